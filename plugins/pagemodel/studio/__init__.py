@@ -1,0 +1,1 @@
+"""The web pages and their JSON API. Whoever mounts them hands in a `Host`."""

@@ -1,0 +1,78 @@
+"""What the studio needs from the Airflow that it lives in."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Protocol
+
+import sqlalchemy as sa
+from starlette.requests import HTTPConnection
+
+from pagemodel.crawl._manners._hosts import Networks
+from pagemodel.crawl._plan import Sources
+from pagemodel.crawl._secrets import Secret
+from pagemodel.model import Model
+from pagemodel.page import WebDriver
+from pagemodel.store._sealing import Seal
+
+# view: the model and its runs. inspect: what its runs saw, which is as private as its tasks' logs.
+Right = Literal["view", "inspect", "run", "edit", "delete"]
+
+
+@dataclass
+class Scheduled:
+    """A model as the scheduler knows it."""
+
+    paused: bool
+    next_run: datetime | None
+    parsed_at: datetime | None
+
+
+class User(Protocol):
+    """Someone who is logged in. The scheduler is asked in their name; every call may block."""
+
+    @property
+    def name(self) -> str: ...
+
+    def may(self, right: Right, model: str | None) -> bool:
+        """`None` is a model that has no name yet."""
+
+    def scheduled(self) -> dict[str, Scheduled]:
+        """By model, for those that have a DAG."""
+
+    def trigger(self, model: str, inputs: list[str] | None = None, limit: int | None = None) -> str:
+        """Gives the DAG run's id."""
+
+    def retry(self, dag_id: str, dag_run_id: str) -> None:
+        """Run the failed tasks again, and those after them."""
+
+    def store_secret(self, name: str, value: str, hosts: list[str]) -> None:
+        """Raises `UsageError` if the name is taken, and `HTTPException` if the user may not add Variables."""
+
+
+class Host(Protocol):
+    async def user(self, connection: HTTPConnection) -> User:
+        """Of a request or a socket. Raises `HTTPException` with 401 or 403."""
+
+    def login_url(self, back_to: str) -> str: ...
+
+    def public_url(self) -> str:
+        """Where users reach Airflow, if that is configured; else empty."""
+
+    def dag_page(self, dag_id: str, dag_run_id: str | None = None, task: str | None = None) -> str:
+        """The path of a page of Airflow's. `task` is the ledger's name for one, and leads to its log."""
+
+    def database(self) -> sa.Engine: ...
+
+    def models_folder(self) -> Path: ...
+
+    def webdriver(self) -> WebDriver: ...
+
+    def seal(self) -> Seal: ...
+
+    def secret(self, name: str) -> Secret | None: ...
+
+    def private_networks(self) -> Networks: ...
+
+    def sources(self, model: Model) -> Sources:
+        """Where a model may take its inputs from."""

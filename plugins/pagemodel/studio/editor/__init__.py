@@ -1,0 +1,5 @@
+"""The point-and-click editor."""
+
+from fastapi import APIRouter
+
+ROUTERS: tuple[APIRouter, ...] = ()

@@ -1,0 +1,5 @@
+"""A close look at failures, records and running browsers."""
+
+from fastapi import APIRouter
+
+ROUTERS: tuple[APIRouter, ...] = ()

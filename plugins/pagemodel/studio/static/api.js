@@ -1,0 +1,29 @@
+// Calls the studio's JSON API.
+export const root = document.body.dataset.root;
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** A tag for paths under the studio, which encodes the values in them: at`/api/models/${name}`. */
+export const at = (parts, ...values) => root + String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+
+const explained = (detail) =>
+  Array.isArray(detail) ? detail.map(({ loc, msg }) => `${loc.at(-1)}: ${msg}`).join("\n") : detail;
+
+export async function call(method, url, body) {
+  const sent =
+    body === undefined ? {} : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const response = await fetch(url, { method, ...sent }).catch(() => {
+    throw new Refusal(0, "Airflow does not answer. Check your connection, and try again.");
+  });
+  const answer = await response.json().catch(() => null);
+  if (response.ok) return answer;
+  if (response.status === 401) throw new Refusal(401, "Your login has expired. Log in to Airflow again.");
+  throw new Refusal(response.status, explained(answer?.detail) ?? `Airflow answered with status ${response.status}.`);
+}
+
+export const get = (url) => call("GET", url);

@@ -1,0 +1,3 @@
+import { problem } from "./widgets.js";
+
+export default (main, given) => main.replaceChildren(problem(new Error(given.problem)));

@@ -1,0 +1,122 @@
+// The parts that screens are built from. Text only ever becomes a text node, so crawled markup cannot run here.
+
+/** h("a.button", {href, onclick}, "text", child). Properties and children that are null or false are left out. */
+export function h(name, ...parts) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  const properties = parts[0]?.constructor === Object ? parts.shift() : {};
+  for (const [key, value] of Object.entries(properties)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+  }
+  fill(element, parts);
+  return element;
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child !== false && child != null));
+}
+
+export const empty = (...children) => h("div.state", ...children);
+
+export const loading = (text = "Loading…") => h("p.state.loading", { role: "status" }, text);
+
+export const problem = (error, retry) =>
+  h("div.state.problem", { role: "alert" }, h("p", error.message), retry && button("Try again", retry));
+
+export function toast(text, kind = "info") {
+  const note = h(`p.${kind}`, { onclick: () => note.remove() }, text);
+  document.querySelector("#toasts").append(note);
+  setTimeout(() => note.remove(), kind === "problem" ? 12000 : 4000);
+}
+
+/** A button that is busy while its action runs, and shows what went wrong. */
+export function button(label, action, { kind = "plain", ...properties } = {}) {
+  const onclick = async () => {
+    if (element.hasAttribute("aria-busy")) return;
+    element.setAttribute("aria-busy", "true");
+    try {
+      await action();
+    } catch (error) {
+      toast(error.message, "problem");
+    } finally {
+      element.removeAttribute("aria-busy");
+    }
+  };
+  const element = h(`button.${kind}`, { type: "button", onclick, ...properties }, label);
+  return element;
+}
+
+/**
+ * A form in a dialog, since Airflow's frame allows no `confirm`. Resolves to what `submit` gives for the form's
+ * values, or to null if cancelled. If `submit` throws, the dialog stays and shows why.
+ */
+export function ask(title, content, { confirm = "OK", kind = "primary", submit = (values) => values } = {}) {
+  const { promise, resolve } = Promise.withResolvers();
+  const complaint = h("p.complaint", { role: "alert" });
+  const confirmer = h(`button.${kind}`, confirm);
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    if (confirmer.hasAttribute("aria-busy")) return;
+    confirmer.setAttribute("aria-busy", "true");
+    try {
+      resolve(await submit(Object.fromEntries(new FormData(event.target))));
+      dialog.close();
+    } catch (error) {
+      complaint.textContent = error.message;
+    }
+    confirmer.removeAttribute("aria-busy");
+  };
+  const onclose = () => {
+    dialog.remove();
+    resolve(null);
+  };
+  const cancel = button("Cancel", () => dialog.close());
+  const form = h("form", { onsubmit }, h("h2", title), content, complaint, h("footer", cancel, confirmer));
+  const dialog = h("dialog", { onclose }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return promise;
+}
+
+export const labelled = (text, control, hint) => h("label", h("span", text), control, hint && h("small", hint));
+
+export const badge = (status) => h("span.badge", { "data-status": status }, status);
+
+export const count = (number, noun) => number.toLocaleString("en") + (noun ? ` ${noun}${number === 1 ? "" : "s"}` : "");
+
+export const time = (iso) =>
+  h("time", { datetime: iso }, new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }));
+
+export const table = (headings, rows) =>
+  h(
+    "div.table",
+    h(
+      "table",
+      h("thead", h("tr", ...headings.map((heading) => h("th", heading)))),
+      h("tbody", ...rows.map((cells) => h("tr", ...cells.map((cell) => h("td", cell))))),
+    ),
+  );
+
+export function value(given) {
+  if (given == null) return h("span.quiet", "–");
+  const text = typeof given === "string" ? given : JSON.stringify(given);
+  return h(typeof given === "number" ? "span.value.number" : "span.value", { title: text.slice(0, 1000) }, text);
+}
+
+export function recordsTable(records) {
+  const fields = [...new Set(records.flatMap(Object.keys))];
+  const rows = records.map((record) => fields.map((field) => value(record[field])));
+  return table(fields, rows);
+}
+
+/** A link to one of Airflow's own pages. The studio's frame may not navigate Airflow, but a link in Airflow may. */
+export function airflowLink(text, path) {
+  const onclick = (event) => {
+    if (window.parent === window || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    Object.assign(window.parent.document.createElement("a"), { href: path }).click();
+  };
+  return h("a", { href: path, onclick }, text);
+}
