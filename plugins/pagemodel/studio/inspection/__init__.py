@@ -1,5 +1,5 @@
 """A close look at failures, records and running browsers."""
 
-from fastapi import APIRouter
+from pagemodel.studio.inspection import _evidence
 
-ROUTERS: tuple[APIRouter, ...] = ()
+ROUTERS = (_evidence.router,)
