@@ -188,7 +188,7 @@ class Studio:
 
         def run(model, inputs, limit, dag_run_id):
             options = {"engine": "browser", "limit": limit, "dag_run_id": dag_run_id}
-            threading.Thread(target=self.run, args=(model, None, *inputs or ()), kwargs=options, daemon=True).start()
+            threading.Thread(target=self.run, args=(model, None, *(inputs or ())), kwargs=options, daemon=True).start()
 
         self.host.on_trigger = run
 
