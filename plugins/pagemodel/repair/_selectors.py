@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
@@ -13,11 +14,11 @@ from pagemodel.page._locating import locate
 from pagemodel.repair._looks import ASIDE, ancestors, children, classes, label, words_in
 
 FRAGILE = 12.0  # from this cost on, a selector rests on a generated name or a position
-_PLAIN_TAG, _UTILITY, _POSITION = 6.0, 7.0, 18.0
+_PLAIN_TAG, UTILITY, _POSITION = 6.0, 7.0, 18.0
 _MEANINGFUL = ("itemprop", "property", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "name", "rel")
 _DESCRIPTIVE = ("itemtype", "role", "aria-label", "data-label", "data-role", "placeholder", "type")
 _TELLING_TAGS = re.compile(r"h[1-6]|article|main|nav|time|address|img|table|tbody|tr|li|dl|a|button|select|textarea")
-_IDENTIFIER = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
+IDENTIFIER = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
 _MODULE = re.compile(r"([A-Za-z][\w-]*?[A-Za-z]__)(?=[\w-]*(?:\d|[a-z][A-Z]))[\w-]{5,8}|([A-Z]\w*_[a-z]\w*__)[\w-]{5}")
 _GENERATED = re.compile(
     r"^(css|sc|jsx|jss|svelte|emotion|astro|ng|ember|radix|mui)-|^_|\d{3}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]{2}"
@@ -29,7 +30,7 @@ _LAYOUT = re.compile(
     r"medium|center|left|right|start|end|between|col|row|wrap|flex|block|none|white|black|muted)"
     r"|flex|grid|block|inline|relative|absolute|rounded|border|shadow|clearfix|truncate|container|row|col|wrap|inner"
 )
-_STATE = re.compile(r"(is|has)-.*|active|selected|current|odd|even|first|last|open|hover|focus|loaded|disabled")
+STATE = re.compile(r"(is|has)-.*|active|selected|current|odd|even|first|last|open|hover|focus|loaded|disabled")
 
 
 def selectors_for(
@@ -79,30 +80,39 @@ def _finds(selector: Selector, element: Element, scope: Element, *, many: bool) 
     return False
 
 
-def _names(node: LexborNode, wanted: set[str]) -> dict[str, float]:
-    """What the node can be called by itself. The best few."""
-    tag, given = node.tag or "*", node.attributes
-    tag = tag if _IDENTIFIER.fullmatch(tag) else "*"
+def marks(node: LexborNode) -> dict[str, float]:
+    """The simple selectors that its classes and attributes give, with their costs."""
     names = dict(_class_names(node))
-    for name, value in given.items():
+    for name, value in node.attributes.items():
         plain = value and re.fullmatch(r"[\w :/.\[\]-]{1,50}", value) and not re.search(r"\d{2}", value)
         if plain and name in (*_MEANINGFUL, *_DESCRIPTIVE):
             names[f'[{name}="{value}"]'] = 1.0 if name in _MEANINGFUL else 3.5
-        elif name == "id" and value and _IDENTIFIER.fullmatch(value):
+        elif name == "id" and value and IDENTIFIER.fullmatch(value):
             names[f"#{value}"] = FRAGILE + 2 if _GENERATED.search(value) or re.search(r"\d", value) else 1.5
         elif re.fullmatch(r"data-[a-z-]+", name) and not name.startswith("data-v-"):
             names[f"[{name}]"] = 4.0
         elif name == "href" and (folder := re.match(r"(?:https?://[^/]+)?(/[A-Za-z_-]+/)", value or "")):
             names[f'[href*="{folder[1]}"]'] = 4.5
-    names = {name: cost - 0.6 * bool(wanted & words_in(name)) for name, cost in names.items()}
+    return names
+
+
+def tag_mark(node: LexborNode) -> tuple[str, float]:
+    tag = node.tag if node.tag and IDENTIFIER.fullmatch(node.tag) else "*"
+    return tag, 2.0 if tag == "h1" else 5.0 if _TELLING_TAGS.fullmatch(tag) else _PLAIN_TAG
+
+
+def _names(node: LexborNode, wanted: set[str]) -> dict[str, float]:
+    """What the node can be called by itself. The best few."""
+    tag, tag_cost = tag_mark(node)
+    names = {name: cost - 0.6 * bool(wanted & words_in(name)) for name, cost in marks(node).items()}
     best = dict(sorted(names.items(), key=lambda entry: entry[1])[:5])
     best |= {name: cost for name, cost in names.items() if name.startswith('[class="')}
     best |= {f"{tag}{name}": cost + 0.3 for name, cost in best.items()}
-    return best | {tag: 2.0 if tag == "h1" else 5.0 if _TELLING_TAGS.fullmatch(tag) else _PLAIN_TAG}
+    return best | {tag: tag_cost}
 
 
 def _class_names(node: LexborNode) -> Iterator[tuple[str, float]]:
-    costs = {name: _class_cost(name) for name in classes(node) if _IDENTIFIER.fullmatch(name)}
+    costs = {name: class_cost(name) for name in classes(node) if IDENTIFIER.fullmatch(name)}
     for name, cost in costs.items():
         if module := _MODULE.fullmatch(name):
             yield f'[class*="{module[1] or module[2]}"]', 3.0
@@ -110,15 +120,16 @@ def _class_names(node: LexborNode) -> Iterator[tuple[str, float]]:
     for group in dict.fromkeys((tuple(costs)[:2], tuple(costs)[:4])) if len(costs) > 1 else ():
         worst = max(costs[name] for name in group)
         # One layout class says nothing; together they at least tell elements apart.
-        yield "." + ".".join(group), worst - 0.3 if worst == _UTILITY else worst + 1
-    if len(costs) > 1 and " ".join(costs) == node.attributes.get("class") and min(costs.values()) >= _UTILITY:
+        yield "." + ".".join(group), worst - 0.3 if worst == UTILITY else worst + 1
+    if len(costs) > 1 and " ".join(costs) == node.attributes.get("class") and min(costs.values()) >= UTILITY:
         yield f'[class="{" ".join(costs)}"]', max(costs.values()) + 2
 
 
-def _class_cost(name: str) -> float:
+@lru_cache(maxsize=8192)
+def class_cost(name: str) -> float:
     if _LAYOUT.fullmatch(name):
-        return _UTILITY
-    if _STATE.fullmatch(name):
+        return UTILITY
+    if STATE.fullmatch(name):
         return FRAGILE + 3
     return FRAGILE + 1 if _MODULE.fullmatch(name) or _GENERATED.search(name) else 2.0
 
@@ -128,11 +139,11 @@ def _exclusions(element: Element, scope: Element, names: dict[str, float], *, ma
     own, found = set(classes(element.node)), {}
     for name, cost in names.items():
         others = elements(scope, Selector("css", name)) if "." in name or "class" in name else []
-        extra = {other for match in others[:60] for other in classes(match.node) if _IDENTIFIER.fullmatch(other)} - own
+        extra = {other for match in others[:60] for other in classes(match.node) if IDENTIFIER.fullmatch(other)} - own
         for other in sorted(other for other in extra if not many or ASIDE & words_in(other))[:2]:
             module = _MODULE.fullmatch(other)
             spelled = f'[class*="{module[1] or module[2]}"]' if module else f".{other}"
-            found[f"{name}:not({spelled})"] = max(cost, 3.0 if module else _class_cost(other)) + 1.5
+            found[f"{name}:not({spelled})"] = max(cost, 3.0 if module else class_cost(other)) + 1.5
     return dict(sorted(found.items(), key=lambda entry: entry[1])[:6])
 
 

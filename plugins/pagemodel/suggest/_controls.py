@@ -1,0 +1,55 @@
+"""Names one control, to be clicked or filled."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from pagemodel.model._locators import ITSELF, Selector
+from pagemodel.page._document import Element
+from pagemodel.repair._selectors import elements, selectors_for
+from pagemodel.suggest._describing import describe
+from pagemodel.suggest._frames import behind, entrance
+from pagemodel.suggest._pagers import after_current, lasting, loads_more, onwardness, same_control
+from pagemodel.suggest._peers import lineage
+
+_TAGS = ("a", "button", "input", "select", "textarea", "summary", "label")
+_ROLES = ("button", "link", "tab", "menuitem", "checkbox", "radio", "option", "switch")
+_SHARED = 8.0  # what it costs a selector to match other things too
+
+
+def control_selector(scope: Element, element: Element, *, only_css: bool = False) -> Selector:
+    host = entrance(scope, element)
+    if host is not element:
+        outer = "." if host.node.mem_id == scope.node.mem_id else describe(scope, [host.node]).css
+        return Selector("css", f"{outer} >>> {control_selector(behind(host), element, only_css=True).text}")
+    line = lineage(element.node, scope.node)
+    if not line:
+        return ITSELF
+    node = next((n for n in line if n.tag in _TAGS or n.attrs.get("role") in _ROLES), element.node)
+    control = Element(element.document, node)
+    pages = onwardness(node) >= 2 or loads_more(node) or after_current(node)
+    for selector in chain(lasting(scope, node) if pages else (), _by_cost(scope, control)):
+        if (selector.kind == "css" or not only_css) and "${" not in selector.text:
+            shown = _shown(scope, selector, control)
+            if (
+                shown
+                and same_control(control, shown[0])
+                and (not pages or all(same_control(control, s) for s in shown))
+            ):
+                if pages or shown[0].node.mem_id == node.mem_id:
+                    return selector
+    return Selector("css", describe(scope, [node]).css)
+
+
+def _shown(scope: Element, selector: Selector, control: Element) -> list[Element]:
+    return [match for match in elements(scope, selector) if match.visible or not control.visible]
+
+
+def _by_cost(scope: Element, control: Element) -> Iterator[Selector]:
+    offers = selectors_for(control, scope, many=True, by_text=True)
+    exact = describe(scope, [control.node])
+    offers.setdefault(Selector("css", exact.css), exact.cost + 1)
+    costs = {
+        selector: cost + _SHARED * (len(_shown(scope, selector, control)) > 1) + 2 * (selector.kind == "label")
+        for selector, cost in offers.items()
+    }
+    yield from sorted(costs, key=costs.__getitem__)

@@ -1,0 +1,137 @@
+"""Finds the lists of a page, and judges which of them the page is about."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from statistics import mean
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.page._document import UNREAD, Document, Element, text_of
+from pagemodel.repair._looks import ancestors, opens_an_aside, words
+from pagemodel.suggest._describing import spread
+from pagemodel.suggest._frames import hosts
+from pagemodel.suggest._items import HEADINGS, leads_somewhere
+from pagemodel.suggest._likeness import Likeness
+from pagemodel.suggest._naming import MONEY
+from pagemodel.suggest._peers import peers
+
+_NEVER_ITEMS = {"option", "optgroup", "br", "hr", "path", "g", "svg", "meta", "link", "input", "th", "col", "source"}
+_RUNNING_TEXT = {"p", "span", "b", "i", "em", "strong", "code", "pre", "blockquote", *HEADINGS}
+_CHROME_TAGS = {"nav", "footer", "aside", "header", "dialog", "select"}
+_CHROME_ROLES = {"navigation", "contentinfo", "banner", "complementary", "menu", "menubar", "dialog", "tablist"}
+_CHROME_WORDS = frozenset(
+    "nav navbar navigation menu megamenu submenu footer sidebar breadcrumb breadcrumbs pagination pager filter "  # noqa: SIM905
+    "filters facet facets cookie consent modal dropdown social share toolbar faq faqs accordion".split()
+)
+_SLIDER_WORDS = {"carousel", "slider", "swiper", "slick", "splide"}
+_MOST_KINDS = 12  # of children of one element
+
+
+@dataclass
+class Candidate:
+    document: Document
+    items: list[LexborNode]
+    score: float
+
+
+def ranked_lists(document: Document) -> list[Candidate]:
+    """Of the page and its frames and shadow roots, the likeliest first."""
+    found = [Candidate(document, items, _score(document, items)) for items in _lists(document)]
+    _demote_holders(found)
+    for host in hosts(document).values():
+        if host.visible:
+            found += ranked_lists(document.inner[host.node.mem_id])
+    return sorted((candidate for candidate in found if candidate.score > 0), key=lambda candidate: -candidate.score)
+
+
+def _lists(document: Document) -> Iterator[list[LexborNode]]:
+    root, likeness = document.root, Likeness.of(document)
+    met: set[int] = set()
+    stack = [root.node]
+    while stack:
+        inner = [node for node in likeness.children(stack.pop()) if node.tag not in (*_NEVER_ITEMS, "head")]
+        inner = [node for node in inner if Element(document, node).visible or likeness.children(node)]
+        stack += reversed(inner)
+        fresh = (node for node in inner if node.mem_id not in met and Element(document, node).visible)
+        for node in islice(fresh, _MOST_KINDS):
+            if any(other.mem_id != node.mem_id and likeness.twins(node, other) for other in inner):
+                items = peers(root, node)
+                met.update(item.mem_id for item in items)
+                if len(items) > 1 and node.tag != "td" or _are_cells_items(items):
+                    yield items
+
+
+def _are_cells_items(cells: list[LexborNode]) -> bool:
+    return len({cell.parent.mem_id for cell in cells if cell.parent}) < len(cells)
+
+
+def _texts(document: Document, item: LexborNode) -> list[str]:
+    found = []
+    for node in islice(item.traverse(include_text=True), 600):
+        if node.is_text_node and (parent := node.parent) and parent.tag not in UNREAD:
+            if (text := text_of(node)) and Element(document, parent).visible:
+                found.append(text)
+        elif inner := document.inner.get(node.mem_id):
+            found += _texts(inner, inner.root.node)
+    return found
+
+
+def _score(document: Document, items: list[LexborNode]) -> float:
+    shown = [item for item in items if Element(document, item).visible]
+    sample = spread(shown, 12)
+    if len(shown) < 2:
+        return 0
+    texts = [_texts(document, item) for item in sample]
+    variety = len({" ".join(own) for own in texts if own}) / len(sample)
+    worth = mean(_worth(item, own) for item, own in zip(sample, texts, strict=True))
+    count = math.log2(len(shown)) * (0.5 if len(shown) == 2 else 1)
+    return worth * variety * count * mean(_placing(item) for item in spread(sample, 3))
+
+
+def _worth(item: LexborNode, texts: list[str]) -> float:
+    """How much it looks like a record: several values, a link of its own, a heading, a picture, a price."""
+    text = " ".join(texts)
+    linked = any(map(leads_somewhere, item.css("a[href]")[:5]))
+    worth = math.sqrt(min(len(text), 200)) * math.sqrt(min(len(texts), 6))
+    worth *= 1.5 if linked else 1.3 if item.tag == "tr" else 1
+    worth *= 1.3 if item.css_first("h2, h3, h4, h5, [class*=title], [class*=name]") else 1
+    worth *= 1.25 if item.css_first("img") else 1
+    worth *= 1.5 if MONEY.search(text) else 1.2 if item.css_first("time") or re.search(r"\d", text) else 1
+    return worth * (0.15 if item.tag in _RUNNING_TEXT else 1)
+
+
+def _placing(item: LexborNode) -> float:
+    """Menus, footers and recommendations are often longer than the list that the page is about."""
+    line = [node for node in (item, *ancestors(item)) if node.tag not in ("body", "html")]
+    main = next((n for n, node in enumerate(line) if node.tag == "main" or node.attrs.get("role") == "main"), None)
+    line = line[:main]
+    weight = 1.0 if main is None else 1.5
+    if any(node.tag in _CHROME_TAGS or node.attrs.get("role") in _CHROME_ROLES for node in line):
+        weight *= 0.1
+    elif any(_CHROME_WORDS & words(node) and not _holds_the_page(node) for node in line):
+        weight *= 0.25
+    if any(opens_an_aside(node) or _SLIDER_WORDS & words(node) for node in line[1:] if not _holds_the_page(node)):
+        weight *= 0.35
+    return weight
+
+
+def _holds_the_page(node: LexborNode) -> bool:
+    """A layout such as `with-sidebar` is named after what lies beside its content."""
+    return node.css_first("h1, main") is not None or bool(words(node) & {"with", "has", "no", "layout"})
+
+
+def _demote_holders(found: list[Candidate]) -> None:
+    """Rows and sections that only hold the items of a longer list are not the list."""
+    strongest = sorted(found, key=lambda candidate: -candidate.score)[:20]
+    for outer in strongest:
+        own = {item.mem_id for item in outer.items}
+        size = sum(len(text_of(item)) for item in outer.items)
+        for inner in strongest:
+            if len(inner.items) > len(outer.items) and inner.score > outer.score / 4:
+                held = [item for item in inner.items if any(node.mem_id in own for node in ancestors(item))]
+                if len(held) > 1.5 * len(own) and sum(len(text_of(item)) for item in held) > 0.8 * size:
+                    if outer.items[0].tag not in ("li", "tr", "article"):
+                        outer.score = min(outer.score, inner.score * 0.9)
