@@ -43,7 +43,8 @@ class LightUser:
     def __init__(self, host, name, rights, models=None):
         self.host, self.name, self.rights, self.models = host, name, rights, models
 
-    def may(self, right, model):
+    def may(self, right, model, dag_id=None):
+        model = dag_id.removeprefix("pagemodel.") if dag_id else model
         return right in self.rights and (self.models is None or model in self.models)
 
     def permitted(self, right, models):
@@ -80,6 +81,9 @@ class LightUser:
             raise UsageError(f"There is a secret named {name} already. Choose another name.")
         self.host.secrets[name] = Secret(value, tuple(hosts))
 
+    def audit(self, deed, model, **details):
+        self.host.audited.append((self.name, deed, model))
+
 
 class LightHost:
     """The cookie `user` names one of `users`. What the scheduler is asked is noted in `calls`."""
@@ -89,7 +93,7 @@ class LightHost:
 
     def reset(self, folder):
         self.folder, self.calls, self.secrets, self.paused, self.dag_runs = folder, [], {}, set(), {}
-        self.on_trigger = lambda *_: None
+        self.on_trigger, self.audited = lambda *_: None, []
         self.users = {}
         self.add_user("admin", EVERY_RIGHT)
         self.add_user("viewer", {"view", "inspect"})  # as in Airflow, whose viewers read the logs

@@ -10,11 +10,13 @@ from typing import Any
 from pagemodel._errors import UsageError
 from pagemodel.crawl._plan import Plan
 from pagemodel.model import load_model
-from pagemodel.store._account import Account
+from pagemodel.store._account import Account, read_account
 from pagemodel.store._budget import withdraw_pace
+from pagemodel.store._database import reconnecting
 from pagemodel.store._finishing import Verdict, finish_run, summary
 from pagemodel.store._pruning import prune
 from pagemodel.store._stages import take_open_sessions
+from pagemodel.store._tables import runs
 from pagemodel.store._webhooks import deliver
 from pagemodel_operator import _connections
 from pagemodel_operator._replaying import log_failures
@@ -32,7 +34,7 @@ def publish(run: Run) -> tuple[Verdict, dict[str, Any]]:
         with suppress(UsageError):
             _connections.webdriver().end_session(session)
     withdraw_pace(run.database, plan.run)
-    verdict = finish_run(run.database, plan)
+    verdict = finish_run(run.database, plan, _take_stop(run))
     if verdict.account.failed:
         log_failures(run, None, _MOST_LOGGED_FAILURES)
     log.info("Run %s: %s\n%s", plan.run, verdict.message, "\n".join(verdict.account.lines()))
@@ -42,6 +44,15 @@ def publish(run: Run) -> tuple[Verdict, dict[str, Any]]:
     with _only_logged("Old runs were not pruned"):
         prune(run.database)
     return verdict, summary(plan, verdict)
+
+
+@reconnecting
+def _take_stop(run: Run) -> str | None:
+    """Why the run ended early, if it was stopped in time. The request is spent, so that cleared tasks can go on."""
+    requested = runs.update().where(runs.c.id == run.plan.run, runs.c.stop_requested)
+    with run.database.begin() as connection:
+        was_requested = connection.execute(requested.values(stop_requested=False)).rowcount
+        return "it was stopped" if was_requested and read_account(connection, run.plan).unfinished else None
 
 
 def tell_of_false_start(file: Path, message: str) -> None:

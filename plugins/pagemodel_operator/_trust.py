@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,11 @@ from pagemodel.model import Model
 from pagemodel.store._inputs import model_rows, query_rows
 from pagemodel_operator._connections import INPUTS, postgres_url
 
-_HOSTS = "pagemodel_hosts_"
+SECRETS, HOSTS = "pagemodel_secret_", "pagemodel_hosts_"
+SECRET_NAME = re.compile(r"[\w-]+")
+
+# Lists the Variables with a prefix. Tasks and the API server each have their own way.
+VariableKeys = Callable[[str], Sequence[str]]
 
 
 def private_networks() -> Networks:
@@ -26,21 +31,25 @@ def private_networks() -> Networks:
 
 @cache
 def read_secret(name: str) -> Secret | None:
-    """Kept, so that a worker's threads have no need to ask Airflow."""
-    if not re.fullmatch(r"[\w-]+", name):
+    """In a task. Kept, so that a worker's threads have no need to ask Airflow."""
+    return find_secret(name, Variable.keys)
+
+
+def find_secret(name: str, keys: VariableKeys) -> Secret | None:
+    if not SECRET_NAME.fullmatch(name):
         return None
-    if stored := Variable.get(f"pagemodel_secret_{name}", default=None):
-        return Secret(str(stored), _bound_hosts(name))
-    return (secret := from_environment(name)) and Secret(secret.value, _bound_hosts(name))
+    if stored := Variable.get(SECRETS + name, default=None):
+        return Secret(str(stored), bound_hosts(name, keys))
+    return (secret := from_environment(name)) and Secret(secret.value, bound_hosts(name, keys))
 
 
-def _bound_hosts(name: str) -> tuple[str, ...]:
+def bound_hosts(name: str, keys: VariableKeys) -> tuple[str, ...]:
     """The environment knows a secret in any letter case, so its binding must hold in any."""
     # With no default for a Variable that is listed: if it cannot be read, the secret must not count as unbound.
-    if listed := [key for key in Variable.keys(prefix=_HOSTS) if key.lower() == f"{_HOSTS}{name}".lower()]:
+    if listed := [key for key in keys(HOSTS) if key.lower() == f"{HOSTS}{name}".lower()]:
         return host_list(" ".join(str(Variable.get(key)) for key in listed))
     for spelling in dict.fromkeys((name, name.upper(), name.lower())):
-        if text := os.environ.get(f"PAGEMODEL_HOSTS_{spelling}") or Variable.get(_HOSTS + spelling, default=None):
+        if text := os.environ.get(f"PAGEMODEL_HOSTS_{spelling}") or Variable.get(HOSTS + spelling, default=None):
             return host_list(str(text))
     return ()
 

@@ -56,8 +56,8 @@ TheUser = Annotated[User, Depends(logged_in)]
 Database = Annotated[sa.Engine, Depends(_database)]
 
 
-def require(user: User, right: Right, model: str | None) -> None:
-    if not user.may(right, model):
+def require(user: User, right: Right, model: str | None, dag_id: str | None = None) -> None:
+    if not user.may(right, model, dag_id):
         raise HTTPException(403, f"You may not {_DEEDS[right]} {f'the model {model}' if model else 'models'}.")
 
 
@@ -80,7 +80,7 @@ def find_run(database: sa.Engine, run: str) -> sa.Row[Any]:
 def _run_to(right: Right) -> Callable[..., sa.Row[Any]]:
     def run(run: str, user: TheUser, database: Database) -> sa.Row[Any]:
         row = find_run(database, run)
-        require(user, right, row.model)
+        require(user, right, row.model, row.dag_id)
         return row
 
     return run

@@ -1,5 +1,6 @@
 """What the studio needs from the Airflow that it lives in."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -25,7 +26,7 @@ class Scheduled:
 
     paused: bool
     next_run: datetime | None
-    parsed_at: datetime | None
+    parsed_at: datetime | None  # when the last parse began
 
 
 class User(Protocol):
@@ -34,20 +35,34 @@ class User(Protocol):
     @property
     def name(self) -> str: ...
 
-    def may(self, right: Right, model: str | None) -> bool:
-        """`None` is a model that has no name yet."""
+    def may(self, right: Right, model: str | None, dag_id: str | None = None) -> bool:
+        """`None` is a model that has no name yet. Where a `dag_id` is given, that DAG decides and not the model's."""
+
+    def permitted(self, right: Right, models: Collection[str]) -> set[str]:
+        """Those of many models that `may` allows."""
 
     def scheduled(self) -> dict[str, Scheduled]:
         """By model, for those that have a DAG."""
 
+    def reparse(self, model: str) -> None:
+        """Ask the scheduler to read the model's file soon."""
+
+    def pause(self, model: str, *, paused: bool) -> None: ...
+
     def trigger(self, model: str, inputs: list[str] | None = None, limit: int | None = None) -> str:
         """Gives the DAG run's id."""
+
+    def dag_run_state(self, dag_id: str, dag_run_id: str) -> str | None:
+        """`queued`, `running`, `success` or `failed`; `None` if there is no such DAG run."""
 
     def retry(self, dag_id: str, dag_run_id: str) -> None:
         """Run the failed tasks again, and those after them."""
 
     def store_secret(self, name: str, value: str, hosts: list[str]) -> None:
         """Raises `UsageError` if the name is taken, and `HTTPException` if the user may not add Variables."""
+
+    def audit(self, deed: str, model: str, **details: str) -> None:
+        """Note something that the user did past the scheduler, such as `save`."""
 
 
 class Host(Protocol):
@@ -59,6 +74,8 @@ class Host(Protocol):
     def public_url(self) -> str:
         """Where users reach Airflow, if that is configured; else empty."""
 
+    def dag_id(self, model: str) -> str: ...
+
     def dag_page(self, dag_id: str, dag_run_id: str | None = None, task: str | None = None) -> str:
         """The path of a page of Airflow's. `task` is the ledger's name for one, and leads to its log."""
 
@@ -67,6 +84,9 @@ class Host(Protocol):
     def models_folder(self) -> Path: ...
 
     def webdriver(self) -> WebDriver: ...
+
+    def webhook(self, name: str) -> tuple[str, str]:
+        """Its URL, and the secret that signs its messages."""
 
     def seal(self) -> Seal: ...
 

@@ -1,0 +1,1 @@
+"""Airflow as the host of the studio, inside the API server."""

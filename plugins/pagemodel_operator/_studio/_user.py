@@ -1,0 +1,118 @@
+"""Someone who is logged in to Airflow, under whichever auth manager."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import timedelta
+from typing import Literal
+
+import sqlalchemy as sa
+from airflow.api_fastapi.app import get_auth_manager
+from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
+from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
+from airflow.models.dag import DagModel
+from airflow.models.dagbag import DagPriorityParsingRequest
+from airflow.models.dagrun import DagRun
+from airflow.models.log import Log
+from airflow.utils.session import create_session
+
+from pagemodel._errors import UsageError
+from pagemodel.studio._host import Right, Scheduled
+from pagemodel_operator._names import PREFIX, dag_id_of
+from pagemodel_operator._studio._rest import call
+from pagemodel_operator._studio._secrets import store_secret
+
+_PERMISSIONS: dict[Right, tuple[Literal["GET", "POST", "PUT", "DELETE"], DagAccessEntity | None]] = {
+    "view": ("GET", None),
+    "inspect": ("GET", DagAccessEntity.TASK_LOGS),
+    "run": ("POST", DagAccessEntity.RUN),
+    "edit": ("PUT", None),
+    "delete": ("DELETE", None),
+}
+_OF_A_MODEL = DagModel.dag_id.startswith(PREFIX)
+
+
+class AirflowUser:
+    def __init__(self, user: BaseUser) -> None:
+        self._user = user
+
+    @property
+    def name(self) -> str:
+        return self._user.get_name()
+
+    def may(self, right: Right, model: str | None, dag_id: str | None = None) -> bool:
+        if dag_id := dag_id or (model and dag_id_of(model)):
+            return self._may(right, DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id)))
+        # With no DAG named, an auth manager lets anyone read who may read one, but only those change who may change all.
+        return self._may("edit", DagDetails()) and self._may(right, DagDetails())
+
+    def _may(self, right: Right, details: DagDetails) -> bool:
+        method, entity = _PERMISSIONS[right]
+        manager = get_auth_manager()
+        return manager.is_authorized_dag(method=method, access_entity=entity, details=details, user=self._user)
+
+    def permitted(self, right: Right, models: Collection[str]) -> set[str]:
+        (method, entity), dag_ids = _PERMISSIONS[right], [dag_id_of(model) for model in models]
+        teams = DagModel.get_dag_id_to_team_name_mapping(dag_ids)
+        by_team: dict[str | None, set[str]] = defaultdict(set)
+        for dag_id in dag_ids:
+            by_team[teams.get(dag_id)].add(dag_id)
+        allowed: set[str] = set()
+        for team, ids in by_team.items():
+            if entity:  # auth managers filter by the rights to whole DAGs only
+                allowed |= {dag_id for dag_id in ids if self._may(right, DagDetails(id=dag_id, team_name=team))}
+            else:
+                manager = get_auth_manager()
+                allowed |= manager.filter_authorized_dag_ids(
+                    dag_ids=ids, user=self._user, method=method, team_name=team
+                )
+        return {dag_id.removeprefix(PREFIX) for dag_id in allowed}
+
+    def scheduled(self) -> dict[str, Scheduled]:
+        times = DagModel.next_dagrun_create_after, DagModel.last_parsed_time, DagModel.last_parse_duration
+        query = sa.select(DagModel.dag_id, DagModel.is_paused, *times).where(_OF_A_MODEL, ~DagModel.is_stale)
+        with create_session(scoped=False) as session:
+            return {
+                dag_id.removeprefix(PREFIX): Scheduled(paused, due, parsed and parsed - timedelta(seconds=took or 0))
+                for dag_id, paused, due, parsed, took in session.execute(query)
+            }
+
+    def reparse(self, model: str) -> None:
+        """One file makes the DAGs of all models. Until there is a first, only the periodic parse knows which."""
+        query = sa.select(DagModel.bundle_name, DagModel.relative_fileloc).where(_OF_A_MODEL).distinct()
+        with create_session(scoped=False) as session:
+            files = session.execute(query).all()
+        for bundle, file in files:
+            with suppress(sa.exc.IntegrityError), create_session(scoped=False) as session:  # asked for already
+                session.add(DagPriorityParsingRequest(bundle, file or ""))
+
+    def pause(self, model: str, *, paused: bool) -> None:
+        call(self._user, "PATCH", f"/dags/{dag_id_of(model)}?update_mask=is_paused", {"is_paused": paused})
+
+    def trigger(self, model: str, inputs: list[str] | None = None, limit: int | None = None) -> str:
+        conf = {key: value for key, value in (("input", inputs), ("limit", limit)) if value}
+        run = call(self._user, "POST", f"/dags/{dag_id_of(model)}/dagRuns", {"logical_date": None, "conf": conf})
+        return str(run["dag_run_id"])
+
+    def dag_run_state(self, dag_id: str, dag_run_id: str) -> str | None:
+        with create_session(scoped=False) as session:
+            state = session.scalar(sa.select(DagRun.state).where(DagRun.dag_id == dag_id, DagRun.run_id == dag_run_id))
+        return state and str(state)
+
+    def retry(self, dag_id: str, dag_run_id: str) -> None:
+        """A task that runs again finishes its own subtree, so only `load` has to follow, even if it was green."""
+        path, run = f"/dags/{dag_id}/clearTaskInstances", {"dag_run_id": dag_run_id}
+        failed = call(self._user, "POST", path, run | {"dry_run": True, "only_failed": True})["task_instances"]
+        if not failed:
+            raise UsageError("No task of this run has failed, so there is nothing to try again.")
+        tasks = [[task["task_id"], task["map_index"]] if task["map_index"] >= 0 else task["task_id"] for task in failed]
+        loads = {task["task_id"].rpartition("replay_")[0] + "load" for task in failed if "replay_" in task["task_id"]}
+        call(self._user, "POST", path, run | {"dry_run": False, "only_failed": False, "task_ids": [*tasks, *loads]})
+
+    def store_secret(self, name: str, value: str, hosts: list[str]) -> None:
+        store_secret(self._user, name, value, hosts)
+
+    def audit(self, deed: str, model: str, **details: str) -> None:
+        with create_session(scoped=False) as session:
+            session.add(Log(f"pagemodel_{deed}", owner=self.name, dag_id=dag_id_of(model), extra=json.dumps(details)))
