@@ -1,7 +1,6 @@
 """The models folder: which of its files become DAGs, and what is wrong with the others."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +10,7 @@ from airflow.sdk import conf
 from pagemodel._errors import UsageError
 from pagemodel.model import Model, ModelError, load_model
 from pagemodel.model._loading import model_files
-from pagemodel.model._model import After
-from pagemodel.model._shape import suggestion
-
-_DAG_NAME = re.compile(r"[\w-]+(\.[\w-]+)*")
-_LONGEST_NAME = 200
+from pagemodel.model._neighbours import checked_among
 
 
 def models_folder() -> Path:
@@ -34,25 +29,11 @@ def read_folder() -> Iterator[Model | UsageError]:
     names = Counter(file.stem for file in files)
     for file in files:
         try:
-            yield _checked(load_model(file), names)
+            yield checked_among(load_model(file), names)
         except UsageError as error:
             yield error
         except Exception as error:  # one file must never take the other DAGs away
             yield ModelError(str(file), [(1, f"cannot be read: {error!r}")])
-
-
-def _checked(model: Model, names: Counter[str]) -> Model:
-    if not _DAG_NAME.fullmatch(model.name) or len(model.name) > _LONGEST_NAME:
-        problem = 1, "the file's name becomes a DAG's; rename it to letters, digits, `_` and `-`"
-    elif names[model.name] > 1:
-        problem = 1, f"another file is named {model.name} too, and they cannot share a DAG; rename one"
-    elif isinstance(model.schedule, After) and model.schedule.after not in names:
-        line = model.text.count("\n", 0, max(0, model.text.find("schedule"))) + 1
-        after = model.schedule.after
-        problem = line, f"there is no model `{after}` to run after; {suggestion(after, list(names))}"
-    else:
-        return model
-    raise ModelError(model.file, [problem])
 
 
 def good_models() -> list[Model]:

@@ -8,10 +8,11 @@ import sqlalchemy as sa
 from fastapi import Depends, HTTPException, Path
 from starlette.requests import HTTPConnection
 
+from pagemodel.model._neighbours import LONGEST_NAME, NAME
 from pagemodel.store._tables import runs
 from pagemodel.studio._host import Host, Right, User
 
-MODEL_NAME = r"^[\w-]+(\.[\w-]+)*$"
+MODEL_NAME = f"^{NAME}$"
 _DEEDS: dict[Right, str] = {
     "view": "see",
     "inspect": "read the logs and records of",
@@ -62,7 +63,7 @@ def require(user: User, right: Right, model: str | None, dag_id: str | None = No
 
 
 def _model_to(right: Right) -> Callable[..., str]:
-    def model(model: Annotated[str, Path(pattern=MODEL_NAME, max_length=200)], user: TheUser) -> str:
+    def model(model: Annotated[str, Path(pattern=MODEL_NAME, max_length=LONGEST_NAME)], user: TheUser) -> str:
         require(user, right, model)
         return model
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -43,7 +44,7 @@ def create_app(host: Host, lifespan: Callable[[FastAPI], AbstractAsyncContextMan
             return _screens.screen(connection, "refusal", problem, status=status, problem=problem)
         return JSONResponse({"detail": problem}, status)
 
-    for kind in (HTTPException, UsageError, sa.exc.OperationalError):
+    for kind in (HTTPException, RequestValidationError, UsageError, sa.exc.OperationalError):
         app.add_exception_handler(kind, refuse)
     app.add_middleware(_with_safe_headers)
     return app
@@ -52,6 +53,8 @@ def create_app(host: Host, lifespan: Callable[[FastAPI], AbstractAsyncContextMan
 def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):  # without the values, which may be long or secret
+        return 422, "\n".join(f"{mistake['loc'][-1]}: {mistake['msg']}" for mistake in error.errors()[:20])
     if isinstance(error, UsageError):
         return 400, str(error)
     return 503, "The database of the records does not answer. Check the connection `pagemodel_postgres`."

@@ -17,11 +17,16 @@ _templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoesc
 router = APIRouter(include_in_schema=False)
 
 
+def root_of(request: Request) -> str:
+    """The path at which the studio is mounted."""
+    return str(request.scope.get("root_path", ""))
+
+
 def screen(request: Request, script: str, title: str, *, status: int = 200, **given: object) -> HTMLResponse:
     """`script` is a module under static/, whose default export gets `<main>` and the given values."""
     style = f"{script}.css" if f"{script}.css" in _files() else None
     markup = _templates.get_template("frame.html").render(
-        root=request.scope.get("root_path", ""), script=script, style=style, title=title, given=json.dumps(given)
+        root=root_of(request), script=script, style=style, title=title, given=json.dumps(given)
     )
     return HTMLResponse(markup, status, {"Content-Security-Policy": _POLICY})
 

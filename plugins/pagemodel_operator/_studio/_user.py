@@ -44,7 +44,7 @@ class AirflowUser:
     def may(self, right: Right, model: str | None, dag_id: str | None = None) -> bool:
         if dag_id := dag_id or (model and dag_id_of(model)):
             return self._may(right, DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id)))
-        # With no DAG named, an auth manager lets anyone read who may read one, but only those change who may change all.
+        # With no DAG named, auth managers let a reader of one DAG read, but only an editor of all DAGs edit.
         return self._may("edit", DagDetails()) and self._may(right, DagDetails())
 
     def _may(self, right: Right, details: DagDetails) -> bool:

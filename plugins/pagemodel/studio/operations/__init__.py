@@ -1,5 +1,5 @@
 """Models and their runs: listing, saving, starting, stopping and downloading."""
 
-from fastapi import APIRouter
+from pagemodel.studio.operations import _downloads, _files, _models, _runs, _starting
 
-ROUTERS: tuple[APIRouter, ...] = ()
+ROUTERS = (_models.router, _files.router, _starting.router, _runs.router, _downloads.router)
