@@ -75,7 +75,7 @@ def _load(file: Path, *_version: int) -> Model | str:
 
 
 def is_writable(file: Path) -> bool:
-    return _allows_writing(file.parent) and (not os.path.exists(file) or _allows_writing(file))
+    return _allows_writing(file.parent) and (not file.exists() or _allows_writing(file))
 
 
 def _allows_writing(path: Path) -> bool:

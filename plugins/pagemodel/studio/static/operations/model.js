@@ -1,0 +1,125 @@
+// One model. Each of SECTIONS is a function of the model's overview and runs, and gives what to show.
+import { at, call, get } from "../api.js";
+import { airflowLink, ask, button, count, empty, fill, h, table, time } from "../widgets.js";
+import {
+  askForRun,
+  downloads,
+  duration,
+  editLink,
+  follow,
+  mayEdit,
+  menu,
+  notice,
+  runButton,
+  runLink,
+  stateBadge,
+  tile,
+  trend,
+} from "./parts.js";
+
+const SECTIONS = [heading, notices, facts, records, history];
+
+function heading({ model, refresh }) {
+  const paused = model.state === "paused";
+  const toggle = async () => {
+    await call("PUT", at`/api/models/${model.name}/paused`, { paused: !paused });
+    await refresh();
+  };
+  const run = runButton(model, "primary");
+  const more = [
+    run && button("Run with inputs…", () => void askForRun(model)),
+    model.dag_page && airflowLink("Open the DAG", model.dag_page),
+    model.rights.includes("delete") && model.state !== "deleted" && button("Delete…", () => void remove(model)),
+  ].filter(Boolean);
+  return h(
+    "div.heading.row",
+    h(
+      "div.grow",
+      h("div.row", h("h1", model.name), stateBadge(model)),
+      model.description && h("p.quiet", model.description),
+    ),
+    run,
+    mayEdit(model) && editLink(model.name),
+    mayEdit(model) && model.dag_page && button(paused ? "Resume" : "Pause", toggle),
+    more.length > 0 && menu("More ▾", more, "More"),
+  );
+}
+
+async function remove(model) {
+  const submit = async () => {
+    await call("DELETE", at`/api/models/${model.name}`);
+    location.assign(at`/`);
+  };
+  const text = h("p", "Its file and its DAG are removed. Its runs, records and changes are kept.");
+  await ask(`Delete ${model.name}?`, text, { confirm: "Delete", kind: "danger", submit });
+}
+
+function notices({ model }) {
+  if (model.problem) return notice("bad", ["This model cannot run until it is mended.", h("pre", model.problem)]);
+  return model.state === "deleted" && notice("calm", "This model has been deleted. Its runs and records are kept.");
+}
+
+function facts({ model }) {
+  if (["broken", "deleted"].includes(model.state)) return null;
+  const next = model.next_run ? time(model.next_run) : model.state === "paused" ? "paused" : "–";
+  return h(
+    "div.tiles.wordy",
+    tile("Schedule", model.schedule ?? "manual"),
+    tile("Next run", next),
+    tile("Records per run", trend(model.trend)),
+  );
+}
+
+function records({ model }) {
+  if (!model.has_published || !model.rights.includes("inspect")) return null;
+  const url = at`/api/models/${model.name}/download`;
+  return [
+    h("h2", "Records"),
+    h(
+      "div.row",
+      h("a.button", { href: at`/models/${model.name}/records` }, "Search records"),
+      downloads("Current records as CSV", url),
+      downloads("Latest changes as CSV", url, { changes: true }),
+    ),
+  ];
+}
+
+function outcome(run) {
+  const partial = !run.whole && h("span.quiet", "Given inputs or a limit. ");
+  return h("span.outcome", { title: run.message }, partial, run.message);
+}
+
+function history({ model, runs, has_more, offset, turn }) {
+  const row = (run) => [runLink(run, model), duration(run), run.records != null && count(run.records), outcome(run)];
+  return [
+    h("h2", "Runs"),
+    runs.length
+      ? table(["Started", "Took", "Records", "Outcome"], runs.map(row))
+      : h("div.card", empty("This model has not run yet.")),
+    h("p.row", offset > 0 && button("Newer", () => turn(-1)), has_more && button("Older", () => turn(1))),
+  ];
+}
+
+export default async function show(main, given) {
+  const offsets = [0];
+  const read = async () => {
+    const offset = offsets.at(-1);
+    const [model, page] = await Promise.all([
+      get(at`/api/models/${given.model}/overview`),
+      get(at`/api/models/${given.model}/runs?offset=${offset}`),
+    ]);
+    return { model, offset, ...page };
+  };
+  const draw = (known) => {
+    const turn = (direction) => {
+      if (direction > 0) offsets.push(known.offset + known.runs.length);
+      else offsets.pop();
+      return refresh();
+    };
+    fill(
+      main,
+      SECTIONS.map((section) => section({ ...known, turn, refresh: () => refresh() })),
+    );
+  };
+  const refresh = await follow(read, draw, () => 4);
+}

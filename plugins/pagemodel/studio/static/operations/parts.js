@@ -1,0 +1,144 @@
+// What the screens of models and runs share.
+import { at, call } from "../api.js";
+import { ask, badge, button, count, fill, h, labelled, time } from "../widgets.js";
+
+const FORMATS = { csv: "CSV", xlsx: "Excel", json: "JSON", jsonl: "JSON Lines", parquet: "Parquet" };
+
+export const notice = (kind, text, ...actions) => h(`div.notice.row.${kind}`, h("span.grow", text), actions);
+
+/**
+ * Shows what `read` gives, and again whenever that changes. `pause` gives the seconds until the next look, or null to
+ * end. Resolves to a function that looks at once. After the first look an error is only noted, as the next may work.
+ */
+export async function follow(read, show, pause) {
+  const trouble = h("p.trouble", { role: "alert", hidden: true });
+  document.body.append(trouble);
+  let shown, timer, latest;
+  const look = async () => {
+    const turn = { began: performance.now() };
+    latest = turn;
+    clearTimeout(timer);
+    const answer = await read();
+    if (turn !== latest) return;
+    if (JSON.stringify(answer) !== shown) await show(answer);
+    shown = JSON.stringify(answer);
+    trouble.hidden = true;
+    // A large run takes long to count, and is then asked less often.
+    if (pause(answer) !== null) later(Math.max(pause(answer) * 1000, (performance.now() - turn.began) * 4));
+  };
+  const lookAgain = () =>
+    look().catch((error) => {
+      fill(trouble, `This page is out of date. ${error.message}`);
+      trouble.hidden = false;
+      later(5000);
+    });
+  const later = (delay) => {
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => (document.hidden || document.querySelector("details[open]") ? later(500) : lookAgain()),
+      delay,
+    );
+  };
+  await look();
+  return lookAgain;
+}
+
+export function menu(label, items, name = label) {
+  const onclick = () => setTimeout(() => element.removeAttribute("open"));
+  const element = h("details.menu", h("summary.button", { "aria-label": name }, label), h("div", { onclick }, items));
+  return element;
+}
+
+function closeMenus(event) {
+  for (const open of document.querySelectorAll(".menu[open]")) {
+    if (event.key === "Escape" || (event.type === "click" && !open.contains(event.target))) open.open = false;
+  }
+}
+addEventListener("click", closeMenus);
+addEventListener("keydown", closeMenus);
+
+/** CSV at one click, and the other formats in a menu. */
+export function downloads(label, url, { changes = false, kind = "plain" } = {}) {
+  const href = (format) => `${url}?format=${format}${changes ? "&changes=true" : ""}`;
+  const links = Object.entries(FORMATS).map(([format, name]) => h("a", { href: href(format) }, name));
+  return h("span.split", h(`a.button.${kind}`, { href: href("csv") }, label), menu("▾", links, "Other formats"));
+}
+
+export async function start(model, wish = {}) {
+  location.assign((await call("POST", at`/api/models/${model.name}/runs`, wish)).page);
+}
+
+export function runButton(model, kind = "plain") {
+  if (!model.rights.includes("run") || ["broken", "deleted"].includes(model.state)) return null;
+  const resume = () =>
+    ask(`Resume ${model.name}?`, h("p", "A paused model cannot run. Running it also resumes its schedule."), {
+      confirm: "Resume and run",
+      submit: () => start(model),
+    });
+  return button("Run", model.state === "paused" ? resume : () => start(model), { kind });
+}
+
+export function askForRun(model) {
+  const fields = [
+    labelled("Inputs", h("textarea", { name: "input", rows: 4 }), "One on each line. Empty: the model's own."),
+    labelled("Limit", h("input", { name: "limit", type: "number", min: 1 }), "The most records to take. Empty: all."),
+    model.state === "paused" && h("p.quiet", "This also resumes the model's schedule."),
+  ];
+  const submit = ({ input, limit }) => {
+    const lines = input
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+    return start(model, { input: lines.length ? lines : null, limit: limit ? Number(limit) : null });
+  };
+  return ask(`Run ${model.name}`, fields, { confirm: "Run", submit });
+}
+
+export const editLink = (name) => h("a.button", { href: at`/editor?model=${name}` }, "Edit");
+
+export const mayEdit = (model) => model.rights.includes("edit") && model.state !== "deleted";
+
+export function stateBadge({ state }) {
+  return state !== "active" && badge(state === "unparsed" ? "not in Airflow yet" : state);
+}
+
+export function runLink(run, model) {
+  const parts = [badge(run.status), time(run.started_at)];
+  return model.rights.includes("inspect") ? h("a.run", { href: at`/runs/${run.id}` }, parts) : h("span.run", parts);
+}
+
+export function duration({ started_at, finished_at }) {
+  if (!finished_at) return null;
+  const seconds = Math.max(0, Math.round((new Date(finished_at) - new Date(started_at)) / 1000));
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const tile = (label, value, kind = "plain") => h(`div.card.tile.${kind}`, h("small", label), h("strong", value));
+
+function drawn(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+/** The last count, and a line of them all. It stands on zero, so that a small change looks small. */
+export function trend(counts) {
+  if (!counts.length) return h("span.quiet", "–");
+  const [width, height, most] = [96, 22, Math.max(1, ...counts)];
+  const points = counts.map((records, n) => [(n * width) / (counts.length - 1), height * (1 - records / most)]);
+  const label = `Records of the last ${counts.length} runs: ${counts.join(", ")}`;
+  const line =
+    counts.length > 1 &&
+    drawn(
+      "svg",
+      { viewBox: `-3 -3 ${width + 6} ${height + 4}`, width: width + 6, role: "img" },
+      drawn("title", {}, label),
+      drawn("polygon", { points: [0, height, ...points, width, height].join() }),
+      drawn("polyline", { points: points.join() }),
+      drawn("circle", { cx: width, cy: points.at(-1)[1], r: 2.5 }),
+    );
+  return h("span.trend", h("span.number", count(counts.at(-1))), line);
+}

@@ -1,0 +1,142 @@
+// One run, followed while it is at work.
+import { at, call, get } from "../api.js";
+import {
+  airflowLink,
+  ask,
+  badge,
+  button,
+  count,
+  empty,
+  fill,
+  h,
+  loading,
+  table,
+  time,
+  toast,
+  value,
+} from "../widgets.js";
+import { downloads, duration, follow, notice, tile } from "./parts.js";
+
+const FIRST_RECORDS = 20;
+
+function heading(run, refresh) {
+  const stop = () =>
+    ask(
+      "Stop this run?",
+      h("p", "What it has found so far is kept, and published unless a check holds it back. No record is removed."),
+      {
+        confirm: "Stop the run",
+        kind: "danger",
+        submit: () => call("POST", at`/api/runs/${run.id}/stop`).then(refresh),
+      },
+    );
+  const facts = [
+    time(run.started_at),
+    !run.live && duration(run) && `took ${duration(run)}`,
+    run.limit && `at most ${count(run.limit, "record")}`,
+    h("code", run.id),
+    run.dag_page && airflowLink("Tasks and logs", run.dag_page),
+  ].filter(Boolean);
+  const status = run.stopping ? "stopping" : run.live ? "running" : run.status;
+  const kind = run.status === "success" ? "primary" : "plain";
+  return h(
+    "div.heading.row",
+    h(
+      "div.grow",
+      h("div.row", h("h1", h("a", { href: at`/models/${run.model}` }, run.model)), badge(status)),
+      h(
+        "p.quiet",
+        facts.map((fact, n) => [n > 0 && " · ", fact]),
+      ),
+    ),
+    run.live && h("a.button", { href: at`/sessions` }, "Watch"),
+    run.live && !run.stopping && run.rights.includes("run") && button("Stop", () => void stop()),
+    !run.pruned && run.progress.records > 0 && downloads("Download CSV", at`/api/runs/${run.id}/download`, { kind }),
+  );
+}
+
+function verdict(run, refresh) {
+  const { failed } = run.progress;
+  const failures =
+    failed > 0 &&
+    !run.pruned &&
+    h("a.button.alarm", { href: at`/runs/${run.id}/failures` }, `See ${count(failed, "failure")}`);
+  if (run.live) return failures && notice("bad", "Some branches have failed. The others go on.", failures);
+  const submit = async () => {
+    const { warning } = await call("POST", at`/api/runs/${run.id}/accept`);
+    if (warning) toast(warning, "problem");
+    await refresh();
+  };
+  const consequence = h("p", "Its records become the current ones. Those that it no longer found may be removed.");
+  const accept = () => void ask("Accept this run?", consequence, { confirm: "Publish", submit });
+  const acceptance = run.acceptable && run.rights.includes("run") && button("Accept", accept);
+  const resume = () => call("POST", at`/api/runs/${run.id}/retry`).then(refresh);
+  const resumable = run.status === "failed" && run.progress.waiting > 0 && run.dag_page && !run.pruned;
+  const resumption = resumable && run.rights.includes("run") && button("Continue", resume);
+  const changes = run.published && run.added + run.changed + run.removed > 0;
+  const [kind, title] = {
+    success: ["good", "Published"],
+    held: ["doubtful", "Held back, and nothing is published"],
+    failed: ["bad", run.published ? "Failed, and its good records are published" : "Failed, and nothing is published"],
+  }[run.status];
+  const changesLink = changes && downloads("Changes", at`/api/runs/${run.id}/download`, { changes });
+  return notice(kind, [h("strong", `${title}: `), run.message], failures, resumption, acceptance, changesLink);
+}
+
+function progress({ progress: { records, done, waiting, failed, skipped }, live }) {
+  const share = (kind, branches) => {
+    const part = h(`span.${kind}`);
+    part.style.flexGrow = branches;
+    return branches > 0 && part;
+  };
+  return [
+    h(
+      "div.tiles",
+      tile("Records", count(records)),
+      tile("Branches done", count(done)),
+      tile(live ? "Waiting" : "Unfinished", count(waiting)),
+      tile("Failed", count(failed), failed ? "bad" : "plain"),
+      skipped > 0 && tile("Skipped", count(skipped)),
+    ),
+    live &&
+      h(
+        "div.bar",
+        { "aria-hidden": "true" },
+        share("done", done + skipped),
+        share("failed", failed),
+        share("waiting", waiting),
+      ),
+  ];
+}
+
+function preview(run, { columns, records }) {
+  if (run.pruned) return h("div.card", empty("This run is old, and its own copy of the records has been cleared out."));
+  if (!records.length)
+    return h("div.card", run.live ? loading("No records yet…") : empty("This run found no records."));
+  return table(
+    columns,
+    records.map((record) => columns.map((column) => value(record[column]))),
+  );
+}
+
+export default async function show(main, given) {
+  const [top, title, records, account] = [h("div"), h("h2"), h("div"), h("ul.account.card")];
+  let shownRecords;
+  const draw = async (run) => {
+    const first = await get(at`/api/runs/${run.id}/records?limit=${FIRST_RECORDS}`);
+    const again = () => refresh();
+    fill(top, heading(run, again), verdict(run, again), progress(run));
+    fill(
+      account,
+      run.account.map((line) => h("li", line)),
+    );
+    fill(title, run.progress.records > FIRST_RECORDS ? `The first ${FIRST_RECORDS} records` : "Records");
+    // Left alone while they stay the same, so that a reader keeps their place.
+    if (!first.records.length || JSON.stringify(first) !== shownRecords) fill(records, preview(run, first));
+    shownRecords = JSON.stringify(first);
+  };
+  // A run that is not green may be retried or accepted from elsewhere.
+  const pause = (run) => (run.live ? 1 : run.status === "success" ? null : 5);
+  const refresh = await follow(() => get(at`/api/runs/${given.run}`), draw, pause);
+  fill(main, top, h("h2", "Account"), account, title, records);
+}
