@@ -5,26 +5,22 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
 from pagemodel._errors import UsageError
 from pagemodel.cli import _local
 from pagemodel.cli._report import printable, say, show_warnings
-from pagemodel.crawl._plan import Plan, origins_of, read_inputs
+from pagemodel.crawl._plan import read_inputs
 from pagemodel.crawl._secrets import Secrets
 from pagemodel.model import Model, load_model
 from pagemodel.model._loading import SUFFIXES
 from pagemodel.repair._cases import Finding
+from pagemodel.repair._live import propose_live, trial_plan
 from pagemodel.repair._memory import last_run, recall
-from pagemodel.repair._proposing import Proposal, propose
+from pagemodel.repair._proposing import Proposal
 from pagemodel.repair._rewriting import write_model
-from pagemodel.repair._trial import run_trial
-from pagemodel.store._budget import SharedBudget, withdraw_pace
 
 _SHOWN_RECORDS = 3
 
@@ -72,17 +68,8 @@ def proposal_for(name: str, given: list[str] | None = None, good: str | None = N
         surroundings = _local.surroundings(stack)
         secrets = Secrets(model, surroundings.secrets)
         inputs = given or read_inputs(model, _local.LocalSources(model, stack))
-        day = datetime.now(ZoneInfo(model.timezone)).date()
-        engine = last.engine if last.model_text == model.text else model.engine
-        origins = origins_of(model, inputs, day, secrets)
-        plan = Plan(f"{_local.new_run_id()}-repair", model, engine, day, datetime.now(UTC), origins)
-        surroundings.budget = lambda: SharedBudget(database, plan.run)
-        stack.callback(withdraw_pace, database, plan.run)
-        return _local.until_stopped(
-            propose(
-                model, memory, lambda tried: run_trial(replace(plan, model=tried), inputs, surroundings, memory.urls)
-            )
-        )
+        plan = trial_plan(model, last, inputs, secrets)
+        return _local.until_stopped(propose_live(database, plan, memory, inputs, surroundings))
 
 
 def _file_of(connection: sa.Connection, name: str) -> Path:

@@ -94,6 +94,11 @@ class Offers:
             self.costs = {selector: cost + surcharge for selector, cost in found.items()} | self.costs
 
 
+class Reading(NamedTuple):
+    before: str | None
+    now: str | None
+
+
 class Finding(NamedTuple):
     """A broken locator."""
 
@@ -103,6 +108,7 @@ class Finding(NamedTuple):
     evidence: str = ""
     doubt: str | None = None
     misleads: bool = False  # left as it is, it gives wrong or fewer records and fails nothing
+    readings: tuple[Reading, ...] = ()
 
     @property
     def sure(self) -> bool:

@@ -12,6 +12,7 @@ from pagemodel.repair._controls import examine_control
 from pagemodel.repair._fields import examine_field
 from pagemodel.repair._lists import examine_list
 from pagemodel.repair._memory import Memory
+from pagemodel.repair._readings import readings
 from pagemodel.repair._rewriting import rewritten
 from pagemodel.repair._selectors import elements
 from pagemodel.repair._slots import Path, Slot, slots_of
@@ -100,7 +101,9 @@ def _examine(model: Model, memory: Memory, pages: Pages, tried: Changes) -> Prop
         if not (old and new):
             proposal.unchecked.append(slot)
             continue
-        finding = _examine_one(Case(slot, then.selector, old, new, tried.get(slot.path)), model)
+        case = Case(slot, then.selector, old, new, tried.get(slot.path))
+        if (finding := _examine_one(case, model)) and finding.selector:
+            finding = finding._replace(readings=readings(case, finding.selector, model))
         proposal.findings += [finding] if finding else []
         selector = finding.selector if finding else slot.selector
         if slot.leads_on:

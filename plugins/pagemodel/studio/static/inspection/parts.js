@@ -1,0 +1,84 @@
+// What the screens of this folder share.
+import { at } from "../api.js";
+import { button, count, fill, h, loading, problem } from "../widgets.js";
+
+/** Messages put keys and selectors in backticks. */
+export function withCode(text) {
+  const parts = text.split("`");
+  return parts.length % 2 ? parts.map((part, n) => (n % 2 ? h("code", part) : part)) : text;
+}
+
+export const query = (values) => `?${new URLSearchParams(Object.entries(values).filter(([, given]) => given != null))}`;
+
+/** Airflow's frame may open no tab and save no file, but a link in Airflow may. */
+export function clickOutsideFrame(properties) {
+  Object.assign(window.parent.document.createElement("a"), properties).click();
+}
+
+export function outerLink(text, properties) {
+  const onclick = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    clickOutsideFrame(properties);
+  };
+  return h("a", { ...properties, onclick }, text);
+}
+
+export const isWebAddress = (text) => /^https?:\/\/\S+$/i.test(text);
+
+/** Crawled text, which is a link only if it is a web address. */
+export const address = (text) =>
+  isWebAddress(text) ? outerLink(text, { href: text, target: "_blank", rel: "noopener noreferrer" }) : text;
+
+export const modelLink = (model) => h("a", { href: at`/models/${model}` }, model);
+
+export const trail = (...links) =>
+  h(
+    "p.trail",
+    h("a", { href: at`/` }, "Models"),
+    links.map((link) => [" › ", link]),
+  );
+
+export const facts = (rows) =>
+  h(
+    "dl.facts",
+    rows.filter(Boolean).map(([name, ...content]) => [h("dt", name), h("dd", content)]),
+  );
+
+/** Gives a function that fills the element with what `build` makes. Of overlapping calls, the last one counts. */
+export function region(element) {
+  let latest;
+  return async function show(build, waiting) {
+    const ticket = Symbol();
+    latest = ticket;
+    if (element.childNodes.length && !waiting) element.setAttribute("aria-busy", "true");
+    else fill(element, loading(waiting));
+    const content = await build().catch((error) => problem(error, () => show(build, waiting)));
+    if (ticket !== latest) return;
+    element.removeAttribute("aria-busy");
+    fill(element, content);
+  };
+}
+
+export function pager(offset, shown, total, size, go) {
+  if (total <= size && !offset) return null;
+  return h(
+    "div.row.pager",
+    h("span.quiet.grow", `${count(offset + 1)}–${count(offset + shown)} of ${count(total)}`),
+    button("Previous", () => go(Math.max(offset - size, 0)), { disabled: !offset }),
+    button("Next", () => go(offset + size), { disabled: offset + shown >= total }),
+  );
+}
+
+export function overlay(title, content) {
+  const close = button("Close", () => dialog.close());
+  const onclick = (event) => event.target === dialog && dialog.close();
+  const dialog = h(
+    "dialog.overlay",
+    { onclose: () => dialog.remove(), onclick, "aria-label": title },
+    h("div.row", h("h2.grow", title), close),
+    h("div.content", content),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+}
