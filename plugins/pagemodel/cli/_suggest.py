@@ -1,0 +1,17 @@
+"""`pagemodel suggest`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def suggest(
+    url: Annotated[str, typer.Argument(help="A page that shows a list.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .yaml file; else it is printed.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Write a model for a page's main list, its fields and its pager."""
+    from pagemodel.cli._suggesting import suggest_model
+
+    raise typer.Exit(suggest_model(url, output, force=force))

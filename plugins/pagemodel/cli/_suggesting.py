@@ -1,0 +1,94 @@
+"""Writes the model that Suggest finds for a page."""
+
+import re
+from contextlib import ExitStack
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from pagemodel._errors import UsageError
+from pagemodel.cli import _local
+from pagemodel.cli._opening import open_page
+from pagemodel.cli._report import say
+from pagemodel.page._errors import PageError
+from pagemodel.page._urls import absolute, is_web
+from pagemodel.suggest._page import suggest_steps, suggested_key
+
+
+def suggest_model(url: str, output: Path | None, *, force: bool) -> int:
+    """Gives the exit status."""
+    url = _web_address(url)
+    if output:
+        _check_output(output, force=force)
+    with ExitStack() as stack:
+        try:
+            document = _local.until_stopped(open_page(url, _local.surroundings(stack)))
+        except PageError as error:
+            say(f"{url} could not be opened: {error}")
+            return 1
+    if document is None:
+        return 1
+    try:
+        steps = suggest_steps(document)
+    except UsageError as error:
+        say(str(error))
+        return 1
+    # A title is the site's text, and must not be taken for a variable.
+    head = {"description": document.title.replace("${", "$ {")[:200], "key": suggested_key(steps)}
+    text = _as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})
+    if output:
+        _write(output, text, force=force)
+        say(f"wrote {output}; try it with `pagemodel run {output} --limit 20`")
+    else:
+        print(text, end="")
+    return 0
+
+
+def _web_address(given: str) -> str:
+    url = given.strip().replace("${", "$%7B")
+    if not re.match(r"(?i)https?://", url) or not is_web(absolute(url, None) or ""):
+        raise UsageError(f"`{given}` is not a web address; give it whole, as in https://shop.example/books")
+    return url
+
+
+def _check_output(output: Path, *, force: bool) -> None:
+    if output.suffix.lower() not in (".yaml", ".yml"):
+        raise UsageError(f"{output}: the model is YAML, so end the file's name in .yaml")
+    if output.exists() and not force:
+        raise UsageError(f"{output} exists; choose another name, or add --force to replace it")
+    if not output.parent.is_dir():
+        raise UsageError(f"{output}: there is no folder {output.parent}; create it first")
+
+
+def _write(output: Path, text: str, *, force: bool) -> None:
+    try:
+        with output.open("w" if force else "x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise UsageError(f"{output} cannot be written: {error.strerror}") from None
+
+
+def _as_yaml(model: dict[str, Any]) -> str:
+    yaml, stream = YAML(), StringIO()
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width = 4096
+    yaml.dump(_styled(model, ""), stream)
+    return stream.getvalue()
+
+
+def _styled(value: Any, key: str) -> Any:
+    """A line for each step and each field."""
+    if isinstance(value, list):
+        sequence = CommentedSeq(_styled(inner, "") for inner in value)
+        if key == "key":
+            sequence.fa.set_flow_style()
+        return sequence
+    if isinstance(value, dict):
+        mapping = CommentedMap((name, _styled(inner, name)) for name, inner in value.items())
+        if key not in ("", "extract", "table", "columns"):
+            mapping.fa.set_flow_style()
+        return mapping
+    return value
