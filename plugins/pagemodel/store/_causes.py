@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,14 +10,15 @@ import sqlalchemy as sa
 from pagemodel.crawl._branch import digest
 from pagemodel.store._tables import branches, failures
 
+_LONGEST = 1000  # characters of a cause that decide its group
+_VALUES = re.compile(r'“.*”|".*"|://\S+', re.DOTALL)  # a quoted value may hold quotes itself
 _PARTICULARS = re.compile(
     r"""
-    (?P<status>HTTP\ \d{3}) | (?P<code>`[^`]*`)
-    | “.*” | ".*" | (?<!\w)'[^']*'  # a quoted value, which may hold quotes itself
-    | \b\w+://\S+ | \b[\w-]+(?:\.[\w-]+)+  # a URL or a host
+    (?P<status>HTTP\ \d{3}) | (?P<code>`[^`]*`) | (?<!\w)'[^']*'
+    | \bhttps?… | \b[\w-]+(?:\.[\w-]+)+  # what is left of a URL, or a host
     | [-+]?\b\w*?\d\w*(?:[\s.,:/-]+\d\w*)*  # numbers and ids
     """,
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE,
 )
 _OF_BRANCH = (branches.c.run == failures.c.run) & (branches.c.id == failures.c.branch)
 
@@ -34,7 +35,11 @@ class Cause:
 
 def gist(cause: str, model_text: str) -> str:
     """The cause without its particulars. A status stays, and so does a name or a selector that the model spells."""
+    return _generalised(_VALUES.sub("…", cause[:_LONGEST]), model_text)
 
+
+@lru_cache(maxsize=256)  # this is the slow part, and most causes are equal once their values are gone
+def _generalised(cause: str, model_text: str) -> str:
     def general(match: re.Match[str]) -> str:
         return match[0] if match["status"] or (match["code"] and match[0][1:-1] in model_text) else "…"
 
@@ -50,9 +55,8 @@ def read_causes(connection: sa.Connection, run: sa.Row[Any], task: str | None = 
     by_branch = {row[0]: row for row in connection.execute(details.where(failures.c.run == run.id)).all()}
     in_order = connection.scalars(failed.order_by(branches.c.position)).all() if by_branch else []
     model_text, causes = run.model_text, dict[tuple[int, str, str], Cause]()
-    gist_of = cache(lambda text: gist(text, model_text))
     for branch, line, step, text in filter(None, map(by_branch.get, in_order)):
-        if (cause := causes.get(key := (line, step, gist_of(text)))) is None:
+        if (cause := causes.get(key := (line, step, gist(text, model_text)))) is None:
             cause = causes[key] = Cause(digest(*key), line, step, text)
         cause.varies |= text != cause.example
         cause.branches.append(branch)

@@ -9,9 +9,7 @@ import sqlalchemy as sa
 
 from pagemodel.store._tables import changes, records
 
-_VALUES = sa.text(
-    """'strict $.** ? (@.type() == "string" || @.type() == "number" || @.type() == "boolean")'"""
-)
+_VALUES = sa.text("""'strict $.** ? (@.type() == "string" || @.type() == "number" || @.type() == "boolean")'""")
 
 
 def search_records(

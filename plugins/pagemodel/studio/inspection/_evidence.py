@@ -15,7 +15,7 @@ from pagemodel.studio._access import Database, ModelToInspect, RunToInspect
 
 Sha256 = Annotated[str, Path(pattern="^[0-9a-f]{64}$")]
 
-router = APIRouter(tags=["evidence"])
+router = APIRouter(tags=["Evidence"])
 
 
 @router.get("/runs/{run}/branches/{branch}/screenshot", response_class=Response)

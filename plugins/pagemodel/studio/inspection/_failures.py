@@ -18,7 +18,7 @@ _LONGEST_LINE = 500
 Task = Annotated[str | None, Query(pattern=r"^[\w.]+$", description="Only the branches of this task.")]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="How many to leave out at the start.")]
 
-router = APIRouter(tags=["failures"])
+router = APIRouter(tags=["Failures"])
 
 
 class ModelLine(BaseModel):

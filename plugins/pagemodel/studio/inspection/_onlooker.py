@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -32,13 +31,13 @@ async def glance(webdriver: WebDriver, session: str, *, picture: bool) -> Glance
 
 class _Onlooker:
     def __init__(self, http: aiohttp.ClientSession, webdriver: WebDriver, session: str) -> None:
-        self._http, self._url = http, f"{webdriver.url.rstrip('/')}/session/{session}"
+        self._http, self._driver, self._session = http, webdriver.url.rstrip("/"), session
+        self._url = f"{self._driver}/session/{session}"
         self._is_local = webdriver.label.startswith(("127.", "localhost", "[::1]"))
 
     async def look(self, picture: bool) -> Glance:
         """A DevTools socket of our own comes first: it knows the newest tab, and holds up no call of the worker's."""
-        ways: list[Callable[[], Awaitable[str]]] = [self._relayed_socket, self._local_socket]
-        for way in ways:
+        for way in (self._relayed_socket, self._local_socket):
             try:
                 socket = await self._http.ws_connect(await way(), max_msg_size=0)
             except (_NoAnswer, aiohttp.ClientError):
@@ -52,7 +51,8 @@ class _Onlooker:
 
     async def _local_socket(self) -> str:
         """A bare driver names a port on its own host, which is ours only if that port shows the driver's tab."""
-        capabilities = await self._ask("") if self._is_local else {}
+        listed = (await self._get(f"{self._driver}/sessions"))["value"] if self._is_local else []
+        capabilities: dict[str, Any] = next((one["capabilities"] for one in listed if one["id"] == self._session), {})
         if not (address := capabilities.get("goog:chromeOptions", {}).get("debuggerAddress")):
             raise _NoAnswer
         if await self._ask("/window") not in [tab["id"] for tab in await self._get(f"http://{address}/json/list")]:

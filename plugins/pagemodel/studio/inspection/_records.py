@@ -20,7 +20,7 @@ _NO_NUL = r"^[^\x00]*$"
 
 Key = Annotated[str, Query(pattern=_NO_NUL, description="The record's key, as the search gives it.")]
 
-router = APIRouter(tags=["records"])
+router = APIRouter(tags=["Records"])
 
 
 class FoundRecord(BaseModel):

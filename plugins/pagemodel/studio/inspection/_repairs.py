@@ -9,22 +9,19 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from pagemodel._errors import UsageError
-from pagemodel.model import Model, load_model
-from pagemodel.model._loading import model_files
 from pagemodel.model._locators import Selector
 from pagemodel.repair._cases import Finding
 from pagemodel.repair._proposing import Proposal
 from pagemodel.repair._rewriting import rewritten
 from pagemodel.repair._slots import slots_of
 from pagemodel.studio._access import ModelToEdit, TheHost, TheUser, require
-from pagemodel.studio._host import Host
 from pagemodel.studio._screens import screen
 from pagemodel.studio.inspection._trials import look_for_repair
+from pagemodel.studio.operations._folder import Folder
 
 _SHOWN_FAILURES = 3
 
-router = APIRouter(tags=["repairs"])
+router = APIRouter(tags=["Repairs"])
 
 
 class SelectorChange(BaseModel):
@@ -93,7 +90,7 @@ async def propose_repair(request: Request, model: ModelToEdit, host: TheHost, us
 
     def propose() -> Repair:
         require(user, "inspect", model)
-        return _described(look_for_repair(host, _load(host, model), abandoned))
+        return _described(look_for_repair(host, Folder(host.models_folder()).load(model), abandoned))
 
     async def notice_leaving() -> None:
         while (await request.receive())["type"] != "http.disconnect":
@@ -110,20 +107,13 @@ async def propose_repair(request: Request, model: ModelToEdit, host: TheHost, us
 @router.post("/api/models/{model}/repair/draft")
 def draft_repair(model: ModelToEdit, host: TheHost, chosen: Chosen) -> RepairedModel:
     """The model's text with these changes and no other, to save with `PUT /api/models/{model}`."""
-    current = _load(host, model)
+    current = Folder(host.models_folder()).load(model)
     changes = {tuple(change.path): Selector(change.kind, change.selector) for change in chosen.changes}
     if not changes.keys() <= {slot.path for slot in slots_of(current)}:
         raise HTTPException(409, "The model has no such locator. If it was edited meanwhile, look for a repair again.")
     text = rewritten(current, changes).text
     diff = list(difflib.unified_diff(current.text.splitlines(), text.splitlines(), lineterm=""))
     return RepairedModel(file=current.file.rpartition("/")[2], text=text, diff=diff[2:])
-
-
-def _load(host: Host, model: str) -> Model:
-    for file in model_files(host.models_folder()):
-        if file.stem == model:
-            return load_model(file)
-    raise UsageError(f"The models folder has no file for {model}, so there is nothing to repair.")
 
 
 def _described(proposal: Proposal) -> Repair:

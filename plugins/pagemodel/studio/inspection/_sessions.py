@@ -26,7 +26,7 @@ _SECRET = (
     "crawl."
 )
 
-router = APIRouter(tags=["browsers"])
+router = APIRouter(tags=["Browsers"])
 
 
 class OpenBrowser(BaseModel):

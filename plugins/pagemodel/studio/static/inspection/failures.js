@@ -75,7 +75,7 @@ function causes(found, task, paging) {
       { type: "button", onclick: () => choose(group) },
       h("b.tally", count(group.count)),
       h("span", withCode(group.cause)),
-      h("small", `line ${group.line} · ${group.step}`, group.varies && " · values vary"),
+      h("small", `line ${group.line} · ${group.step}`),
     ),
   );
   choose(found.groups[0]);
@@ -98,5 +98,11 @@ function branches(found, group, page) {
     return h("button", { type: "button", onclick }, h("span", where), h("span.quiet", detail));
   });
   choose(page.branches[0]);
-  return [card, page.total > 1 && [h("h2", `${count(page.total)} branches with this cause`), h("div.branches", rows)]];
+  return [
+    card,
+    page.total > 1 && [
+      h("h2", `${count(page.total)} branches with ${group.varies ? "causes like this" : "this cause"}`),
+      h("div.branches", rows),
+    ],
+  ];
 }

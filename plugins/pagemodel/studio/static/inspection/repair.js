@@ -51,7 +51,8 @@ function noRepair(model, { broken, trial }) {
   let [title, why] = ["Nothing to repair", "Every selector that could be checked reads what it read in the good run."];
   if (trial.failed)
     [title, why] = ["No repair was found", "The model still fails, but no selector is seen to be at fault."];
-  if (broken.length) [title, why] = ["No repair was found", "Nothing on the pages now is the content that is missing."];
+  if (broken.length)
+    [title, why] = ["No repair was found", "No selector reads the missing content on every page that was tried."];
   return h("div.card", empty(h("h2", title), h("p", why), editorLink(model)));
 }
 
