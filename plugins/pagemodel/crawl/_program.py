@@ -54,11 +54,17 @@ class Program:
         assert start is not None
         self.start = start
 
+    def add(self, *sequence: steps.Step) -> Node:
+        """Steps apart from the model's, which end where they end. The nodes that there are keep their numbers."""
+        first = self._chain(sequence, None)
+        assert first is not None
+        return first
+
     def _whole(self, sequence: steps.Steps) -> Node | None:
         if any(isinstance(step, steps.Yield) for step in flat_steps(sequence)):
             return self._chain(sequence, None)
         at_the_end = steps.Yield()
-        at_the_end._line = sequence[-1].line
+        at_the_end._line = sequence[-1].line if sequence else 0
         return self._chain((*sequence, at_the_end), None)
 
     def _chain(self, sequence: steps.Steps, rest: Node | None) -> Node | None:

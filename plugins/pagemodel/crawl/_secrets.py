@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, quote_plus
 
 from pagemodel._errors import UsageError
@@ -68,6 +68,14 @@ class Secrets:
 
     def redact(self, text: str) -> str:
         return self._pattern.sub(lambda match: f"${{secret.{self._names[match[0]]}}}", text) if self else text
+
+    def redact_all(self, value: Any) -> Any:
+        """In every text of plain data."""
+        if self and isinstance(value, dict):
+            return {key: self.redact_all(inner) for key, inner in value.items()}
+        if self and isinstance(value, list | tuple):
+            return [self.redact_all(inner) for inner in value]
+        return self.redact(value) if isinstance(value, str) else value
 
     def may_send(self, text: str, url: str) -> bool:
         return self._misdirected(text, url) is None

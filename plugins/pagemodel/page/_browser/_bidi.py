@@ -199,6 +199,13 @@ class Bidi(Wire):
         params = {"origin": "document", "clip": {"type": "box", **box}} if box else {}
         return base64.b64decode((await self._in_page("browsingContext.captureScreenshot", params))["data"])
 
+    async def glimpse(self) -> bytes:
+        params = {"format": {"type": "image/jpeg", "quality": 0.85}}
+        return base64.b64decode((await self._in_page("browsingContext.captureScreenshot", params))["data"])
+
+    async def resize(self, width: int, height: int) -> None:
+        await self._in_page("browsingContext.setViewport", {"viewport": {"width": width, "height": height}})
+
     async def close_popups(self) -> None:
         while len(self.tabs) > 1:
             with contextlib.suppress(Rejected):

@@ -18,10 +18,12 @@ from pagemodel.page._browser._wire import GRACE_SECONDS, Rejected, Wire
 from pagemodel.page._errors import BrowserLost
 from pagemodel.page._page import Gate
 
+_SCRIPTS = ("activity", "snapshot", "actions", "pointing")
+
 
 @cache
 def _preload() -> str:
-    parts = (files(__package__).joinpath(f"{name}.js").read_text() for name in ("activity", "snapshot", "actions"))
+    parts = (files(__package__).joinpath(f"{name}.js").read_text() for name in _SCRIPTS)
     return f"if (!globalThis.__pagemodel) {{ globalThis.__pagemodel = {{}}; {''.join(parts)} }}"
 
 

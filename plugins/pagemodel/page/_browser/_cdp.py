@@ -237,6 +237,14 @@ class Cdp(Wire):
         params = {"clip": box | {"scale": 1}, "captureBeyondViewport": True} if box else {}
         return base64.b64decode((await self._in_page("Page.captureScreenshot", params))["data"])
 
+    async def glimpse(self) -> bytes:
+        params = {"format": "jpeg", "quality": 85, "optimizeForSpeed": True}
+        return base64.b64decode((await self._in_page("Page.captureScreenshot", params))["data"])
+
+    async def resize(self, width: int, height: int) -> None:
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        await self._in_page("Emulation.setDeviceMetricsOverride", size)
+
     async def close_popups(self) -> None:
         while len(self.tabs) > 1:
             with contextlib.suppress(Rejected):

@@ -315,11 +315,15 @@ class BrowserPage(Page):
             box |= {"x": box["x"] + outer["x"], "y": box["y"] + outer["y"]}
         if box and not (box["width"] and box["height"]):
             raise PageError("the element has no size, so there is nothing to picture")
+        async with self._concealing(conceal) as browser:
+            return await browser.wire.screenshot(box)
+
+    @contextlib.asynccontextmanager
+    async def _concealing(self, texts: tuple[str, ...]) -> AsyncIterator[Browser]:
         async with self._using() as browser:
-            frames = [None, *await browser.wire.frames()] if conceal else []
+            frames = [None, *await browser.wire.frames()] if texts else []
             for frame in frames:
-                await browser.call("conceal", conceal, frame=frame)
-            picture = await browser.wire.screenshot(box)
+                await browser.call("conceal", texts, frame=frame)
+            yield browser
             for frame in frames:
                 await browser.call("conceal", [], frame=frame)
-            return picture

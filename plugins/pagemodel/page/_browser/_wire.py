@@ -172,4 +172,11 @@ class Wire(ABC):
     async def screenshot(self, box: dict[str, float] | None) -> bytes: ...
 
     @abstractmethod
+    async def glimpse(self) -> bytes:
+        """The viewport as a JPEG, which is quicker to make and to send."""
+
+    @abstractmethod
+    async def resize(self, width: int, height: int) -> None: ...
+
+    @abstractmethod
     async def close_popups(self) -> None: ...

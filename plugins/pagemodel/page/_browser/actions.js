@@ -8,6 +8,7 @@
   let typingIn = null;
   let saved = null;
   let concealed = [];
+  let focused = null; // a field loses the focus while it is concealed
   const blobs = new Map();
 
   const describe = (element) =>
@@ -28,6 +29,8 @@
       top = inner;
     }
   }
+
+  tools.topmostAt = topmostAt;
 
   function reachablePoint(element) {
     let cover = null;
@@ -247,12 +250,16 @@
   // Hides every element that shows one of these texts, until the next call.
   tools.conceal = (secrets) => {
     for (const [element, visibility] of concealed) element.style.visibility = visibility;
-    concealed = [];
+    if (concealed.length && document.activeElement === document.body) focused?.focus({ preventScroll: true });
+    [concealed, focused] = [[], document.activeElement];
     const roots = secrets.length ? [document] : [];
     for (const root of roots) {
       for (const element of root.querySelectorAll("*")) {
         if (element.shadowRoot) roots.push(element.shadowRoot);
-        const texts = [element.value, ...[...element.childNodes].map((node) => node.data)];
+        const texts = [
+          element.type !== "password" && element.value,
+          ...[...element.childNodes].map((node) => node.data),
+        ];
         if (!texts.some((text) => typeof text === "string" && secrets.some((s) => text.includes(s)))) continue;
         concealed.push([element, element.style.visibility]);
         element.style.visibility = "hidden";

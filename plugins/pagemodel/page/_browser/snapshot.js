@@ -111,6 +111,9 @@
     return place < 0 ? holder?.shadowRoot : holder?.children[place];
   }
 
+  tools.handleOf = (element) => taken.findIndex(([node]) => node === element);
+  tools.nodeOf = (handle) => taken[handle]?.[0];
+
   tools.says = (element, text) => element.textContent.replace(/\s+/g, "").startsWith(text);
 
   // A rebuilt element is the same one if it stands in the same place and says the same.

@@ -1,5 +1,5 @@
 """The point-and-click editor."""
 
-from fastapi import APIRouter
+from pagemodel.studio.editor import _routes, _socket
 
-ROUTERS: tuple[APIRouter, ...] = ()
+ROUTERS = (_routes.router, _socket.router)

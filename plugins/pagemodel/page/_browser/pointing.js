@@ -1,0 +1,41 @@
+// For a person who looks at the page: what lies under their pointer, and where elements are in the viewport.
+(() => {
+  const tools = globalThis.__pagemodel;
+
+  function contentOrigin(frame) {
+    const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
+    return {
+      x: box.left + frame.clientLeft + Number.parseFloat(style.paddingLeft),
+      y: box.top + frame.clientTop + Number.parseFloat(style.paddingTop),
+    };
+  }
+
+  tools.contentOrigin = (handle) => contentOrigin(tools.nodeOf(handle));
+
+  tools.hit = (x, y) => {
+    const top = tools.topmostAt(x, y);
+    return top && tools.handleOf(top.closest("svg") ?? top);
+  };
+
+  tools.outlines = (handles) =>
+    handles.flatMap((handle) => {
+      const box = tools.nodeOf(handle)?.getBoundingClientRect();
+      const seen = box?.width && box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
+      return seen ? [[box.x, box.y, box.width, box.height].map(Math.round)] : [];
+    });
+
+  // As a wheel does: the innermost box that can still move.
+  tools.wheel = (x, y, left, top) => {
+    const moves = (box) => {
+      const before = [box.scrollLeft, box.scrollTop];
+      box.scrollBy({ left, top, behavior: "instant" });
+      return box.scrollLeft !== before[0] || box.scrollTop !== before[1];
+    };
+    for (let box = tools.topmostAt(x, y); box; box = box.parentElement ?? box.getRootNode().host) {
+      if (/auto|scroll/.test(getComputedStyle(box).overflow) && moves(box)) return true;
+    }
+    return moves(document.scrollingElement);
+  };
+
+  tools.reveal = (handle) => tools.nodeOf(handle)?.scrollIntoView({ block: "nearest", behavior: "instant" });
+})();

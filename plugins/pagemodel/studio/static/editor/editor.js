@@ -1,0 +1,185 @@
+// Puts the editor together, and keeps the browser at the place that the draft previews.
+import { at, get } from "../api.js";
+import { button, fill, h, loading, toast } from "../widgets.js";
+import { Actions } from "./actions.js";
+import { Draft } from "./draft.js";
+import { Link } from "./link.js";
+import { Results } from "./results.js";
+import { editSettings, run, save } from "./saving.js";
+import { Steps } from "./steps.js";
+import { View } from "./view.js";
+
+const [PAGES_AT_A_TIME, MOST_PAGES] = [4, 20];
+
+export default async function open(main, given) {
+  const [forms, saved] = await Promise.all([get(at`/api/forms`), given.model && get(at`/api/models/${given.model}`)]);
+  const draft = new Draft(saved || null);
+  const leftOver = draft.leftOver;
+  if (saved) {
+    await draft.replaceText(saved.text);
+    draft.scheduleWhenOpened = JSON.stringify(draft.state.data?.schedule);
+    if (leftOver) {
+      draft.saved = { ...saved, revision: leftOver.revision }; // so that it cannot overwrite a later edit
+      await draft.replaceText(leftOver.text);
+      toast("Your unsaved changes are back. Undo takes them away.");
+    }
+  } else await askForUrl(main, draft, leftOver);
+  new Editor(main, draft, forms, given);
+}
+
+function askForUrl(main, draft, leftOver) {
+  const { promise, resolve } = Promise.withResolvers();
+  const input = h("input.grow", { required: true, placeholder: "https://", "aria-label": "Address" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const url = input.value.trim().replace(/^(?!\w+:\/\/)/, "https://");
+    draft.replaceData({ steps: [{ goto: url }] }, ["steps", 1]).then(resolve, (e) => toast(e.message, "problem"));
+  };
+  fill(
+    main,
+    h(
+      "form.start",
+      { onsubmit },
+      h("h1", "Which page do you want to start from?"),
+      h("p.quiet", "A page that lists what you are after is best: search results, a category, an archive."),
+      h("div.row", input, h("button.primary", "Open")),
+      leftOver &&
+        h(
+          "p",
+          button("Go on with the unsaved model", () => draft.replaceText(leftOver.text).then(resolve)),
+        ),
+    ),
+  );
+  input.focus();
+  return promise;
+}
+
+class Editor {
+  #serial = 0;
+  #asked = "";
+  #place = "";
+  #pages = 1;
+
+  constructor(main, draft, forms, given) {
+    this.draft = draft;
+    this.link = new Link(() => ({ model: draft.name, suffix: draft.suffix, run: given.run, branch: given.branch }));
+    this.view = new View(this.link);
+    this.actions = new Actions(this.link, draft);
+    this.steps = new Steps(draft, forms);
+    this.results = new Results(() => {
+      this.#pages = Math.min(this.#pages + PAGES_AT_A_TIME, MOST_PAGES);
+      this.#follow();
+    });
+    this.#build(main);
+    this.#listen();
+    this.#update();
+  }
+
+  #build(main) {
+    const { draft, results } = this;
+    this.title = h("h1");
+    this.address = h("code.value.grow");
+    this.undo = button("Undo", () => draft.undo(), { title: "Ctrl+Z" });
+    this.redo = button("Redo", () => draft.redo(), { title: "Ctrl+Shift+Z" });
+    this.yaml = h("textarea.code", {
+      hidden: true,
+      spellcheck: "false",
+      wrap: "off",
+      "aria-label": "The model as YAML",
+    });
+    this.yaml.onchange = () => draft.replaceText(this.yaml.value).catch((error) => toast(error.message, "problem"));
+    const asText = button("Edit as YAML", () => {
+      this.yaml.hidden = !this.yaml.hidden;
+      main.classList.toggle("as-text", !this.yaml.hidden);
+      asText.textContent = this.yaml.hidden ? "Edit as YAML" : "Back to the steps";
+    });
+    const settled = (action) => () => draft.settled().then(() => action(draft, results.records));
+    main.classList.add("editor");
+    fill(
+      main,
+      h(
+        "div.row.toolbar",
+        this.title,
+        this.undo,
+        this.redo,
+        button("Schedule…", settled(editSettings)),
+        button("Save", settled(save)),
+        button("Run now", settled(run), { kind: "primary" }),
+      ),
+      h("aside", h("div.row", h("h3.grow", "Model"), asText), this.steps.element, this.yaml, results.variables),
+      h(
+        "section.browser",
+        h(
+          "div.row.address",
+          button("Reload", () => this.#follow({ afresh: true })),
+          this.address,
+        ),
+        this.view.element,
+        this.actions.element,
+      ),
+      results.element,
+    );
+  }
+
+  #listen() {
+    const { draft, link, view } = this;
+    let isFirst = true;
+    const wake = () => this.#follow({ afresh: true });
+    draft.addEventListener("change", () => this.#update());
+    link.on("ready", ({ part, at: place, choices }) => {
+      this.#asked = "";
+      if (isFirst && part) draft.preview([part, ...place], choices);
+      else this.#follow();
+      isFirst = false;
+    });
+    link.on("state", (state) => state.serial === this.#serial && this.#show(state));
+    link.on("edit", ({ data, part, at: place }) =>
+      draft.replaceData(data, [part, ...place]).catch((error) => toast(error.message, "problem")),
+    );
+    link.on("notice", ({ text }) => toast(text, "problem"));
+    link.on("lost", () => view.pause("The browser stopped answering.", "Replay the steps", wake));
+    link.on("closed", (reason) => view.pause(reason, "Replay the steps", wake));
+    addEventListener("keydown", (event) => {
+      const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+      if (key !== "z" || event.target.closest("input, textarea, dialog")) return;
+      if (event.shiftKey) draft.redo();
+      else draft.undo();
+    });
+  }
+
+  #update() {
+    const { draft } = this;
+    fill(this.title, draft.name ?? "New model", draft.isChanged && h("small", "not saved"));
+    [this.undo.disabled, this.redo.disabled] = [!draft.canUndo, !draft.canRedo];
+    this.yaml.value = draft.state.text;
+    this.steps.show();
+    this.#follow();
+  }
+
+  #follow({ afresh = false } = {}) {
+    const { text, place, choices, problems } = this.draft.state;
+    const [part, ...numbers] = place;
+    if (String(place) !== this.#place) [this.#place, this.#pages] = [String(place), 1];
+    const wanted = { do: "show", text, part, at: numbers, choices, pages: this.#pages };
+    if (JSON.stringify(wanted) === this.#asked && !afresh) return;
+    this.#asked = JSON.stringify(wanted);
+    this.#serial += 1;
+    this.actions.onPage(null);
+    if (problems.length) return this.view.pause("The page follows again once the mistake in the model is mended.");
+    this.view.cover(loading(this.link.isReady ? "Running the steps…" : "Starting a browser…"), { busy: true });
+    this.link.connect();
+    this.link.send({ ...wanted, afresh, serial: this.#serial });
+  }
+
+  #show(state) {
+    this.steps.show(state);
+    this.results.show(state);
+    this.actions.onPage(state.url, state.offers);
+    this.address.textContent = state.url ?? "";
+    const retry = () => this.#follow({ afresh: true });
+    if (!state.url && state.problem) return this.view.pause(state.problem.text, "Try again", retry);
+    if (!state.url) return this.view.pause("No page is open yet. Add a goto step.");
+    if (state.problem && !state.problem.step) toast(state.problem.text, "problem");
+    this.view.uncover(state.source);
+  }
+}

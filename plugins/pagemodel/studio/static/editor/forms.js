@@ -1,0 +1,136 @@
+// A form for any command or field, made from the description that the API gives of its keys.
+import { ask, fill, h, labelled } from "../widgets.js";
+
+const isMapping = (value) => value?.constructor === Object;
+const isTrue = (value) => /^(true|yes|on)$/i.test(value);
+const WRAPPING = ["extract", "fork"]; // their whole value is one of their keys
+const EXAMPLES = {
+  fields: "{title: h1, price: {css: .price, type: number}}",
+  steps: "[{each: li}, {extract: {text: .}}]",
+  paths: "[[{click: .sale}], [{click: .new}]]",
+  columns: "{price: {heading: Price, type: number}}",
+  of: "[S, M, L]",
+};
+
+const HINTS = {
+  regex: "Keeps the part that matches",
+  type: "How to read the text",
+  optional: "it may be missing",
+  default: "Stands in where it is missing",
+  get: "Something other than the text",
+  attr: "An attribute, such as href",
+  all: "a list of every match",
+  fields: "A record of its own for each match",
+  in: "`page`, or an element's name",
+  as: "A name for later steps",
+  timeout: "The longest wait, such as 20s",
+  empty: "What the page shows if there are none",
+  only_new: "skip what earlier runs saw",
+  total: "Where the site states the count",
+  dead: "What to do about a 404",
+};
+
+export const commandOf = (step, forms) =>
+  isMapping(step) ? (Object.keys(step).find((key) => key in forms) ?? Object.keys(step)[0]) : String(step);
+
+export function spelledOut(value, form) {
+  if (isMapping(value)) return value;
+  return value == null || !form?.short ? {} : { [form.short]: value };
+}
+
+/** A step's keys, wherever they stand: under its command or beside it. */
+export function keysOf(step, forms) {
+  const command = commandOf(step, forms);
+  const { [command]: value, ...beside } = isMapping(step) ? step : {};
+  const own = WRAPPING.includes(command) ? { [forms[command].short]: value } : spelledOut(value, forms[command]);
+  return { ...own, ...beside };
+}
+
+function shortened(keys, form) {
+  const names = Object.keys(keys);
+  return names.length === 1 && names[0] === form.short ? keys[form.short] : names.length ? keys : null;
+}
+
+function stepOf(command, keys, form) {
+  if (!WRAPPING.includes(command)) return { [command]: shortened(keys, form) };
+  const { [form.short]: value, ...beside } = keys;
+  return { [command]: value, ...beside };
+}
+
+const option = (name, chosen) => h("option", { value: name, selected: name === chosen }, name);
+
+/** Gives the control, and a function that reads its entries. What the user did not touch is given back as it was. */
+function control(key, given) {
+  const old = given[key.name];
+  if (key.kind === "locator") {
+    const kind = key.options.find((name) => name in given) ?? "css";
+    const kinds = h("select", { "aria-label": "Kind of locator" }, ...key.options.map((name) => option(name, kind)));
+    const text = h("input.grow.code", {
+      name: "locator",
+      value: given[kind] ?? "",
+      "aria-label": "Locator",
+      autofocus: true,
+    });
+    return [h("div.row.wide", kinds, text), () => (text.value.trim() ? { [kinds.value]: text.value.trim() } : {})];
+  }
+  if (key.kind === "flag") {
+    const box = h("input", { type: "checkbox", name: key.name, checked: isTrue(old) });
+    return [
+      h("label.inline", box, key.name, h("small", HINTS[key.name])),
+      () => (box.checked ? { [key.name]: isTrue(old) ? old : true } : {}),
+    ];
+  }
+  const shown = typeof old === "object" && old ? JSON.stringify(old) : String(old ?? "");
+  const isLong = key.name === "js" || key.name === "script" || key.name in EXAMPLES || shown.includes("\n");
+  const input =
+    key.kind === "choice"
+      ? h("select", ...["", ...key.options].map((name) => option(name, old)))
+      : h(isLong ? "textarea.code" : "input.code", { placeholder: EXAMPLES[key.name], rows: isLong && 3 });
+  Object.assign(input, { name: key.name, value: shown, required: key.required && key.name !== "value" });
+  const read = () => {
+    if (input.value === shown && key.name in given) return { [key.name]: old };
+    if (input.value === "" && !key.required) return {};
+    const isNested = key.kind === "nested" && /^\s*(\{|\[(?![\w-]+[=~^$*|]))|\n/.test(input.value);
+    return { [key.name]: isNested ? { $yaml: input.value } : input.value };
+  };
+  const label = labelled([key.name, " ", h("small", HINTS[key.name])], input);
+  label.classList.toggle("wide", isLong || key.required);
+  return [label, read];
+}
+
+function keysForm(form, given) {
+  const controls = form.keys.map((key) => control(key, given));
+  const read = () => {
+    const keys = Object.assign({}, ...controls.map(([, reader]) => reader()));
+    const kept = Object.keys(given).filter((name) => name in keys);
+    return { ...Object.fromEntries(kept.map((name) => [name, keys[name]])), ...keys }; // in their old order
+  };
+  return { element: h("div.keys", h("p.quiet.wide", form.help), ...controls.map(([element]) => element)), read };
+}
+
+export function editStep(step, forms, save) {
+  const command = commandOf(step, forms);
+  const { element, read } = keysForm(forms[command], keysOf(step, forms));
+  return ask(command, element, { confirm: "Apply", submit: () => save(stepOf(command, read(), forms[command])) });
+}
+
+export function newStep(forms, save) {
+  const commands = Object.keys(forms).filter((name) => name !== "field");
+  const choice = h("select", { name: "command" }, ...commands.sort().map((name) => option(name, "goto")));
+  const holder = h("div");
+  let current;
+  choice.onchange = () => {
+    current = keysForm(forms[choice.value], {});
+    fill(holder, current.element);
+  };
+  choice.onchange();
+  const submit = () => save(stepOf(choice.value, current.read(), forms[choice.value]));
+  return ask("Add a step", [labelled("Command", choice), holder], { confirm: "Add", submit });
+}
+
+export function editField(name, spec, forms, save) {
+  const named = h("input", { name: "name", value: name, required: true });
+  const { element, read } = keysForm(forms.field, spelledOut(spec, forms.field));
+  const submit = () => save(named.value.trim(), shortened(read(), forms.field) ?? ".");
+  return ask("Field", [labelled("Name", named), element], { confirm: "Apply", submit });
+}

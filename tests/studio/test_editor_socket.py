@@ -1,0 +1,238 @@
+"""The editor's session, spoken to as its page does. Things stand at known points, so no picture need be read."""
+
+import json
+import textwrap
+from contextlib import ExitStack
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from pagemodel.crawl._manners._hosts import parse_networks
+from pagemodel.studio.editor import _session
+from sites import html, moved
+from studios import BRISK
+
+STYLE = """<style>body, h1, h3, p, form {margin: 0; font-size: 16px}
+h1, h3, p, input, button, select, .pager a {display: block; height: 40px; width: 300px; box-sizing: border-box}</style>"""
+
+
+def page(body, script="", **options):
+    """Each thing is a row of 40 pixels."""
+    return html(STYLE + body, script, **options)
+
+
+def card(n, kind="offer", price=True):
+    cost = f'<p class="price">{n}9.50 €</p>' if price else "<p></p>"
+    return f'<div class="{kind}"><h3><a href="/item/{n}">Item {n}</a></h3>{cost}</div>'
+
+
+def listing(visit):
+    number = int(visit.query.get("page", 1))
+    cards = "".join(card(3 * number - 2 + n) for n in range(3))
+    pager = f'<a rel="next" href="/?page={number + 1}">Next</a>' if number < 3 else ""
+    return page(f'<h1>Offers</h1><main>{cards}</main><nav class="pager">{pager}</nav>')
+
+
+SHOP = {"/": listing, "/item/*": lambda visit: page(f'<h1>Item {visit.number}</h1><p class="sku">0{visit.number}</p>')}
+
+
+class Editor:
+    def __init__(self, studio, socket):
+        self.studio, self.socket, self.pictures, self.text = studio, socket, [], ""
+        self.ready = self.hear("ready")
+
+    def hear(self, kind):
+        while True:
+            message = self.socket.recv(60)
+            if isinstance(message, bytes):
+                self.pictures.append(message)
+            elif (message := json.loads(message))["type"] == kind:
+                return message
+            else:
+                assert message["type"] != "notice", message
+
+    def say(self, answer, **message):
+        self.socket.send(json.dumps(message))
+        return self.hear(answer)
+
+    def show(self, text=None, at=(99,), **options):
+        self.text = BRISK + textwrap.dedent(text) if text else self.text
+        return self.say("state", do="show", text=self.text, at=at, **options)
+
+    def pick(self, row):
+        return self.say("selection", do="pick", x=12, y=40 * row + 10)
+
+    def act(self, action, **values):
+        edit = self.say("edit", do="act", action=action, values=values)
+        draft = self.studio.admin.post("/api/drafts", json={"text": self.text, "data": edit["data"]}).json()
+        assert not draft["problems"]
+        self.text, self.data = draft["text"], draft["data"]
+        return self.show(at=edit["at"], part=edit["part"])
+
+
+@pytest.fixture
+def open_editor(studio):
+    with ExitStack() as sockets:
+
+        def opened(query=""):
+            url = f"{studio.url.replace('http', 'ws')}/api/editor{query}"
+            socket = connect(url, additional_headers={"Cookie": "user=admin"}, proxy=None, max_size=None)
+            return Editor(studio, sockets.enter_context(socket))
+
+        yield opened
+
+
+def test_a_list_is_built_by_pointing_and_an_edit_loads_no_page_again(open_editor, serve):
+    site, editor = serve(SHOP), open_editor()
+    editor.show(f"steps:\n  - goto: {site.url}")
+    assert editor.pictures[0].startswith(b"\xff\xd8")
+    outline = editor.say("outline", do="point", x=12, y=50)
+    assert (outline["count"], [box[1] for box in outline["boxes"]]) == (3, [40, 120, 200])
+
+    assert editor.pick(1)["offers"][0]["label"] == "Extract from each of 3"
+    editor.act("each")
+    editor.pick(4)  # in another item than the one that is previewed
+    state = editor.act("extract")
+    assert [record["price"] for record in state["records"]] == [19.5, 29.5, 39.5]
+    assert editor.pick(7)["offers"][0]["action"] == "next"
+    editor.act("next")
+    editor.pick(0)
+    editor.act("extract")
+    assert [next(iter(step)) for step in editor.data["steps"]] == ["goto", "paginate", "each", "extract"]
+    assert list(editor.data["steps"][3]["extract"].values())[-1] == {"css": "h1", "in": "page"}
+    assert [visit.target for visit in site.visits] == ["/robots.txt", "/"]
+
+    state = editor.show(choices={"steps.1": "page 3"})
+    assert (state["url"], state["variables"]["price"]) == (f"{site.url}?page=3", 79.5)
+    assert state["choices"]["steps.1"]["labels"] == ["page 1", "page 2", "page 3"]
+    assert editor.show(at=[1])["url"] == site.url
+
+    editor.show(f"steps:\n  - goto: {site.url}")
+    assert len(editor.act("suggest")["records"]) == 3
+    assert "paginate" in editor.data["steps"][1]
+
+
+def test_examples_are_excluded_and_selectors_typed(open_editor, serve):
+    cards = card(1) + card(2, "offer gift") + card(3) + card(4, price=False)
+    site, editor = serve({"/": page(cards), "/item/*": SHOP["/item/*"]}), open_editor()
+    editor.show(f"steps:\n  - goto: {site.url}")
+    assert editor.pick(0)["count"] == 4
+    assert editor.pick(2)["count"] == 3
+    assert editor.act("follow")["choices"]["steps.1"]["labels"] == ["/item/1", "/item/3", "/item/4"]
+    assert editor.say("selection", do="select", css="p[class]")["count"] == 1
+    assert editor.act("extract")["records"] == [{"url": f"{site.url}item/1", "sku": "01"}]
+    assert "p[class]" in editor.text
+    assert [record["sku"] for record in editor.show(pages=5)["records"]] == ["01", "03", "04"]
+    assert "Nothing on this page" in editor.say("notice", do="select", css=".none")["text"]
+
+    state = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer\n  - extract: {{p: .price}}\ntimeout: 0.3")
+    assert (state["record_count"], state["failures"]) == (3, ["Item 4: field `p`: nothing matches `.price`"])
+
+
+def test_frames_shadow_roots_forks_and_collects(open_editor, serve):
+    frame = '<iframe src="/inner" style="border: 0; height: 160px; display: block"></iframe>'
+    script = f"q('#host').attachShadow({{mode: 'open'}}).innerHTML = `{STYLE}<p class=note>deep</p>`"
+    routes = {"/": page(f"<h1>Outer</h1>{frame}<div id=host></div>", script), "/inner": page(card(1) + card(2))}
+    site, editor = serve(routes), open_editor()
+    editor.show(f"steps:\n  - goto: {site.url}")
+    editor.pick(5)
+    assert editor.act("extract")["records"] == [{"note": "deep"}]
+    assert [box[1] for box in editor.pick(2)["selected"]] == [80, 160]
+    assert [record["price"] for record in editor.act("each")["records"]] == [19.5, 29.5]
+
+    text = f"""
+    steps:
+      - goto: {site.url}inner
+      - fork:
+          - - extract: {{way: {{value: one}}}}
+          - - collect: {{as: names, steps: [{{each: h3}}, {{extract: {{name: .}}}}]}}
+    """
+    assert editor.show(text)["records"] == [{"way": "one"}]
+    assert editor.show(choices={"steps.1": "way 2"})["records"] == [{"names": [{"name": "Item 1"}, {"name": "Item 2"}]}]
+    assert editor.show(at=[1, 1, 0, 0, 2])["records"] == [{"name": "Item 1"}, {"name": "Item 2"}]
+
+
+def test_a_login_goes_into_setup_and_its_password_into_a_secret(studio, open_editor, serve):
+    form = "<form method=post action=/in><input name=user><input name=pass type=password><button>Go</button></form>"
+    routes = {
+        "/": lambda visit: page("<h1>Hello ann, hunter2!</h1>" if visit.headers["Cookie"] else form),
+        "/in": lambda visit: moved("/", **{"Set-Cookie": "s=1"} if visit.body == "user=ann&pass=hunter2" else {}),
+    }
+    site, editor = serve(routes), open_editor()
+    assert "login" in [offer["action"] for offer in editor.show(f"steps:\n  - goto: {site.url}")["offers"]]
+    stored = studio.admin.post("/api/secrets", json={"name": "shop", "value": "hunter2", "url": site.url}).json()
+    assert studio.host.secrets["shop"] == ("hunter2", ("127.0.0.1",))
+    editor.act("login", user="ann", value=stored["reference"])
+    assert editor.pick(0)["text"] == "Hello ann, ${secret.shop}!"
+    assert editor.act("extract")["records"] == [{"title": "Hello ann, ${secret.shop}!"}]
+    assert len(site.asked("/in")) == 1
+    assert "hunter2" not in editor.text
+    (studio.host.folder / "shop.yaml").write_text(editor.text)
+    run = studio.run("shop", engine="browser").run
+    assert studio.admin.get(f"/api/runs/{run}").json()["status"] == "success"
+
+
+def test_typing_choosing_pop_ups_and_a_browser_that_dies(open_editor, serve):
+    body = """<input name=q onchange="q('h1').textContent = value"><select><option>S<option>M</select><h1></h1>
+        <div style="position: fixed; inset: 0; background: grey"><button class=accept>Accept</button></div>"""
+    site, editor = serve({"/": page(body, "q('.accept').onclick = (e) => e.target.parentNode.remove()")}), open_editor()
+    others = set(psutil.Process().children(recursive=True))
+    editor.show(f"steps:\n  - goto: {site.url}")
+    editor.pick(0)
+    editor.act("dismiss")
+    assert editor.pick(0)["offers"][0]["asks"] == "text"
+    editor.act("type", value="lamps")
+    assert editor.pick(1)["offers"][0]["options"] == ["S", "M"]
+    editor.act("choose", value="M")
+
+    ours = set(psutil.Process().children(recursive=True)) - others
+    [browser] = [one for one in ours if "chromedriver" in one.parent().name()]
+    browser.kill()
+    editor.show()
+    assert editor.pick(2)["text"] == "lamps"
+
+
+def test_a_failed_branch_opens_where_it_failed_and_is_mended_by_pointing(studio, open_editor, serve):
+    odd = page('<h1>Item 8</h1><p class="code">08</p>')
+    site = serve(SHOP | {"/item/8": odd})
+    steps = f"  - goto: {site.url}\n  - paginate: {{next: .pager a}}\n  - follow: h3 a\n"
+    run = studio.run(
+        "shop", f"timeout: 0.3\nretries: 0\nsteps:\n{steps}  - extract:\n      sku: .sku  # the code\n"
+    ).run
+    with studio.host.engine.connect() as connection:
+        branch = connection.exec_driver_sql("select branch from pagemodel.failures").scalar_one()
+    site.visits.clear()
+
+    editor = open_editor(f"?model=shop&run={run}&branch={branch}")
+    editor.text = (studio.host.folder / "shop.yaml").read_text()
+    state = editor.show(at=editor.ready["at"], choices=editor.ready["choices"])
+    assert (state["url"], state["problem"]["step"]) == (f"{site.url}item/8", "steps.3")
+    assert [offer["chosen"] for offer in state["choices"].values()] == ["page 3", "/item/8"]
+    assert [visit.path for visit in site.visits] == ["/robots.txt", "/item/8"]
+    assert editor.pick(1)["offers"][0]["label"] == "Use for sku"
+    editor.act("mend")
+    assert "      sku: .code  # the code\n" in editor.text
+
+
+def test_the_editor_keeps_to_robots_hosts_and_private_networks(studio, open_editor, serve, monkeypatch):
+    other = serve(SHOP)
+    site = serve({"/robots.txt": "\nUser-agent: *\nDisallow: /closed\n", "/": moved(other.url)})
+    editor = open_editor()
+    assert "robots.txt" in editor.show(f"steps:\n  - goto: {site.url}closed")["problem"]["text"]
+    assert "allowed_hosts" in editor.show(f"steps:\n  - goto: {site.url}")["problem"]["text"]
+    monkeypatch.setattr(studio.host, "private_networks", lambda: parse_networks(""))
+    assert "PAGEMODEL_ALLOW_PRIVATE" in editor.show(f"steps:\n  - goto: {other.url}")["problem"]["text"]
+    assert not other.visits
+    assert not site.asked("/closed")
+
+
+def test_sessions_are_capped_and_expire(open_editor, monkeypatch):
+    monkeypatch.setenv("PAGEMODEL_EDITOR_SESSIONS", "0")
+    with pytest.raises(ConnectionClosed, match=r"4429.*in use"):
+        open_editor()
+    monkeypatch.setenv("PAGEMODEL_EDITOR_SESSIONS", "9")
+    monkeypatch.setattr(_session, "IDLE_SECONDS", 0.2)
+    with pytest.raises(ConnectionClosed, match="4408"):
+        open_editor().hear("state")
