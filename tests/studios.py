@@ -54,6 +54,9 @@ class LightUser:
         names = [file.stem for file in model_files(self.host.folder)]
         return {name: Scheduled(name in self.host.paused, None, datetime.now(UTC)) for name in names}
 
+    def latest_dag_runs(self, models):
+        return {model: run for model, run in self.host.latest_dag_runs.items() if model in models}
+
     def reparse(self, model):
         self.host.calls.append(("reparse", model))
 
@@ -94,7 +97,7 @@ class LightHost:
     def reset(self, folder):
         self.folder, self.calls, self.secrets, self.paused, self.dag_runs = folder, [], {}, set(), {}
         self.on_trigger, self.audited = lambda *_: None, []
-        self.users = {}
+        self.users, self.latest_dag_runs = {}, {}
         self.add_user("admin", EVERY_RIGHT)
         self.add_user("viewer", {"view", "inspect"})  # as in Airflow, whose viewers read the logs
 

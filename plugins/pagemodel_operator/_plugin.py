@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 from airflow.plugins_manager import AirflowPlugin
 
+# Filled in light mode, where it stands on a pale ground and, once chosen, on a dark one.
 _ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{colour}" stroke-width="2" '
-    'stroke-linecap="round" stroke-linejoin="round"><path d="M9 20H4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2h16a2 2 0 0 1 2 2v6'
-    'M2 8h20M12 12l10 4-4 2-2 4z"/></svg>'
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="{fill}" stroke="{line}" stroke-width="2" '
+    'stroke-linejoin="round"><rect x="2" y="3" width="20" height="18" rx="2"/><path d="M2 7.5h20M9 11l7 3-3 1-1 3z"/>'
+    "</svg>"
 )
 
 
@@ -20,19 +21,15 @@ class PageModelPlugin(AirflowPlugin):
     def fastapi_apps(self) -> list[Any]:  # type: ignore[override]
         from pagemodel_operator._links import MOUNT
         from pagemodel_operator._studio._host import studio_app
-        from pagemodel_operator._web import _failures, _files
 
-        app = studio_app()
-        app.include_router(_failures.router)
-        app.include_router(_files.router)
-        return [{"app": app, "url_prefix": MOUNT, "name": "pagemodel"}]
+        return [{"app": studio_app(), "url_prefix": MOUNT, "name": "pagemodel"}]
 
     @cached_property
     def external_views(self) -> list[Any]:  # type: ignore[override]
         from pagemodel_operator._links import MOUNT, airflow_root
 
         studio = airflow_root() + MOUNT
-        icons = {"icon": _icon("#5b6779"), "icon_dark_mode": _icon("#b8c2d6")}
+        icons = {"icon": _icon("#3d5470", "#fff"), "icon_dark_mode": _icon("#b8c2d6", "none")}
         return [
             {"name": "Studio", "href": f"{studio}/", "url_route": "pagemodel", "nav_top_level": True, **icons},
             {
@@ -45,5 +42,5 @@ class PageModelPlugin(AirflowPlugin):
         ]
 
 
-def _icon(colour: str) -> str:
-    return f"data:image/svg+xml,{quote(_ICON.format(colour=colour))}"
+def _icon(line: str, fill: str) -> str:
+    return f"data:image/svg+xml,{quote(_ICON.format(line=line, fill=fill))}"

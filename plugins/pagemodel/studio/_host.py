@@ -27,6 +27,14 @@ class Scheduled:
     paused: bool
     next_run: datetime | None
     parsed_at: datetime | None  # when the last parse began
+    cron_in_words: str | None = None
+
+
+@dataclass
+class LatestDagRun:
+    id: str
+    state: str
+    since: datetime  # when it was last started or queued
 
 
 class User(Protocol):
@@ -43,6 +51,9 @@ class User(Protocol):
 
     def scheduled(self) -> dict[str, Scheduled]:
         """By model, for those that have a DAG."""
+
+    def latest_dag_runs(self, models: Collection[str]) -> dict[str, LatestDagRun]:
+        """By model, for those whose DAG has run."""
 
     def reparse(self, model: str) -> None:
         """Ask the scheduler to read the model's file soon."""

@@ -18,7 +18,7 @@ from airflow.models.log import Log
 from airflow.utils.session import create_session
 
 from pagemodel._errors import UsageError
-from pagemodel.studio._host import Right, Scheduled
+from pagemodel.studio._host import LatestDagRun, Right, Scheduled
 from pagemodel_operator._names import PREFIX, dag_id_of
 from pagemodel_operator._studio._rest import call
 from pagemodel_operator._studio._secrets import store_secret
@@ -71,12 +71,21 @@ class AirflowUser:
 
     def scheduled(self) -> dict[str, Scheduled]:
         times = DagModel.next_dagrun_create_after, DagModel.last_parsed_time, DagModel.last_parse_duration
-        query = sa.select(DagModel.dag_id, DagModel.is_paused, *times).where(_OF_A_MODEL, ~DagModel.is_stale)
+        query = sa.select(DagModel.dag_id, DagModel.is_paused, DagModel.timetable_description, *times)
         with create_session(scoped=False) as session:
-            return {
-                dag_id.removeprefix(PREFIX): Scheduled(paused, due, parsed and parsed - timedelta(seconds=took or 0))
-                for dag_id, paused, due, parsed, took in session.execute(query)
-            }
+            dags = session.execute(query.where(_OF_A_MODEL, ~DagModel.is_stale)).all()
+        return {
+            dag_id.removeprefix(PREFIX): Scheduled(paused, due, parsed and parsed - timedelta(seconds=took or 0), words)
+            for dag_id, paused, words, due, parsed, took in dags
+        }
+
+    def latest_dag_runs(self, models: Collection[str]) -> dict[str, LatestDagRun]:
+        theirs = DagRun.dag_id.in_([dag_id_of(model) for model in models])
+        latest = sa.select(sa.func.max(DagRun.id)).where(theirs).group_by(DagRun.dag_id)
+        since = sa.func.coalesce(DagRun.start_date, DagRun.queued_at, DagRun.run_after)
+        query = sa.select(DagRun.dag_id, DagRun.run_id, DagRun.state, since).where(DagRun.id.in_(latest))
+        with create_session(scoped=False) as session:
+            return {dag_id.removeprefix(PREFIX): LatestDagRun(*run) for dag_id, *run in session.execute(query)}
 
     def reparse(self, model: str) -> None:
         """One file makes the DAGs of all models. Until there is a first, only the periodic parse knows which."""

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from pagemodel.store._tables import runs
 
-_PLAIN = ("id", "model", "status", "message", "started_at", "finished_at", "added", "changed", "removed")
 SUMMARY = sa.select(
-    *(runs.c[name] for name in _PLAIN),
+    *runs.c["id", "model", "dag_run_id", "status", "message", "started_at", "finished_at"],
+    *runs.c["added", "changed", "removed"],
     runs.c.account["records"].as_integer().label("records"),
     runs.c.account["failed"].as_integer().label("failed"),
     sa.and_(runs.c.own_inputs, runs.c.record_limit.is_(None)).label("whole"),
@@ -20,6 +20,7 @@ SUMMARY = sa.select(
 class RunSummary(BaseModel):
     id: str
     model: str
+    dag_run_id: str | None
     status: Literal["running", "success", "failed", "held"]
     message: str | None
     started_at: datetime

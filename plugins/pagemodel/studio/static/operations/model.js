@@ -15,6 +15,8 @@ import {
   stateBadge,
   tile,
   trend,
+  unbegunPage,
+  worded,
 } from "./parts.js";
 
 const SECTIONS = [heading, notices, facts, records, history];
@@ -56,15 +58,20 @@ async function remove(model) {
 
 function notices({ model }) {
   if (model.problem) return notice("bad", ["This model cannot run until it is mended.", h("pre", model.problem)]);
+  if (model.unbegun) {
+    const link = h("a", { href: unbegunPage(model.unbegun) }, "Open it");
+    if (model.unbegun.state === "failed") return notice("bad", "The latest run failed before it began to crawl.", link);
+    if (model.unbegun.state !== "success") return notice("calm", "A run is about to begin.", link);
+  }
   return model.state === "deleted" && notice("calm", "This model has been deleted. Its runs and records are kept.");
 }
 
 function facts({ model }) {
   if (["broken", "deleted"].includes(model.state)) return null;
-  const next = model.next_run ? time(model.next_run) : model.state === "paused" ? "paused" : "–";
+  const next = model.next_run ? time(model.next_run) : model.state === "paused" ? "Paused" : "–";
   return h(
     "div.tiles.wordy",
-    tile("Schedule", model.schedule ?? "manual"),
+    tile("Schedule", model.schedule ?? "Manual"),
     tile("Next run", next),
     tile("Records per run", trend(model.trend)),
   );
@@ -86,7 +93,7 @@ function records({ model }) {
 
 function outcome(run) {
   const partial = !run.whole && h("span.quiet", "Given inputs or a limit. ");
-  return h("span.outcome", { title: run.message }, partial, run.message);
+  return h("span.outcome", { title: run.message }, partial, worded(run.message));
 }
 
 function history({ model, runs, has_more, offset, turn }) {

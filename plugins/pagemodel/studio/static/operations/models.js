@@ -1,9 +1,19 @@
 // The list of models.
 import { at, get } from "../api.js";
-import { count, empty, fill, h, table, time } from "../widgets.js";
-import { editLink, follow, mayEdit, runButton, runLink, stateBadge, trend } from "./parts.js";
+import { badge, count, empty, fill, h, table, time } from "../widgets.js";
+import { editLink, follow, mayEdit, runButton, runLink, stateBadge, trend, unbegunPage } from "./parts.js";
 
 const quiet = (text) => h("span.quiet", text);
+
+function lastRun(model) {
+  const { unbegun, last_run } = model;
+  if (unbegun) return h("a.run", { href: unbegunPage(unbegun) }, badge(unbegun.state), time(unbegun.since));
+  return last_run ? runLink(last_run, model) : quiet("Never");
+}
+
+const statusOf = ({ unbegun, last_run }) => unbegun?.state ?? last_run?.status;
+
+const isBusy = (model) => model.state === "unparsed" || ["queued", "running"].includes(statusOf(model));
 
 const row = (model) => [
   h(
@@ -12,17 +22,17 @@ const row = (model) => [
     model.description && h("small", { title: model.description }, model.description),
     model.problem && h("pre.complaint", model.problem),
   ),
-  model.last_run ? runLink(model.last_run, model) : quiet("never"),
+  lastRun(model),
   trend(model.trend),
-  model.schedule ?? quiet(["broken", "deleted"].includes(model.state) ? "–" : "manual"),
+  model.schedule ?? quiet(["broken", "deleted"].includes(model.state) ? "–" : "Manual"),
   model.next_run ? time(model.next_run) : quiet("–"),
   h("div.actions", runButton(model), mayEdit(model) && editLink(model.name)),
 ];
 
 const listed = (models) => table(["Model", "Last run", "Records", "Schedule", "Next run", ""], models.map(row));
 
-function matches({ name, description, state, last_run }, filter) {
-  const text = [name, description, state, last_run?.status].join(" ").toLowerCase();
+function matches(model, filter) {
+  const text = [model.name, model.description, model.state, statusOf(model)].join(" ").toLowerCase();
   return filter
     .toLowerCase()
     .split(/\s+/)
@@ -73,8 +83,7 @@ export default async function show(main) {
       known = answer;
       draw();
     },
-    ({ models }) =>
-      models.some((model) => model.last_run?.status === "running" || model.state === "unparsed") ? 3 : 10,
+    ({ models }) => (models.some(isBusy) ? 3 : 10),
   );
   fill(main, h("div.heading.row", h("h1", "Models"), total, filter, creator), list);
 }

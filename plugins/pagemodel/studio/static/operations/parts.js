@@ -4,6 +4,16 @@ import { ask, badge, button, count, fill, h, labelled, time } from "../widgets.j
 
 const FORMATS = { csv: "CSV", xlsx: "Excel", json: "JSON", jsonl: "JSON Lines", parquet: "Parquet" };
 
+/** A message, with its `names` as code. */
+export const worded = (text) => (text ?? "").split(/`([^`]+)`/).map((part, n) => (n % 2 ? h("code", part) : part));
+
+/** `fill`, unless nothing would change: a button that is replaced in the middle of a click loses it. */
+export function update(element, ...children) {
+  const fresh = element.cloneNode();
+  fill(fresh, children);
+  if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);
+}
+
 export const notice = (kind, text, ...actions) => h(`div.notice.row.${kind}`, h("span.grow", text), actions);
 
 /**
@@ -106,6 +116,8 @@ export function runLink(run, model) {
   const parts = [badge(run.status), time(run.started_at)];
   return model.rights.includes("inspect") ? h("a.run", { href: at`/runs/${run.id}` }, parts) : h("span.run", parts);
 }
+
+export const unbegunPage = ({ dag_id, dag_run_id }) => at`/dags/${dag_id}/runs/${dag_run_id}`;
 
 export function duration({ started_at, finished_at }) {
   if (!finished_at) return null;

@@ -15,7 +15,7 @@ import {
   toast,
   value,
 } from "../widgets.js";
-import { downloads, duration, follow, notice, tile } from "./parts.js";
+import { downloads, duration, follow, notice, tile, update, worded } from "./parts.js";
 
 const FIRST_RECORDS = 20;
 
@@ -80,7 +80,7 @@ function verdict(run, refresh) {
     failed: ["bad", run.published ? "Failed, and its good records are published" : "Failed, and nothing is published"],
   }[run.status];
   const changesLink = changes && downloads("Changes", at`/api/runs/${run.id}/download`, { changes });
-  return notice(kind, [h("strong", `${title}: `), run.message], failures, resumption, acceptance, changesLink);
+  return notice(kind, [h("strong", `${title}: `), worded(run.message)], failures, resumption, acceptance, changesLink);
 }
 
 function progress({ progress: { records, done, waiting, failed, skipped }, live }) {
@@ -120,23 +120,23 @@ function preview(run, { columns, records }) {
 }
 
 export default async function show(main, given) {
-  const [top, title, records, account] = [h("div"), h("h2"), h("div"), h("ul.account.card")];
-  let shownRecords;
+  const [top, outcome, counts, records] = [h("div"), h("div"), h("div"), h("div")];
+  const [title, account] = [h("h2"), h("ul.account.card")];
   const draw = async (run) => {
     const first = await get(at`/api/runs/${run.id}/records?limit=${FIRST_RECORDS}`);
     const again = () => refresh();
-    fill(top, heading(run, again), verdict(run, again), progress(run));
+    update(top, heading(run, again));
+    update(outcome, verdict(run, again));
+    update(counts, progress(run));
     fill(
       account,
-      run.account.map((line) => h("li", line)),
+      run.account.map((line) => h("li", worded(line))),
     );
     fill(title, run.progress.records > FIRST_RECORDS ? `The first ${FIRST_RECORDS} records` : "Records");
-    // Left alone while they stay the same, so that a reader keeps their place.
-    if (!first.records.length || JSON.stringify(first) !== shownRecords) fill(records, preview(run, first));
-    shownRecords = JSON.stringify(first);
+    update(records, preview(run, first));
   };
   // A run that is not green may be retried or accepted from elsewhere.
   const pause = (run) => (run.live ? 1 : run.status === "success" ? null : 5);
   const refresh = await follow(() => get(at`/api/runs/${given.run}`), draw, pause);
-  fill(main, top, h("h2", "Account"), account, title, records);
+  fill(main, top, outcome, counts, h("h2", "Account"), account, title, records);
 }

@@ -1,1 +1,0 @@
-"""The pages at /pagemodel in Airflow's API server."""
