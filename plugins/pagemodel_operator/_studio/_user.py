@@ -85,7 +85,8 @@ class AirflowUser:
         since = sa.func.coalesce(DagRun.start_date, DagRun.queued_at, DagRun.run_after)
         query = sa.select(DagRun.dag_id, DagRun.run_id, DagRun.state, since).where(DagRun.id.in_(latest))
         with create_session(scoped=False) as session:
-            return {dag_id.removeprefix(PREFIX): LatestDagRun(*run) for dag_id, *run in session.execute(query)}
+            rows = session.execute(query).all()
+        return {dag_id.removeprefix(PREFIX): LatestDagRun(run, state, at) for dag_id, run, state, at in rows}
 
     def reparse(self, model: str) -> None:
         """One file makes the DAGs of all models. Until there is a first, only the periodic parse knows which."""

@@ -33,5 +33,5 @@ class RunSummary(BaseModel):
     whole: bool = Field(description="Whether it ran the model's own inputs, with no limit")
 
 
-def summary_of(row: sa.Row[Any]) -> RunSummary:
+def summary_of(row: sa.Row[*tuple[Any, ...]]) -> RunSummary:
     return RunSummary.model_validate(row, from_attributes=True)

@@ -86,8 +86,19 @@ export const badge = (status) => h("span.badge", { "data-status": status }, stat
 
 export const count = (number, noun) => number.toLocaleString("en") + (noun ? ` ${noun}${number === 1 ? "" : "s"}` : "");
 
-export const time = (iso) =>
-  h("time", { datetime: iso }, new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }));
+/** In the time zone chosen in Airflow, if the browser knows it. */
+function clock() {
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  try {
+    const timeZone = JSON.parse(localStorage.getItem("timezone")) ?? undefined;
+    return new Intl.DateTimeFormat(undefined, { ...style, timeZone });
+  } catch {
+    return new Intl.DateTimeFormat(undefined, style);
+  }
+}
+const CLOCK = clock();
+
+export const time = (iso) => h("time", { datetime: iso }, CLOCK.format(new Date(iso)));
 
 export const table = (headings, rows) =>
   h(
