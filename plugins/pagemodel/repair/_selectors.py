@@ -19,18 +19,25 @@ _MEANINGFUL = ("itemprop", "property", "data-testid", "data-test", "data-qa", "d
 _DESCRIPTIVE = ("itemtype", "role", "aria-label", "data-label", "data-role", "placeholder", "type")
 _TELLING_TAGS = re.compile(r"h[1-6]|article|main|nav|time|address|img|table|tbody|tr|li|dl|a|button|select|textarea")
 IDENTIFIER = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
+_PLAIN_VALUE = re.compile(r"(?!.*\d{2})[\w :/.\[\]-]{1,50}")
+_DATA_NAME = re.compile(r"data-(?!v-)[a-z-]+")
 _MODULE = re.compile(r"([A-Za-z][\w-]*?[A-Za-z]__)(?=[\w-]*(?:\d|[a-z][A-Z]))[\w-]{5,8}|([A-Z]\w*_[a-z]\w*__)[\w-]{5}")
 _GENERATED = re.compile(
     r"^(css|sc|jsx|jss|svelte|emotion|astro|ng|ember|radix|mui)-|^_|\d{3}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]{2}"
-    r"|^(?=[a-zA-Z]{5,8}$)(.*[A-Z]){3}|[b-df-hj-np-tv-xz]{6}"
+    r"|^(?=[a-zA-Z]{5,8}$)(.*[A-Z]){3}|[b-df-hj-np-tv-xz]{6}|^e[a-z\d]{7,8}\d$|[a-z][A-Z]{2}[a-z]?[A-Z]{2}"
+    r"|^(?=.*[a-z])(?:.*?[a-z][A-Z](?![a-z]{2})){3}"
 )
 _LAYOUT = re.compile(
     r"(-?[mp][trblxyse]?|[whz]|gap|space|col|row|text|font|bg|border|rounded|shadow|flex|grid|items|justify|leading|"
     r"tracking|d|align|float|pull|m(in|ax)-[wh])-(\d.*|[a-z]+-\d+|[sx]*[sml]|xs|sm|md|lg|base|auto|full|bold|semibold|"
     r"medium|center|left|right|start|end|between|col|row|wrap|flex|block|none|white|black|muted)"
-    r"|flex|grid|block|inline|relative|absolute|rounded|border|shadow|clearfix|truncate|container|row|col|wrap|inner"
+    r"|flex|grid|block|inline|relative|absolute|rounded|border|shadow|clearfix|truncate|container|row|col|wrap|inner|.|group"
+    r"|(border|rounded)-[trblxy](-\w+)?|-?[mp]-[trblxya](\d|x?[sml]|md|lg|xl)|col-(xs|sm|md|lg|xl|span)(-.*)?|grid-cols-.*|[wh]-(screen|fit)"
+    r"|(overflow|cursor|object|transition|duration|ease|opacity|whitespace|aspect|line-clamp|divide|shrink|grow)-[\w-]+"
+    r"|(bg|font|shadow|rounded|justify|leading|tracking|inline|flex)-[a-z\d-]+|text-(primary|secondary|dark|light)"
+    r"|underline|uppercase|italic|transition|sticky|fixed|antialiased"
 )
-STATE = re.compile(r"(is|has)-.*|active|selected|current|odd|even|first|last|open|hover|focus|loaded|disabled")
+STATE = re.compile(r"(is|has)-.*|active|selected|current|odd|even|first|last|open|hover|focus|loaded|disabled|hidden")
 
 
 def selectors_for(
@@ -82,14 +89,14 @@ def _finds(selector: Selector, element: Element, scope: Element, *, many: bool) 
 
 def marks(node: LexborNode) -> dict[str, float]:
     """The simple selectors that its classes and attributes give, with their costs."""
-    names = dict(_class_names(node))
-    for name, value in node.attributes.items():
-        plain = value and re.fullmatch(r"[\w :/.\[\]-]{1,50}", value) and not re.search(r"\d{2}", value)
-        if plain and name in (*_MEANINGFUL, *_DESCRIPTIVE):
+    given = node.attributes
+    names = dict(_class_names(given.get("class") or ""))
+    for name, value in given.items():
+        if name in (*_MEANINGFUL, *_DESCRIPTIVE) and _PLAIN_VALUE.fullmatch(value or ""):
             names[f'[{name}="{value}"]'] = 1.0 if name in _MEANINGFUL else 3.5
         elif name == "id" and value and IDENTIFIER.fullmatch(value):
             names[f"#{value}"] = FRAGILE + 2 if _GENERATED.search(value) or re.search(r"\d", value) else 1.5
-        elif re.fullmatch(r"data-[a-z-]+", name) and not name.startswith("data-v-"):
+        elif _DATA_NAME.fullmatch(name):
             names[f"[{name}]"] = 4.0
         elif name == "href" and (folder := re.match(r"(?:https?://[^/]+)?(/[A-Za-z_-]+/)", value or "")):
             names[f'[href*="{folder[1]}"]'] = 4.5
@@ -98,6 +105,8 @@ def marks(node: LexborNode) -> dict[str, float]:
 
 def tag_mark(node: LexborNode) -> tuple[str, float]:
     tag = node.tag if node.tag and IDENTIFIER.fullmatch(node.tag) else "*"
+    if "-" in tag:  # a custom element is named by its author
+        return tag, 2.5
     return tag, 2.0 if tag == "h1" else 5.0 if _TELLING_TAGS.fullmatch(tag) else _PLAIN_TAG
 
 
@@ -111,8 +120,13 @@ def _names(node: LexborNode, wanted: set[str]) -> dict[str, float]:
     return best | {tag: tag_cost}
 
 
-def _class_names(node: LexborNode) -> Iterator[tuple[str, float]]:
-    costs = {name: class_cost(name) for name in classes(node) if IDENTIFIER.fullmatch(name)}
+@lru_cache(maxsize=8192)
+def _class_names(given: str) -> tuple[tuple[str, float], ...]:
+    return tuple(_priced_classes(given))
+
+
+def _priced_classes(given: str) -> Iterator[tuple[str, float]]:
+    costs = {name: class_cost(name) for name in given.split() if IDENTIFIER.fullmatch(name)}
     for name, cost in costs.items():
         if module := _MODULE.fullmatch(name):
             yield f'[class*="{module[1] or module[2]}"]', 3.0
@@ -121,7 +135,7 @@ def _class_names(node: LexborNode) -> Iterator[tuple[str, float]]:
         worst = max(costs[name] for name in group)
         # One layout class says nothing; together they at least tell elements apart.
         yield "." + ".".join(group), worst - 0.3 if worst == UTILITY else worst + 1
-    if len(costs) > 1 and " ".join(costs) == node.attributes.get("class") and min(costs.values()) >= UTILITY:
+    if len(costs) > 1 and " ".join(costs) == given and min(costs.values()) >= UTILITY:
         yield f'[class="{" ".join(costs)}"]', max(costs.values()) + 2
 
 

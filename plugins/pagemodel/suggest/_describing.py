@@ -1,8 +1,10 @@
 """Makes the cheapest CSS that matches a given set of elements and no others."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from selectolax.lexbor import LexborNode
@@ -14,8 +16,8 @@ from pagemodel.suggest._likeness import Likeness
 from pagemodel.suggest._peers import lineage
 
 Thing = TypeVar("Thing")
-_POSITION = 16.0
-_SAMPLE, _STARTS, _ROUNDS, _TRIES = 10, 3, 6, 8
+_POSITION, _GOOD_ENOUGH = 16.0, 7.0
+_SAMPLE, _STARTS, _ROUNDS, _TRIES = 8, 3, 6, 6
 _NEAR = 4  # the levels above an element whose content and place may tell it from a stray
 
 
@@ -43,6 +45,11 @@ def spread(things: Sequence[Thing], count: int = _SAMPLE) -> list[Thing]:
     return [things[n * (len(things) - 1) // (count - 1)] for n in range(count)]
 
 
+def risk(css: str) -> float:
+    """That every link here leads into one folder, or that every item has a flag, says little about the next page."""
+    return 7.0 if "[href" in css else 2.0 if re.search(r"\[data-[a-z-]+\]", css) else 0.0
+
+
 def describe(scope: Element, nodes: list[LexborNode], shunned: Sequence[LexborNode] = ()) -> Description:
     """It matches all the nodes. It matches others only where nothing tells them apart, and the shunned ones last."""
     return _Search(scope, nodes, shunned).best()
@@ -64,17 +71,18 @@ class _Search:
         own = sorted(self._common(0).items(), key=lambda entry: entry[1] + len(entry[0]) / 100)
         starts = (self._try((_Hint(0, text, cost, 0),)) for text, cost in own if cost < FRAGILE)
         best: Description | None = None
-        for start in [*islice(filter(None, starts), _STARTS), self._bare()]:
-            if best is None or start.cost < self._badness(best):
+        for start in chain(islice(filter(None, starts), _STARTS), self._bare()):
+            if best is None or start.cost + 2 * (len(start.matched) > len(self.wanted)) < self._badness(best):
                 found = self._narrowed(start)
                 best = min(best or found, found, key=self._badness)
+            if self._badness(best) < 6:
+                break
         assert best is not None
         return self._anchored(best)
 
-    def _bare(self) -> Description:
+    def _bare(self) -> Iterator[Description]:
         found = self._try((_Hint(0, self.tags[0], 6.0, 0),)) or self._try((_Hint(0, "*", FRAGILE, 0),))
-        assert found is not None
-        return found
+        yield from filter(None, [found])
 
     def _badness(self, found: Description) -> float:
         strays = len(found.matched) - len(self.wanted)
@@ -96,7 +104,15 @@ class _Search:
         """Adds the hint that removes most strays for its cost. A sample says which are worth a search."""
         sample = [node for node in self.shunned if node.mem_id in found.matched][:_SAMPLE] + spread(strays)
         lines = [lineage(node, self.scope.node) for node in sample]
-        hopes = sorted((hint.cost / gain**2, hint) for hint, gain in self._hints(lines) if gain)
+        # An ancestor's name is the usual answer, and far cheaper to look for than the rest.
+        best = self._best_of(self._anchors(lines), found)
+        if best is None or best[0] > _GOOD_ENOUGH:
+            best = min(filter(None, (best, self._best_of(self._hints(lines), found))), key=itemgetter(0), default=None)
+        return best[1] if best else None
+
+    def _best_of(self, hints: Iterator[tuple[_Hint, float]], found: Description) -> tuple[float, Description] | None:
+        hopes = sorted((hint.cost / gain**2, hint) for hint, gain in hints if gain)
+        strays = len(found.matched) - len(self.wanted)
         best: tuple[float, Description] | None = None
         tries = 0
         for hope, hint in hopes:
@@ -104,32 +120,44 @@ class _Search:
                 break
             tries += 1
             if (tried := self._try((*found.hints, hint))) and (gone := len(found.matched) - len(tried.matched)) > 0:
-                price = hint.cost / (gone / len(strays)) ** 2
+                price = hint.cost / (gone / strays) ** 2
                 best = (price, tried) if best is None or price < best[0] else best
-        return best[1] if best else None
+        return best
+
+    def _anchors(self, strays: list[list[LexborNode]]) -> Iterator[tuple[_Hint, float]]:
+        """Each with the share of the strays that it may remove."""
+        around = [set[str]().union(*map(self._marks, line[1:])) for line in strays]
+        always = set.intersection(*(set[str]().union(*map(self._marks, line[1:])) for line in self.lines))
+        for level, node in enumerate(self.lines[0][1 : len(self.tags)], 1):
+            for text, cost in self._marks(node).items():
+                if text in always:
+                    gain = sum(text not in seen for seen in around) / len(strays)
+                    yield _Hint(level, text, cost + 1 + level / 10 + len(text) / 100, level), gain
 
     def _hints(self, strays: list[list[LexborNode]]) -> Iterator[tuple[_Hint, float]]:
-        """Each with the share of the strays that it may remove."""
-        around = [{text for node in line[1:] for text in self._marks(node)} for line in strays]
+        """What tells the wanted from the strays at the same level, and where only the strays lie."""
+        around = [set[str]().union(*map(self._marks, line[1:])) for line in strays]
         ours = {text for line in self.lines for node in line for text in self._marks(node)}
         for level in range(len(self.tags)):
             level_strays = [line[level] if level < len(line) else None for line in strays]
+            if {node and node.mem_id for node in level_strays} | {line[level].mem_id for line in self.lines} == {
+                self.lines[0][level].mem_id
+            }:
+                break  # all lie in this one
             theirs = [self._traits(node, level) if node else {} for node in level_strays]
             mine = [self._traits(line[level], level) for line in self.lines]
             for text, cost in mine[0].items():
-                cost += 1 + level / 10 + len(text) / 100
-                if level and text[0] != ":" and text in self._marks(self.lines[0][level]):
-                    yield _Hint(level, text, cost, level), sum(text not in seen for seen in around) / len(strays)
                 if all(text in traits for traits in mine):
-                    yield from self._joined(level, text, cost, sum(text not in t for t in theirs) / len(strays))
+                    gain = sum(text not in traits for traits in theirs) / len(strays)
+                    yield from self._joined(level, text, cost + 1 + level / 10 + len(text) / 100, gain)
             for text, cost in {text: cost for traits in theirs for text, cost in traits.items()}.items():
                 if not text[0].isalpha() and not any(text in traits for traits in mine):
                     gain = sum(text in traits for traits in theirs) / len(strays)
-                    yield from self._joined(level, f":not({text})", cost + 3 + level / 10 + len(text) / 100, gain)
+                    yield from self._joined(level, f":not({text})", cost + 5 + level / 10 + len(text) / 100, gain)
         foreign = {text: cost for line in strays for node in line[1:] for text, cost in self._marks(node).items()}
         for text in foreign.keys() - ours:
             gain = sum(text in seen for seen in around) / len(strays)
-            yield _Hint(0, f":not({text} *)", foreign[text] + 6 + len(text) / 100, 0), gain
+            yield _Hint(0, f":not({text} *)", foreign[text] + 8 + len(text) / 100, 0), gain
         if len(depths := {len(line) for line in self.lines}) == 1 and self.scope.node.tag != "html":
             depth = depths.pop()
             yield _Hint(depth, ":scope", 5.0 + depth, 0), sum(len(line) != depth for line in strays) / len(strays)
@@ -141,7 +169,7 @@ class _Search:
 
     def _marks(self, node: LexborNode) -> dict[str, float]:
         if node.mem_id not in self.known:
-            self.known[node.mem_id] = dict([tag_mark(node)]) | marks(node)
+            self.known[node.mem_id] = {text: cost + risk(text) for text, cost in (tag_mark(node), *marks(node).items())}
         return self.known[node.mem_id]
 
     def _traits(self, node: LexborNode, level: int) -> dict[str, float]:
@@ -151,7 +179,7 @@ class _Search:
             traits = self._marks(node) | {self.likeness.place(node): _POSITION}
             for part in islice(node.traverse(), 1, 16 if level < _NEAR else 1):
                 if part.is_element_node and part.tag not in ("div", "span"):
-                    traits[f":has({tag_mark(part)[0]})"] = UTILITY + 2
+                    traits[f":has({tag_mark(part)[0]})"] = 3.0 if part.tag == "td" else UTILITY + 2
                 for text, cost in self._marks(part).items() if part.is_element_node else ():
                     if cost <= 3 and text[0] != "#":
                         traits[f":has({text})"] = cost + 6
@@ -165,13 +193,13 @@ class _Search:
 
     def _anchored(self, found: Description) -> Description:
         """A bare `li` that happens to be exact here would match more on the next page."""
-        if found.cost < 5 or self.scope.node.tag != "html" or any(hint.level for hint in found.hints):
+        if found.cost < 5 or self.scope.node.tag != "html" or any(h.text[0] in ".#[" for h in found.hints):
             return found
         offers = [
             _Hint(level, text, cost + level / 2, level)
             for level in range(1, min(len(self.tags), 6))
             for text, cost in self._common(level).items()
-            if cost <= 5 and text not in ("li", "tr", "a")
+            if cost <= 5 and text not in ("li", "tr", "a", "tbody", *(hint.text for hint in found.hints))
         ]
         tried = (self._try((*found.hints, hint)) for hint in sorted(offers, key=lambda hint: hint.cost)[:3])
         return next(filter(None, tried), found)

@@ -1,15 +1,18 @@
 """Guesses a field's name, locator and type from an element."""
 
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from pagemodel.model._locators import ITSELF, Selector
-from pagemodel.page._document import Document, Element, Item, Value, elements_after
+from pagemodel.page._document import Document, Element, Item, elements_after
 from pagemodel.page._errors import PageError
 from pagemodel.page._locating import locate
-from pagemodel.repair._looks import ancestors
+from pagemodel.repair._looks import ancestors, label
 from pagemodel.repair._selectors import FRAGILE, marks, selectors_for, tag_mark
-from pagemodel.suggest._describing import describe, spread
+from pagemodel.suggest._describing import describe, risk, spread
 from pagemodel.suggest._frames import behind, entrance, root_of
 from pagemodel.suggest._naming import name_for, unused
 from pagemodel.suggest._peers import counterpart
@@ -55,10 +58,20 @@ def field_selector(scope: Element, element: Element, others: Sequence[Element], 
             behind(twin) for twin in twins if isinstance(twin, Element) and twin.node.mem_id in twin.document.inner
         ]
         return Selector("css", f"{outer.text} >>> {field_selector(behind(host), element, roots, only_css=True).text}")
-    offers = selectors_for(element, scope)
-    exact = describe(scope, [element.node])
-    offers.setdefault(Selector("css", exact.css), exact.cost + 1)
+    offers = _offers(scope, element.node)
     expected = [counterpart(scope, element.node, other) for other in others]
+    # Only another item may show what else a selector catches, such as a former price.
+    cheapest = min(offers, key=offers.__getitem__)
+    misread = (
+        (other, twin)
+        for other, twin in zip(others, expected, strict=True)
+        if twin is not None and not _is_same(first_match(other, cheapest), Element(other.document, twin), cheapest)
+    )
+    for other, twin in islice(misread, 2):
+        found = _offers(other, twin).items()
+        offers = {
+            s: cost for s, cost in found if s.kind == "css" and _is_same(first_match(scope, s), element, s)
+        } | offers
 
     def price(selector: Selector) -> float:
         wrong = 0
@@ -69,7 +82,7 @@ def field_selector(scope: Element, element: Element, others: Sequence[Element], 
         shared = 0 if selector.kind == "label" or len(locate(scope, selector)) == 1 else 1 if others else 6
         return offers[selector] + shared + (FRAGILE + 60 * wrong / len(others) if wrong else 0)
 
-    usable = [selector for selector in offers if selector.kind == "css" or not only_css]
+    usable = sorted((selector for selector in offers if selector.kind == "css" or not only_css), key=offers.__getitem__)
     placed = [selector for selector in usable[_OFFERS:] if ":nth" in selector.text]
     best, least = usable[0], float("inf")
     for selector in sorted({*usable[:_OFFERS], *placed[:8], usable[-1]}, key=lambda s: (offers[s], s)):
@@ -78,9 +91,15 @@ def field_selector(scope: Element, element: Element, others: Sequence[Element], 
     return best
 
 
+def _offers(scope: Element, node: LexborNode) -> dict[Selector, float]:
+    priced = selectors_for(Element(scope.document, node), scope).items()
+    exact = describe(scope, [node])
+    return {Selector("css", exact.css): exact.cost + 1} | {found: cost + risk(found.text) for found, cost in priced}
+
+
 def _is_same(match: Item | None, twin: Element | None, selector: Selector) -> bool:
     if selector.kind == "label":  # it knows better than the place does
-        return match is not None or twin is None or not isinstance(match, Value)
+        return match is not None or twin is None or label(twin.node) != selector.text
     if not isinstance(match, Element) or twin is None:
         return match is None and twin is None
     return match.node.mem_id == twin.node.mem_id

@@ -1,6 +1,6 @@
 """From parts of items to the items, and from items to their links."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
@@ -11,11 +11,10 @@ from pagemodel.repair._looks import ancestors, words
 from pagemodel.repair._selectors import FRAGILE, marks, tag_mark
 from pagemodel.suggest._describing import spread
 from pagemodel.suggest._frames import hosts
-from pagemodel.suggest._likeness import Likeness, kinds
+from pagemodel.suggest._likeness import HEADINGS, Likeness, kinds
 from pagemodel.suggest._peers import lineage, peers
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-TITLE_WORDS = {"title", "name", "headline", "heading", "subject", "titleline"}
+_TITLE_WORDS = {"title", "name", "headline", "heading", "subject", "titleline"}
 _SIDE_WORDS = {"author", "user", "username", "avatar", "tag", "category", "cart", "vote", "comments", "brand", "vendor"}
 
 
@@ -113,10 +112,10 @@ def _of_one_kind(chosen: list[Element], offered: list[list[Element]]) -> list[El
     if not chosen:
         return []
     usual = Counter(map(kind, chosen)).most_common(1)[0][0]
-    same: dict[int, list[Element]] = defaultdict(list)
-    for n, links in enumerate(offered):
-        same[n] = [link for link in links if kind(link) == usual]
-    return [link if kind(link) == usual or not same[n] else same[n][0] for n, link in enumerate(chosen)]
+    return [
+        next((other for other in (link, *links) if kind(other) == usual), link)
+        for link, links in zip(chosen, offered, strict=True)
+    ]
 
 
 def _links(element: Element) -> list[Element]:
@@ -133,6 +132,6 @@ def _links(element: Element) -> list[Element]:
 def _prominence(link: LexborNode) -> float:
     near = [link, *islice(ancestors(link), 2), *(p for p in islice(link.traverse(), 1, 6) if p.is_element_node)]
     said, text = {word for node in near[:2] for word in words(node)}, text_of(link)
-    titled = any(node.tag in HEADINGS for node in near) or bool(TITLE_WORDS & said)
+    titled = any(node.tag in HEADINGS for node in near) or bool(_TITLE_WORDS & said)
     nested = sum(node.tag in ("ul", "ol") for node in ancestors(link))
     return 3 * titled - 3 * bool(_SIDE_WORDS & said) + bool(text) + (len(text) > 15) / 2 - 2 * nested

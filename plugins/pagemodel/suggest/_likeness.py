@@ -11,7 +11,8 @@ from pagemodel.page._document import UNREAD, Document
 from pagemodel.repair._looks import ASIDE, children, words_in
 from pagemodel.repair._selectors import STATE, UTILITY, class_cost
 
-_PARTS_COMPARED = 48
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PARTS_COMPARED = 40
 _DECORATION = UNREAD | {"br", "wbr", "path", "g", "use", "source", "circle", "rect", "line", "polygon", "polyline"}
 _FOREIGN = ASIDE | {"ads", "advertisement", "promo", "banner", "newsletter", "adsbygoogle", "skeleton", "placeholder"}
 _FILLER = {"header", "head", "heading", "headings", "footer", "spacer", "separator", "divider", "pagination", "pager"}
@@ -86,7 +87,7 @@ class Likeness:
 
     def is_rich(self, node: LexborNode) -> bool:
         """More than a wrapper around one value."""
-        return len(self.parts(node)) >= 3 and len(list(islice(node.traverse(), 4))) > 2
+        return sum("." not in part for part in self.parts(node)) >= 2 and len(self.parts(node)) >= 3
 
     def twins(self, one: LexborNode, other: LexborNode) -> bool:
         """Two items of one list."""
@@ -102,6 +103,8 @@ class Likeness:
         if bool(inner) != bool(other_inner) and not (one.text(strip=True) and other.text(strip=True)):
             return False
         covered = len(inner & other_inner) / min(len(inner), len(other_inner)) if inner and other_inner else 1.0
+        if self.is_rich(one) and self.is_rich(other) and _named_alike(mine, theirs):
+            return inside >= 0.15
         if mine == theirs:
             if one.tag in ("li", "tr", "dt", "dd", "p", "option") or meaningful(mine):
                 return inside >= 0.4 or covered >= 0.6
@@ -119,6 +122,12 @@ class Likeness:
             return False
         # Cells that span rows leave the later rows short; a single cell across the table is a heading or a note.
         return len(cells) == len(others) or min(len(cells), len(others)) > max(1, max(len(cells), len(others)) / 2)
+
+
+@lru_cache(maxsize=8192)
+def _named_alike(mine: frozenset[str], theirs: frozenset[str]) -> bool:
+    """A hashed class is no name to keep, but it does tell a template."""
+    return share(mine, theirs) >= 0.75 and any(class_cost(name) != UTILITY for name in mine & theirs if ":" not in name)
 
 
 @lru_cache(maxsize=8192)

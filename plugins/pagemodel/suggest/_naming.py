@@ -9,13 +9,10 @@ from selectolax.lexbor import LexborNode
 from pagemodel.page._document import Element, text_of
 from pagemodel.repair._looks import ancestors, children, classes, label, words
 from pagemodel.repair._selectors import STATE, UTILITY, class_cost
-from pagemodel.suggest._items import HEADINGS
+from pagemodel.suggest._likeness import HEADINGS
 from pagemodel.suggest._peers import lineage
 
-_KNOWN = (
-    "price title name author date rating description summary excerpt brand sku stock category location address "  # noqa: SIM905
-    "company salary score votes replies views comments reviews tag status phone email version badge"
-).split()
+_KNOWN = ["price", "title", "name", "author", "date", "rating", "description", "summary", "excerpt", "brand", "sku", "stock", "category", "location", "address", "company", "salary", "score", "votes", "replies", "views", "comments", "reviews", "tag", "status", "phone", "email", "version", "badge"]
 _EMPTY = frozenset(
     "a is js c o u el item items card product post entry list link text inner wrapper wrap container content value "  # noqa: SIM905
     "field cell col row box block body info meta details detail main small large btn button span label module".split()

@@ -1,21 +1,22 @@
 """Suggest: the steps that read a page's main list."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import Any
-
-from selectolax.lexbor import LexborNode
+from urllib.parse import urlsplit
 
 from pagemodel._errors import UsageError
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import UNREAD, Document, Element, elements_after, text_of
+from pagemodel.page._http import link_target
 from pagemodel.page._images import image_url
 from pagemodel.page._tables import read_table
 from pagemodel.repair._looks import ancestors, children
 from pagemodel.repair._selectors import elements
 from pagemodel.suggest._describing import spread
 from pagemodel.suggest._fields import Spec, field_selector, first_match, guess_field
-from pagemodel.suggest._items import main_links, unwrapped
+from pagemodel.suggest._items import leads_somewhere, main_links, unwrapped
 from pagemodel.suggest._naming import snake_case, unused
 from pagemodel.suggest._pagers import CONTROLS, after_current, loads_more, onwardness
 from pagemodel.suggest._pointing import Selection, alone, exactly, written
@@ -75,9 +76,10 @@ def _table_steps(document: Document, rows: Selection) -> list[Step]:
 
 
 def _link_field(items: list[Element]) -> dict[str, Spec]:
-    for item in items[:3]:
+    links = main_links(spread(items, 24))
+    for item in spread(items, 24):
         own = {node.mem_id for node in item.node.traverse()}
-        for link in main_links(items):
+        for link in links:
             if link.node.mem_id in own or (link.document is not item.document and item is items[0]):
                 selector = field_selector(item, link, spread(items, 24), only_css=True)
                 matches = [first_match(other, selector) for other in items]
@@ -150,7 +152,7 @@ def _pager(document: Document, items: list[Element]) -> list[Step]:
         if not control.visible or any(above.mem_id in own for above in (node, *ancestors(node))):
             continue
         distance = next((line[above.mem_id] for above in ancestors(node) if above.mem_id in line), 0)
-        if loads_more(node) and distance <= 4 and not _leaves_the_list(control):
+        if loads_more(node) and distance <= 5 and _stays_in_the_list(control):
             offers.append((3.0 - distance / 2, "more", control))
         elif (score := onwardness(node)) >= 2:
             offers.append((score - distance / 4, "next", control))
@@ -163,5 +165,8 @@ def _pager(document: Document, items: list[Element]) -> list[Step]:
     return [{"paginate": {"next": 'link[rel="next"]'}}] if declared else []
 
 
-def _leaves_the_list(control: Element) -> bool:
-    return False
+def _stays_in_the_list(control: Element) -> bool:
+    """A link that says "See more" mostly leads to another part of the site."""
+    target = link_target(control) if leads_somewhere(control.node) else None
+    here = urlsplit(control.document.url).path.rstrip("/")
+    return not target or re.sub(r"/(page/)?\d+$", "", urlsplit(target).path.rstrip("/")) == here

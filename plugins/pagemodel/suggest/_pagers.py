@@ -28,17 +28,15 @@ _MORE = re.compile(
 _ELSEWHERE = re.compile(r"(?i)\b(prev|previous|back|last|first|slide|image|photo|month|chapter|newer)\b")
 _SLIDER = {"carousel", "slider", "slick", "swiper", "slideshow", "gallery", "owl", "splide", "flickity", "calendar"}
 _PAGER = {"pagination", "pager", "paging", "paginate", "paginator", "pagenav", "pages", "pagenavi"}
+_CAPTIONS = ("aria-label", "title", "alt", "value")
 _CURRENT = ("current", "active", "selected")
-_ARROWS, _DOUBLE_ARROWS = ("›", ">", "→", "❯", "▶", "▸", "►", "⟩", "〉"), ("»", ">>")  # noqa: RUF001
+_ARROWS, _DOUBLE_ARROWS = ("›", ">", "→", "❯", "▶", "▸", "►", "⟩", "〉"), ("»", ">>")
 CONTROLS = "a, button, input[type=submit], input[type=button], [role=button], [role=link], [onclick]"
 
 
 def _captions(node: LexborNode) -> list[str]:
     said = (part.attrs.get(name) for part in islice(node.traverse(), 4) if part.is_element_node for name in _CAPTIONS)
     return [text for text in (text_of(node), *said) if text]
-
-
-_CAPTIONS = ("aria-label", "title", "alt", "value")
 
 
 def _in_pager(node: LexborNode) -> bool:

@@ -1,16 +1,17 @@
 """Finds an element's like by the page's structure alone, before any selector is made."""
 
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page._document import Element
-from pagemodel.repair._looks import ancestors, opens_an_aside
-from pagemodel.suggest._likeness import Likeness, kinds, meaningful, share
+from pagemodel.repair._looks import ancestors, kind, opens_an_aside
+from pagemodel.suggest._likeness import HEADINGS, Likeness, kinds, meaningful, share
 
 _LANDMARKS = ("html", "body", "main", "header", "footer", "nav", "aside", "thead", "tfoot")
 _CELLS = ("td", "th")
 _SAMPLE = 40
+_FEW = 3  # up to so many containers with names of their own are separate lists
 
 
 def lineage(node: LexborNode, scope: LexborNode) -> list[LexborNode]:
@@ -20,7 +21,16 @@ def lineage(node: LexborNode, scope: LexborNode) -> list[LexborNode]:
 
 def peers(scope: Element, node: LexborNode) -> list[LexborNode]:
     """It, and what stands in its place in the other items of its list. In document order."""
-    return _Climb(scope, node).result()
+    cache, key = scope.document.cache, ("peers", scope.node.mem_id, node.mem_id)
+    if key not in cache:
+        climb = _Climb(scope, node)
+        cache[key] = found = climb.result()
+        # The only card of a last row shows that rows repeat, and another row shows that cards do.
+        if (other := climb.better_example()) is not None:
+            wider = _Climb(scope, other).result()
+            if len(wider) > len(found) and {peer.mem_id for peer in found} <= {peer.mem_id for peer in wider}:
+                cache[key] = wider
+    return list(cache[key])
 
 
 class _Climb:
@@ -44,14 +54,32 @@ class _Climb:
 
     def _twins(self, level: int, parent: LexborNode) -> list[LexborNode]:
         model, likeness = self.line[level], self.likeness
-        return [c for c in likeness.children(parent) if c.mem_id == model.mem_id or likeness.twins(model, c)]
+        twins = [c for c in likeness.children(parent) if c.mem_id == model.mem_id or likeness.twins(model, c)]
+        return twins[_index(model, twins) % 2 :: 2] if self._alternate(twins) else twins
+
+    def _alternate(self, twins: list[LexborNode]) -> bool:
+        """A title row and a row of details, by turns, are two lists."""
+        if len(twins) < 6 or len(twins) % 2:
+            return False
+        parts = [self.likeness.parts(twin) for twin in twins[:12]]
+        return max(map(share, parts, parts[1:])) < min(map(share, parts, parts[2:])) - 0.1
+
+    def better_example(self) -> LexborNode | None:
+        """A peer that has twins at a level where this element has none."""
+        for level in range(min(self.repeats, default=0)):
+            for peer in self.found[:3]:
+                line = [peer, *islice(ancestors(peer), level + 1)]
+                if len(line) > level + 1 and line[level].tag not in _CELLS and len(self._twins(level, line[-1])) > 1:
+                    if len(self._twins(level, self.line[level + 1])) == 1:
+                        return peer
+        return None
 
     def _widen(self, level: int, holders: list[LexborNode]) -> None:
         node = self.line[level]
         if node.tag in _CELLS and not self._is_layout(node, holders):
             return
         if len(self.found) > 1:
-            holders = [holder for holder in holders if self._same_container(node, holder)]
+            holders = [holder for holder in holders if self._same_container(node, holder, len(holders))]
         repeats = {inner for inner in self.repeats if len(holders) < 2 or not self._is_slot(inner, level, holders)}
         before, self.repeats = self.repeats, repeats
         found = [match for holder in holders for match in self.down(holder, level)]
@@ -68,7 +96,7 @@ class _Climb:
         filled = [other for other in self.likeness.children(cell.parent) if other.text(strip=True)]
         return len(twins) >= len(filled) and all(map(self.likeness.is_rich, twins))
 
-    def _same_container(self, node: LexborNode, other: LexborNode) -> bool:
+    def _same_container(self, node: LexborNode, other: LexborNode, count: int) -> bool:
         """Rows and groups of one list, and not two lists that share a look."""
         if node.mem_id == other.mem_id:
             return True
@@ -77,7 +105,9 @@ class _Climb:
         if node.tag in ("li", "tr", "article"):
             return True
         mine, theirs = meaningful(kinds(node)), meaningful(kinds(other))
-        return mine == theirs or (bool(mine & theirs) and (mine <= theirs or theirs <= mine))
+        if count > _FEW:
+            return mine == theirs or bool(mine & theirs)
+        return mine == theirs and _own_name(node) == _own_name(other)
 
     def _is_slot(self, inner: int, level: int, holders: list[LexborNode]) -> bool:
         """Unnamed twins that every item has as many of, such as its two `<p>`, are different fields."""
@@ -102,11 +132,19 @@ class _Climb:
                 nodes = [twin for parent in nodes for twin in self._twins(step, parent)]
             else:
                 nodes = [match for parent in nodes if (match := self._counterpart(step, parent)) is not None]
-        if not nodes and not last and not self.repeats and (names := meaningful(kinds(self.line[0]))):
-            # A featured or discounted item wraps the same part differently.
-            named = (part for part in holder.traverse() if part.is_element_node and meaningful(kinds(part)) == names)
-            return [part for part in named if part.mem_id != holder.mem_id][:1]
-        return nodes
+        return nodes if nodes or last or not level or self.repeats - {level} else self._rewrapped(holder, level)
+
+    def _rewrapped(self, holder: LexborNode, level: int) -> list[LexborNode]:
+        """A featured or discounted item wraps the same part differently."""
+        node, parent = self.line[:2]
+        parts = (part for part in islice(holder.traverse(), 1, 200) if part.tag == node.tag)
+        if names := meaningful(kinds(node)):
+            return [part for part in parts if meaningful(kinds(part)) == names][:1]
+        if node.tag in HEADINGS or node.tag in ("img", "time"):
+            return only if len(only := [part for part in parts if kinds(part) == kinds(node)]) == 1 else []
+        if level > 1 and (parent.tag in HEADINGS or meaningful(kinds(parent))):
+            return [part for part in parts if part.parent and kind(part.parent) == kind(parent)][:1]
+        return []
 
     def _counterpart(self, level: int, parent: LexborNode) -> LexborNode | None:
         model, home = self.line[level], self.line[level + 1]
@@ -130,6 +168,11 @@ class _Climb:
             for n, child in enumerate(options)
         )
         return options[-max(ranked)[2]] if options else None
+
+
+def _own_name(node: LexborNode) -> str:
+    name = node.attrs.get("id") or ""
+    return name if len(name) > 2 and not any(map(str.isdigit, name)) else ""
 
 
 def _may_stand_for(names: frozenset[str], others: frozenset[str]) -> bool:

@@ -7,10 +7,8 @@ from typing import Any
 from pagemodel.crawl._types import Unreadable, convert
 from pagemodel.page._document import Element, Item
 from pagemodel.page._images import image_url
-from pagemodel.suggest._describing import spread
 from pagemodel.suggest._naming import MONEY
 
-_SAMPLES = 200
 _IDENTIFYING = frozenset(
     "id sku code phone tel telephone telefon fax mobile version release zip postcode postal isbn ean gtin upc mpn ref "  # noqa: SIM905
     "reference model title name address number no term extn".split()
@@ -18,7 +16,7 @@ _IDENTIFYING = frozenset(
 _NOT_AN_AMOUNT = re.compile(
     r"(?<![\d.,\s])\s*(?<![\d.,]\s)\b0\d|^0\d|^\+\d+\s|\d{10}|\d[-/:]\d|^\(?\d{3}\)? \d{3} \d{3,4}$"
 )
-_AMOUNT = re.compile(r"(?:[^\w\s#]{0,3}|[A-Z]{2,3}\W?|\w+:)\s?\d[\d\s.,'’]*(?:\s?[^\w\s]{1,2}|\s[^\d\s]{1,12}){0,2}")  # noqa: RUF001
+_AMOUNT = re.compile(r"(?:[^\w\s#]{0,3}|[A-Z]{2,3}\W?|\w+:)\s?\d[\d\s.,'’]*(?:\s?[^\w\s]{1,2}|\s[^\d\s]{1,12}){0,2}")
 _CLOCK = re.compile(r"\d:\d\d")
 
 
@@ -56,8 +54,7 @@ def typed(name: str, texts: Sequence[str], locale: str | None) -> dict[str, Any]
     worded = sum(bool(re.search(r"\w", text)) and text.lower() != "n/a" for text in rest)
     if not distinct or max(map(len, distinct)) > 60 or worded > (len(texts) / 4 if "price" in name else 0):
         return {}
-    sample = spread(distinct, _SAMPLES)
-    kind = _date_type(sample, locale) or _number_type(name, distinct, locale)
+    kind = _date_type(distinct, locale) or _number_type(name, distinct, locale)
     return {"type": kind} | ({"optional": True} if rest else {}) if kind else {}
 
 
@@ -76,10 +73,11 @@ def _number_type(name: str, texts: list[str], locale: str | None) -> str | None:
     if not priced and (_IDENTIFYING & set(name.split("_")) or any(map(_NOT_AN_AMOUNT.search, texts))):
         return None
     # `3 days ago` and `2 hours ago`, or `5 kg` and `300 g`, are not on one scale.
-    units = {re.sub(r"[\d\s.,'+−-]|s\b", "", text) for text in texts}  # noqa: RUF001
+    units = {re.sub(r"[\d\s.,'+−-]|s\b", "", text) for text in texts}
     if not priced and (len(units) > 1 or "ago" in units.pop() or not all(map(_AMOUNT.fullmatch, texts))):
         return None
-    if not _all_read(texts, "number", locale):
+    is_a_day = not priced and not texts[0][-1].isdigit() and _all_read([f"{texts[0]} 2020"], "date", locale)
+    if is_a_day or not _all_read(texts, "number", locale):
         return None
     # The next page may have the first price with cents.
     whole = not priced and not {"price", "rating"} & set(name.split("_")) and _all_read(texts, "int", locale)

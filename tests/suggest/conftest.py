@@ -1,0 +1,2 @@
+from cli.conftest import pagemodel  # noqa: F401
+from databases import database, postgres  # noqa: F401

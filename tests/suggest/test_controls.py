@@ -1,0 +1,83 @@
+import pytest
+
+from pagemodel.repair._selectors import elements
+from pagemodel.suggest._page import suggest_steps
+from pagemodel.suggest._pointing import alone, written
+from suggest.snapshots import each, ids, page, select
+
+LIST = f"<ul class=results>{each('<li><h3><a href=/p/{n}>{name}</a></h3><b>{price}</b></li>')}</ul>"
+LINK = '<a class="btn" href="?p={to}">{to}</a>'
+ENTRY = '<li class="page-item"><a class="page-link" href="?p={to}">{to}</a></li>'
+# A number, the current number, Previous and Next.
+PAGERS = {
+    "words": (LINK, "<b>{to}</b>", "<a class=btn href=?p={to}>Previous</a>", "<a x class=btn href=?p={to}>Next</a>"),
+    "czech": (LINK, "<b>{to}</b>", "<a href=?p={to}>Předchozí</a>", "<a x href=?p={to}><span>Další</span></a>"),
+    "rel": (LINK, "<b>{to}</b>", "<a rel=prev href=?p={to}>-</a>", "<a x rel=next href=?p={to}>+</a>"),
+    "arrows": (LINK, "<b>{to}</b>", "<a href=?p={to}>&lt;</a>", "<a x href=?p={to}>&gt;</a><a href=?p=9>&gt;&gt;</a>"),
+    "icons": (
+        LINK,
+        "<b>{to}</b>",
+        "<button class=btn><i class=icon-left></i></button>",
+        "<button x class=btn><i class=icon-right></i></button>",
+    ),
+    "numbered label": (
+        LINK,
+        "<b>{to}</b>",
+        '<a aria-label="Previous, page {to}" href=?p={to}><svg></svg></a>',
+        '<a x aria-label="Next, page {to}" href=?p={to}><svg></svg></a>',
+    ),
+    "wrapped": (
+        ENTRY,
+        "<li class='page-item active'><a>{to}</a></li>",
+        "<li class=previous><a href=?p={to}>&larr;</a></li>",
+        "<li class=next><a x href=?p={to}>&rarr;</a></li>",
+    ),
+    "numbers only": (ENTRY, "<li class='page-item active'><a class=page-link>{to}</a></li>", "", ""),
+    "bare numbers": (LINK, "<span>{to}</span>", "", ""),
+}
+
+
+def list_page(pager, number):
+    other, current, previous, following = pager
+    parts = [previous.format(to=number - 1)] * (number > 1)
+    parts += [(current if n == number else other).format(to=n) for n in range(1, 5)]
+    parts += [following.format(to=number + 1)] * (number < 4)
+    document = page(f'<main>{LIST}<div class="pagination">{" ".join(parts)}</div></main>')
+    return document, select(document, "[x]" if following else f'[href="?p={number + 1}"]')
+
+
+@pytest.mark.parametrize("pager", PAGERS.values(), ids=PAGERS)
+def test_next_holds_on_later_pages_and_is_gone_on_the_last(pager):
+    document, [control] = list_page(pager, 1)
+    selector = alone(document, (select(document, "[x] *") or [control])[0])
+    assert suggest_steps(document)[0] == {"paginate": {"next": written(selector)}}
+    for number in (2, 3, 4):
+        later, wanted = list_page(pager, number)
+        assert ids(elements(later.root, selector)) == ids(wanted), selector
+
+
+@pytest.mark.parametrize(
+    ("control", "step"),
+    [
+        ("<button>Show 20 more</button>", {"more": {"xpath": "//button[contains(normalize-space(), 'Show')]"}}),
+        ('<button class="btn load-more">Mehr laden</button>', {"more": "button.load-more"}),
+        ('<button class="next" disabled>Next</button>', {"next": "button.next"}),
+        ('<link rel="next" href="?p=2">', {"next": 'link[rel="next"]'}),
+        ('<a href="/about">See more</a>', None),
+        ('<div class="carousel"><button class="next">Next</button></div>', None),
+    ],
+)
+def test_other_ways_on(control, step):
+    assert suggest_steps(page(f"<main>{LIST}{control}</main>"))[0].get("paginate") == step
+
+
+@pytest.mark.parametrize(
+    ("body", "css"),
+    [
+        ('<input name="q" hidden><input x id="input-8312" class="w-full" name="q">', '[name="q"]'),
+        ('<button class="btn">Reset</button><button class="btn search"><span x>Go</span></button>', ".search"),
+    ],
+)
+def test_a_control_is_named_by_what_lasts(body, css):
+    document = page(body)
+    assert written(alone(document, select(document, "[x]")[0])) == css
