@@ -69,3 +69,17 @@ def test_a_definition_is_a_field_of_its_term():
 def test_only_distinct_links_are_a_key(link, key):
     items = each(f'<li><a href="{link}">{{name}}</a><b>{{price}}</b></li>')
     assert suggested_key(suggest_steps(page(f"<ul>{items}</ul>"))) == key
+
+
+def test_cents_set_apart_by_style_alone_stay_text():
+    assert guess('<p x class="price">$12<sup>99</sup></p>') == ("price", ".price")
+
+
+def test_a_title_that_is_cut_short_is_read_whole():
+    spec = {"css": "a", "attr": "title"}
+    assert guess('<a x title="A long winter">A long...</a>', '<a title="Ash">Ash</a>') == ("title", spec)
+
+
+def test_an_authors_link_is_no_key():
+    posts = each('<li><a class="author" href="/u/{n}">user{n}</a><p>I like the {name}</p></li>')
+    assert suggested_key(suggest_steps(page(f"<ul>{posts}</ul>"))) == []

@@ -9,6 +9,7 @@ INSIDE = '<img src="/{n}.png"><h3><a t href="/p/{n}">{name}</a></h3><span class=
 CARD = f'<div x class="card">{INSIDE}</div>'
 OTHER = CARD.replace(" x ", " ").replace(" t ", " ")
 ROW = '<tr x class="{zebra}"><td><a t href="/p/{n}">{name}</a></td><td>{price}</td><td>{n}</td></tr>'
+LINE = '<li x><a t href="/p/{n}">{name}</a> {price}</li>'
 HEAD = "<tr><th>Name</th><th>Price</th><th>Stock</th></tr>"
 TAILWIND = (
     '<div x class="flex flex-col rounded-lg p-4 hover:shadow"><a t class="text-lg font-bold" href="/p/{n}">{name}</a>'
@@ -38,7 +39,7 @@ LISTS = {
     ),
     "groups": (
         "".join(
-            f"<section><h2>Part {row[0]}</h2><ul>{each('<li x><a t href=/p/{n}>{name}</a> {price}</li>', row)}</ul></section>"
+            f"<section><h2>Part {row[0]}</h2><ul>{each(LINE, row)}</ul></section>"
             for row in ([0, 1, 2], [3, 4, 5], [6])
         ),
         None,
@@ -56,7 +57,7 @@ LISTS = {
         "<table>"
         + each(
             '<tr x class="story"><td>{n}.</td><td><a t href="/p/{n}">{name}</a></td></tr><tr><td></td><td>'
-            '<span class=score>{n} points</span> by <a href="/u/{n}">user{n}</a> <a href="/i/{n}">{n} comments</a></td></tr>'
+            '<span class=score>{n} points</span> by <a href="/u/{n}">user{n}</a> <a href="/i/{n}">talk</a></td></tr>'
             '<tr class="spacer"></tr>'
         )
         + "</table>",
@@ -158,7 +159,7 @@ def test_items_lead_to_their_own_links():
     card = CARD.replace("<img", '<a href="/by/{zebra}">Maker</a><a href="/cart?add={n}">Add</a><img')
     document = page(f"<div>{each(card)}</div>")
     links = links_of(document, alike(document, select(document, ".card")[:1]))
-    assert (links.selector.text, ids(links.elements)) == ("h3 a", ids(select(document, "[t]")))
+    assert (links.selector.text, ids(links.elements)) == (".card h3 a", ids(select(document, "[t]")))
 
 
 def test_menus_alone_are_no_list():

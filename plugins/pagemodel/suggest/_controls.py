@@ -28,15 +28,12 @@ def control_selector(scope: Element, element: Element, *, only_css: bool = False
     control = Element(element.document, node)
     pages = onwardness(node) >= 2 or loads_more(node) or after_current(node)
     for selector in chain(lasting(scope, node) if pages else (), _by_cost(scope, control)):
-        if (selector.kind == "css" or not only_css) and "${" not in selector.text:
-            shown = _shown(scope, selector, control)
-            if (
-                shown
-                and same_control(control, shown[0])
-                and (not pages or all(same_control(control, s) for s in shown))
-            ):
-                if pages or shown[0].node.mem_id == node.mem_id:
-                    return selector
+        if (only_css and selector.kind != "css") or "${" in selector.text:
+            continue
+        shown = _shown(scope, selector, control)
+        # Whatever else a pager's selector matches would be clicked on the last page.
+        if shown and (all(same_control(control, s) for s in shown) if pages else shown[0].node.mem_id == node.mem_id):
+            return selector
     return Selector("css", describe(scope, [node]).css)
 
 

@@ -114,11 +114,9 @@ class _Search:
         hopes = sorted((hint.cost / gain**2, hint) for hint, gain in hints if gain)
         strays = len(found.matched) - len(self.wanted)
         best: tuple[float, Description] | None = None
-        tries = 0
-        for hope, hint in hopes:
+        for tries, (hope, hint) in enumerate(hopes):
             if (best and (hope >= best[0] or tries >= _TRIES)) or tries >= 5 * _TRIES:
                 break
-            tries += 1
             if (tried := self._try((*found.hints, hint))) and (gone := len(found.matched) - len(tried.matched)) > 0:
                 price = hint.cost / (gone / strays) ** 2
                 best = (price, tried) if best is None or price < best[0] else best
@@ -140,9 +138,7 @@ class _Search:
         ours = {text for line in self.lines for node in line for text in self._marks(node)}
         for level in range(len(self.tags)):
             level_strays = [line[level] if level < len(line) else None for line in strays]
-            if {node and node.mem_id for node in level_strays} | {line[level].mem_id for line in self.lines} == {
-                self.lines[0][level].mem_id
-            }:
+            if len({node and node.mem_id for node in (*level_strays, *(line[level] for line in self.lines))}) == 1:
                 break  # all lie in this one
             theirs = [self._traits(node, level) if node else {} for node in level_strays]
             mine = [self._traits(line[level], level) for line in self.lines]

@@ -129,9 +129,14 @@ def _links(element: Element) -> list[Element]:
     return found
 
 
+def is_side_link(link: LexborNode) -> bool:
+    """To an author or a category, which two items may share."""
+    return any(_SIDE_WORDS & words(node) for node in (link, *islice(ancestors(link), 1)))
+
+
 def _prominence(link: LexborNode) -> float:
     near = [link, *islice(ancestors(link), 2), *(p for p in islice(link.traverse(), 1, 6) if p.is_element_node)]
     said, text = {word for node in near[:2] for word in words(node)}, text_of(link)
     titled = any(node.tag in HEADINGS for node in near) or bool(_TITLE_WORDS & said)
     nested = sum(node.tag in ("ul", "ol") for node in ancestors(link))
-    return 3 * titled - 3 * bool(_SIDE_WORDS & said) + bool(text) + (len(text) > 15) / 2 - 2 * nested
+    return 3 * titled - 4 * is_side_link(link) + bool(text) + (len(text) > 15) / 2 - 2 * nested

@@ -127,7 +127,7 @@ class Likeness:
 @lru_cache(maxsize=8192)
 def _named_alike(mine: frozenset[str], theirs: frozenset[str]) -> bool:
     """A hashed class is no name to keep, but it does tell a template."""
-    return share(mine, theirs) >= 0.75 and any(class_cost(name) != UTILITY for name in mine & theirs if ":" not in name)
+    return share(mine, theirs) >= 0.6 and any(class_cost(name) != UTILITY for name in mine & theirs if ":" not in name)
 
 
 @lru_cache(maxsize=8192)

@@ -7,18 +7,22 @@ from collections.abc import Collection, Iterator
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page._document import Element, text_of
-from pagemodel.repair._looks import ancestors, children, classes, label, words
+from pagemodel.repair._looks import ancestors, children, classes, label, words, words_in
 from pagemodel.repair._selectors import STATE, UTILITY, class_cost
 from pagemodel.suggest._likeness import HEADINGS
 from pagemodel.suggest._peers import lineage
 
-_KNOWN = ["price", "title", "name", "author", "date", "rating", "description", "summary", "excerpt", "brand", "sku", "stock", "category", "location", "address", "company", "salary", "score", "votes", "replies", "views", "comments", "reviews", "tag", "status", "phone", "email", "version", "badge"]
+_KNOWN = (
+    *("price", "author", "brand", "company", "category", "title", "name", "date", "rating", "description", "sku"),
+    *("stock", "summary", "excerpt", "location", "address", "salary", "score", "votes", "replies", "views"),
+    *("comments", "reviews", "tag", "status", "phone", "email", "version", "badge"),
+)
 _EMPTY = frozenset(
     "a is js c o u el item items card product post entry list link text inner wrapper wrap container content value "  # noqa: SIM905
     "field cell col row box block body info meta details detail main small large btn button span label module".split()
 )
 _RESERVED = ("input", "page", "run", "secret")  # the names of variables
-_BY_TAG = {"img": "image", "picture": "image", "time": "date", "address": "address", "dt": "term", "dd": "description"}
+_BY_TAG = {"img": "image", "picture": "image", "address": "address", "dt": "term", "dd": "description"}
 MONEY = re.compile(r"(?:[$€£¥₹₽₩]|\b(?:USD|EUR|GBP|CHF))\s?\d|\d\s?(?:[$€£¥₹₽円元]|(?:Kč|zł|kr|Ft|USD|EUR|CZK|CHF)\b)")
 
 
@@ -50,9 +54,14 @@ def _names(scope: Element, element: Element) -> Iterator[str]:
     for part in near:
         yield from (part.attrs.get(name) or "" for name in ("itemprop", "data-field", "data-label"))
     for part in near:
-        if known := next((word for word in _KNOWN if word in words(part)), None):
-            former = words(part) & {"old", "was", "original", "compare"} or part.tag in ("del", "s")
+        # In `price-box__name` only the last part is about this element.
+        said = words_in(" ".join(name.rpartition("__")[2] for name in classes(part))) or words(part)
+        said = said if any(map(str.isdigit, text)) else said - {"price"}
+        if known := next((word for word in _KNOWN if word in said), None):
+            former = said & {"old", "was", "original", "compare", "rrp"} or part.tag in ("del", "s")
             yield f"old_{known}" if former else known
+    if node.tag == "time":
+        yield "date"
     if any(part.tag in HEADINGS for part in near):
         yield "title"
     if len(text) < 30 and MONEY.search(text):

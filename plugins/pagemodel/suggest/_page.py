@@ -1,31 +1,26 @@
 """Suggest: the steps that read a page's main list."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice, takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
 from pagemodel._errors import UsageError
 from pagemodel.model._locators import Selector
-from pagemodel.page._document import UNREAD, Document, Element, elements_after, text_of
+from pagemodel.page._document import Document, Element
 from pagemodel.page._http import link_target
-from pagemodel.page._images import image_url
 from pagemodel.page._tables import read_table
-from pagemodel.repair._looks import ancestors, children
+from pagemodel.repair._looks import ancestors
 from pagemodel.repair._selectors import elements
-from pagemodel.suggest._describing import spread
-from pagemodel.suggest._fields import Spec, field_selector, first_match, guess_field
-from pagemodel.suggest._items import leads_somewhere, main_links, unwrapped
+from pagemodel.suggest._fields import Spec
+from pagemodel.suggest._items import leads_somewhere, unwrapped
 from pagemodel.suggest._naming import snake_case, unused
 from pagemodel.suggest._pagers import CONTROLS, after_current, loads_more, onwardness
 from pagemodel.suggest._pointing import Selection, alone, exactly, written
 from pagemodel.suggest._ranking import ranked_lists
 from pagemodel.suggest._reading import typed
+from pagemodel.suggest._records import item_fields, link_field
 
 Step = dict[str, Any]
-MOST_FIELDS = 12
-_PHRASING = {"b", "i", "em", "strong", "mark", "br", "sup", "sub", "code", "wbr", "abbr", "u"}
 
 
 def suggest_steps(document: Document) -> list[Step]:
@@ -33,7 +28,7 @@ def suggest_steps(document: Document) -> list[Step]:
     items = main_list(document)
     steps = _table_steps(document, items) or [
         {"each": written(items.selector)},
-        {"extract": _fields(items.elements)},
+        {"extract": item_fields(items.elements)},
     ]
     return [*_pager(document, items.elements), *steps]
 
@@ -71,75 +66,8 @@ def _table_steps(document: Document, rows: Selection) -> list[Step]:
             how = typed(name, values, first.document.language)
             columns[name] = {"heading": heading} | how if how else heading
     steps: list[Step] = [{"table": {"css": exactly(document, [table]).selector.text, "columns": columns}}]
-    link = _link_field([Element(first.document, row.node) for row in grid.rows.values()])
+    link = link_field([Element(first.document, row.node) for row in grid.rows.values()])
     return [*steps, {"extract": link}] if link else steps
-
-
-def _link_field(items: list[Element]) -> dict[str, Spec]:
-    links = main_links(spread(items, 24))
-    for item in spread(items, 24):
-        own = {node.mem_id for node in item.node.traverse()}
-        for link in links:
-            if link.node.mem_id in own or (link.document is not item.document and item is items[0]):
-                selector = field_selector(item, link, spread(items, 24), only_css=True)
-                matches = [first_match(other, selector) for other in items]
-                found = [match.attribute("href") if isinstance(match, Element) else None for match in matches]
-                spec: dict[str, Any] = ({} if selector.text == "." else {"css": selector.text}) | {"attr": "href"}
-                if not all(found):
-                    return {"url": spec | {"optional": True}}
-                return {"url" if len(set(found)) == len(found) else "link": spec}
-    return {}
-
-
-def _fields(items: list[Element]) -> dict[str, Spec]:
-    fields: dict[str, Spec] = {}
-    sample, own = spread(items, 24), {item.node.mem_id for item in items}
-    columns: list[list[str | None]] = []
-    read: set[int] = set()
-    for item in spread(sample, 6):
-        for part in islice(_values(item, own), 2 * MOST_FIELDS):
-            if part.node.mem_id in read or len(fields) >= MOST_FIELDS:
-                continue
-            selector = field_selector(item, part, sample)
-            matches = [first_match(other, selector) for other in sample]
-            read.update(match.node.mem_id for match in matches if isinstance(match, Element))
-            column = [(match.text or image_url(match)) if isinstance(match, Element) else None for match in matches]
-            if _is_news(column, columns, part):
-                columns.append(column)
-                name, spec = guess_field(item, part, items, [*fields, "url", "link"])
-                fields[name] = spec
-    return (fields or {"text": "."}) | _link_field(items)
-
-
-def _is_news(column: list[str | None], columns: list[list[str | None]], part: Element) -> bool:
-    """Not a caption that every item has, a rarity, or what another field already gives."""
-    filled = [value for value in column if value]
-    if len(filled) < len(column) / 8 or not filled or (len(set(filled)) == 1 and len(filled) == len(column)):
-        return False
-    if part.tag == "img" and len(set(filled)) == 1:
-        return False
-    return not any(all(not new or new == old for new, old in zip(column, known, strict=True)) for known in columns)
-
-
-def _values(item: Element, items: set[int]) -> Iterator[Element]:
-    """The parts that each hold one value, in the item and in the siblings that continue it."""
-    following = list(islice(takewhile(lambda node: node.mem_id not in items, elements_after(item.node)), 3))
-    continued = item.tag in ("dt", "tr", "h2", "h3", "h4") and len(following) < 3
-    stack = [Element(item.document, node) for node in reversed([item.node, *(following if continued else [])])]
-    while stack:
-        part = stack.pop()
-        node = part.node
-        if node.tag in (*UNREAD, "button", "svg", "select", "dt", "label") and node.mem_id != item.node.mem_id:
-            continue
-        inner = [Element(part.document, child) for child in children(node)]
-        if shadow := part.document.inner.get(node.mem_id):
-            inner += [Element(shadow, child) for child in children(shadow.root.node)]
-        said = " ".join(text_of(child) for child in node.iter(include_text=True) if child.is_text_node)
-        worded = any(char.isalnum() for char in said) and not said.strip().endswith(":")
-        if part.visible and (node.tag == "img" or worded):
-            yield part
-        if not worded or len(said) < 40:
-            stack += reversed([child for child in inner if not (worded and child.tag in _PHRASING)])
 
 
 def _pager(document: Document, items: list[Element]) -> list[Step]:

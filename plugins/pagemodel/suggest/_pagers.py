@@ -21,9 +21,10 @@ _NEXT = re.compile(
 )
 _MORE = re.compile(
     r"(?i)\b(load|show|view|see)\b.{0,12}\bmore\b|^more( results| items| posts| products)?\W*$|"
-    r"\b(mehr|weitere)\b.{0,20}\b(laden|anzeigen)|\b(voir|afficher|charger) plus|\b(ver|cargar|mostrar|carregar) m[áa]i?s|"
-    r"\b(carica|mostra) (altr|di più)|\bmeer (laden|tonen)|\b(toon|laad) meer|\b(načíst|zobrazit|načítať) (další|více|ďalšie)|"
-    r"\b(pokaż|załaduj) więcej|\b(visa|ladda|vis) (fler|mer)|(показать|загрузить) ещ[её]|daha fazla|もっと見る|加载更多|더 ?보기"
+    r"\b(mehr|weitere)\b.{0,20}\b(laden|anzeigen)|\b(voir|afficher|charger) plus|\b(carica|mostra) (altr|di più)|"
+    r"\b(ver|cargar|mostrar|carregar) m[áa]i?s|\bmeer (laden|tonen)|\b(toon|laad) meer|\b(pokaż|załaduj) więcej|"
+    r"\b(načíst|zobrazit|načítať) (další|více|ďalšie)|\b(visa|ladda|vis) (fler|mer)|daha fazla|"
+    r"(показать|загрузить) (ещё|еще)|もっと見る|加载更多|더 ?보기"
 )
 _ELSEWHERE = re.compile(r"(?i)\b(prev|previous|back|last|first|slide|image|photo|month|chapter|newer)\b")
 _SLIDER = {"carousel", "slider", "slick", "swiper", "slideshow", "gallery", "owl", "splide", "flickity", "calendar"}

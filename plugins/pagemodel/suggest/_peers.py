@@ -67,11 +67,12 @@ class _Climb:
     def better_example(self) -> LexborNode | None:
         """A peer that has twins at a level where this element has none."""
         for level in range(min(self.repeats, default=0)):
+            if self.line[level].tag in _CELLS or len(self._twins(level, self.line[level + 1])) > 1:
+                continue
             for peer in self.found[:3]:
-                line = [peer, *islice(ancestors(peer), level + 1)]
-                if len(line) > level + 1 and line[level].tag not in _CELLS and len(self._twins(level, line[-1])) > 1:
-                    if len(self._twins(level, self.line[level + 1])) == 1:
-                        return peer
+                parent = next(islice(ancestors(peer), level, None), None)
+                if parent is not None and len(self._twins(level, parent)) > 1:
+                    return peer
         return None
 
     def _widen(self, level: int, holders: list[LexborNode]) -> None:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from pagemodel.crawl._types import Unreadable, convert
-from pagemodel.page._document import Element, Item
+from pagemodel.page._document import Element, Item, text_of
 from pagemodel.page._images import image_url
 from pagemodel.suggest._naming import MONEY
 
@@ -38,10 +39,25 @@ def reading(name: str, element: Element, samples: Sequence[Item]) -> tuple[str, 
                     {} if whole else {"optional": True}
                 )
     texts = [sample.text if isinstance(sample, Element) else str(sample.value) for sample in samples]
-    how = typed(name, texts, locale)
+    if any(map(_is_cut_short, found)) and all(sample.attribute("title") for sample in found):
+        return name, {"attr": "title"}
+    how = {} if any(map(_splits_a_number, found)) else typed(name, texts, locale)
     return {"date": "date", "datetime": "date", "url": "url"}.get(
         how.get("type", ""), name
     ) if name == "text" else name, how
+
+
+def _is_cut_short(element: Element) -> bool:
+    start = element.text.rstrip(".… ")
+    return element.text.endswith(("...", "…")) and (element.attribute("title") or "").startswith(start)
+
+
+def _splits_a_number(element: Element) -> bool:
+    """`12<sup>99</sup>` reads as 1299."""
+    pieces = [
+        text for node in element.node.traverse(include_text=True) if node.is_text_node and (text := text_of(node))
+    ]
+    return any(one[-1].isdigit() and other[0].isdigit() for one, other in pairwise(pieces))
 
 
 def typed(name: str, texts: Sequence[str], locale: str | None) -> dict[str, Any]:
