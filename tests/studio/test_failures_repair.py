@@ -1,3 +1,6 @@
+import errno
+from pathlib import Path
+
 import pytest
 import sqlalchemy as sa
 
@@ -67,6 +70,21 @@ def test_an_edit_made_during_the_review_is_kept(studio, redesign, browser):
     browser.click("Apply 2 changes")
     browser.sees("Nothing was saved")
     assert file.read_text() == edited
+
+
+def test_a_read_only_folder_gives_the_repaired_file_to_download(studio, redesign, browser, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    redesign(AFTER)
+    text, saved = (studio.host.folder / "shop.yaml").read_text(), tmp_path / "shop.yaml"
+    monkeypatch.setattr(Path, "replace", refuse)  # file modes would not stop root
+    browser.download_to(tmp_path)
+    browser.open("/models/shop/repair")
+    for label in ("Look for a repair", "Apply 2 changes", "Download shop.yaml"):
+        browser.click(label)
+    browser.until(lambda: saved.exists() and saved.read_text())
+    assert saved.read_text() == text.replace(".name", ".title").replace(".price", ".cost")
 
 
 def test_it_is_said_when_there_is_no_repair(redesign, browser):

@@ -80,10 +80,13 @@ def test_a_broken_page_makes_a_red_run_that_clearing_mends(airflow, shop, cli):
 
     *_, ledger_run, branch = entry.split()
     evidence = f"/pagemodel/runs/{ledger_run}/branches/{branch}"
-    page = get(airflow, run.link(task)).data.decode()
-    assert f'src="branches/{branch}/screenshot"' in page
-    assert "<code>price</code>" in page
-    assert ("&lt;img src=x&gt;" in page, "<img src=x>" in page) == (True, False)
+    assert b"inspection/failures" in get(airflow, run.link(task)).data
+    api, _, of_task = run.link(task).replace("/runs/", "/api/runs/").partition("?")
+    [group] = get(airflow, f"{api}?{of_task}").json()["groups"]
+    assert all(part in group["cause"] for part in ("`price`", "<img src=x>"))
+    [failed] = get(airflow, f"{api}/{group['id']}?{of_task}").json()["branches"]
+    assert failed["screenshot"] == f"{evidence}/screenshot"
+    assert f"/tasks/replay_3/mapped/{task['map_index']}" in failed["log"]
     assert get(airflow, f"{evidence}/screenshot").data.startswith(b"\x89PNG")
     saved = get(airflow, f"{evidence}/html")
     assert (b"<h1>item 7</h1>" in saved.data, saved.headers["Content-Type"]) == (True, "text/plain; charset=utf-8")

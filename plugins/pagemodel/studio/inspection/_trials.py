@@ -1,6 +1,7 @@
 """Looks for a repair inside Airflow's API server, with no more rights than a run of the model has."""
 
 import asyncio
+import re
 import tempfile
 import threading
 import time
@@ -10,6 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 from fastapi import HTTPException
 
+from pagemodel._errors import UsageError
 from pagemodel.crawl._context import Surroundings
 from pagemodel.crawl._plan import Input, check_given_inputs, read_inputs
 from pagemodel.crawl._secrets import Secrets
@@ -27,6 +29,7 @@ from pagemodel.studio._host import Host
 MOST_AT_ONCE = 2
 MOST_MINUTES = 10
 
+_WEBDRIVER_ADDRESS = re.compile(r"(?<=the WebDriver) at \S+")  # which is for administrators to know
 _room = threading.BoundedSemaphore(MOST_AT_ONCE)
 
 
@@ -37,6 +40,8 @@ def look_for_repair(host: Host, model: Model, abandoned: threading.Event) -> Pro
     try:
         with tempfile.TemporaryDirectory(prefix="pagemodel-trial-") as downloads:
             return asyncio.run(_while_wanted(_proposing(host, model, downloads), abandoned))
+    except UsageError as error:
+        raise UsageError(_WEBDRIVER_ADDRESS.sub("", str(error))) from None
     finally:
         _room.release()
 

@@ -40,6 +40,7 @@ function heading(found, task) {
       found.dag_run_page && [" · ", airflowLink("DAG run", found.dag_run_page)],
       task && [" · Only one task is shown. ", h("a", { href: at`/runs/${run}/failures` }, "Show the whole run")],
     ),
+    found.status === "held" && total > 0 && h("div.notice", "This run is held: ", withCode(found.message ?? "")),
   );
 }
 
