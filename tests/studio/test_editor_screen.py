@@ -1,0 +1,69 @@
+"""The editor's forms, its undo and its saving, in a browser."""
+
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
+
+from editing import Person
+from scheduler import until
+
+SHOP = {
+    "/": '<h1>Lamps &lt;img src=x onerror="document.title=1"&gt;</h1><button>Sort</button><p class=a>1</p><p class=a>2</p>'
+}
+
+
+def use_tool(browser, step, tool):
+    ActionChains(browser.driver, duration=0).move_to_element(
+        browser.find(f"[data-step='steps.{step}'] .title")
+    ).perform()
+    browser.all(f"[data-step='steps.{step}'] [title='{tool}']")[0].click()
+
+
+def commands(browser):
+    return [one.get_property("textContent") for one in browser.all(".step strong")]
+
+
+def test_steps_are_added_edited_moved_removed_undone_and_saved_with_care(studio, browser, serve, tmp_path):
+    site, person, file = serve(SHOP), Person(browser, None), studio.host.folder / "lamps.yaml"
+    studio.write("lamps", f"# ours\nsteps:\n  - goto: {site.url}  # home\n  - extract:\n      title: h1\n")
+    browser.download_to(tmp_path)
+    browser.open("/editor?model=lamps")
+    browser.find(".results", 'Lamps <img src=x onerror="document.title=1">')
+
+    browser.click("Add a step")
+    Select(browser.find("[name=command]")).select_by_value("each")
+    browser.find("[name=locator]").send_keys("p.a", Keys.ENTER)
+    browser.find(".results", "2 records")
+    use_tool(browser, 2, "Move up")
+    browser.until(lambda: commands(browser) == ["goto", "each", "extract"])
+    browser.click("title", ".fields button")
+    person.retype(".")
+    Select(browser.find("[name=type]")).select_by_value("int")
+    browser.click("Apply")
+    browser.until(lambda: [cell.text for cell in browser.all(".results td")] == ["1", "2"])
+    Select(browser.find(".choice select")).select_by_index(1)
+    browser.find(".variables dd", "2")
+
+    use_tool(browser, 0, "Remove")
+    browser.find(".steps .trouble", "needs a page")
+    browser.click("Undo")
+    browser.find(".results", "2 records")
+    browser.click("Schedule")
+    Select(browser.find("[name=preset]")).select_by_value("15m")
+    browser.click("Apply")
+    browser.until(lambda: not browser.all("dialog"))
+    browser.driver.refresh()
+    browser.sees("Your unsaved changes are back")
+    browser.click("Save")
+    browser.sees("Saved as lamps.yaml")
+    steps = f"  - goto: {site.url}  # home\n  - each: p.a\n  - extract:\n      title: {{css: ., type: int}}\n"
+    assert file.read_text().startswith(f"# ours\nschedule: 15m\nsteps:\n{steps}")
+    browser.until(lambda: ("pause", "lamps", False) in studio.host.calls)
+
+    file.write_text(theirs := f"{file.read_text()}# theirs\n")
+    use_tool(browser, 1, "Remove")
+    browser.click("Save")
+    browser.click("Download my version", "dialog button")
+    assert "each" not in until(lambda: (tmp_path / "lamps.yaml").exists() and (tmp_path / "lamps.yaml").read_text())
+    browser.click("Load theirs")
+    browser.until(lambda: "each" in commands(browser))
+    assert file.read_text() == theirs
