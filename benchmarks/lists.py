@@ -84,7 +84,7 @@ def score(label: Label, document: Document) -> tuple[dict[str, bool], list[float
     marks = {
         "one click": is_right(tries[0].elements, truth),
         "one or two clicks": any(is_right(selection.elements, truth) for selection in tries),
-        "one click on a title": is_right(items_of(document, alike(document, [part])).elements, truth),
+        "one click on a link or heading inside": is_right(items_of(document, alike(document, [part])).elements, truth),
         "Suggest": is_right(found, truth),
     }
     signs = "".join("+" if right else "-" for right in marks.values())

@@ -165,3 +165,15 @@ def test_items_lead_to_their_own_links():
 def test_menus_alone_are_no_list():
     with pytest.raises(UsageError, match="no list"):
         suggest_steps(page("<h1>About us</h1><p>We make benches.</p><p>We have done so for years.</p>"))
+
+
+def test_one_item_of_several_groups_can_be_excluded():
+    document = page(LISTS["groups"][0])
+    items = select(document, "[x]")
+    assert ids(alike(document, items[:1], items[4:5]).elements) == ids(items[:4] + items[5:])
+
+
+def test_examples_from_unrelated_lists_give_both():
+    document = page(f"<div>{each(CARD)}</div><table>{HEAD}{each(ROW)}</table>")
+    titles = select(document, "[t]")
+    assert ids(alike(document, [titles[0], titles[-1]]).elements) == ids(titles)

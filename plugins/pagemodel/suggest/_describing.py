@@ -18,6 +18,7 @@ from pagemodel.suggest._peers import lineage
 Thing = TypeVar("Thing")
 _POSITION, _GOOD_ENOUGH = 16.0, 7.0
 _SAMPLE, _STARTS, _ROUNDS, _TRIES = 8, 3, 6, 6
+_MOST_SEARCHES = 60  # of the page, after which a set that no selector fits is given up
 _NEAR = 4  # the levels above an element whose content and place may tell it from a stray
 
 
@@ -92,7 +93,7 @@ class _Search:
     def _narrowed(self, found: Description) -> Description:
         for _ in range(_ROUNDS):
             strays = [node for key, node in found.matched.items() if key not in self.wanted]
-            if not strays or not (better := self._step(found, strays)):
+            if not strays or len(self.tried) > _MOST_SEARCHES or not (better := self._step(found, strays)):
                 break
             found = better
         for hint in found.hints[1:-1]:  # a later hint can make an earlier one needless
@@ -115,7 +116,7 @@ class _Search:
         strays = len(found.matched) - len(self.wanted)
         best: tuple[float, Description] | None = None
         for tries, (hope, hint) in enumerate(hopes):
-            if (best and (hope >= best[0] or tries >= _TRIES)) or tries >= 5 * _TRIES:
+            if (best and (hope >= best[0] or tries >= _TRIES)) or tries >= 3 * _TRIES:
                 break
             if (tried := self._try((*found.hints, hint))) and (gone := len(found.matched) - len(tried.matched)) > 0:
                 price = hint.cost / (gone / strays) ** 2
@@ -214,6 +215,7 @@ class _Search:
         css = ""
         for level in sorted({hint.level for hint in hints} | {level - 1 for level in tight}, reverse=True):
             said = sorted(dict.fromkeys(hint.text for hint in hints if hint.level == level), key=_in_compound)
+            said = [text for text in said if text != "*" or len(said) == 1]
             if said != [":scope"] and (not said or said[0][0] == ":"):
                 said.insert(0, self._filler(level))
             css += "".join(said) + (" > " if level in tight else " ")

@@ -19,7 +19,8 @@ _KNOWN = (
 )
 _EMPTY = frozenset(
     "a is js c o u el item items card product post entry list link text inner wrapper wrap container content value "  # noqa: SIM905
-    "field cell col row box block body info meta details detail main small large btn button span label module".split()
+    "field cell col row box block body info meta details detail main small large btn button span label module "
+    "muted bold lead dim light dark primary secondary".split()
 )
 _RESERVED = ("input", "page", "run", "secret")  # the names of variables
 _BY_TAG = {"img": "image", "picture": "image", "address": "address", "dt": "term", "dd": "description"}

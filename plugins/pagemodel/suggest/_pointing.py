@@ -1,6 +1,6 @@
 """What a click on the page means: a list, its items, its links, or one control."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,12 +9,14 @@ from selectolax.lexbor import LexborNode
 from pagemodel._errors import UsageError
 from pagemodel.model._locators import ITSELF, Selector
 from pagemodel.page._document import Document, Element
-from pagemodel.repair._selectors import elements
+from pagemodel.repair._selectors import UTILITY, elements
 from pagemodel.suggest._controls import control_selector
-from pagemodel.suggest._describing import describe
+from pagemodel.suggest._describing import Description, describe
 from pagemodel.suggest._frames import behind, entrance, is_frame, root_of
 from pagemodel.suggest._items import containers, main_links, without_like
-from pagemodel.suggest._peers import peers
+from pagemodel.suggest._peers import lineage, peers
+
+_MOST_GROUPS = 4
 
 
 @dataclass(frozen=True)
@@ -127,9 +129,22 @@ def _css_of(root: Element, nodes: list[LexborNode], shunned: Sequence[LexborNode
     cache = root.document.cache
     key = ("css", root.node.mem_id, frozenset(n.mem_id for n in nodes), frozenset(n.mem_id for n in shunned))
     if key not in cache:
-        found = describe(root, nodes, shunned)
-        cache[key] = found.css
-        if len(tags := Counter(node.tag for node in nodes)) > 1 and (len(found.matched) > len(nodes) or found.cost > 6):
-            groups = ([node for node in nodes if node.tag == tag] for tag in tags)
-            cache[key] = ", ".join(describe(root, group, shunned).css for group in groups)
+        tags = dict.fromkeys(node.tag for node in nodes)
+        found = [describe(root, nodes, shunned)]
+        if len(found[0].matched) > len(nodes) or (len(tags) > 1 and found[0].cost > UTILITY):
+            found = _in_groups(root, nodes, shunned) or found
+        cache[key] = ", ".join(dict.fromkeys(part.css + _rest_of(root, part, shunned) for part in found))
     return str(cache[key])
+
+
+def _in_groups(root: Element, nodes: list[LexborNode], shunned: Sequence[LexborNode]) -> list[Description]:
+    """Examples from unrelated lists have nothing in common, and need a selector each."""
+    groups: dict[tuple[str | None, ...], list[LexborNode]] = defaultdict(list)
+    for node in nodes:
+        groups[tuple(above.tag for above in lineage(node, root.node))].append(node)
+    return [describe(root, group, shunned) for group in groups.values()] if 1 < len(groups) <= _MOST_GROUPS else []
+
+
+def _rest_of(root: Element, found: Description, shunned: Sequence[LexborNode]) -> str:
+    """Names one by one the shunned elements that no rule leaves out."""
+    return "".join(f":not({describe(root, [node]).css})" for node in shunned if node.mem_id in found.matched)

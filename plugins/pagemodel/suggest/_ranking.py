@@ -120,7 +120,7 @@ def _is_mere_furniture(document: Document, items: list[LexborNode], placing: flo
     """Paragraphs are no list, and a menu is one only on a page that has little else."""
     if items[0].tag == "p" and not meaningful(kinds(items[0])) and not all(item.css_first("a") for item in items):
         return True
-    if placing > _MENU or Likeness.of(document).is_rich(items[0]):
+    if placing > _MENU or items[0].tag == "tr" or Likeness.of(document).is_rich(items[0]):
         return False
     if "length" not in document.cache:
         document.cache["length"] = len(document.root.text)
@@ -156,7 +156,9 @@ def _placing(item: LexborNode) -> float:
 
 def _holds_the_page(node: LexborNode) -> bool:
     """A layout such as `with-sidebar` is named after what lies beside its content."""
-    return node.css_first("h1, main") is not None or bool(words(node) & {"with", "has", "no", "layout"})
+    return node.css_first("h1, main") is not None or bool(
+        words(node) & {"with", "without", "has", "no", "empty", "layout"}
+    )
 
 
 def _settle_nesting(found: list[Candidate]) -> None:
