@@ -1,6 +1,5 @@
 """Writes records to a file, in the format that its suffix names."""
 
-import importlib.util
 import os
 import shutil
 import tempfile
@@ -8,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from pagemodel._errors import UsageError
+from pagemodel._extras import require_extra
 from pagemodel.store._writers._csv import write_csv
 from pagemodel.store._writers._json import Record, write_json, write_json_lines
 from pagemodel.store._writers._parquet import write_parquet
@@ -30,8 +30,8 @@ def check_output(path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in _WRITERS:
         raise UsageError(f"{path}: the suffix chooses the format; use one of {', '.join(_WRITERS)}")
-    if suffix == ".parquet" and importlib.util.find_spec("pyarrow") is None:
-        raise UsageError(f"{path}: writing Parquet needs pyarrow; run: pip install 'pagemodel[parquet]'")
+    if suffix == ".parquet":
+        require_extra("parquet", f"{path}: writing Parquet")
     target = _target(path)
     _scratch_folder(target).cleanup()
     try:

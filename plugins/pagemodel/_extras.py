@@ -1,0 +1,12 @@
+"""The parts that are installed only on request."""
+
+import importlib.util
+
+from pagemodel._errors import UsageError
+
+_MODULES = {"parquet": ("pyarrow",), "learning": ("sklearn",)}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    if missing := [module for module in _MODULES[extra] if importlib.util.find_spec(module) is None]:
+        raise UsageError(f"{purpose} needs {missing[0]}; run: pip install 'pagemodel[{extra}]'")

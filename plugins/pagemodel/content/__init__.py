@@ -1,0 +1,1 @@
+"""What a page says, found without selectors: articles, text blocks and keywords."""
