@@ -25,9 +25,9 @@ def client(airflow, role):
     return httpx.Client(base_url=f"{airflow.stack.url}/pagemodel", headers=cookie(airflow, role), timeout=120)
 
 
-def test_a_user_saves_and_starts_what_a_viewer_only_reads(airflow, serve):
-    site = serve({"/": "<h1>Hello</h1>"})
-    edit = {"text": f"engine: http\nsteps: [{{goto: '{site.url}'}}, {{extract: {{title: h1}}}}]", "revision": None}
+def test_a_user_saves_and_starts_what_a_viewer_only_reads(airflow):
+    # Its run ends in `plan`, and so takes nothing from the tests that follow.
+    edit = {"text": "input: {file: missing.csv}\nsteps: [{goto: '${input}'}, {extract: {a: h1}}]", "revision": None}
     path = "/api/models/from_studio"
     with client(airflow, "user") as user, client(airflow, "viewer") as viewer, client(airflow, None) as anonymous:
         assert [each.put(path, json=edit).status_code for each in (anonymous, viewer, user)] == [401, 403, 200]
@@ -37,7 +37,7 @@ def test_a_user_saves_and_starts_what_a_viewer_only_reads(airflow, serve):
 
         started = user.post(f"{path}/runs").raise_for_status().json()
         run = DagRun(airflow, "pagemodel.from_studio", started["dag_run_id"])
-        assert airflow.api.call("PATCH", run.path, {"state": "failed"})["triggering_user_name"] == "user"
+        assert airflow.api.call("GET", run.path)["triggering_user_name"] == "user"
         assert viewer.get(started["page"].replace("/pagemodel/", "/api/", 1)).json()["model"] == "from_studio"
         [listed] = [model for model in viewer.get("/api/models").json()["models"] if model["name"] == "from_studio"]
         assert (listed["state"], listed["rights"]) == ("active", ["view", "inspect"])
