@@ -14,13 +14,22 @@ export const at = (parts, ...values) => root + String.raw({ raw: parts }, ...val
 const explained = (detail) =>
   Array.isArray(detail) ? detail.map(({ loc, msg }) => `${loc.at(-1)}: ${msg}`).join("\n") : detail;
 
+// A whole number too long for JavaScript, such as an id, stays as it was written.
+const parsed = (text) =>
+  JSON.parse(text, (_, value, given) =>
+    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(given?.source) ? given.source : value,
+  );
+
 export async function call(method, url, body) {
   const sent =
     body === undefined ? {} : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(url, { method, ...sent }).catch(() => {
     throw new Refusal(0, "Airflow does not answer. Check your connection, and try again.");
   });
-  const answer = await response.json().catch(() => null);
+  const answer = await response
+    .text()
+    .then(parsed)
+    .catch(() => null);
   if (response.ok) return answer;
   if (response.status === 401) throw new Refusal(401, "Your login has expired. Log in to Airflow again.");
   throw new Refusal(response.status, explained(answer?.detail) ?? `Airflow answered with status ${response.status}.`);

@@ -30,6 +30,7 @@ function heading({ model, refresh }) {
   const run = runButton(model, "primary");
   const more = [
     run && button("Run with inputs…", () => void askForRun(model)),
+    mayEdit(model) && model.has_published && h("a", { href: at`/models/${model.name}/repair` }, "Look for a repair"),
     model.dag_page && airflowLink("Open the DAG", model.dag_page),
     model.rights.includes("delete") && model.state !== "deleted" && button("Delete…", () => void remove(model)),
   ].filter(Boolean);
