@@ -77,7 +77,7 @@ def field_selector(scope: Element, element: Element, others: Sequence[Element], 
         wrong = 0
         for other, twin in zip(others, expected, strict=True):
             match = first_match(other, selector)
-            wrong += not _is_same(match, twin and Element(other.document, twin), selector)
+            wrong += not _is_same(match, None if twin is None else Element(other.document, twin), selector)
         # On a page of its own nothing shows whether a first match is the same thing on the next page.
         shared = 0 if selector.kind == "label" or len(locate(scope, selector)) == 1 else 1 if others else 6
         return offers[selector] + shared + (FRAGILE + 60 * wrong / len(others) if wrong else 0)
