@@ -8,19 +8,21 @@ from pagemodel.model._model import Model, Source
 from pagemodel.model._shape import Shape
 from pagemodel.model._step import COMMANDS
 
+_BARE = ("yield", "crawl", "article", "blocks")  # they need no value
+
 
 def json_schema() -> dict[str, Any]:
     shapes: list[type[Shape]] = [Model, Source, *COMMANDS.values()]
     _, whole = models_json_schema([(shape, "validation") for shape in shapes])
     definitions = whole["$defs"]
-    steps: list[dict[str, Any]] = [{"enum": ["yield", "crawl"]}]
+    steps: list[dict[str, Any]] = [{"enum": list(_BARE)}]
     for command, shape in COMMANDS.items():
         definition = definitions[shape.__name__]
         keys = definition.get("anyOf", [definition])[-1]["properties"]
         # A step's keys may stand beside its command, so none is required inside it.
         definition.get("anyOf", [definition])[-1].pop("required", None)
         value: dict[str, Any] = {"$ref": f"#/$defs/{shape.__name__}"}
-        if command in ("yield", "crawl"):
+        if command in _BARE:
             value = {"anyOf": [value, {"type": "null"}]}
         if command in ("extract", "fork"):  # their whole value is the short form
             value = definition["anyOf"][0]

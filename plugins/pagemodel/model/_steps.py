@@ -1,6 +1,6 @@
 """The YAML shape of each command. What a command does is in `pagemodel.crawl`."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -163,6 +163,19 @@ class Download(_OnElement):
     command = "download"
 
     name: str = Field("file", alias="as")
+
+
+class Article(Step):
+    """Sets url, title, text, published, author and language, with no selectors. Skips a page that is no article."""
+
+    command = "article"
+    fields: ClassVar[dict[str, str]] = dict.fromkeys(
+        ("url", "title", "text", "published", "author", "language"), "text"
+    )
+
+    @classmethod
+    def spelled_out(cls, given: Any) -> Any:
+        return given or {}
 
 
 class Yield(Step):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagemodel.model import _steps as steps
+from pagemodel.model._blocks import Blocks
 from pagemodel.model._locators import FieldSpec, shapes_in
 from pagemodel.model._model import Model
 from pagemodel.model._shape import Shape
@@ -44,6 +45,8 @@ def fields_set_by(step: steps.Step) -> dict[str, str]:
             return {name: _type_of(spec) for name, spec in step.fields.items()}
         case steps.Table():
             return {name: column.type or "text" for name, column in (step.columns or {}).items()}
+        case steps.Article() | Blocks():
+            return dict(step.fields)
         case steps.Collect() | steps.Download():
             return {step.name: "json"}
     return {}
