@@ -57,8 +57,8 @@ def start(file: Path, conf: dict[str, Any], dag_run: Any, task_id: str) -> Run:
                 return Run(database, plan)
             abandon(database, earlier, "it was started again with a changed model")
 
-    if model.notify:
-        _connections.webhook(model.notify.webhook)  # a missing one is better told before the crawl than after it
+    for notify in model.notify:
+        _connections.webhook(notify.webhook)  # a missing one is better told before the crawl than after it
     now = datetime.now(UTC)
     day = (dag_run.logical_date or now).astimezone(ZoneInfo(model.timezone)).date()
     secrets, sources = masked_secrets(model), ConfinedSources(model, database)

@@ -65,9 +65,8 @@ def tell_of_false_start(file: Path, message: str) -> None:
 
 
 def _notify(run: Run, verdict: Verdict) -> None:
-    if notify := run.plan.model.notify:
-        with _only_logged("The webhook was not told"):
-            deliver(run.database, run.plan, verdict, *_connections.webhook(notify.webhook))
+    with _only_logged("The webhook was not told"):
+        deliver(run.database, run.plan, verdict, _connections.webhook)
 
 
 @contextmanager

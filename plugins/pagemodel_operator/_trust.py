@@ -15,7 +15,9 @@ from pagemodel._errors import UsageError
 from pagemodel.crawl._manners._hosts import Networks, parse_networks
 from pagemodel.crawl._secrets import Secret, Secrets, from_environment, host_list
 from pagemodel.model import Model
+from pagemodel.model._model import Source
 from pagemodel.store._inputs import model_rows, query_rows
+from pagemodel.store._keywords import model_keywords
 from pagemodel_operator._connections import INPUTS, postgres_url
 
 SECRETS, HOSTS = "pagemodel_secret_", "pagemodel_hosts_"
@@ -76,3 +78,6 @@ class ConfinedSources:
 
     def records(self, model: str) -> list[dict[str, Any]]:
         return model_rows(self._database, model)
+
+    def keywords(self, source: Source, seeds: Sequence[str] | None) -> list[str]:
+        return [keyword.phrase for keyword in model_keywords(self._database, source, seeds)]

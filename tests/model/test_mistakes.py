@@ -103,7 +103,7 @@ def test_a_mistake_in_a_step_is_named_at_its_line(steps, line, words):
         ("key: [titel]", 1, "did you mean `title`?"),
         ("checks: {min_fill: {titel: 90%}}", 1, "did you mean `title`?"),
         ("checks: {max_drop: 50}", 1, "not a share"),
-        ("input:\n  - a\n  - {fiel: a.csv}", 3, "did you mean `file`?"),
+        ("input:\n  - a\n  - {fyle: a.csv}", 3, "did you mean `file`?"),
         ("setup:\n  - goto: /\n  - each: li", 3, "`setup` takes no `each`"),
         ("setup:\n  - goto: /\n  - yield", 3, "`setup` takes no `yield`"),
         ("```yaml", 1, "Markdown fence"),

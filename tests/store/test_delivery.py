@@ -79,7 +79,7 @@ def test_a_webhook_is_signed_and_tried_again(history, serve):
     answers = [Reply(status=503), Reply(status=429), Reply(status=204)]
     hook = serve({"/": lambda _: answers.pop(0)})
     verdict = history.run(items("ž"), top="key: id\nnotify: {webhook: team}")
-    assert deliver(history.engine, history.plan, verdict, hook.url, "s3", pause=0)
+    assert deliver(history.engine, history.plan, verdict, lambda _: (hook.url, "s3"), pause=0)
     assert len(hook.visits) == 3
     assert len({visit.body for visit in hook.visits}) == 1
     visit, documented = hook.visits[-1], {"hmac": hmac}
@@ -94,7 +94,7 @@ def test_a_webhook_hears_only_what_it_asked_for(history, serve):
     hook = serve({"/": Reply()})
     for found in (items("a"), items("a"), [*items("a"), "fail"], []):
         verdict = history.run(found, top="notify: {webhook: team, on: [held, changes]}")
-        deliver(history.engine, history.plan, verdict, hook.url, "s3")
+        deliver(history.engine, history.plan, verdict, lambda _: (hook.url, "s3"))
     assert [json.loads(visit.body)["events"] for visit in hook.visits] == [["changes"], ["held"]]
 
 
@@ -103,5 +103,5 @@ def test_an_undelivered_message_is_an_error_that_hides_the_url(history, serve, a
     hook = serve({"/token123": answer})
     verdict = history.run(items("a"), top="notify: {webhook: team}")
     with pytest.raises(Undelivered, match="webhook team") as raised:
-        deliver(history.engine, history.plan, verdict, f"{hook.url}token123", "s3", pause=0)
+        deliver(history.engine, history.plan, verdict, lambda _: (f"{hook.url}token123", "s3"), pause=0)
     assert (len(hook.visits), "token123" in str(raised.value)) == (tries, False)

@@ -12,7 +12,7 @@ def accept(run: Annotated[str, typer.Argument(help="The run's id, or the start o
     """Publish a run that a check held back."""
     from pagemodel.cli import _local
     from pagemodel.cli._report import say
-    from pagemodel.cli._saving import notify, webhook_of
+    from pagemodel.cli._saving import notify, webhooks_of
     from pagemodel.store._finishing import accept_run
     from pagemodel.store._runs import find_run, plan_of
 
@@ -23,8 +23,8 @@ def accept(run: Annotated[str, typer.Argument(help="The run's id, or the start o
         verdict = accept_run(database, plan)
         say(f"run {plan.run} is published: {verdict.message}")
         try:
-            webhook = webhook_of(plan.model)
+            webhooks = webhooks_of(plan.model)
         except UsageError as error:
             say(f"warning: no message was sent. {error}")
             return
-        raise typer.Exit(int(not notify(database, plan, verdict, webhook)))
+        raise typer.Exit(int(not notify(database, plan, verdict, webhooks)))

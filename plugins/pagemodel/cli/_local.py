@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import signal
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -20,6 +20,7 @@ from pagemodel._errors import UsageError
 from pagemodel.crawl._context import Surroundings
 from pagemodel.crawl._loop import run_briskly
 from pagemodel.model import Model
+from pagemodel.model._model import Source
 from pagemodel.page import WebDriver
 from pagemodel.store._files import FolderFiles
 from pagemodel.store._sealing import Seal, local_key
@@ -122,3 +123,8 @@ class LocalSources:
         from pagemodel.store._inputs import model_rows
 
         return model_rows(open_database(self._stack), model)
+
+    def keywords(self, source: Source, seeds: Sequence[str] | None) -> list[str]:
+        from pagemodel.store._keywords import model_keywords
+
+        return [keyword.phrase for keyword in model_keywords(open_database(self._stack), source, seeds)]

@@ -26,7 +26,7 @@ from pagemodel.store._webhooks import Undelivered, check_webhook, deliver
 
 class SavedRun:
     def __init__(self, stack: ExitStack, model: Model) -> None:
-        self._webhook = webhook_of(model)
+        self._webhooks = webhooks_of(model)
         keep_time()  # a bad setting is refused before the crawl, not after it
         self.database, self.seal = _local.open_database(stack), _local.seal()
         # Its locks tell a run that is going on from one whose process has died.
@@ -82,7 +82,7 @@ class SavedRun:
 
     def follow_up(self, plan: Plan, verdict: Verdict) -> bool:
         prune(self.database)
-        return notify(self.database, plan, verdict, self._webhook)
+        return notify(self.database, plan, verdict, self._webhooks)
 
 
 def _as_of(plan: Plan, day: date | None) -> datetime:
@@ -92,11 +92,12 @@ def _as_of(plan: Plan, day: date | None) -> datetime:
     return min(plan.started, datetime.combine(day, time(23, 59, 59), ZoneInfo(plan.model.timezone)))
 
 
-def webhook_of(model: Model) -> tuple[str, str] | None:
-    """Its URL and its secret."""
-    if model.notify is None:
-        return None
-    name = model.notify.webhook
+def webhooks_of(model: Model) -> dict[str, tuple[str, str]]:
+    """Each one's URL and secret."""
+    return {notify.webhook: _webhook(model, notify.webhook) for notify in model.notify}
+
+
+def _webhook(model: Model, name: str) -> tuple[str, str]:
     url, secret = (
         os.environ.get(f"PAGEMODEL_WEBHOOK_{name}{suffix}")
         or os.environ.get(f"PAGEMODEL_WEBHOOK_{name.upper()}{suffix}")
@@ -111,11 +112,10 @@ def webhook_of(model: Model) -> tuple[str, str] | None:
     return url, secret
 
 
-def notify(database: sa.Engine, plan: Plan, verdict: Verdict, webhook: tuple[str, str] | None) -> bool:
+def notify(database: sa.Engine, plan: Plan, verdict: Verdict, webhooks: dict[str, tuple[str, str]]) -> bool:
     """Gives False if a message was due and did not arrive."""
     try:
-        if webhook:
-            deliver(database, plan, verdict, *webhook)
+        deliver(database, plan, verdict, webhooks.__getitem__)
     except Undelivered as error:
         say(str(error))
         return False

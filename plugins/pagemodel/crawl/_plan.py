@@ -53,6 +53,8 @@ class Sources(Protocol):
 
     def records(self, model: str) -> list[dict[str, Any]]: ...
 
+    def keywords(self, source: Source, seeds: Sequence[str] | None) -> list[str]: ...
+
 
 def read_inputs(model: Model, sources: Sources) -> list[Input]:
     if "input" not in model.model_fields_set:
@@ -63,7 +65,12 @@ def read_inputs(model: Model, sources: Sources) -> list[Input]:
         return [""]
     inputs: list[Input] = []
     for given in model.input:
-        inputs += _from_source(given, model, sources) if isinstance(given, Source) else [given]
+        inputs += [given] if isinstance(given, str) else [] if given.keywords else _from_source(given, model, sources)
+    seeds = [value for value in inputs if isinstance(value, str)]
+    for source in (given for given in model.input if isinstance(given, Source) and given.keywords):
+        known = {value.casefold() for value in inputs if isinstance(value, str)}
+        phrases = sources.keywords(source, seeds if source.keywords == model.name else None)
+        inputs += [phrase for phrase in phrases if phrase.casefold() not in known]
     return inputs
 
 

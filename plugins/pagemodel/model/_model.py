@@ -28,6 +28,7 @@ from pagemodel.model._shape import (
     Share,
     Template,
     listed,
+    mistake,
     seconds,
     share,
     suggestion,
@@ -39,17 +40,25 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 class Source(Shape):
-    """Inputs from a file, an SQL query or another model's records: rows, or one `column`."""
+    """Inputs from a file, an SQL query or a model's records (rows, or one `column`), or a model's keywords."""
 
     file: str | None = None
     sql: str | None = None
     model: str | None = None
     column: str | None = None
     sheet: str | None = None
+    keywords: str | None = None
+    field: str = "text"
+    top: Annotated[int, Field(ge=1, le=100)] = 10
+    stop: Names = ()
+    depth: Annotated[int, Field(ge=1, le=5)] = 2
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        self.one_of("file", "sql", "model")
+        self.one_of("file", "sql", "model", "keywords")
+        of_keywords = {"field", "top", "stop", "depth"}
+        if self.keywords is None and (stray := of_keywords & self.model_fields_set):
+            raise mistake(min(stray), f"`{min(stray)}` only goes with `keywords`")
         return self
 
 
@@ -188,6 +197,9 @@ class Notify(Shape):
         "failure",
         "held",
     )
+    section: str | None = None
+    keyword: str | None = None
+    every_change: bool = False
 
 
 def _version(given: Any) -> int:
@@ -202,10 +214,12 @@ def _engine(name: str) -> str:
     return name.lower()
 
 
+def _one_or_more(shape: str) -> WithJsonSchema:
+    return WithJsonSchema({"anyOf": [{"$comment": shape}, {"type": "array", "items": {"$comment": shape}}]})
+
+
 ENGINES = ("auto", "browser", "http")
 _INPUT = {"anyOf": [{"type": ["string", "number", "boolean"]}, {"$comment": "source"}]}
-_LOCATOR = {"$comment": "Locator"}
-_LOCATORS = WithJsonSchema({"anyOf": [_LOCATOR, {"type": "array", "items": _LOCATOR}]})
 _AFTER = {"type": "object", "properties": {"after": {"type": "string"}}, "additionalProperties": False}
 
 
@@ -238,8 +252,10 @@ class Model(Shape):
     keep: Literal["current", "all"] | None = None
     setup: Steps = Field((), description="Steps that prepare each fresh browser")
     logged_out: Locator | None = None
-    dismiss: Annotated[tuple[Locator, ...], BeforeValidator(listed), _LOCATORS] = ()
-    notify: Notify | None = None
+    dismiss: Annotated[tuple[Locator, ...], BeforeValidator(listed), _one_or_more("Locator")] = ()
+    notify: Annotated[
+        tuple[Notify, ...], BeforeValidator(lambda given: listed(given or [])), _one_or_more("Notify")
+    ] = ()
     checks: Checks = Field(default_factory=Checks)
     limits: Limits = Field(default_factory=Limits)
     steps: Annotated[Steps, Field(min_length=1)]

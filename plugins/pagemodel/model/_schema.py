@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from pagemodel.model._model import Model, Source
+from pagemodel.model._model import Model, Notify, Source
 from pagemodel.model._shape import Shape
 from pagemodel.model._step import COMMANDS
 
@@ -12,7 +12,7 @@ _BARE = ("yield", "crawl", "article", "blocks")  # they need no value
 
 
 def json_schema() -> dict[str, Any]:
-    shapes: list[type[Shape]] = [Model, Source, *COMMANDS.values()]
+    shapes: list[type[Shape]] = [Model, Source, Notify, *COMMANDS.values()]
     _, whole = models_json_schema([(shape, "validation") for shape in shapes])
     definitions = whole["$defs"]
     steps: list[dict[str, Any]] = [{"enum": list(_BARE)}]

@@ -4,6 +4,9 @@ import hashlib
 import hmac
 import json
 import time
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from typing import Any
 
 import sqlalchemy as sa
 import tenacity
@@ -12,14 +15,19 @@ import urllib3
 from pagemodel._errors import UsageError
 from pagemodel.crawl._branch import digest
 from pagemodel.crawl._plan import Plan
+from pagemodel.model._model import Notify
 from pagemodel.store._database import reconnecting
 from pagemodel.store._finishing import Verdict, summary
+from pagemodel.store._following import Interest
 from pagemodel.store._tables import changes
 
 TRIES = 5
 SAMPLE = 100
 _SECONDS = 15
 _SAMPLE_BYTES = 500_000
+
+Addresses = Callable[[str], tuple[str, str]]  # by a webhook's name: its URL, and the secret that signs its messages
+Change = dict[str, Any]
 
 
 class Undelivered(UsageError):
@@ -41,19 +49,71 @@ def check_webhook(name: str, url: str, secret: str) -> None:
         raise UsageError(f"the webhook {name} needs a secret to sign its messages with")
 
 
-def deliver(engine: sa.Engine, plan: Plan, verdict: Verdict, url: str, secret: str, *, pause: float = 1) -> bool:
-    """Gives whether the model's `notify` asks for a message. Raises `Undelivered`. The `pause` doubles at each try."""
-    happened = {
-        "changes": bool(verdict.added or verdict.changed or verdict.removed),
-        "failure": verdict.status == "failed",
-        "held": verdict.status == "held",
-    }
-    notify = plan.model.notify
-    if notify is None or not (events := [event for event in notify.on if happened[event]]):
-        return False
-    check_webhook(notify.webhook, url, secret)
+def deliver(engine: sa.Engine, plan: Plan, verdict: Verdict, address_of: Addresses, *, pause: float = 1) -> int:
+    """Counts the messages. Raises `Undelivered`, after trying all webhooks. The `pause` doubles at each try."""
+    sent, problems = 0, []
+    for notify in plan.model.notify:
+        try:
+            for message in _messages(engine, plan, verdict, notify):
+                _send(notify.webhook, *address_of(notify.webhook), message, pause)
+                sent += 1
+        except UsageError as problem:
+            problems.append(str(problem))
+    if problems:
+        raise Undelivered("\n".join(problems))
+    return sent
+
+
+def _messages(engine: sa.Engine, plan: Plan, verdict: Verdict, notify: Notify) -> Iterator[dict[str, Any]]:
+    interest = Interest(notify.section, notify.keyword)
+    batches = _batches(_changes(engine, plan, interest) if verdict.published else ())
+    batch = next(batches, [])
+    happened = {"changes": bool(batch), "failure": verdict.status == "failed", "held": verdict.status == "held"}
+    if not (events := [event for event in notify.on if happened[event]]):
+        return
     message = summary(plan, verdict) | {"events": events, "message": verdict.message}
-    message |= {"id": digest(message), "changes": _first_changes(engine, plan) if verdict.published else []}
+    message |= {name: value for name, value in interest._asdict().items() if value}
+    if not ("changes" in events and (notify.every_change or any(interest))):
+        yield message | {"id": digest(message), "changes": batch}
+        return
+    for part in count(1):
+        following = next(batches, [])
+        yield message | {"id": digest(message, part), "part": part, "last": not following, "changes": batch}
+        if not (batch := following):
+            return
+
+
+def _changes(engine: sa.Engine, plan: Plan, interest: Interest) -> Iterator[Change]:
+    after = 0
+    while rows := _changes_after(engine, plan, after):
+        yield from (row for row in rows if interest.takes(row["after"]) or interest.takes(row["before"]))
+        after = rows[-1]["id"]
+
+
+@reconnecting
+def _changes_after(engine: sa.Engine, plan: Plan, after: int) -> list[Change]:
+    columns = (changes.c[name] for name in ("id", "change", "key", "before", "after", "fields"))
+    query = sa.select(*columns).where(changes.c.run == plan.run, changes.c.id > after).order_by(changes.c.id)
+    with engine.connect() as connection:
+        return [row._asdict() for row in connection.execute(query.limit(10 * SAMPLE))]
+
+
+def _batches(found: Iterable[Change]) -> Iterator[list[Change]]:
+    batch: list[Change] = []
+    size = 0
+    for change in found:
+        length = len(json.dumps(change))
+        if batch and (len(batch) == SAMPLE or size + length > _SAMPLE_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(change)
+        size += length
+    if batch:
+        yield batch
+
+
+def _send(name: str, url: str, secret: str, message: dict[str, Any], pause: float) -> None:
+    check_webhook(name, url, secret)
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(_TryLater),
         wait=tenacity.wait_exponential(pause),
@@ -63,23 +123,9 @@ def deliver(engine: sa.Engine, plan: Plan, verdict: Verdict, url: str, secret: s
     try:
         status = retrying(_post, url, json.dumps(message, ensure_ascii=False).encode(), secret)
     except _TryLater as problem:
-        raise Undelivered(f"the webhook {notify.webhook} failed {TRIES} times ({problem}); check its URL") from None
+        raise Undelivered(f"the webhook {name} failed {TRIES} times ({problem}); check its URL") from None
     if status >= 300:
-        raise Undelivered(f"the webhook {notify.webhook} answered HTTP {status}; check its URL and its secret")
-    return True
-
-
-@reconnecting
-def _first_changes(engine: sa.Engine, plan: Plan) -> list[dict[str, object]]:
-    columns = (changes.c[name] for name in ("id", "change", "key", "before", "after", "fields"))
-    query = sa.select(*columns).where(changes.c.run == plan.run).order_by(changes.c.id).limit(SAMPLE)
-    first, size = [], 0
-    with engine.connect() as connection:
-        for row in connection.execute(query):
-            if (size := size + len(json.dumps(row._asdict()))) > _SAMPLE_BYTES:
-                break
-            first.append(row._asdict())
-    return first
+        raise Undelivered(f"the webhook {name} answered HTTP {status}; check its URL and its secret")
 
 
 def _post(url: str, body: bytes, secret: str) -> int:

@@ -1,6 +1,9 @@
 """What Airflow does with the models folder unaided."""
 
+from pathlib import Path
+
 from scheduler import until
+from sites import as_json
 
 
 def test_a_cron_model_and_the_model_after_it_start_unaided(airflow, serve):
@@ -33,3 +36,24 @@ def test_a_broken_model_is_an_import_error_and_a_pool_follows_its_model(airflow)
     (airflow.stack.models / "broken.yaml").unlink()
     airflow.write("sound", model.format(5))
     until(lambda: airflow.api.pools()["pagemodel.pool.example"] == 5 and not airflow.api.import_errors())
+
+
+def test_a_planted_keyword_is_searched_by_the_next_scheduled_run(airflow, serve):
+    def search(visit):
+        turn = sum(earlier.query["q"] == "solar power" for earlier in site.asked("/search"))
+        summary = "Panels on the roof of the school." + (" The zorblax." if turn > 1 else "")
+        results = [{"url": f"/{turn}/{n}", "title": "News", "summary": summary} for n in range(8)]
+        return as_json({"results": results if visit.query["q"] == "solar power" else []})
+
+    site = serve({"/search": search})
+    shipped = (Path(__file__).parents[3] / "models" / "keyword_search.yaml").read_text()
+    pace = "schedule: '@continuous'\nsite: {rate: 100/s}\n"
+    airflow.add(keyword_search=pace + shipped.replace("http://127.0.0.1:8312/", site.url))
+    try:
+        until(lambda: any(visit.query["q"] == "zorblax" for visit in site.asked("/search")))
+    finally:
+        airflow.api.call("PATCH", "/dags/pagemodel.keyword_search", {"is_paused": True})
+    # The second run's results are the first to have it. The third may search its seed before or after it.
+    searched = [visit.query["q"] for visit in site.asked("/search")]
+    assert searched[: searched.index("zorblax")].count("solar power") in (2, 3)
+    assert all(run.id.startswith("scheduled__") for run in airflow.runs("keyword_search"))

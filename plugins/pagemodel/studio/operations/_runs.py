@@ -117,8 +117,7 @@ def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: D
     verdict = accept_run(database, plan)
     user.audit("accept", run.model, run=run.id)
     try:
-        if plan.model.notify:
-            deliver(database, plan, verdict, *host.webhook(plan.model.notify.webhook))
+        deliver(database, plan, verdict, host.webhook)
     except UsageError as error:
         return Accepted(message=verdict.message, warning=f"The records are published, but no message was sent. {error}")
     return Accepted(message=verdict.message)

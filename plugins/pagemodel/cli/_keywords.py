@@ -1,0 +1,34 @@
+"""`pagemodel keywords`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def keywords(
+    name: Annotated[str, typer.Argument(help="The model's name: its file's, without the suffix.")],
+    field: Annotated[str, typer.Option(help="The field that holds the text.")] = "text",
+    top: Annotated[int, typer.Option(min=1, max=100, help="How many phrases at most.")] = 10,
+    stop: Annotated[list[str] | None, typer.Option(help="A word or phrase to leave out; repeatable.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help=".jsonl, .json, .csv, .xlsx or .parquet; else JSON Lines are printed."),
+    ] = None,
+) -> None:
+    """List the phrases that stand out in a model's recent records against its earlier ones."""
+    from pagemodel.cli import _local
+    from pagemodel.cli._report import say, write_output
+    from pagemodel.model._model import Source
+    from pagemodel.store._keywords import model_keywords
+    from pagemodel.store._writers import check_output
+
+    if output:
+        check_output(output)
+    source = Source(keywords=name, field=field, top=top, stop=tuple(stop or ()))
+    with ExitStack() as stack:
+        found = model_keywords(_local.open_database(stack), source)
+    write_output((keyword._asdict() for keyword in found), output, ["phrase", "score", "recent", "earlier"])
+    if not found:
+        say("no phrase stands out in the recent records")
