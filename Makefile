@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench bench-scale demo test test-faults test-cluster lint format lock setup-run setup-dev
+.PHONY: bench bench-scale demo soak test test-long test-faults test-cluster lint format lock setup-run setup-dev
 .NOTPARALLEL:
 
 # Flags go in ARGS: `make demo ARGS="--port 8081"`, `make test ARGS="-k postgres"`.
@@ -10,9 +10,16 @@ demo: setup-run
 test: lint
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
+test-long: setup-dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -m long $(ARGS)
+
 # Kills and restarts the parts of a running crawl, which takes minutes.
 test-faults: setup-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest tests/faults $(ARGS)
+
+# Runs the news robots hundreds of times on sites that keep publishing and sometimes fail.
+soak: setup-dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest tests/soak --capture=no $(ARGS)
 
 # Runs what docker-compose.yaml describes as plain processes, then the basic commands on Firefox.
 CLUSTER := $(CURDIR)/.cache/cluster

@@ -12,7 +12,10 @@ import pytest
 DOCS = Path("/usr/share/doc/python3.11/html")
 MODELS = Path(__file__).parents[3] / "models"
 
-pytestmark = pytest.mark.skipif(not (DOCS / "objects.inv").exists(), reason="Debian's python3.11-doc is not installed")
+pytestmark = [
+    pytest.mark.long,
+    pytest.mark.skipif(not (DOCS / "objects.inv").exists(), reason="Debian's python3.11-doc is not installed"),
+]
 
 
 class Quiet(SimpleHTTPRequestHandler):

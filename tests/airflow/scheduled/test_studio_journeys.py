@@ -23,6 +23,7 @@ def person(airflow, webdriver, tmp_path):
         yield Person(browser, twin.driver)
 
 
+@pytest.mark.long
 def test_a_model_of_the_demo_shop_takes_twelve_clicks_at_most(airflow, person, tmp_path):
     browser = person.browser
     with demo_shop(free_port(), clock=lambda: 0) as shop:
