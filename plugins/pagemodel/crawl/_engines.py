@@ -9,8 +9,9 @@ from typing import Any
 
 from pagemodel.crawl._branch import Branch, Route, digest
 from pagemodel.crawl._context import Context
-from pagemodel.crawl._interpreter import BranchFailed, Interpreter, Logins, play
+from pagemodel.crawl._interpreter import BranchFailed, Interpreter, play
 from pagemodel.crawl._likeness import page_kind
+from pagemodel.crawl._logins import Logins
 from pagemodel.crawl._outcome import Outcome
 from pagemodel.crawl._tab import LoggedOut, Tab
 from pagemodel.crawl._tabs import Tabs
@@ -59,7 +60,7 @@ class Engines:
         self._browser = Tabs(lambda: Tab(BrowserPage(browsers(), client), context, play), most)
         self._http = Tabs(lambda: Tab(HttpPage(client, as_browser=self._engine == "auto"), context, play), 2 * pages)
         self._pages, self._lately_http = pages, False
-        self._logins = Logins(context, self._browser)
+        self._logins = Logins(lambda branch: Interpreter(context, self._browser).hand_over(branch))
 
     @property
     def open_routes(self) -> list[Route]:

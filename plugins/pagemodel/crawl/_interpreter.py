@@ -9,6 +9,7 @@ from pagemodel.crawl._commands import command_for
 from pagemodel.crawl._context import Context
 from pagemodel.crawl._cursor import Cursor, Skipped
 from pagemodel.crawl._likeness import kind_of_element, kind_of_value
+from pagemodel.crawl._logins import Logins
 from pagemodel.crawl._outcome import Entry, Failure, Note, Outcome
 from pagemodel.crawl._sampling import Drafts
 from pagemodel.crawl._strategy import Frontier
@@ -46,7 +47,7 @@ async def play(tab: Tab, move: Move) -> object:
 class Interpreter:
     """One try of one branch, on one engine."""
 
-    def __init__(self, context: Context, tabs: Tabs, logins: "Logins | None" = None) -> None:
+    def __init__(self, context: Context, tabs: Tabs, logins: Logins | None = None) -> None:
         """With `logins`, the tabs cannot run `setup`, and take over what a browser's `setup` left."""
         self.context, self._tabs, self._logins = context, tabs, logins
         self.features: set[str] = set()
@@ -242,22 +243,3 @@ class Interpreter:
             with contextlib.suppress(PageError, TimeoutError):
                 async with asyncio.timeout(_EVIDENCE_SECONDS):
                     failed.failure.screenshot = await tab.page.screenshot(conceal=secrets.texts)
-
-
-class Logins:
-    """The login that a browser made for the HTTP engine."""
-
-    def __init__(self, context: Context, browsers: Tabs) -> None:
-        self._context, self._browsers = context, browsers
-        self._lock = asyncio.Lock()
-        self._by_input: dict[str | None, Login] = {}
-
-    async def get(self, wanted: str | None, branch: Branch) -> Login:
-        async with self._lock:
-            if wanted not in self._by_input:
-                self._by_input[wanted] = await Interpreter(self._context, self._browsers).hand_over(branch)
-            return self._by_input[wanted]
-
-    def expired(self, login: Login | None) -> None:
-        if login and self._by_input.get(login.input) == login:
-            del self._by_input[login.input]
