@@ -26,11 +26,14 @@ Step = dict[str, Any]
 def suggest_steps(document: Document) -> list[Step]:
     """What follows the `goto`: the pager, the list and its fields."""
     items = main_list(document)
-    steps = _table_steps(document, items) or [
+    return [*_pager(document, items.elements), *list_steps(document, items)]
+
+
+def list_steps(document: Document, items: Selection) -> list[Step]:
+    return _table_steps(document, items) or [
         {"each": written(items.selector)},
         {"extract": item_fields(items.elements)},
     ]
-    return [*_pager(document, items.elements), *steps]
 
 
 def suggested_key(steps: list[Step]) -> list[str]:

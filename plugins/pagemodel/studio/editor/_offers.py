@@ -19,10 +19,9 @@ from pagemodel.studio.editor._preview import Shown
 from pagemodel.studio.editor._selecting import Picked, is_among
 from pagemodel.suggest._fields import field_selector, guess_field
 from pagemodel.suggest._frames import entrance, root_of
-from pagemodel.suggest._page import _table_steps
+from pagemodel.suggest._page import list_steps
 from pagemodel.suggest._pagers import loads_more, onwardness
 from pagemodel.suggest._pointing import Selection, alike, alone, items_of, links_of, written
-from pagemodel.suggest._records import item_fields
 
 Values = Mapping[str, str]
 _TYPED = (
@@ -193,10 +192,7 @@ class Offers:
     def _each(self, edit: Edit, _: Values) -> None:
         items = items_of(self._scope, self._selection)
         if is_among(self._element, items.elements):
-            new = _table_steps(self._document, items) or [
-                {"each": written(items.selector)},
-                {"extract": item_fields(items.elements)},
-            ]
+            new = list_steps(self._document, items)
         else:
             holders = {up.mem_id for up in ancestors(entrance(items.elements[0].document.root, self._element).node)}
             item = next((item for item in items.elements if item.node.mem_id in holders), None)
