@@ -2,6 +2,7 @@
 
 from pagemodel.crawl._commands import (  # noqa: F401
     _actions,
+    _article,
     _choices,
     _collect,
     _crawl,

@@ -1,0 +1,27 @@
+"""`article`: sets an article's fields, with no selectors."""
+
+import asyncio
+
+from pagemodel.crawl._commands._command import Command
+from pagemodel.crawl._cursor import Cursor, Skipped
+from pagemodel.model import _steps as steps
+from pagemodel.page._document import Document
+
+
+class Article(Command[steps.Article], shape=steps.Article):
+    async def run(self, step: steps.Article, cursor: Cursor) -> None:
+        from pagemodel.content.articles import read_article
+
+        document: Document = await cursor.document()
+        if (article := document.cache.get("article")) is None:
+            # Reading takes tens of milliseconds, in which the other pages in flight have to go on.
+            article = document.cache["article"] = await asyncio.to_thread(read_article, document)
+        cursor.runner.note_values(step.line, {"article": article.is_article})
+        if not article.is_article:
+            raise Skipped("not an article")
+        branch = cursor.branch
+        given = {name for name in branch.fields if branch.variables.get(name) is not None}
+        values = {name: getattr(article, name) for name in step.fields if name not in given}
+        cursor.set(values, fields=True)
+        cursor.note_read([article.title, article.text])
+        cursor.runner.note_values(step.line, values)
