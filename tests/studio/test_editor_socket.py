@@ -129,6 +129,8 @@ def test_examples_are_excluded_and_selectors_typed(open_editor, serve):
 
     state = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer\n  - extract: {{p: .price}}\ntimeout: 0.3")
     assert (state["record_count"], state["failures"]) == (3, ["Item 4: field `p`: nothing matches `.price`"])
+    [record] = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer\n  - download: a")["records"]
+    assert record["file"]["name"] == "1"
 
 
 def test_frames_shadow_roots_forks_and_collects(open_editor, serve):

@@ -134,7 +134,7 @@ class Walker:
             cursor.branch.fields = cursor.branch.fields if is_fork else ()
             return Stop(cursor.branch, before.view, only_read=is_fork)
         cursor.branch.node = self._program.add(leg.step).id
-        acts = command.acts(leg.step, cursor.branch)
+        acts = command.acts(leg.step, cursor.branch) or isinstance(leg.step, steps.Download)
         children = await command.run(leg.step, cursor)
         if isinstance(leg.step, steps.When) and children is not None:
             raise DeadEnd("The condition does not hold for this choice. Pick another one above.")
