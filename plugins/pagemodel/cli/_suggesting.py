@@ -18,33 +18,44 @@ from pagemodel.page._urls import absolute, is_web
 from pagemodel.suggest._page import suggest_steps, suggested_key
 
 
-def suggest_model(url: str, output: Path | None, *, force: bool) -> int:
+def suggest_model(url: str, output: Path | None, *, force: bool, news: bool = False) -> int:
     """Gives the exit status."""
     url = _web_address(url)
     if output:
         _check_output(output, force=force)
-    with ExitStack() as stack:
-        try:
-            document = _local.until_stopped(open_page(url, _local.surroundings(stack)))
-        except PageError as error:
-            say(f"{url} could not be opened: {error}")
-            return 1
-    if document is None:
+    if news:
+        from pagemodel.cli._suggesting_news import news_model
+
+        text = news_model(url)
+    else:
+        text = _list_model(url)
+    if text is None:
         return 1
-    try:
-        steps = suggest_steps(document)
-    except UsageError as error:
-        say(str(error))
-        return 1
-    # A title is the site's text, and must not be taken for a variable.
-    head = {"description": document.title.replace("${", "$ {")[:200], "key": suggested_key(steps)}
-    text = _as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})
     if output:
         _write(output, text, force=force)
         say(f"wrote {output}; try it with `pagemodel run {output} --limit 20`")
     else:
         print(text, end="")
     return 0
+
+
+def _list_model(url: str) -> str | None:
+    with ExitStack() as stack:
+        try:
+            document = _local.until_stopped(open_page(url, _local.surroundings(stack)))
+        except PageError as error:
+            say(f"{url} could not be opened: {error}")
+            return None
+    if document is None:
+        return None
+    try:
+        steps = suggest_steps(document)
+    except UsageError as error:
+        say(str(error))
+        return None
+    # A title is the site's text, and must not be taken for a variable.
+    head = {"description": document.title.replace("${", "$ {")[:200], "key": suggested_key(steps)}
+    return _as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})
 
 
 def _web_address(given: str) -> str:

@@ -49,6 +49,7 @@ class Context:
         )
         self.broken_endpoints: set[str] = set()
         self.back_verdicts: dict[int, bool] = {}  # by step: whether Back undoes its move
+        self.opened_stories: dict[str, tuple[int, ...]] = {}  # each with the order of the branch that opened it
         self.last_good_url: str | None = None
 
     def lookup(self, variables: dict[str, Any]) -> Lookup:

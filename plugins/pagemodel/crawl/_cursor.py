@@ -59,7 +59,8 @@ class ListPage:
     scrolls: bool = False
     until_seen: bool = False
     items: list[str] | None = None  # set by the first array command
-    new_items: int | None = None  # under `only_new`
+    list_name: str | None = None  # under `until: seen`
+    is_new: dict[str, bool] | None = None  # for each item, under `until: seen`
     read: list[Any] = field(default_factory=list)
 
 

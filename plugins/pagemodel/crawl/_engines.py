@@ -15,6 +15,7 @@ from pagemodel.crawl._logins import Logins
 from pagemodel.crawl._outcome import Outcome
 from pagemodel.crawl._tab import LoggedOut, Tab
 from pagemodel.crawl._tabs import Tabs
+from pagemodel.model._blocks import Blocks
 from pagemodel.model._locators import FieldSpec
 from pagemodel.page._browser._browser import Browsers
 from pagemodel.page._browser._page import BrowserPage
@@ -123,7 +124,9 @@ class Engines:
 
     async def _judge(self, branch: Branch, outcome: Outcome, http: Interpreter) -> Outcome:
         views = http.views
-        if outcome.entry.state == "skipped" or all(view.document.kind != "html" for view in views):
+        # Only a browser can tell that scripts add no article to a page.
+        unread = outcome.entry.state == "skipped" and outcome.entry.reason != "not an article"
+        if unread or all(view.document.kind != "html" for view in views):
             self._losses[branch.node] = 0
             outcome.why = "no HTML"  # JSON and XML read the same in every engine
             return outcome
@@ -190,6 +193,7 @@ def _essence(outcome: Outcome) -> Any:
 def _needs(context: Context) -> Needs:
     model = context.model
     pictures = any(isinstance(part, FieldSpec) and part.get in ("rect", "screenshot") for part in model.parts)
+    pictures |= any(isinstance(part, Blocks) for part in model.parts)
     scrolls = any(getattr(part, "scroll", None) for part in model.parts)  # pictures give a page its length
     return Needs(
         context.gate.user_agent,

@@ -6,6 +6,15 @@ from pagemodel.crawl._branch import digest
 RETRYING = "link being retried"
 
 
+def seen_key(url: str) -> str:
+    return digest(url) + digest(url, 1)
+
+
+def listed_key(list_name: str, key: str) -> str:
+    """Seen if that list showed the item to an earlier run. Without an item: if a run has walked the list."""
+    return digest(list_name, key) + digest(list_name, key, 1)
+
+
 def retried_key(key: str) -> str:
     """Seen if a branch of this run tries that link again."""
     return f"retried {key}"

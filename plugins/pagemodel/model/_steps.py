@@ -217,6 +217,8 @@ class Follow(_OnList):
 
     command = "follow"
 
+    include: Patterns = ()
+    exclude: Patterns = ()
     dead: Literal["fail", "skip", "keep"] = "fail"
     only_new: bool = False
 

@@ -16,7 +16,7 @@ from pagemodel.store._tables import branches, notes, retries, staged
 
 LATER_TRIES = 3
 RETRIED = "retried"  # the source and the kind of the notes that say which links a run tries again
-_FINAL_SKIPS = ("seen before", "dead link", "not a page", "excluded")
+_FINAL_SKIPS = ("seen before", "dead link", "not a page", "not an article", "excluded")
 
 _SEEN = """
     SELECT key, false FROM pagemodel.seen WHERE model = :model AND key = ANY(:keys)
@@ -67,10 +67,14 @@ def note_delivered(connection: sa.Connection, plan: Plan) -> list[str]:
         row.id: [link for prefix in _prefixes(row.position) for link in links.get(prefix, ())] for row in failed
     }
     if any(isinstance(part, steps.Paginate) and part.until for part in plan.model.parts):
-        _note_gaps(
-            connection, plan, {row.input for row in (*left_out, *(row for row in undone if not to_retry.get(row.id)))}
-        )
+        # What is not tried again by itself has to be found in its list, however far back.
+        lost = [row for row in undone if not _will_be_retried(to_retry.get(row.id, []))]
+        _note_gaps(connection, plan, {row.input for row in (*left_out, *lost)})
     return _queue_retries(connection, plan, to_retry)
+
+
+def _will_be_retried(links: list[_Link]) -> bool:
+    return bool(links) and max(link.tries for link in links) < LATER_TRIES
 
 
 def _prefixes(position: bytes) -> Iterator[bytes]:

@@ -10,8 +10,7 @@ import sqlalchemy as sa
 
 from pagemodel._errors import UsageError
 from pagemodel.crawl._branch import Branch, digest
-from pagemodel.crawl._commands._links import seen_key
-from pagemodel.crawl._novelty import RETRYING
+from pagemodel.crawl._novelty import RETRYING, seen_key
 from pagemodel.crawl._plan import MAX_INPUTS, Plan
 from pagemodel.crawl._program import Program
 from pagemodel.crawl._secrets import Secret, Secrets

@@ -3,6 +3,7 @@
 import asyncio
 
 from pagemodel.crawl._commands._command import Command
+from pagemodel.crawl._commands._stories import deliver_once
 from pagemodel.crawl._cursor import Cursor, Skipped
 from pagemodel.model import _steps as steps
 from pagemodel.page._document import Document
@@ -19,6 +20,7 @@ class Article(Command[steps.Article], shape=steps.Article):
         cursor.runner.note_values(step.line, {"article": article.is_article})
         if not article.is_article:
             raise Skipped("not an article")
+        await deliver_once(cursor, article.url or document.url)
         branch = cursor.branch
         given = {name for name in branch.fields if branch.variables.get(name) is not None}
         values = {name: getattr(article, name) for name in step.fields if name not in given}

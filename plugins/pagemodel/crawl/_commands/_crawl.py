@@ -5,9 +5,10 @@ from typing import Any
 from pagemodel.crawl._branch import Branch, digest
 from pagemodel.crawl._commands._command import Children, Command
 from pagemodel.crawl._commands._fields import search
-from pagemodel.crawl._commands._links import link_of, seen_key, short_url
+from pagemodel.crawl._commands._links import link_of, short_url
+from pagemodel.crawl._commands._lists import count_new
 from pagemodel.crawl._cursor import Cursor, Skipped
-from pagemodel.crawl._novelty import RETRYING
+from pagemodel.crawl._novelty import RETRYING, seen_key
 from pagemodel.crawl._outcome import Entry, Note
 from pagemodel.model import _steps as steps
 from pagemodel.model._locators import Locator
@@ -45,6 +46,8 @@ class Crawl(Command[steps.Crawl], shape=steps.Crawl):
         found = await (links() if here or step.optional else cursor.until(links))
         if not (here or found or step.optional):
             raise PageError(f"no link matches `{', '.join(step.include) or 'a[href]'}`")
+        if step.only_new:
+            await count_new(cursor, [seen_key(link) for link in found if _wanted(step, link)], undelivered=())
         crawl = {
             "id": branch.id,
             "order": branch.order,

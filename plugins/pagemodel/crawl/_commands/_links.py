@@ -4,11 +4,13 @@ from typing import Any
 
 from pagemodel.crawl._branch import Branch, digest
 from pagemodel.crawl._commands._command import Children, Command
+from pagemodel.crawl._commands._fields import search
 from pagemodel.crawl._commands._lists import listed, not_met_yet, only_new
+from pagemodel.crawl._commands._stories import leads_to_article, open_once, story_of
 from pagemodel.crawl._commands._yield import emit
 from pagemodel.crawl._cursor import Cursor, Skipped
 from pagemodel.crawl._identity import Listing
-from pagemodel.crawl._novelty import RETRYING
+from pagemodel.crawl._novelty import RETRYING, seen_key
 from pagemodel.crawl._outcome import Note
 from pagemodel.model import _steps as steps
 from pagemodel.model._templates import fill_url
@@ -44,8 +46,11 @@ def short_url(url: str) -> str:
     return text if len(text) <= 100 else f"{text[:99]}…"
 
 
-def seen_key(url: str) -> str:
-    return digest(url) + digest(url, 1)
+def _is_wanted(step: steps.Follow, *spellings: str) -> bool:
+    def matches(patterns: tuple[str, ...]) -> bool:
+        return any(search(pattern, url) for pattern in patterns for url in spellings)
+
+    return (not step.include or matches(step.include)) and not matches(step.exclude)
 
 
 class Goto(Command[steps.Goto], shape=steps.Goto):
@@ -74,21 +79,28 @@ class Follow(Command[steps.Follow], shape=steps.Follow):
 
     async def run(self, step: steps.Follow, cursor: Cursor) -> Children:
         base = (await cursor.document()).base
+        name_of = story_of if leads_to_article(cursor.node) else str
 
         def links(matches: Listing) -> list[tuple[str, Item]]:
-            distinct: dict[str, Item] = {}
+            distinct: dict[str, tuple[str, Item]] = {}
             for item in matches.items:
                 if (url := link_of(item, base)) and not url.startswith("javascript:"):
-                    distinct.setdefault(url, item)
-            return list(distinct.items())
+                    name = name_of(url)
+                    if (name not in distinct or url == name != distinct[name][0]) and _is_wanted(step, url, name):
+                        distinct[name] = url, item
+            return list(distinct.values())
 
-        found = await listed(step, cursor, links, "link; to click the matches, use `each` and `click: .`")
+        filtered = step.include or step.exclude
+        lack = (
+            " that `include` and `exclude` allow" if filtered else "; to click the matches, use `each` and `click: .`"
+        )
+        found = await listed(step, cursor, links, f"link{lack}")
         lists_the_page = cursor.page is not None and cursor.page.items is None
-        keys = [f"link {digest(url)}" for url, _ in found]
+        keys = [f"link {digest(name_of(url))}" for url, _ in found]
         children, urls = [], []
         for number, position in enumerate(await not_met_yet(cursor, [item for _, item in found], keys)):
             url = found[position][0]
-            child = cursor.child(url, number, short_url(url), enter={"url": url})
+            child = cursor.child(name_of(url), number, short_url(url), enter={"url": url})
             try:
                 cursor.context.gate.check_known(url)
             except Refused as refused:
@@ -96,12 +108,14 @@ class Follow(Command[steps.Follow], shape=steps.Follow):
                 cursor.skip(child, refused.reason)
             else:
                 children.append(child)
-                urls.append(url)
+                urls.append(name_of(url))
         if step.only_new or (lists_the_page and cursor.page and cursor.page.until_seen):
             return await only_new(cursor, children, [seen_key(url) for url in urls], skip=step.only_new)
         return children
 
     async def enter(self, step: steps.Follow, cursor: Cursor, choice: dict[str, Any]) -> Children:
+        if step.only_new:
+            open_once(cursor, choice["url"])
         try:
             await cursor.open(choice["url"], linked=True)
         except Refused as refused:

@@ -1,14 +1,14 @@
 """What the array commands over a page's items have in common."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import TypeVar
 
 from pagemodel.crawl._batches import Met, unmet
 from pagemodel.crawl._branch import Branch, Mark, digest
 from pagemodel.crawl._cursor import Cursor, NothingListed
 from pagemodel.crawl._identity import Listing
-from pagemodel.crawl._novelty import retried_key
+from pagemodel.crawl._novelty import listed_key, retried_key
 from pagemodel.crawl._outcome import Note
 from pagemodel.model import _steps as steps
 from pagemodel.page._document import Element, Item
@@ -87,11 +87,23 @@ def _outline(item: Item, key: str) -> str:
     return digest(re.sub(r"\d+", "", item.text))[:6] if plain and isinstance(item, Element) else ""
 
 
+async def count_new(cursor: Cursor, keys: list[str], *, undelivered: Collection[str]) -> None:
+    """For `until: seen`. An item that came by another list is new to this one: unseen ones may lie behind it."""
+    if (page := cursor.page) is None or page.list_name is None:
+        return
+    here = {key: listed_key(page.list_name, key) for key in keys}
+    known = await cursor.context.seen(list(here.values()))
+    page.is_new = page.is_new or {}
+    for key, in_list in here.items():
+        page.is_new[key] = key in undelivered or in_list not in known
+        if in_list not in known:
+            cursor.outcome.notes.append(Note("new", in_list, [cursor.branch.id, ()]))  # no branch holds it up
+
+
 async def only_new(cursor: Cursor, children: list[Branch], keys: list[str], *, skip: bool) -> list[Branch]:
     """Leave out, if `skip`, what an earlier saved run finished. `until: seen` only needs it counted."""
     seen = await cursor.context.seen(keys if skip else [*keys, *map(retried_key, keys)])
-    if cursor.page:
-        cursor.page.new_items = (cursor.page.new_items or 0) + sum(key not in seen for key in keys)
+    await count_new(cursor, keys, undelivered=set(keys) - seen)
     kept = []
     for child, key in zip(children, keys, strict=True):
         if key not in seen:

@@ -6,7 +6,7 @@ from pagemodel.crawl._branch import Branch, Move, Route, digest
 from pagemodel.crawl._commands._command import Children, Command
 from pagemodel.crawl._commands._fields import Missing, read_field
 from pagemodel.crawl._cursor import Cursor, ListPage, NothingListed
-from pagemodel.crawl._novelty import gap_key
+from pagemodel.crawl._novelty import gap_key, listed_key
 from pagemodel.crawl._outcome import Entry, Note
 from pagemodel.crawl._program import Node
 from pagemodel.crawl._tab import Tab
@@ -22,6 +22,9 @@ _STEP = "0.8"  # of a screen, so that two batches of a recycling list overlap
 # At the bottom, a person scrolls up and down again in case the load marker was passed.
 _SECOND_LOOK = ("-0.8", "-0.8", _STEP, _STEP, _STEP)
 
+# A list that grows by whole pages while it is walked shows a page again, and goes on behind it.
+_REPEATS_UNTIL_SEEN = 3
+
 
 class _Ended(Exception):
     def __init__(self, reason: str, *, cut: bool = False) -> None:
@@ -30,7 +33,7 @@ class _Ended(Exception):
 
 def _has_only_new(node: Node | None) -> bool:
     """Such a step says best what is new; without one, the list's own items do."""
-    while node and not getattr(node.step, "only_new", False):
+    while node and not (node.step.forks and getattr(node.step, "only_new", False)):
         node = node.next
     return node is not None
 
@@ -85,7 +88,7 @@ class _Walk:
             step.next or step.more or (Locator.of_css(step.scroll) if step.scroll not in (None, "page") else None)
         )
         self.page = ListPage(later=self.number > 1)
-        self.signature, self.read_on_this_page = "", True
+        self.signature, self.repeats, self.read_on_this_page = "", 0, True
 
     async def visit(self) -> None:
         step, cursor = self.step, self.cursor
@@ -172,6 +175,8 @@ class _Walk:
         grows = step.more is not None or step.scroll is not None
         page = ListPage(self.number > 1, self.choice["met"] if grows else None, scrolls=step.scroll is not None)
         page.until_seen = step.until is not None and not _has_only_new(self.node.next)
+        if step.until:
+            page.list_name = self.choice.get("name") or digest(cursor.branch.input, cursor.branch.url)
         if page.scrolls and self.control:
             page.scroller = next(
                 (i for i in (await cursor.matches(self.control)).items if isinstance(i, Element)), None
@@ -188,9 +193,10 @@ class _Walk:
         if self.read_on_this_page:
             cursor.view = rest.view  # it may have waited for the list
         self.page, self.signature = page, digest(page.read if any(page.read) else page.items or document.root.text)
-        if reason is None and not (grows and page.items) and self.signature in self.choice["read"]:
+        self.repeats = 0 if grows and page.items else self.choice["read"].count(self.signature)
+        if reason is None and self.repeats >= (_REPEATS_UNTIL_SEEN if step.until else 1):
             reason = "a page repeated an earlier one"
-        if reason:
+        if reason or self.repeats:
             outcome.rewind(position)
         return reason
 
@@ -232,7 +238,8 @@ class _Walk:
 
     async def _queue_next(self) -> None:
         step, cursor, number = self.step, self.cursor, self.number + 1
-        if step.until and self.page.new_items == 0 and not await cursor.context.seen([gap_key(cursor.branch.input)]):
+        new = self._new_items()
+        if new == [] and not self.repeats and not await cursor.context.seen([gap_key(cursor.branch.input)]):
             raise _Ended("a page had nothing new", cut=True)
         if self.page.items == [] and step.scroll is None:
             raise _Ended("the list is empty")
@@ -242,9 +249,15 @@ class _Walk:
             "open": None,
         }
         choice["met"] = self.page.met or []
+        if step.until:
+            choice["name"] = self.page.list_name
+        if step.until and not self.repeats:
+            keys = [key for key, is_new in (self.page.is_new or {}).items() if is_new]
+            choice["new"] = [*self.choice.get("new", ())[-1:], keys]
         if self.control and step.scroll is None:
             choice["open"] = await self._way_on(self.control)
         if step.max_pages == self.number:
+            await self._warn_of_overflow(new or [])
             raise _Ended("max_pages was reached", cut=True)
         following = (self.before if step.url else cursor.branch).copy()
         following.id, following.order = (
@@ -256,6 +269,21 @@ class _Walk:
         if choice["open"] and cursor.context.surroundings.shortcuts:
             following.route, following.scope = None, ()
         cursor.outcome.children.append(Entry(following))
+
+    def _new_items(self) -> list[str] | None:
+        """Without those that stand on every page, as in a box of the latest stories. None if nothing was counted."""
+        if self.page.is_new is None:
+            return None
+        earlier = [set(keys) for keys in self.choice.get("new", ())]
+        beside_known = len(earlier) == 2 and not all(self.page.is_new.values())
+        standing = earlier[0] & earlier[1] if beside_known else set()
+        return [key for key, is_new in self.page.is_new.items() if is_new and key not in standing]
+
+    async def _warn_of_overflow(self, new: list[str]) -> None:
+        name, cursor = self.page.list_name, self.cursor
+        if name and 2 * len(new) > len(self.page.is_new or ()) and await cursor.context.seen([listed_key(name, "")]):
+            warning = f"line {self.step.line}: `max_pages` was reached among new items, so older ones may be missed"
+            cursor.outcome.notes.append(Note("warning", f"{warning}; raise it, or run more often"))
 
     async def _way_on(self, control: Locator) -> str | None:
         """The URL to open, or None to click. Ends the list where the control is gone, hidden or disabled."""
@@ -283,6 +311,8 @@ class _Walk:
     def note_end(self, ended: _Ended) -> None:
         notes = self.cursor.outcome.notes
         notes.append(Note("list", f"line {self.step.line}: {ended.reason}"))
+        if name := self.page.list_name or self.choice.get("name"):
+            notes.append(Note("new", listed_key(name, ""), [self.cursor.branch.id, ()]))
         self.cursor.runner.features.add(ended.reason)
         if ended.cut:
             notes.append(Note("cut", digest(self.choice["list"], self.node.id)))

@@ -1,0 +1,1 @@
+"""Writes a news robot from a site's URL alone."""
