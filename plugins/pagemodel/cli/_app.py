@@ -9,7 +9,23 @@ import typer
 
 from pagemodel._errors import UsageError
 
-VERBS = ("run", "check", "suggest", "schema", "up", "demo", "article", "export", "feed", "keywords", "runs", "accept", "debug", "repair")
+VERBS = (
+    "run",
+    "check",
+    "suggest",
+    "schema",
+    "up",
+    "demo",
+    "article",
+    "export",
+    "feed",
+    "keywords",
+    "runs",
+    "accept",
+    "debug",
+    "repair",
+    "train",
+)
 
 
 def main() -> None:

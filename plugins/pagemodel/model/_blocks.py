@@ -1,8 +1,17 @@
 """The YAML shape of `blocks`."""
 
-from typing import Any, ClassVar
+import re
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator
 
 from pagemodel.model._step import Step
+
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,100}", name):
+        raise ValueError("a classifier is named without folder or ending: `news` is classifiers/news.npz")
+    return name
 
 
 class Blocks(Step):
@@ -12,6 +21,7 @@ class Blocks(Step):
     fields: ClassVar[dict[str, str]] = {"title": "text", "text": "text"}
 
     optional: bool = False
+    classifier: Annotated[str, AfterValidator(_plain_name)] | None = None
 
     @classmethod
     def spelled_out(cls, given: Any) -> Any:

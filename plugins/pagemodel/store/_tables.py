@@ -229,4 +229,27 @@ retries = sa.Table(
     sa.Column("taken_by", sa.Text),
 )
 
+# A page that was opened for labelling. `blocks` holds each one's text, place, features and guess.
+labelled_pages = sa.Table(
+    "labelled_pages",
+    metadata,
+    _key("id"),
+    _required("url", sa.Text),
+    _required("site", sa.Text),
+    _required("title", sa.Text),
+    _required("opened_by", sa.Text),
+    _required("opened_at", _TIME),
+    _required("picture", sa.LargeBinary),
+    _required("feature_version", sa.Integer),
+    _required("blocks", _JSON),
+)
+
+block_labels = sa.Table(
+    "block_labels",
+    metadata,
+    sa.Column("page", _BYTEWISE, sa.ForeignKey(labelled_pages.c.id, ondelete="CASCADE"), primary_key=True),
+    _key("block", sa.Integer),
+    _required("content", sa.Boolean),
+)
+
 LEDGER = (branches, staged, notes, failures, states, distrusted, workers)

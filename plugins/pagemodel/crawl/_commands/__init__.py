@@ -3,6 +3,7 @@
 from pagemodel.crawl._commands import (  # noqa: F401
     _actions,
     _article,
+    _blocks,
     _choices,
     _collect,
     _crawl,

@@ -44,6 +44,10 @@ class PointablePage(BrowserPage):
         async with self._concealing(conceal) as browser:
             return await browser.wire.glimpse()
 
+    async def picture_from_top(self, width: float, height: float) -> bytes:
+        async with self._using() as browser:
+            return await browser.wire.screenshot({"x": 0, "y": 0, "width": width, "height": height})
+
     async def element_at(self, document: Document, x: float, y: float) -> Element | None:
         """Raises `NotReady` for one that is newer than the snapshot."""
         async with self._using() as browser:
