@@ -282,9 +282,10 @@ class Zeitung(Newsroom):
     standing = ("/wer-wir-sind/", "/allgemeine-geschaefts-bedingungen/")
     tag_path, author_path = "/schlagwort/neue-bruecke/", "/redaktion/anna-maria-lang/"
     banner = (
+        "<script>document.write(`"
         '<div id="cookie-hinweis" style="position:fixed;inset:0;background:#fff"><p>Wir verwenden Cookies.</p>'
         '<button class="ja" onclick="this.parentNode.remove()">Alle akzeptieren</button>'
-        '<button class="nein" onclick="this.parentNode.remove()">Nur notwendige</button></div>'
+        '<button class="nein" onclick="this.parentNode.remove()">Nur notwendige</button></div>`)</script>'
     )
 
     def __init__(self, **options):

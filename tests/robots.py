@@ -17,6 +17,7 @@ import sqlalchemy as sa
 
 from newsrooms import App, Portal, Weather
 from pagemodel.cli import main
+from pagemodel.suggest.news import _visitor
 
 MODELS = Path(__file__).parents[1] / "models"
 
@@ -56,6 +57,25 @@ class Robot:
             text = text.replace(r"/\d{4}/\d\d/[^/]+", edit[0])
             text = re.sub(r"(?<=paginate: ).+", edit[1], text)
         self.file.write_text(f"{text}site: {{rate: 1000/s}}\n{top}\n")
+
+    def suggest(self, url):
+        """The model stays as it is written, but for its rate. Gives what the command said."""
+        self._monkeypatch.setattr(_visitor, "RATE", "1000/s")
+        result = self.command("suggest", "--news", url, "--output", self.file)
+        assert result.status == 0, result.err
+        self.file.write_text(self.file.read_text() + "site: {rate: 1000/s}\n")
+        return result.err
+
+    def check_suggestion(self, newsroom, *flags):
+        said = self.suggest(newsroom.url)
+        assert sum(story.title in said and newsroom.address(story) in said for story in newsroom.stories) == 5
+        newsroom.site.visits.clear()
+        assert self.run(*flags) == sorted(map(newsroom.address, newsroom.stories))
+        news = newsroom.publish(11, newsroom.sections[1])  # more than a feed or two pages hold
+        assert self.run(*flags) == sorted(map(newsroom.address, news))
+        self.check_delivered_once(newsroom)
+        avoided = {newsroom.tag_path, newsroom.author_path, *newsroom.standing}
+        assert not avoided & {visit.target for visit in newsroom.site.visits}
 
     def run(self, *flags, status=0):
         """Gives the URLs that the run delivered."""

@@ -1,33 +1,35 @@
-"""`pagemodel suggest --news`: the model that it writes is run as it is, but for its rate."""
+"""`pagemodel suggest --news`, and the models that it writes."""
 
 import pytest
 
-from newsrooms import App, Blog, Portal, Wire, Zeitung
+from newsrooms import App, Blog, Portal, Wire
 from pagemodel.suggest.news import _visitor
+from sites import Reply, links
 
 
-@pytest.fixture(autouse=True)
-def brisk(monkeypatch):
-    monkeypatch.setattr(_visitor, "RATE", "1000/s")
-
-
-def suggest(robot, url):
-    result = robot.command("suggest", "--news", url, "--output", robot.file)
-    assert result.status == 0, result.err
-    robot.file.write_text(robot.file.read_text() + "site: {rate: 1000/s}\n")
-    return result.err
-
-
-@pytest.mark.parametrize("form", [Blog, Portal, App, Zeitung, Wire])
+@pytest.mark.parametrize("form", [Blog, Portal, App, Wire])
 def test_the_robot_gives_the_articles_and_later_only_the_new_ones(robot, form):
-    with form(stories=18) as newsroom:
-        said = suggest(robot, newsroom.url)
-        assert sum(story.title in said and newsroom.address(story) in said for story in newsroom.stories) == 5
-        newsroom.site.visits.clear()
-        flags = ("--engine", "http") if form not in (App, Zeitung) else ()
-        assert len(robot.run(*flags)) == 18
-        news = newsroom.publish(12, newsroom.sections[1])  # more than a feed or two pages hold
-        assert robot.run(*flags) == sorted(map(newsroom.address, news)), robot.last.err
-        robot.check_delivered_once(newsroom)
-        avoided = {newsroom.tag_path, newsroom.author_path, *newsroom.standing}
-        assert not avoided & {visit.target for visit in newsroom.site.visits}
+    with form(stories=16) as newsroom:
+        robot.check_suggestion(newsroom, *(() if form is App else ("--engine", "http")))
+
+
+@pytest.mark.parametrize("form", [Blog, Wire])
+def test_the_first_run_stays_out_of_the_archive(robot, form):
+    with form(stories=1000, years=8) as newsroom:
+        newsroom.per_page = 1 if form is Blog else 5
+        robot.suggest(newsroom.url)
+        urls = robot.run("--engine", "http")
+        assert newsroom.address(newsroom.stories[-1]) in urls
+        assert len(urls) < 50
+
+
+def test_a_site_without_articles_gets_a_message_in_a_bounded_number_of_requests(robot, serve, monkeypatch):
+    monkeypatch.setattr(_visitor, "RATE", "1000/s")
+    menu = links(["/private/a", *(f"/aisle{n}/shelf" for n in range(200))])
+    rules = Reply("User-agent: *\nDisallow: /private/", type="text/plain")
+    site = serve({"/*": f"<nav>{menu}</nav><p>Nothing here</p>", "/robots.txt": rules})
+    result = robot.command("suggest", "--news", site.url, "--output", robot.file)
+    assert (result.status, robot.file.exists()) == (1, False)
+    assert "No articles were found" in result.err
+    assert len(site.visits) <= _visitor.MOST_PAGES
+    assert not site.asked("/private")

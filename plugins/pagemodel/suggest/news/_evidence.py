@@ -8,7 +8,7 @@ from pagemodel.page._document import Document
 from pagemodel.page._urls import address_of, site_of
 from pagemodel.suggest.news._feeds import Source
 from pagemodel.suggest.news._links import Link
-from pagemodel.suggest.news._shapes import Shape, is_list_url, shape_of
+from pagemodel.suggest.news._shapes import Shape, is_list_url, names_a_story, shape_of
 from pagemodel.suggest.news._visitor import Visitor
 
 _SAMPLE = 5
@@ -28,7 +28,7 @@ def candidates(links: list[Link], announced: list[str], mapped: list[str]) -> di
     weights.update(dict.fromkeys(map(story_url, announced), 8))
     groups: defaultdict[Shape, list[str]] = defaultdict(list)
     for url, weight in weights.most_common():
-        if weight >= 8 or not is_list_url(url):
+        if weight >= 4 or not is_list_url(url):
             groups[shape_of(url)].append(url)
     return dict(sorted(groups.items(), key=lambda group: -sum(weights[url] for url in group[1])))
 
@@ -71,7 +71,9 @@ class Evidence:
             urls = [url for url in group if url not in self._lists]
             # Two sections have shown that the outline is an article's, so a third needs no reading.
             trusted = outlines[shape.outline] >= 2 and shape.is_telling and bool(vouched.intersection(urls))
-            if trusted or await self._are_articles(urls, dated=not vouched.intersection(urls)):
+            if (trusted and not any(map(is_list_url, urls))) or await self._are_articles(
+                urls, dated=not vouched.intersection(urls)
+            ):
                 outlines[shape.outline] += 1
                 accepted |= dict.fromkeys(url for url in urls if (a := self._read.get(url)) is None or a.is_article)
         return accepted
@@ -86,7 +88,8 @@ class Evidence:
 
     def others(self, articles: dict[str, None]) -> list[str]:
         """The pages that are known to be no articles. One that only failed a reading may yet have siblings that are."""
-        standing = (story_url(link.url) for link in self._links if link.place in ("menu", "footer"))
+        around = (story_url(link.url) for link in self._links if link.place in ("menu", "footer"))
+        standing = (url for url in around if not names_a_story(url))
         lists = (story_url(link.url) for link in self._links if is_list_url(link.url))
         refused = (url for url, article in self._read.items() if article and not article.is_article)
         return [url for url in dict.fromkeys((*self._lists, *standing, *lists, *refused)) if url not in articles]

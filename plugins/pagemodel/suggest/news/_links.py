@@ -40,6 +40,8 @@ def links_of(document: Document) -> list[Link]:
 
 
 def _is_headline(link: Element) -> bool:
+    if {"tag", "author"}.intersection((link.attribute("rel") or "").split()):
+        return False
     text = link.text
     unspaced = len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]", text))
     if len(text.split()) >= 4 or unspaced >= 8:

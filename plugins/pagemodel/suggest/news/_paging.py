@@ -2,19 +2,24 @@
 
 import re
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from selectolax.lexbor import LexborNode
+
 from pagemodel._errors import UsageError
-from pagemodel.page._document import Document, Element
+from pagemodel.page._document import Document, Element, text_of
 from pagemodel.repair._looks import ancestors, words
+from pagemodel.repair._selectors import elements
 from pagemodel.suggest._page import _pager
 from pagemodel.suggest._pointing import alone, written
 from pagemodel.suggest.news._links import Link
 
 _OFFSETS = re.compile(r"(?i)offset|start|from|skip|first|limitstart|o")
 _CONSENT = {"consent", "cookie", "cookies", "gdpr", "cmp", "onetrust", "didomi", "privacy"}
+_BUTTONS = "button, [role=button], input[type=button], a[onclick], a[href='#']"
+_OPENS_MORE = re.compile(r"(?i)setting|manage|option|einstell|config|more|mehr")
 _REFUSES = re.compile(r"(?i)reject|declin|refus|necessary|essential|ablehn|notwendig|rechaz|rifiut|weiger|odm[ií]t")
 
 
@@ -48,15 +53,16 @@ def _numbered(first: str, url: str) -> dict[str, Any] | None:
 
 def consent_button(document: Document) -> str | dict[str, str] | None:
     """The one that refuses, where there is one."""
-    buttons = [
-        Element(document, node)
-        for node in document.tree.css("button, [role=button], input[type=button]")
-        if any(
-            _CONSENT & words(part) for part in (node, *islice(ancestors(node), 4)) if part.tag not in ("body", "html")
-        )
-    ]
-    shown = [b for b in buttons if b.visible and not re.search(r"(?i)setting|manage|option|einstell|config", b.text)]
-    with suppress(UsageError):
-        for button in sorted(shown, key=lambda button: not _REFUSES.search(button.text)):
-            return written(alone(document, button))
+    controls = (Element(document, node) for node in document.tree.css(_BUTTONS) if _asks_for_consent(node))
+    buttons = [button for button in controls if button.visible and not _OPENS_MORE.search(button.text)]
+    for button in sorted(buttons, key=lambda button: not _REFUSES.search(button.text)):
+        with suppress(UsageError):
+            # Once the banner is gone, the selector must not find something else to click.
+            if len(elements(document.root, selector := alone(document, button))) == 1:
+                return written(selector)
     return None
+
+
+def _asks_for_consent(button: LexborNode) -> bool:
+    around = takewhile(lambda part: part.tag not in ("body", "footer"), (button, *islice(ancestors(button), 4)))
+    return any(_CONSENT & words(part) or "cookie" in text_of(part)[:300].lower() for part in around)

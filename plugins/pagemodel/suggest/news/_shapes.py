@@ -51,6 +51,11 @@ def is_list_url(url: str) -> bool:
     return bool(dated or folder or re.search(r"/page/\d+/?$", parts.path))
 
 
+def names_a_story(url: str) -> bool:
+    """Menus show stories too, and those have a date, an id or half a sentence in their URL."""
+    return bool(re.search(r"/(19|20)\d\d/\w+/.+-|\d{6}|([^/-]+-){5}", urlsplit(url).path))
+
+
 def _kind(segment: str) -> str:
     if segment.isdecimal():
         return _NUMBER
@@ -101,7 +106,7 @@ def _spelled(outline: Shape, urls: list[str], sections: set[str]) -> str:
     runs = zip(*(_runs(shape_of(url).folders) for url in urls), strict=True)
     folders = "".join(_spelled_folders(set(run), sections) for run in runs)
     lasts = [urlsplit(url).path.rstrip("/").removesuffix(outline.ending).rpartition("/")[2] for url in urls]
-    numbered = len(lasts) >= 3 and all(re.search(r"\d{4}", last) for last in lasts)
+    numbered = len(lasts) >= 8 and all(re.search(r"\d{4}", last) for last in lasts)
     name = r"\d+" if outline.name == _NUMBER else r"[^/?#]*\d[^/?#]*" if numbered else _SEGMENT
     return f"{_START}{folders}/{name}{_literal(outline.ending)}{_END}"
 

@@ -1,11 +1,13 @@
 """Finds where a site lists its articles, and which URLs are articles."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
 from pagemodel.content.articles import Article, read_article, story_url
 from pagemodel.page._document import Document
+from pagemodel.page._errors import PageError
 from pagemodel.page._urls import site_of
 from pagemodel.suggest.news._evidence import Evidence
 from pagemodel.suggest.news._feeds import Source, find_feeds, find_sitemaps
@@ -40,7 +42,7 @@ class Findings:
 async def survey(visitor: Visitor, url: str, today: date) -> Findings:
     """Raises `PageError` if that page cannot be opened. Without a `sample`, no articles were found."""
     home = await visitor.open(url, shows_headlines)
-    found = Findings(home, dismiss=consent_button(home))
+    found = Findings(home)
     sources = [*await find_feeds(visitor, home), *await find_sitemaps(visitor, home, today)]
     announced = {story_url(link) for source in sources if source.kind != "sitemap" for link in source.links}
     lists = await _open_lists(visitor, found, announced)
@@ -54,7 +56,18 @@ async def survey(visitor: Visitor, url: str, today: date) -> Findings:
     found.sample = await evidence.sample(articles)
     found.sections = _sections(found, lists)
     found.sources = _worth_reading(found, sources)
+    found.dismiss = await _banner_in_the_way(visitor, found)
     return found
+
+
+async def _banner_in_the_way(visitor: Visitor, found: Findings) -> str | dict[str, str] | None:
+    """It matters only where a pager is clicked. Scripts add most banners, so it takes a browser to see one."""
+    if not any(section.pager and "url" not in section.pager for section in found.sections):
+        return None
+    if found.home.hidden is None and not visitor.has_used(1):
+        with suppress(PageError):
+            return consent_button(await visitor.open(found.home.url, lambda _: False))
+    return consent_button(found.home)
 
 
 async def _open_lists(visitor: Visitor, found: Findings, stories: set[str]) -> list[tuple[Document, list[Link]]]:

@@ -1,0 +1,34 @@
+"""`pagemodel suggest --news` on the sites that take a browser too long for `make test`, and at its real rate."""
+
+import time
+from itertools import pairwise
+
+import pytest
+
+from newsrooms import App, Blog, Portal, Wire, Zeitung
+
+
+class ScriptedStories(App):
+    def story_page(self, story, visit):
+        page = super().story_page(story, visit)
+        page.body = page.body.replace("<main>", "<main><script>document.write(`").replace(
+            "</main>", "`)</script></main>"
+        )
+        return page
+
+
+@pytest.mark.parametrize("form", [Zeitung, ScriptedStories])
+def test_the_robot_gives_the_articles_and_later_only_the_new_ones(robot, form):
+    with form(stories=18) as newsroom:
+        robot.check_suggestion(newsroom)
+
+
+@pytest.mark.parametrize("form", [Blog, Portal, App, Zeitung, Wire])
+def test_the_survey_keeps_the_default_rate(cli, form):
+    with form(stories=3000, years=6) as newsroom:
+        began = time.monotonic()
+        result = cli("suggest", "--news", newsroom.url)
+        print(f"\n{form.__name__}: {time.monotonic() - began:.0f} s, {len(newsroom.site.visits)} requests")
+        assert result.returncode == 0, result.stderr
+        stories = [visit.began for visit in newsroom.site.visits if newsroom.story_at(visit)]
+        assert min(later - earlier for earlier, later in pairwise(stories)) > 0.3
