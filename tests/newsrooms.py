@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from html import escape
 
-from sites import Reply, Site, as_json, moved
+from sites import Reply, Site, as_json
 
 WORDS = {
     "en": "the council said that a new bridge would open after years of delay and residents who had waited for it were "
@@ -273,109 +273,3 @@ class App(Newsroom):
             return None
         main = '<div id="list"></div><button class="more" hidden>Load more</button>'
         return self.page(section or "Home", main, script=self.SCRIPT % json.dumps(section or ""))
-
-
-class Zeitung(Newsroom):
-    """German. It redirects to another host name, has its articles at the root, and covers its button with a banner."""
-
-    name, language, sections = "Der Stadtbote", "de", ("politik", "wirtschaft", "aus-der-region")
-    standing = ("/wer-wir-sind/", "/allgemeine-geschaefts-bedingungen/")
-    tag_path, author_path = "/schlagwort/neue-bruecke/", "/redaktion/anna-maria-lang/"
-    banner = (
-        "<script>document.write(`"
-        '<div id="cookie-hinweis" style="position:fixed;inset:0;background:#fff"><p>Wir verwenden Cookies.</p>'
-        '<button class="ja" onclick="this.parentNode.remove()">Alle akzeptieren</button>'
-        '<button class="nein" onclick="this.parentNode.remove()">Nur notwendige</button></div>`)</script>'
-    )
-
-    def __init__(self, **options):
-        super().__init__(**options)
-        self.origin = f"http://localhost:{self.site.port}"
-
-    def path(self, story, section):
-        return f"/{story.slug}/"
-
-    def amp(self, path):
-        return f"{path}?amp=1"
-
-    def section_path(self, name):
-        return f"/{name}/"
-
-    def _answer(self, visit):
-        return super()._answer(visit) if "localhost" in visit.headers["Host"] else moved(self.origin + visit.target)
-
-    def other(self, visit):
-        if (section := self.section_at(visit.path)) is False:
-            return None
-        number = int(visit.query.get("s", 1))
-        teasers, more = self.teasers(section, (number - 1) * self.per_page)
-        button = f"<button onclick=\"location.search = 's={number + 1}'\">Weiter</button>" * bool(more and section)
-        return self.page(section or "Start", f"{teasers}<div>{button}</div>")
-
-
-class Wire(Newsroom):
-    """Lists have one page. Articles are /a/123.html, the feed is on another host, and the sitemaps are dated."""
-
-    standing = ("/a/about.html", "/help/terms-of-use.html")
-    tag_path, author_path = "/t/77.html", "/u/1234.html"
-
-    def __init__(self, **options):
-        super().__init__(**options)
-        self.feeds = Site({"/crier": lambda _: self.rss(3, "?utm_medium=feed&ref=rss")})
-        self.head = f'<link rel="alternate" type="application/rss+xml" href="{self.feeds.url}crier">'
-
-    def __exit__(self, *_):
-        self.feeds.close()
-        self.site.close()
-
-    def path(self, story, section):
-        return f"/a/{story.number}.html"
-
-    def amp(self, path):
-        return f"/amp{path}"
-
-    def section_path(self, name):
-        return f"/c/{self.sections.index(name) + 1}.html"
-
-    def other(self, visit):
-        if visit.path == "/sitemap.xml":
-            return Blog.sitemap(self, "index.xml")
-        if visit.path.startswith("/maps/"):
-            return Blog.sitemap(self, visit.path.removeprefix("/maps/"))
-        section = self.section_at(visit.path)
-        return section is not False and self.page(section or "Home", self.teasers(section, 0)[0])
-
-
-class Weather:
-    """Decides, before each run, what a site publishes and which of its pages are down, and for how many runs."""
-
-    def __init__(self, newsroom, seed, *, most):
-        self.newsroom, self.random, self.most = newsroom, random.Random(seed), most
-        self.down, self.risk, self.burst_in, self.faults, self.bursts = {}, 0, -1, 0, 0
-        newsroom.fault_of, newsroom.before_a_page = self._fault_of, self._before_a_page
-
-    def change(self, *, calm=False):
-        self.down = {page: (fault, runs - 1) for page, (fault, runs) in self.down.items() if runs > 1 and not calm}
-        self.risk = 0 if calm else self.random.choice([0, 0, 0, 0.15])
-        self.burst_in = -1 if calm or self.random.random() > 0.25 else self.random.randrange(1, 6)
-        if not calm:
-            self._publish(self.random.choice([0, 0, 1, 1, 2, 3, 5, self.most]))
-
-    def _publish(self, count):
-        self.newsroom.publish(count, self.random.choice([None, *self.newsroom.sections]))
-
-    def _before_a_page(self, _):
-        self.burst_in -= 1
-        if self.burst_in == 0:
-            self.bursts += 1
-            self._publish(self.random.choice([1, 5, 10, self.most]))
-
-    def _fault_of(self, visit):
-        story = self.newsroom.story_at(visit)
-        page = story.number if story else visit.target
-        if page not in self.down:
-            fails = self.random.random() < self.risk
-            fault = self.random.choice([500, 503, "drop"])
-            self.down[page] = (fault, self.random.choice([1, 1, 2, 5 if story else 2])) if fails else (None, 1)
-        self.faults += self.down[page][0] is not None
-        return self.down[page][0]

@@ -15,7 +15,8 @@ from types import SimpleNamespace
 import pytest
 import sqlalchemy as sa
 
-from newsrooms import App, Portal, Weather
+from newsroom_weather import Weather
+from newsrooms import App, Portal
 from pagemodel.cli import main
 from pagemodel.suggest.news import _visitor
 

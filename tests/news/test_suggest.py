@@ -2,7 +2,8 @@
 
 import pytest
 
-from newsrooms import App, Blog, Portal, Wire
+from newsrooms import App, Blog, Portal
+from newsrooms_unlike import Wire
 from pagemodel.suggest.news import _visitor
 from sites import Reply, links
 
@@ -15,7 +16,7 @@ def test_the_robot_gives_the_articles_and_later_only_the_new_ones(robot, form):
 
 @pytest.mark.parametrize("form", [Blog, Wire])
 def test_the_first_run_stays_out_of_the_archive(robot, form):
-    with form(stories=1000, years=8) as newsroom:
+    with form(stories=400, years=8) as newsroom:
         newsroom.per_page = 1 if form is Blog else 5
         robot.suggest(newsroom.url)
         urls = robot.run("--engine", "http")

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from newsrooms import App, Blog, Portal, Wire, Zeitung
+from newsrooms import App, Blog, Portal
+from newsrooms_unlike import Wire, Zeitung
 
 
 class ScriptedStories(App):
