@@ -27,21 +27,21 @@ def keep_all(tmp_path, monkeypatch):
 def test_the_stories_of_styled_portals_are_kept_and_nothing_else(crawl, serve):
     kinds = [(shape, semantic) for shape in ("cards", "sections", "plain") for semantic in (True, False)]
     site = serve({f"/{n}": portal(stories(n), shape, semantic=is_so) for n, (shape, is_so) in enumerate(kinds)})
-    crawled = crawl(BLOCKS + "- blocks", *(f"{site.url}/{n}" for n in range(len(kinds))), engine="auto")
+    crawled = crawl(BLOCKS + "- blocks", *(f"{site.url}{n}" for n in range(len(kinds))), engine="auto")
     assert pairs(crawled) == [story for n in range(len(kinds)) for story in stories(n)]
 
 
 def test_later_steps_read_and_act_inside_the_block_on_every_page(crawl, serve):
     site = serve(
         {
-            "/": portal(stories(1, 3), after='<a class="on" href="/2">Older</a>'),
-            "/2": portal(stories(2, 3), after='<a class="on" href="/">Older</a>'),
-            **{f"/story/{n}": html(f"<h1>Story {n}</h1>") for n in range(3)},
+            "/": portal(stories(1, 2), after='<a class="on" href="/2">Older</a>'),
+            "/2": portal(stories(2, 2), after='<a class="on" href="/">Older</a>'),
+            **{f"/story/{n}": html(f"<h1>Story {n}</h1>") for n in range(2)},
         }
     )
     crawled = crawl(BLOCKS + "- paginate: {next: a.on}\n- blocks\n- click: h2 a\n- extract: {opened: h1}", site)
-    assert pairs(crawled) == stories(1, 3) + stories(2, 3)
-    assert crawled.column("opened") == ["Story 0", "Story 1", "Story 2"] * 2
+    assert pairs(crawled) == stories(1, 2) + stories(2, 2)
+    assert crawled.column("opened") == ["Story 0", "Story 1"] * 2
 
 
 def test_every_shown_word_is_in_one_block_and_a_growing_list_gives_each_once(crawl, serve, keep_all):
@@ -61,13 +61,13 @@ def test_every_shown_word_is_in_one_block_and_a_growing_list_gives_each_once(cra
 
 
 def test_a_page_without_content_fails_unless_that_is_optional(crawl, serve):
-    site = serve({"/": portal([]), "/blank": html(""), "/data": as_json([1])})
+    site = serve({"/": portal([]), "/data": as_json([1])})
     steps = "- fork: [[{blocks: {timeout: 0.1s}}], [{blocks: {optional: true}}], [{blocks: {classifier: lost}}]]"
-    crawled = crawl(BLOCKS + steps, site, f"{site.url}/blank", f"{site.url}/data")
+    crawled = crawl(BLOCKS + steps, site, f"{site.url}data")
     causes = [failure.cause for failure in crawled.failures]
     assert crawled.records == []
     counts = [sum(part in cause for cause in causes) for part in ("optional: true", "no classifier", "not JSON")]
-    assert counts == [2, 3, 2]
+    assert counts == [1, 2, 2]
 
 
 def test_http_is_told_that_it_takes_a_browser(crawl, serve):

@@ -3,8 +3,10 @@ import re
 
 import numpy as np
 import pytest
+import typer
 
 from pagemodel._errors import UsageError
+from pagemodel.cli._train import train as train_command
 from pagemodel.content.blocks._classifier import DEFAULT, load_classifier, named_classifier
 from pagemodel.content.blocks._examples import Examples, labelled_by_text
 from pagemodel.content.blocks._features import COUNT
@@ -108,14 +110,16 @@ def test_a_saved_page_asks_for_nothing_and_is_labelled_by_its_text(webdriver, se
     assert by_words([page], page.labels).precision == 0.8
 
 
-def test_the_command_trains_on_saved_pages(cli, tmp_path, webdriver):
+def test_the_command_trains_on_saved_pages(tmp_path, webdriver, monkeypatch, capsys):
     (tmp_path / "pages").mkdir()
     truth = {}
     for n in range(7):
         (tmp_path / "pages" / f"{n}.html").write_text(portal(stories(n)).body)
         truth[n] = {"url": f"https://site{n}.example/", "text": "\n".join(map("\n".join, stories(n)))}
     (tmp_path / "pages.truth.json").write_text(json.dumps(truth), encoding="utf-8-sig")
-    done = cli("train", "pages", "--output", "classifiers/own.npz", PAGEMODEL_WEBDRIVER_URL=webdriver.url)
-    assert done.returncode == 0, done.stderr
-    assert re.search(r"by blocks( +100.0%){3}\n(.|\n)*Learning curve", done.stdout)
+    monkeypatch.setenv("PAGEMODEL_WEBDRIVER_URL", webdriver.url)
+    with pytest.raises(typer.Exit) as done:
+        train_command(tmp_path / "classifiers" / "own.npz", [tmp_path / "pages"])
+    assert done.value.exit_code == 0
+    assert re.search(r"by blocks( +100.0%){3}\n(.|\n)*Learning curve", capsys.readouterr().out)
     assert len(named_classifier(tmp_path, "own").weights) > 1

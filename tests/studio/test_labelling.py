@@ -45,9 +45,9 @@ def test_a_page_is_opened_only_under_the_editors_rules(studio, serve, monkeypatc
 
     assert "not a web address" in refusal("news.example")
     assert "no classifier" in refusal(site.url, classifier="lost")
-    assert "robots.txt" in refusal(f"{site.url}/closed")
+    assert "robots.txt" in refusal(f"{site.url}closed")
     monkeypatch.setattr(studio.host, "private_networks", tuple)
-    assert "PAGEMODEL_ALLOW_PRIVATE" in refusal(f"{site.url}/private")
+    assert "PAGEMODEL_ALLOW_PRIVATE" in refusal(f"{site.url}private")
     monkeypatch.setenv("PAGEMODEL_EDITOR_SESSIONS", "0")
     assert "browsers are in use" in refusal(site.url)
     assert site.asked("/closed") == site.asked("/private") == []

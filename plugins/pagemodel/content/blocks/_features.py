@@ -13,7 +13,7 @@ from pagemodel.content.blocks._outline import Outline
 
 # Stored labels and classifiers hold features. Raise this when one is added, moved or given another meaning.
 VERSION = 1
-COUNT = 70
+COUNT = 71
 
 Table = NDArray[np.float64]
 
@@ -35,6 +35,7 @@ _HINTS = [
     )
 ]
 _ASIDES = 0b11110111  # the hints that speak against the text under them
+_LITTLE_PROSE = 2_000  # letters; a shorter page is no more likely to be all content
 _WORD_STARTS = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_]")
 _STOPS = re.compile(r"[.!?…](?:\s|$)|[。！？]")
 _SMALL_PRINT = re.compile(
@@ -71,13 +72,13 @@ class _Page:
         for n in range(len(parts) - 1, 0, -1):
             self.controls[parts[n].parent] += self.controls[n]
         self.repeats = Counter(box.text for box in boxes)
-        by_font = sorted(range(len(boxes)), key=lambda n: boxes[n].font)
-        self.font = boxes[
-            by_font[int(np.searchsorted(np.cumsum([weights[n] for n in by_font]), sum(weights) / 2))]
-        ].font
-        self.column = [
-            float(np.average([getattr(b, side) for b in boxes], weights=weights)) for side in ("left", "right")
-        ]
+        self.has_main = any(self.within["main"][box.holder] for box in boxes)
+
+        def quantile(values: list[float], share: float) -> float:
+            return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
+
+        self.font = quantile([box.font for box in boxes], 0.5)
+        self.column = quantile([box.left for box in boxes], 0.15), quantile([box.right for box in boxes], 0.85)
         self.height = max(1, *(box.bottom for box in boxes))
         self.title_words = set(_LONG_WORD.findall(outline.layout.title.lower()))
         running = (box.text for box, weight in zip(boxes, weights, strict=True) if weight > 20)
@@ -161,6 +162,7 @@ def _markup_features(page: _Page, block: Block, boxes: list[Box]) -> list[float]
     return [
         *(page.hints[holder] >> n & 1 for n in range(len(_HINTS))),
         *(within[holder] for within in page.within.values()),
+        page.has_main and not page.within["main"][holder],
         outline.layout.parts[holder].tag == "p",
         title is not None,
         title is not None and outline.level[title.holder] == 1,
@@ -176,7 +178,7 @@ def _markup_features(page: _Page, block: Block, boxes: list[Box]) -> list[float]
         page.before[start],
         0 if headline is None else 1 if block.members[-1] >= headline else -1,
         page.letters[with_headline] / page.letters[0],
-        log(page.prose[0]),
+        log(max(page.prose[0], _LITTLE_PROSE)),
         page.linked[0] / page.letters[0],
     ]
 

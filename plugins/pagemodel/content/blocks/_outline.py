@@ -57,25 +57,28 @@ class Outline:
             return False
         after = following[0]
         stands_out = box.font >= 1.2 * after.font or (box.bold == box.letters and 2 * after.bold < after.letters)
-        return stands_out and after.letters > box.letters and 2 * sum(map(str.isalpha, box.text)) > box.letters
+        return stands_out and 2 * after.letters > box.letters and 2 * sum(map(str.isalpha, box.text)) > box.letters
 
     def _twins(self) -> list[int]:
-        """How many siblings are of an element's tag and hold several boxes, like it."""
-        kinds = [(part.parent, part.tag, self.count[n] > 1) for n, part in enumerate(self.layout.parts)]
-        counts = Counter(kind for n, kind in enumerate(kinds) if self.count[n] and self._is_headed(n))
-        return [counts[kind] for kind in kinds]
+        """For an element with a head and more, how many of its siblings have the same tag and kind of head."""
+        parts = self.layout.parts
+        heads = [self._head_of(n) if self.count[n] > 1 else None for n in range(len(parts))]
+        kinds = [head and (part.parent, part.tag, head) for part, head in zip(parts, heads, strict=True)]
+        counts = Counter(filter(None, kinds))
+        return [counts[kind] if kind else 0 for kind in kinds]
 
-    def _is_headed(self, part: int) -> bool:
-        start = self.first[part]
+    def _head_of(self, part: int) -> str | None:
+        """The tag of the title, link or bold line near an element's start."""
+        boxes, start = self.layout.boxes, self.first[part]
         opening = range(start, start + min(3, int(self.count[part])))
-        boxes = self.layout.boxes
-        return any(self.is_title[n] or boxes[n].letters in (boxes[n].linked, boxes[n].bold) for n in opening)
+        if levels := [level for n in opening if (level := self.level[boxes[n].holder])]:
+            return f"h{levels[0]}"
+        heads = (n for n in opening if self.is_title[n] or boxes[n].letters in (boxes[n].linked, boxes[n].bold))
+        return next((self.layout.parts[boxes[n].holder].tag for n in heads), None)
 
     def _is_card(self, part: int) -> bool:
         """One of several like items, such as a teaser, a product or a post."""
-        if self.count[part] < 2 or self.layout.parts[part].tag not in _CARD_TAGS or not self._is_headed(part):
-            return False
-        return self.twins[part] >= (2 if self.titles[part] else 3)
+        return self.layout.parts[part].tag in _CARD_TAGS and self.twins[part] >= (2 if self.titles[part] else 3)
 
     def is_small_card(self, part: int) -> bool:
         return self.is_card[part] and self.count[part] <= 30 and self.titles[part] <= 1
