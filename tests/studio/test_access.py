@@ -14,6 +14,7 @@ from studios import EVERY_RIGHT
 MODEL = "steps: [{extract: {id: h1}}]"
 # What is there for anyone who is logged in. Its lists hold only what that user may see.
 FOR_ALL = {"/", "/sessions", "/api/models", "/api/sessions", "/api/forms", "/openapi.json", "/static/{name:path}"}
+BY_TOKEN = "/feed"
 FOR_EDITORS = {"/editor", "/models/{model}/repair"}
 # Where the body names the model, it has to be valid before the rights are looked at.
 BODIES = {
@@ -70,8 +71,10 @@ def test_nothing_is_open_without_a_login(studio, routes):
 def test_a_viewer_reads_and_changes_nothing(studio, routes):
     for method, pattern, path in routes:
         answer = status(studio, "viewer", method, path)
-        if method == "GET" and pattern not in FOR_EDITORS:
-            assert answer in (200, 404, 422), pattern
+        if pattern == BY_TOKEN:
+            assert answer == 401
+        elif method == "GET" and pattern not in FOR_EDITORS:
+            assert answer in (200, 400, 404, 422), pattern
         else:
             assert answer == 403, (method, pattern)
     assert_untouched(studio)
@@ -81,7 +84,7 @@ def test_rights_to_one_model_open_no_other(studio, routes):
     studio.host.add_user("neighbour", EVERY_RIGHT, {"other"})
     neighbour = studio.client("neighbour")
     for method, pattern, path in routes:
-        if pattern in FOR_ALL:
+        if pattern in (*FOR_ALL, BY_TOKEN):
             assert "private" not in neighbour.get(path).text, pattern
             continue
         for query in ("", "?model=private"):
@@ -93,7 +96,7 @@ def test_records_need_the_right_to_read_logs(studio, routes):
     studio.host.add_user("outsider", {"view"})
     outsider = studio.client("outsider")
     for method, pattern, path in routes:
-        if method == "GET" and re.search(r"\{run\}|records|download|timeline|series|files", pattern):
+        if method == "GET" and re.search(r"\{run\}|records|download|timeline|series|files|days|keywords|/articles|./feed", pattern):
             assert outsider.get(path).status_code == 403, pattern
     assert outsider.get("/api/models").json()["models"][0]["rights"] == ["view"]
 

@@ -18,13 +18,12 @@ from pagemodel.store._delivered import seen_among
 from pagemodel.store._rows import Rows
 from pagemodel.store._sealing import Seal
 from pagemodel.store._staging import cutoff
-from pagemodel.store._tables import branches, distrusted, failures, notes, runs, staged, states, workers
+from pagemodel.store._tables import UNFINISHED, branches, distrusted, failures, notes, runs, staged, states, workers
 
 ALIVE_SECONDS = 30  # after its last word, a worker's branches are anyone's
 SURPLUS = 100  # unstarted branches, from which an idle worker helps with those of other tasks
 
 # Spelled as in the partial index, so that both databases use it.
-_UNFINISHED = sa.text("state IN ('pending', 'waiting')")
 
 
 class SqlLedger:
@@ -33,7 +32,7 @@ class SqlLedger:
         self._saved_states: set[str] = set()
         self._state_of = lru_cache(maxsize=256)(self._read_state)
         self._here = branches.c.run == plan.run
-        self._pending = sa.and_(self._here, _UNFINISHED, branches.c.state == "pending")
+        self._pending = sa.and_(self._here, UNFINISHED, branches.c.state == "pending")
 
     @reconnecting
     def enlist(self, assignment: Assignment) -> list[str]:
@@ -125,7 +124,7 @@ class SqlLedger:
         if not exists(self._pending, branches.c.held):
             self._take_back(connection, assignment)
         if not exists(self._pending, stage):
-            waiting = sa.and_(self._here, _UNFINISHED, branches.c.state == "waiting", stage)
+            waiting = sa.and_(self._here, UNFINISHED, branches.c.state == "waiting", stage)
             level = connection.scalar(sa.select(sa.func.min(branches.c.level)).where(waiting))
             if level is not None:
                 connection.execute(branches.update().where(waiting, branches.c.level == level).values(state="pending"))

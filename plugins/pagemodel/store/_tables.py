@@ -57,7 +57,7 @@ runs = sa.Table(
 )
 
 # The ledger. No foreign keys here: they would cost a lookup for every row written.
-_UNFINISHED = sa.text("state IN ('pending', 'waiting')")
+UNFINISHED = sa.text("state IN ('pending', 'waiting')")
 branches = sa.Table(
     "branches",
     metadata,
@@ -79,7 +79,7 @@ branches = sa.Table(
     sa.Column("engine", sa.Text),
     sa.Column("why", sa.Text),
     sa.Column("proof", sa.Text),
-    sa.Index("branches_unfinished", "run", "position", postgresql_where=_UNFINISHED, sqlite_where=_UNFINISHED),
+    sa.Index("branches_unfinished", "run", "position", postgresql_where=UNFINISHED, sqlite_where=UNFINISHED),
 )
 
 staged = sa.Table(
@@ -250,6 +250,17 @@ block_labels = sa.Table(
     sa.Column("page", _BYTEWISE, sa.ForeignKey(labelled_pages.c.id, ondelete="CASCADE"), primary_key=True),
     _key("block", sa.Integer),
     _required("content", sa.Boolean),
+)
+
+subscriptions = sa.Table(
+    "subscriptions",
+    metadata,
+    _key("id"),  # a digest of the token in the feed's address
+    _required("model", sa.Text),
+    sa.Column("section", sa.Text),
+    sa.Column("keyword", sa.Text),
+    _required("created_by", sa.Text),
+    _required("created_at", _TIME),
 )
 
 LEDGER = (branches, staged, notes, failures, states, distrusted, workers)

@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pagemodel._errors import UsageError
-from pagemodel.studio import _screens, editor, inspection, labelling, operations
+from pagemodel.studio import _screens, editor, inspection, labelling, news, operations
 from pagemodel.studio._access import logged_in
 from pagemodel.studio._host import Host
 
@@ -27,12 +27,20 @@ _HEADERS = {
 
 
 def create_app(host: Host, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]] | None = None) -> FastAPI:
-    app = FastAPI(title="pagemodel", lifespan=lifespan, openapi_url=None, dependencies=[Depends(logged_in)])
-    app.state.host = host
-    for router in (_screens.router, *operations.ROUTERS, *inspection.ROUTERS, *editor.ROUTERS, *labelling.ROUTERS):
-        app.include_router(router)
+    app = FastAPI(title="pagemodel", lifespan=lifespan, openapi_url=None)
+    app.state.host, login = host, [Depends(logged_in)]
+    for router in (
+        _screens.router,
+        *operations.ROUTERS,
+        *inspection.ROUTERS,
+        *editor.ROUTERS,
+        *news.ROUTERS,
+        *labelling.ROUTERS,
+    ):
+        app.include_router(router, dependencies=login)
+    app.include_router(news.OPEN_ROUTER)  # a feed's address has a secret of its own
 
-    @app.get("/openapi.json", include_in_schema=False)
+    @app.get("/openapi.json", include_in_schema=False, dependencies=login)
     def description(request: Request) -> dict[str, Any]:
         return app.openapi() | {"servers": [{"url": request.scope.get("root_path") or "/"}]}
 

@@ -86,6 +86,7 @@ function records({ model }) {
     h(
       "div.row",
       h("a.button", { href: at`/models/${model.name}/records` }, "Search records"),
+      h("a.button", { href: at`/models/${model.name}/articles` }, "Articles and feeds"),
       downloads("Current records as CSV", url),
       downloads("Latest changes as CSV", url, { changes: true }),
     ),

@@ -1,0 +1,103 @@
+// A news robot's articles per day, its keywords, and the feeds that follow it.
+import { at, call, get } from "../api.js";
+import { modelLink, trail } from "../inspection/parts.js";
+import { ask, button, count, empty, fill, h, labelled, loading, problem, table, time, value } from "../widgets.js";
+
+const dayText = (day) => new Date(`${day}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+
+function bars(title, days, key, noun) {
+  const most = Math.max(...days.map((day) => day[key] ?? 0));
+  const columns = days.map((day) => {
+    const said = `${dayText(day.day)}: ${count(day[key] ?? 0, noun)}`;
+    const bar = h("span", day[key] > 0 && h("small", count(day[key])));
+    bar.style.height = `${(100 * day[key]) / most}%`;
+    return h("li", { title: said, "aria-label": said }, bar);
+  });
+  const marks = [0, days.length >> 1, days.length - 1].map((n) => h("small", dayText(days[n].day)));
+  return h("figure.card", h("figcaption", title), h("ol.bars", columns), h("div.marks", marks));
+}
+
+async function figures(model) {
+  const days = await get(at`/api/models/${model}/days`);
+  if (!days.some((day) => day.articles)) return h("div.card", empty("No record of the last 30 days has a text."));
+  return [
+    bars("Articles per day", days, "articles", "article"),
+    bars("Mean length in words", days, "mean_words", "word"),
+  ];
+}
+
+async function keywords(model) {
+  const found = await get(at`/api/models/${model}/keywords`).catch((error) => {
+    if (error.status !== 400) throw error;
+    return []; // its records have no text
+  });
+  if (!found.length) return h("div.card", empty("No phrase stands out in the recent records."));
+  const search = (phrase) => h("a", { href: at`/models/${model}/records?q=${phrase}` }, phrase);
+  const rows = found.map(({ phrase, recent, earlier }) => [search(phrase), count(recent), count(earlier)]);
+  return table(["Phrase", "In recent records", "In earlier ones"], rows);
+}
+
+async function subscribe(model) {
+  const fields = [
+    labelled(
+      "Section",
+      h("input", { name: "section" }),
+      "A folder in the articles' addresses, such as sport. Empty: all.",
+    ),
+    labelled("Keyword", h("input", { name: "keyword" }), "A word or phrase in the article. Empty: any."),
+  ];
+  const submit = (wish) => call("POST", at`/api/models/${model}/subscriptions`, wish);
+  const made = await ask("New feed", fields, { confirm: "Make its address", submit });
+  if (!made) return;
+  const address = h("input", {
+    value: new URL(made.path, location.href),
+    readonly: true,
+    onfocus: () => address.select(),
+  });
+  const warning = "Copy it into your feed reader now: it is not shown again. Anyone who has it can read these records.";
+  await ask("The feed's address", labelled("Atom", address, warning), { confirm: "Done" });
+}
+
+async function feeds(model, mayShare, again) {
+  const known = await get(at`/api/models/${model}/subscriptions`);
+  const end = (id) => call("DELETE", at`/api/models/${model}/subscriptions/${id}`).then(again);
+  const rows = known.map(({ id, section, keyword, created_by, created_at }) => [
+    value(section),
+    value(keyword),
+    [created_by, ", ", time(created_at)],
+    mayShare && button("End", () => end(id)),
+  ]);
+  return [
+    known.length ? table(["Section", "Keyword", "Made by", ""], rows) : h("div.card", empty("Nobody follows it yet.")),
+    mayShare &&
+      h(
+        "p",
+        button("New feed…", () => subscribe(model).then(again)),
+      ),
+  ];
+}
+
+function part(content) {
+  const element = h("section", loading());
+  const load = () =>
+    content(load).then(
+      (children) => fill(element, children),
+      (error) => fill(element, problem(error, load)),
+    );
+  load();
+  return element;
+}
+
+export default function show(main, { model, mayShare }) {
+  fill(
+    main,
+    trail(modelLink(model)),
+    h("h1", "Articles and feeds"),
+    h("h2", "The last 30 days"),
+    part(() => figures(model)),
+    h("h2", "Keywords"),
+    part(() => keywords(model)),
+    h("h2", "Feeds"),
+    part((again) => feeds(model, mayShare, again)),
+  );
+}

@@ -1,0 +1,91 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from lxml import etree
+
+from databases import History, day
+from pagemodel.store import _feeds, _webhooks
+from pagemodel.store._following import Interest
+
+ATOM = {"a": "http://www.w3.org/2005/Atom"}
+FIELDS = "{id: h1, url: a, title: h1, text: p, published: time}"
+TODAY = datetime.now(UTC)
+
+
+def story(number, section="sport", text="one two three", days_ago=0):
+    published = (TODAY - timedelta(days=days_ago)).date().isoformat()
+    url = f"https://news.example/{section}/{number}"
+    return {"id": str(number), "url": url, "title": f"Story {number}", "text": text, "published": published}
+
+
+def publish(history, stories, top=""):
+    return history.run(stories, fields=FIELDS, top=f"key: id\nkeep: all\n{top}", on=(TODAY - day(0)).days)
+
+
+def said(feed, path):
+    return etree.fromstring(feed.raise_for_status().content).xpath(path, namespaces=ATOM)
+
+
+@pytest.mark.parametrize(
+    ("interest", "record", "takes"),
+    [
+        (Interest("Sport"), {"url": "https://x.example/en/sport/1"}, True),
+        (Interest("sport"), {"url": "https://sport/transport/1?from=/sport/"}, False),
+        (Interest("věda"), {"section": ["Věda", "Svět"]}, True),
+        (Interest(keyword="art"), {"text": "A party", "url": "https://x.example/art/"}, False),
+        (Interest(keyword="new york"), {"title": "NEW\nYork's mayor"}, True),
+        (Interest(keyword="選挙"), {"text": "衆議院選挙の結果"}, True),
+    ],
+)
+def test_what_a_subscriber_gets(interest, record, takes):
+    assert interest.takes(record) is takes
+
+
+def test_a_feed_has_every_story_once_and_its_address_can_be_ended(studio, database, monkeypatch):
+    monkeypatch.setattr(_feeds, "PAGE_SIZE", 2)
+    history = History(database, "daily")
+    publish(history, [story(1), story(2, "arts"), story(3, text="<script>alert(1)</script>\x0b & more")])
+    publish(history, [story(4), story(1, text="corrected")])
+    assert studio.viewer.post("/api/models/daily/subscriptions", json={}).status_code == 403
+    address = (
+        studio.origin + studio.admin.post("/api/models/daily/subscriptions", json={"section": "sport"}).json()["path"]
+    )
+
+    first = studio.anonymous.get(address)
+    assert first.headers["Content-Type"] == "application/atom+xml"
+    assert said(first, "a:entry/a:title/text()") == ["Story 4", "Story 3"]
+    assert said(first, "a:entry/a:content/text()")[1] == "<script>alert(1)</script> & more"
+    second = studio.anonymous.get(*said(first, "a:link[@rel='next']/@href"))
+    assert said(second, "a:entry/a:content/text() | a:link[@rel='next']") == ["corrected"]
+    found = studio.viewer.get("/api/models/daily/feed?keyword=Corrected")
+    assert said(found, "a:entry/a:id/text()") == said(second, "a:entry/a:id/text()")
+
+    [subscription] = studio.viewer.get("/api/models/daily/subscriptions").json()
+    assert subscription["id"] not in address
+    studio.admin.delete(f"/api/models/daily/subscriptions/{subscription['id']}").raise_for_status()
+    assert studio.anonymous.get(address).status_code == 401
+
+
+def test_each_webhook_gets_all_that_it_follows(studio, database, serve):
+    hooks, history = serve({"/*": "thanks"}), History(database)
+    wishes = "[{webhook: sport, section: sport}, {webhook: rare, keyword: zebra}, {webhook: gone}, {webhook: team}]"
+    verdict = publish(history, [story(n, "sport" if n % 5 else "arts") for n in range(300)], f"notify: {wishes}")
+    with pytest.raises(_webhooks.Undelivered, match="gone"):
+        _webhooks.deliver(database, history.plan, verdict, lambda name: (hooks.url + name, "s3" * (name != "gone")))
+    sport = [json.loads(visit.body) for visit in hooks.asked("/sport")]
+    assert [(message["part"], message["last"]) for message in sport] == [(1, False), (2, False), (3, True)]
+    assert sorted(int(c["key"]) for message in sport for c in message["changes"]) == [n for n in range(300) if n % 5]
+    assert (len(hooks.asked("/rare")), len(hooks.asked("/team"))) == (0, 1)
+
+
+def test_the_screen_shows_articles_per_day_and_makes_a_feed(studio, database, browser):
+    history = History(database, "daily")
+    publish(history, [story(1, text="a b"), story(2, text="a b\n\nc d"), story(3, days_ago=2), story(4, days_ago=99)])
+    days = studio.viewer.get("/api/models/daily/days?count=3").json()
+    assert [(one["articles"], one["mean_words"]) for one in days] == [(1, 3), (0, None), (2, 3)]
+    browser.open("/models/daily/articles")
+    browser.find("[title$='2 articles']")
+    browser.click("New feed")
+    browser.click("Make its address")
+    assert len(said(studio.anonymous.get(browser.find("[readonly]").get_property("value")), "a:entry")) == 4
