@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from pagemodel.model._loading import ModelError
 from portals import portal, stories
 from sites import as_json, html
 
+MANUAL = Path(__file__).parents[2] / "docs" / "blocks.md"
 BLOCKS = "retries: 0\ntimeout: 2s\nsteps:\n- goto: ${input}\n"
 
 
@@ -27,8 +30,10 @@ def keep_all(tmp_path, monkeypatch):
 def test_the_stories_of_styled_portals_are_kept_and_nothing_else(crawl, serve):
     kinds = [(shape, semantic) for shape in ("cards", "sections", "plain") for semantic in (True, False)]
     site = serve({f"/{n}": portal(stories(n), shape, semantic=is_so) for n, (shape, is_so) in enumerate(kinds)})
-    crawled = crawl(BLOCKS + "- blocks", *(f"{site.url}{n}" for n in range(len(kinds))), engine="auto")
+    example = MANUAL.read_text().split("```yaml")[1].split("```")[0].replace("https://news.example/", "${input}")
+    crawled = crawl(example, *(f"{site.url}{n}" for n in range(len(kinds))), engine="auto")
     assert pairs(crawled) == [story for n in range(len(kinds)) for story in stories(n)]
+    assert crawled.column("link")[:6] == [f"{site.url}story/{n}" for n in range(6)]
 
 
 def test_later_steps_read_and_act_inside_the_block_on_every_page(crawl, serve):

@@ -24,7 +24,7 @@ def add_page(database: sa.Engine, url: str, **columns: Any) -> str:
     return page
 
 
-def list_pages(database: sa.Engine) -> Sequence[sa.Row[Any]]:
+def list_pages(database: sa.Engine) -> Sequence[sa.Row[*tuple[Any, ...]]]:
     counts = sa.select(
         _labels.page, sa.func.count().label("labelled"), sa.func.count().filter(_labels.content).label("content")
     )

@@ -13,7 +13,8 @@ Box = list[float]  # x, y, width and height in the viewport
 def _by_handle(document: Document) -> dict[int, Element]:
     """The elements of one frame, those in its shadow roots too."""
     if "handles" not in document.cache:
-        found, waiting = {}, [document]
+        found: dict[int, Element] = {}
+        waiting = [document]
         while waiting:
             part = waiting.pop()
             handles = part.handles
