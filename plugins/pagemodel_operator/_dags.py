@@ -133,7 +133,10 @@ def _schedule(model: Model) -> Any:
             return [asset_of(other)]
         case float(seconds):
             return DeltaTriggerTimetable(timedelta(seconds=seconds))
-        case str(cron) if cron not in ("@once", "@continuous"):
+        case "@continuous":
+            # Airflow's own dates a run by the start of the one before it, and with no start date makes only one.
+            return DeltaTriggerTimetable(timedelta(seconds=1))
+        case str(cron) if cron != "@once":
             # Named, as Airflow's settings may otherwise date a run by the start of the period before it.
             return CronTriggerTimetable(cron, timezone=model.timezone, run_immediately=timedelta(minutes=1))
     return model.schedule
