@@ -3,25 +3,14 @@
 import pytest
 
 from newsrooms import App, Blog, Portal
-from newsrooms_unlike import Wire
 from pagemodel.suggest.news import _visitor
 from sites import Reply, links
 
 
-@pytest.mark.parametrize("form", [Blog, Portal, App, Wire])
+@pytest.mark.parametrize("form", [Blog, Portal, App])
 def test_the_robot_gives_the_articles_and_later_only_the_new_ones(robot, form):
     with form(stories=16) as newsroom:
         robot.check_suggestion(newsroom, *(() if form is App else ("--engine", "http")))
-
-
-@pytest.mark.parametrize("form", [Blog, Wire])
-def test_the_first_run_stays_out_of_the_archive(robot, form):
-    with form(stories=400, years=8) as newsroom:
-        newsroom.per_page = 1 if form is Blog else 5
-        robot.suggest(newsroom.url)
-        urls = robot.run("--engine", "http")
-        assert newsroom.address(newsroom.stories[-1]) in urls
-        assert len(urls) < 50
 
 
 def test_a_site_without_articles_gets_a_message_in_a_bounded_number_of_requests(robot, serve, monkeypatch):

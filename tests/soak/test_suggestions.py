@@ -1,4 +1,4 @@
-"""`pagemodel suggest --news` on the sites that take a browser too long for `make test`, and at its real rate."""
+"""`pagemodel suggest --news` on more sites than `make test` has time for, and at its real rate."""
 
 import time
 from itertools import pairwise
@@ -18,10 +18,20 @@ class ScriptedStories(App):
         return page
 
 
-@pytest.mark.parametrize("form", [Zeitung, ScriptedStories])
+@pytest.mark.parametrize("form", [Zeitung, Wire, ScriptedStories])
 def test_the_robot_gives_the_articles_and_later_only_the_new_ones(robot, form):
     with form(stories=18) as newsroom:
         robot.check_suggestion(newsroom)
+
+
+@pytest.mark.parametrize("form", [Blog, Wire])
+def test_the_first_run_stays_out_of_the_archive(robot, form):
+    with form(stories=400, years=8) as newsroom:
+        newsroom.per_page = 1 if form is Blog else 5
+        robot.suggest(newsroom.url)
+        urls = robot.run("--engine", "http")
+        assert newsroom.address(newsroom.stories[-1]) in urls
+        assert len(urls) < 50
 
 
 @pytest.mark.parametrize("form", [Blog, Portal, App, Zeitung, Wire])
