@@ -4,7 +4,11 @@ import importlib.util
 
 from pagemodel._errors import UsageError
 
-_MODULES = {"parquet": ("pyarrow",), "learning": ("sklearn",)}
+_MODULES = {
+    "parquet": ("pyarrow",),
+    "learning": ("sklearn",),
+    "corpus": ("fastwarc", "duckdb", "pyarrow", "re2", "py3langid", "scipy"),
+}
 
 
 def require_extra(extra: str, purpose: str) -> None:
