@@ -6,14 +6,13 @@ from pagemodel.crawl._commands._command import Command
 from pagemodel.crawl._commands._stories import deliver_once
 from pagemodel.crawl._cursor import Cursor, Skipped
 from pagemodel.model import _steps as steps
-from pagemodel.page._document import Document
 
 
 class Article(Command[steps.Article], shape=steps.Article):
     async def run(self, step: steps.Article, cursor: Cursor) -> None:
         from pagemodel.content.articles import read_article
 
-        document: Document = await cursor.document()
+        document = await cursor.document()
         if (article := document.cache.get("article")) is None:
             # Reading takes tens of milliseconds, in which the other pages in flight have to go on.
             article = document.cache["article"] = await asyncio.to_thread(read_article, document)
