@@ -1,6 +1,7 @@
 """The end of a run: tidies up after its workers, judges and publishes it, and says how it went."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from pagemodel._errors import UsageError
 from pagemodel.crawl._plan import Plan
 from pagemodel.model import load_model
 from pagemodel.store._account import Account, read_account
+from pagemodel.store._archives import move_archive
 from pagemodel.store._budget import withdraw_pace
 from pagemodel.store._database import reconnecting
 from pagemodel.store._finishing import Verdict, finish_run, summary
@@ -40,6 +42,9 @@ def publish(run: Run) -> tuple[Verdict, dict[str, Any]]:
     log.info("Run %s: %s\n%s", plan.run, verdict.message, "\n".join(verdict.account.lines()))
     if verdict.status == "held":
         log.warning("Nothing was published. If the records are right: pagemodel accept %s", plan.run)
+    if plan.records_archive and os.environ.get("PAGEMODEL_FILES_URL"):
+        with _only_logged("The archive stays in Postgres"):
+            log.info("The archive is in %s", move_archive(run.database, plan))
     _notify(run, verdict)
     with _only_logged("Old runs were not pruned"):
         prune(run.database)

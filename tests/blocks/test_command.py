@@ -76,6 +76,8 @@ def test_a_page_without_content_fails_unless_that_is_optional(crawl, serve):
 
 
 def test_http_is_told_that_it_takes_a_browser(crawl, serve):
+    with pytest.raises(ModelError, match="`blocks` needs a browser"):
+        parse_model(f"engine: http\n{BLOCKS}- blocks")
     problem = crawl(BLOCKS + "- blocks", serve({"/": portal(stories(1))}), engine="http").cause
     assert "needs a browser; use `engine: auto`" in problem
 

@@ -13,7 +13,9 @@ def export(
     changes: Annotated[bool, typer.Option("--changes", help="What the latest run, or --run, changed.")] = False,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help=".jsonl, .json, .csv, .xlsx or .parquet; else JSON Lines are printed."),
+        typer.Option(
+            "--output", "-o", help=".jsonl, .json, .csv, .xlsx, .parquet or .warc.gz; else JSON Lines are printed."
+        ),
     ] = None,
 ) -> None:
     """Write a model's saved records, or their changes, to a file."""
@@ -22,6 +24,12 @@ def export(
     from pagemodel.store._exports import select_export
     from pagemodel.store._writers import check_output
 
+    if output and output.name.endswith(".warc.gz"):
+        from pagemodel.cli._archives import export_archive
+
+        export_archive(name, run, output)
+        say(f"the archive is written to {output}")
+        return
     if output:
         check_output(output)
     with ExitStack() as stack:

@@ -17,7 +17,7 @@ from pagemodel.crawl._context import Context, Surroundings
 from pagemodel.crawl._engines import Engines
 from pagemodel.crawl._interpreter import BranchFailed
 from pagemodel.crawl._outcome import Entry, Outcome
-from pagemodel.crawl._plan import Plan
+from pagemodel.crawl._plan import ARCHIVE, Plan
 from pagemodel.crawl._program import Program
 from pagemodel.crawl._secrets import Secrets
 from pagemodel.model import load_model
@@ -42,7 +42,8 @@ def replay_branch(run_id: str, branch_id: str, edited: Path | None) -> int:
                 why = "were pruned" if run.pruned_at else "are not kept, as none of them failed"
                 raise UsageError(f"the branches of the run {run.id} {why}; run the model again")
             payload = _find_branch(connection, run.id, branch_id)
-        plan = plan_of(run)
+        if (plan := plan_of(run)).engine == ARCHIVE:
+            raise UsageError(f"the run {run.id} read an archive, and `debug` opens the live site; run it again instead")
         branch = SqlLedger(database, plan, _local.seal()).unseal(payload)
         model = load_model(edited) if edited else plan.model
         if not Program(model).lines_up_with(Program(plan.model)):

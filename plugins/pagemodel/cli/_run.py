@@ -22,8 +22,14 @@ def run(
     save: Annotated[
         bool, typer.Option("--save", help="Keep the run, its records and their history in Postgres.")
     ] = False,
+    archive: Annotated[
+        list[str] | None,
+        typer.Option(help="Read this in place of the site: a run's id, WARC files, or commoncrawl:CRAWLS. Repeatable."),
+    ] = None,
 ) -> None:
     """Run one model here, without Airflow."""
     from pagemodel.cli._running import Request, run_model
 
-    raise typer.Exit(run_model(Request(model, inputs, output, engine, limit, date and date.date(), save)))
+    raise typer.Exit(
+        run_model(Request(model, inputs, output, engine, limit, date and date.date(), save, archive or ()))
+    )

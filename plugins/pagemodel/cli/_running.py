@@ -4,7 +4,8 @@ import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
-from datetime import UTC, date, datetime
+from dataclasses import replace
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -14,11 +15,12 @@ import sqlalchemy as sa
 from pagemodel._errors import UsageError
 from pagemodel.cli import _local
 from pagemodel.cli._report import progress_bar, report_failures, say, show_warnings, write_output
+from pagemodel.cli._visit import Visit
 from pagemodel.crawl._branch import Branch
 from pagemodel.crawl._context import Surroundings
 from pagemodel.crawl._ledger import Assignment, Ledger
-from pagemodel.crawl._plan import Input, Plan, first_branches, origins_of, read_inputs
-from pagemodel.crawl._secrets import Secrets
+from pagemodel.crawl._plan import ARCHIVE, Plan, first_branches, origins_of, read_inputs
+from pagemodel.crawl._secrets import Secrets, stand_in
 from pagemodel.crawl._worker import RunStopped, Worker
 from pagemodel.model import Model, ModelError, load_model
 from pagemodel.model._model import ENGINES
@@ -44,6 +46,8 @@ class Request(NamedTuple):
     limit: int | None
     day: date | None
     save: bool
+    archives: Sequence[str] = ()
+    prints: bool = True
 
 
 def run_model(request: Request) -> int:
@@ -54,39 +58,87 @@ def run_model(request: Request) -> int:
         check_output(request.output)
     with ExitStack() as stack:
         surroundings = _local.surroundings(stack)
-        secrets = Secrets(model, surroundings.secrets)
+        if request.archives:
+            return _run_over_archive(stack, request, model, surroundings)
+        Secrets(model, surroundings.secrets)  # a missing one is told before the inputs are read
         inputs = request.inputs or read_inputs(model, _local.LocalSources(model, stack))
         day = request.day or datetime.now(ZoneInfo(model.timezone)).date()
-        origins = origins_of(model, inputs, day, secrets)
-        plan = Plan(_local.new_run_id(), model, _engine(request, model), day, datetime.now(UTC), origins, request.limit)
-        first = first_branches(model, inputs, secrets)
+        return _run(request, model, surroundings, Visit(inputs, not request.inputs, day))
+
+
+def _run_over_archive(stack: ExitStack, request: Request, model: Model, surroundings: Surroundings) -> int:
+    """With --save, every visit that the archive holds is a run. The output is that of the last."""
+    from pagemodel.cli._archives import open_archive, visits_in
+
+    if request.engine:
+        raise UsageError("--archive takes no --engine: it reads pages as they were captured")
+    captures = open_archive(request.archives, stack)
+    found = visits_in(captures, model, request.inputs, stack)
+    visits = [visit for visit in found if request.day is None or visit.day <= request.day]
+    if not visits:
+        raise UsageError(f"the archive's first visit is of {found[0].day}, which is after --date")
+    if request.save and not (visits[-1].replay and visits[-1].replay.is_dated):
+        raise UsageError("the archive has no capture of the model's first page, by which a saved run is dated")
+    damage = getattr(captures, "damage", [])
+    for problem in damage:
+        say(problem)
+    chosen = visits if request.save and request.day is None else visits[-1:]
+    if len(chosen) < len(found):
+        say(f"the archive has {len(found)} visits, from {found[0].day} to {found[-1].day}; --date picks one")
+    model, status = model.model_copy(update={"retries": 0}), int(bool(damage))
+    for visit in chosen:
+        say(f"reading the archive as of {visit.day}")
+        asked = request if visit is chosen[-1] else request._replace(prints=False, output=None)
+        status |= _run(asked, model, replace(surroundings, secrets=stand_in, replay=visit.replay), visit)
+    return status
+
+
+def _run(request: Request, model: Model, surroundings: Surroundings, visit: Visit) -> int:
+    secrets, engine = Secrets(model, surroundings.secrets), ARCHIVE if visit.replay else _engine(request, model)
+    origins = origins_of(model, visit.inputs, visit.day, secrets)
+    plan = Plan(_local.new_run_id(), model, engine, visit.day, datetime.now(UTC), origins, request.limit)
+    first = first_branches(model, visit.inputs, secrets)
+    with ExitStack() as stack:
         if request.save:
-            return _run_saved(stack, request, plan, surroundings, inputs, list(first))
+            return _run_saved(stack, request, plan, surroundings, visit, list(first))
         database, seal = scratch(Path(stack.enter_context(tempfile.TemporaryDirectory()))), Seal([os.urandom(32).hex()])
         stack.callback(database.dispose)
-        start_run(database, plan, first, seal, own_inputs=not request.inputs)
+        as_of = _as_of(request, plan, visit)
+        start_run(database, plan, first, seal, own_inputs=visit.own_inputs, as_of=as_of)
         stopped = _crawl_and_write(request, plan, database, seal, surroundings)
+        _move_archive(database, plan)
         return _conclude(plan, judge_unsaved(database, plan, stopped), saved=False)
 
 
+def _as_of(request: Request, plan: Plan, visit: Visit) -> datetime | None:
+    """A backfill stands at the end of its day. A day to come does not, or it would outrank every run until then."""
+    if visit.replay:
+        return min(visit.replay.moment, plan.started)
+    end_of_day = datetime.combine(plan.day, time(23, 59, 59), ZoneInfo(plan.model.timezone))
+    return min(plan.started, end_of_day) if request.day else None
+
+
+def _move_archive(database: sa.Engine, plan: Plan) -> None:
+    if plan.records_archive:
+        from pagemodel.store._archives import move_archive
+
+        say(f"the archive is in {move_archive(database, plan)}; read it with --archive {plan.run}")
+
+
 def _run_saved(
-    stack: ExitStack,
-    request: Request,
-    plan: Plan,
-    surroundings: Surroundings,
-    inputs: Sequence[Input],
-    first: list[Branch],
+    stack: ExitStack, request: Request, plan: Plan, surroundings: Surroundings, visit: Visit, first: list[Branch]
 ) -> int:
     from pagemodel.cli._saving import SavedRun
 
     saved = SavedRun(stack, plan.model)
-    plan = saved.begin(plan, inputs, first, own_inputs=not request.inputs, day=request.day)
+    plan = saved.begin(plan, visit.inputs, first, own_inputs=visit.own_inputs, as_of=_as_of(request, plan, visit))
     surroundings.budget = lambda: saved.budget(plan)
     # The output comes first: once published, a new link is never given again.
     stopped = _crawl_and_write(request, plan, saved.database, saved.seal, surroundings)
     if stopped == _INTERRUPTED:
         say(f"run {plan.run} was interrupted, and nothing is published. The same command resumes it.")
-        return 1
+        raise SystemExit(1)
+    _move_archive(saved.database, plan)
     verdict = saved.finish(plan, stopped)
     status = _conclude(plan, verdict, saved=True)
     return status if saved.follow_up(plan, verdict) else 1
@@ -115,7 +167,8 @@ def _crawl_and_write(
     request: Request, plan: Plan, database: sa.Engine, seal: Seal, surroundings: Surroundings
 ) -> str | None:
     stopped = crawl(plan, SqlLedger(database, plan, seal), surroundings)
-    write_output(run_records(database, plan), request.output, list(record_fields(plan.model)))
+    if request.prints:
+        write_output(run_records(database, plan), request.output, list(record_fields(plan.model)))
     report_failures(plan, read_failures(database, plan), saved=request.save)
     return stopped
 

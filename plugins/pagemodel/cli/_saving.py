@@ -3,8 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
-from datetime import date, datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -13,7 +12,7 @@ from pagemodel.cli import _local
 from pagemodel.cli._report import say
 from pagemodel.crawl._branch import Branch, digest
 from pagemodel.crawl._manners._budget import Budget
-from pagemodel.crawl._plan import Input, Plan
+from pagemodel.crawl._plan import ARCHIVE, Input, Plan
 from pagemodel.model import Model
 from pagemodel.store._budget import SharedBudget, withdraw_pace
 from pagemodel.store._finishing import Verdict, finish_run
@@ -34,17 +33,23 @@ class SavedRun:
         stack.callback(self._presence.invalidate)
 
     def begin(
-        self, plan: Plan, inputs: Sequence[Input], first: list[Branch], *, own_inputs: bool, day: date | None
+        self, plan: Plan, inputs: Sequence[Input], first: list[Branch], *, own_inputs: bool, as_of: datetime | None
     ) -> Plan:
         """Gives the plan of an interrupted run of the same call, or else starts this one."""
-        request = digest(plan.model.text, inputs, own_inputs, plan.engine, plan.limit, day)
+        request = digest(
+            plan.model.text,
+            inputs,
+            own_inputs,
+            plan.engine,
+            plan.limit,
+            as_of and (plan.day, as_of < plan.started and as_of),
+        )
         if earlier := self._interrupted(plan, request):
             say(f"resuming run {earlier}, which was interrupted")
             return read_plan(self.database, earlier)
         self._claim(plan.run)
-        again = retry_branches(
-            self.database, plan, self.seal, None if own_inputs else {branch.input for branch in first}
-        )
+        only = None if own_inputs else {branch.input for branch in first}
+        again = [] if plan.engine == ARCHIVE else retry_branches(self.database, plan, self.seal, only)
         if again:
             say(f"trying again {len(again):,} of the links that failed in earlier runs")
         start_run(
@@ -53,7 +58,7 @@ class SavedRun:
             [*first, *again],
             self.seal,
             own_inputs=own_inputs,
-            as_of=_as_of(plan, day),
+            as_of=as_of,
             request=request,
         )
         return plan
@@ -83,13 +88,6 @@ class SavedRun:
     def follow_up(self, plan: Plan, verdict: Verdict) -> bool:
         prune(self.database)
         return notify(self.database, plan, verdict, self._webhooks)
-
-
-def _as_of(plan: Plan, day: date | None) -> datetime:
-    """A backfill stands at the end of its day. A day to come does not, or it would outrank every run until then."""
-    if day is None:
-        return plan.started
-    return min(plan.started, datetime.combine(day, time(23, 59, 59), ZoneInfo(plan.model.timezone)))
 
 
 def webhooks_of(model: Model) -> dict[str, tuple[str, str]]:

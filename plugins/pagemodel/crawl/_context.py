@@ -2,9 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagemodel.crawl._ledger import Files
+from pagemodel.crawl._manners._archive_gate import ArchiveGate
 from pagemodel.crawl._manners._budget import Budget, LocalBudget
 from pagemodel.crawl._manners._gate import SiteGate
 from pagemodel.crawl._manners._hosts import ANY_NETWORK, Networks
@@ -16,6 +17,12 @@ from pagemodel.crawl._strategy import DepthFirst, Strategy
 from pagemodel.crawl._variables import look_up
 from pagemodel.model._templates import Lookup
 from pagemodel.page import WebDriver
+from pagemodel.page._client import Client
+from pagemodel.page._page import Gate
+
+if TYPE_CHECKING:
+    from pagemodel.page._archive._recorder import Recorder
+    from pagemodel.page._archive._replay import Replay
 
 
 @dataclass
@@ -33,24 +40,50 @@ class Surroundings:
     waits_for_webdriver: bool = False  # even if it has never answered
     shortcuts: bool = True  # without them every branch replays every step: slow, and right by definition
     on_step: Callable[[str], None] | None = None
+    replay: "Replay | None" = None  # under the engine `archive`
 
 
 class Context:
     def __init__(
-        self, plan: Plan, surroundings: Surroundings, seen: Callable[[Sequence[str]], Awaitable[set[str]]]
+        self,
+        plan: Plan,
+        surroundings: Surroundings,
+        seen: Callable[[Sequence[str]], Awaitable[set[str]]],
+        *,
+        records: bool = False,
     ) -> None:
+        """`records`: whether what it sees goes into an archive."""
         self.plan, self.model, self.surroundings, self.seen = plan, plan.model, surroundings, seen
         self.program = Program(plan.model)
         self.secrets = Secrets(plan.model, surroundings.secrets)
         self.sampler = Sampler(self.program, self.secrets.redact)
         self.budget = surroundings.budget()
-        self.gate = SiteGate(
-            plan.model, plan.origins, surroundings.private_networks, self.budget, self.secrets, self.lookup({})
+        self.recorder: Recorder | None = None
+        kind, client = self._use_archive(records=records)
+        self.gate = kind(
+            plan.model, plan.origins, surroundings.private_networks, self.budget, self.secrets, self.lookup({}), client
         )
         self.broken_endpoints: set[str] = set()
         self.back_verdicts: dict[int, bool] = {}  # by step: whether Back undoes its move
         self.opened_stories: dict[str, tuple[int, ...]] = {}  # each with the order of the branch that opened it
         self.last_good_url: str | None = None
+
+    def _use_archive(self, *, records: bool) -> tuple[type[SiteGate], Callable[[Gate], Client]]:
+        """The modules of archives are loaded only by the runs that need them."""
+        if replay := self.surroundings.replay:
+            from pagemodel.page._archive._keys import Keys
+            from pagemodel.page._archive._replay import ArchiveClient
+
+            self.seen = replay.seen
+            return ArchiveGate, lambda gate: ArchiveClient(gate, replay, Keys(self.secrets.redact))
+        if not records:
+            return SiteGate, Client
+        from pagemodel.page._archive._recorder import Recorder
+        from pagemodel.page._archive._recording import RecordingClient
+
+        recorder = self.recorder = Recorder(self.secrets.redact, self.secrets.texts)
+        self.seen = recorder.noting_seen(self.seen)
+        return SiteGate, lambda gate: RecordingClient(gate, recorder)
 
     def lookup(self, variables: dict[str, Any]) -> Lookup:
         return lambda name: look_up(name, variables, self.plan.day, self.secrets)

@@ -129,7 +129,7 @@ class Cursor:
 
     def _show(self, tab: Tab) -> None:
         self.view = tab.view
-        if tab.page.engine == "http":
+        if tab.page.engine != "browser":
             self.runner.views.add(tab.view)
         self.branch.url, self.branch.state = tab.view.url, tab.view.state.changes_from(tab.base)
 

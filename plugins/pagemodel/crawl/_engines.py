@@ -13,6 +13,7 @@ from pagemodel.crawl._interpreter import BranchFailed, Interpreter, play
 from pagemodel.crawl._likeness import page_kind
 from pagemodel.crawl._logins import Logins
 from pagemodel.crawl._outcome import Outcome
+from pagemodel.crawl._plan import ARCHIVE
 from pagemodel.crawl._tab import LoggedOut, Tab
 from pagemodel.crawl._tabs import Tabs
 from pagemodel.model._blocks import Blocks
@@ -22,6 +23,7 @@ from pagemodel.page._browser._page import BrowserPage
 from pagemodel.page._browser._session import Needs
 from pagemodel.page._errors import BadStatus, NeedsBrowser, Refused, Unavailable
 from pagemodel.page._http import HttpPage
+from pagemodel.page._page import Page
 
 SAMPLES = 3
 SAMPLES_WITHOUT_SCRIPTS = 1
@@ -48,7 +50,6 @@ class Engines:
         self._proofs: defaultdict[str, _Proof] = defaultdict(_Proof)
         self._losses: defaultdict[int | None, int] = defaultdict(int)
         self._needs_browser: set[int | None] = set()
-        client = context.gate.client
 
         @cache
         def browsers() -> Browsers:
@@ -58,8 +59,8 @@ class Engines:
             return Browsers(context.surroundings.webdriver(), context.gate, _needs(context), note)
 
         most = min(pages, context.surroundings.browsers or max(4, 2 * (os.cpu_count() or 1)))
-        self._browser = Tabs(lambda: Tab(BrowserPage(browsers(), client), context, play), most)
-        self._http = Tabs(lambda: Tab(HttpPage(client, as_browser=self._engine == "auto"), context, play), 2 * pages)
+        self._browser = Tabs(lambda: Tab(_browser_page(context, browsers()), context, play), most)
+        self._http = Tabs(lambda: Tab(_plain_page(context), context, play), 2 * pages)
         self._pages, self._lately_http = pages, False
         self._logins = Logins(lambda branch: Interpreter(context, self._browser).hand_over(branch))
 
@@ -88,6 +89,12 @@ class Engines:
     async def _run(self, branch: Branch) -> Outcome:
         if self._engine == "browser":
             return await self._in_browser(branch)
+        if self._engine == ARCHIVE:
+            archived = Interpreter(self._context, self._http)
+            outcome = await archived.run(branch)
+            as_responses = any(view.document.hidden is None for view in archived.views)
+            outcome.why = "a response" if as_responses else "a rendered page"
+            return outcome
         http = Interpreter(self._context, self._http, self._logins)
         if self._engine == "http":
             return await http.run(branch)
@@ -188,6 +195,24 @@ def _essence(outcome: Outcome) -> Any:
 
     children = [(entry.state, start(entry.branch)) for entry in outcome.children]
     return outcome.entry.state, outcome.records, children, [n for n in outcome.notes if n.kind != "warning"]
+
+
+def _browser_page(context: Context, browsers: Browsers) -> Page:
+    if context.recorder is None:
+        return BrowserPage(browsers, context.gate.client)
+    from pagemodel.page._archive._recording import RecordingPage
+
+    return RecordingPage(browsers, context.gate.client, context.recorder)
+
+
+def _plain_page(context: Context) -> Page:
+    if (replay := context.surroundings.replay) is None:
+        return HttpPage(context.gate.client, as_browser=context.plan.engine == "auto")
+    from pagemodel.page._archive._keys import Keys
+    from pagemodel.page._archive._page import ArchivePage
+
+    as_browser = context.model.engine != "http"
+    return ArchivePage(context.gate.client, replay, Keys(context.secrets.redact), as_browser=as_browser)
 
 
 def _needs(context: Context) -> Needs:

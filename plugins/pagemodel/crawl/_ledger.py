@@ -45,8 +45,9 @@ class Ledger(Protocol):
         held: Collection[str],
         sessions: Collection[str],
         distrust: Collection[str],
+        archived: bytes = b"",
     ) -> News:
-        """Write outcomes in one transaction. Of their pending children, the worker keeps those in `held`."""
+        """Write outcomes and WARC records at once. Of their pending children, the worker keeps those in `held`."""
 
     def take(self, assignment: Assignment, count: int, *, idle: bool) -> Refill:
         """Hold more branches. For an idle worker this also starts a crawl's next level, or takes outcomes back."""

@@ -25,6 +25,7 @@ from pagemodel.page._errors import PageError
 from pagemodel.page._urls import absolute, address_of, is_web
 
 MAX_INPUTS = 1_000_000
+ARCHIVE = "archive"  # the engine of a run that reads an archive in place of the site
 _UNKNOWN = "unknown-until-run"
 
 Input = str | dict[str, Any]
@@ -42,6 +43,10 @@ class Plan:
     started: datetime
     origins: tuple[str, ...]
     limit: int | None = None
+
+    @property
+    def records_archive(self) -> bool:
+        return self.model.archive and self.engine != ARCHIVE
 
 
 class Sources(Protocol):

@@ -34,6 +34,11 @@ def from_environment(name: str) -> Secret | None:
     return Secret(value, host_list(read("HOSTS"))) if (value := read("SECRET")) else None
 
 
+def stand_in(name: str) -> Secret:
+    """What an archive has in a secret's place."""
+    return Secret(f"${{secret.{name}}}")
+
+
 def host_matches(url: str, patterns: tuple[str, ...]) -> bool:
     _, host, port, _ = address_of(url)
     return any(fnmatchcase(host, pattern) or fnmatchcase(f"{host}:{port}", pattern) for pattern in patterns)

@@ -218,7 +218,7 @@ class Tab:
             if not (isinstance(wanted, Element) and wanted.node.mem_id == button.node.mem_id):
                 arrived = self._arrived
                 with contextlib.suppress(NotReady):
-                    await self.act(partial(self.page.click, button, timeout), spaced=False)
+                    await self.act(partial(self.page.dismiss, button, timeout), spaced=False)
                 self._arrived = arrived
 
     def _accept(self, view: View, *, fresh: bool = True) -> None:

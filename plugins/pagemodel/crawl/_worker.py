@@ -76,7 +76,8 @@ class Worker:
     async def run(self) -> None:
         async with contextlib.AsyncExitStack() as stack:
             stack.callback(self._thread.shutdown)
-            context = Context(self._plan, self._surroundings, self._seen)
+            context = Context(self._plan, self._surroundings, self._seen, records=self._plan.records_archive)
+            self._recorder = context.recorder
             stack.push_async_callback(context.close)
             for session in await self._call(self._ledger.enlist, self._assignment):
                 await asyncio.to_thread(self._surroundings.webdriver().end_session, session)
@@ -187,8 +188,9 @@ class Worker:
         outcomes, self._unsaved = self._unsaved, []
         distrusted = self._engines.distrusted - self._reported_distrust
         self._reported_distrust |= distrusted
+        archived = self._recorder.take() if self._recorder else b""
         saving = self._call(
-            self._ledger.save, self._assignment, outcomes, set(self._held), set(self.sessions), distrusted
+            self._ledger.save, self._assignment, outcomes, set(self._held), set(self.sessions), distrusted, archived
         )
         self._news = await asyncio.shield(saving)
         self._engines.distrusted |= self._news.distrusted

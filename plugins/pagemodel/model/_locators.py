@@ -81,7 +81,9 @@ class Locator(MaybeLocator):
 
 
 FieldType = Literal["text", "int", "number", "date", "datetime", "bool", "url", "json"]
-Getter = Literal["text", "visible_text", "html", "tag", "rect", "screenshot", "image", "url", "title", "source"]
+Getter = Literal[
+    "text", "visible_text", "html", "tag", "rect", "screenshot", "image", "url", "title", "source", "captured"
+]
 
 
 class Typed(Shape):
@@ -112,7 +114,7 @@ class FieldSpec(MaybeLocator, Typed):
     @model_validator(mode="after")
     def _reads_one_thing(self) -> Self:
         self.one_of("get", "attr", "value", "fields", required=False)
-        if self.written and (self.value is not None or self.get in ("url", "title", "source")):
+        if self.written and (self.value is not None or self.get in ("url", "title", "source", "captured")):
             key, repair = ("value", "remove one") if self.get is None else ("get", "use `attr: href` or `attr: title`")
             raise mistake(key, f"this `{key}` reads no element, so it takes no locator; {repair}")
         if self.fields is not None and (self.type or self.regex):

@@ -253,6 +253,7 @@ class Model(Shape):
     setup: Steps = Field((), description="Steps that prepare each fresh browser")
     logged_out: Locator | None = None
     dismiss: Annotated[tuple[Locator, ...], BeforeValidator(listed), _one_or_more("Locator")] = ()
+    archive: bool = Field(False, description="Records what each run sees as WARC")
     notify: Annotated[
         tuple[Notify, ...], BeforeValidator(lambda given: listed(given or [])), _one_or_more("Notify")
     ] = ()

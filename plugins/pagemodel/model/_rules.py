@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from pagemodel.model import _steps as steps
+from pagemodel.model._blocks import Blocks
 from pagemodel.model._locators import MaybeLocator, shapes_in
 from pagemodel.model._model import After, Model
 from pagemodel.model._shape import Shape, suggestion
@@ -17,7 +18,7 @@ _NEEDS_NO_PAGE = (
     *(steps.Goto, steps.Values, steps.Fork, steps.Yield, steps.When),
     *(steps.Extract, steps.Collect, steps.Script, steps.Wait),
 )
-_NEEDS_A_BROWSER = (steps.Hover, steps.Fill, steps.Select, steps.Press, steps.Script)
+_NEEDS_A_BROWSER = (steps.Hover, steps.Fill, steps.Select, steps.Press, steps.Script, Blocks)
 _TAKES_SECRETS = (steps.Goto, steps.Paginate, steps.Fill, steps.Select)
 
 

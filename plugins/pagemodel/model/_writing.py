@@ -11,7 +11,7 @@ _WIDEST_FLOW = 100
 _TEXT = "tag:yaml.org,2002:str"
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.SafeDumper):  # type: ignore[misc]
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         """A model reads every scalar as text, so `10` and `NO` need no quotes."""
         return _TEXT if kind is yaml.ScalarNode else super().resolve(kind, value, implicit)

@@ -1,6 +1,7 @@
 """Requests made without a browser: pages for the HTTP engine, downloads, and robots.txt."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from email.message import Message
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -25,6 +26,7 @@ class Response(NamedTuple):
     headers: Mapping[str, str]
     body: bytes
     state: State
+    captured: datetime | None = None  # where it comes from an archive
 
 
 def file_name(url: str, disposition: str = "") -> str:
@@ -63,7 +65,6 @@ class Client:
         any_file: bool = False,
         check_url: Callable[[str], None] | None = None,
     ) -> Response:
-        deadline = aiohttp.ClientTimeout(timeout * _SLOWEST_TRANSFER, sock_connect=timeout, sock_read=timeout)
         for _ in range(MAX_REDIRECTS):
             if check_url:
                 check_url(url)
@@ -73,32 +74,40 @@ class Client:
             if referrer:
                 origin = address_of(referrer).origin
                 headers.setdefault("Referer", referrer.partition("#")[0] if url.startswith(origin) else f"{origin}/")
-            try:
-                async with self._session.get(
-                    URL(url, encoded=True),
-                    headers=headers,
-                    allow_redirects=False,
-                    timeout=deadline,
-                    proxy=self._gate.proxy,
-                ) as answer:
-                    state = state.after_response(url, answer.headers.getall("Set-Cookie", ()))
-                    await self._gate.answered(url, answer.status, answer.headers.get("Retry-After"))
-                    if answer.status not in (301, 302, 303, 307, 308) or "Location" not in answer.headers:
-                        return Response(url, answer.status, answer.headers, await _body(answer, url, any_file), state)
-                    url = _redirected(url, answer.headers["Location"])
-            except TimeoutError:
-                raise Unavailable(f"the site did not answer within {timeout:g}s", url) from None
-            except aiohttp.ClientResponseError as error:  # its text would show the proxy's password
-                raise Unavailable(f"the request failed: {error.status} {error.message}", url) from None
-            except (aiohttp.ClientError, OSError) as error:
-                raise Unavailable(f"the request failed: {error or type(error).__name__}", url) from None
+            response = await self._hop(url, state, headers, timeout, any_file)
+            if not _redirects(response.status, response.headers):
+                return response
+            url, state = _redirected(response.url, response.headers["Location"]), response.state
         raise PageError(f"more than {MAX_REDIRECTS} redirects", url)
+
+    async def _hop(
+        self, url: str, state: State, headers: Mapping[str, str], timeout: float, any_file: bool
+    ) -> Response:
+        deadline = aiohttp.ClientTimeout(timeout * _SLOWEST_TRANSFER, sock_connect=timeout, sock_read=timeout)
+        try:
+            async with self._session.get(
+                URL(url, encoded=True), headers=headers, allow_redirects=False, timeout=deadline, proxy=self._gate.proxy
+            ) as answer:
+                state = state.after_response(url, answer.headers.getall("Set-Cookie", ()))
+                await self._gate.answered(url, answer.status, answer.headers.get("Retry-After"))
+                body = b"" if _redirects(answer.status, answer.headers) else await _body(answer, url, any_file)
+                return Response(url, answer.status, answer.headers, body, state)
+        except TimeoutError:
+            raise Unavailable(f"the site did not answer within {timeout:g}s", url) from None
+        except aiohttp.ClientResponseError as error:  # its text would show the proxy's password
+            raise Unavailable(f"the request failed: {error.status} {error.message}", url) from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise Unavailable(f"the request failed: {error or type(error).__name__}", url) from None
 
     async def download(self, url: str, state: State, timeout: float, referrer: str | None) -> tuple[File, Response]:
         response = await self.fetch(url, state, timeout, referrer, any_file=True)
         if response.status >= 400:
             raise BadStatus(response.status, response.url)
         return File(file_name(response.url, response.headers.get("Content-Disposition", "")), response.body), response
+
+
+def _redirects(status: int, headers: Mapping[str, str]) -> bool:
+    return status in (301, 302, 303, 307, 308) and "Location" in headers
 
 
 def _redirected(url: str, location: str) -> str:

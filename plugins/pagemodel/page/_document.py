@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -61,6 +62,7 @@ class Document:
     kind: str = "html"  # html, xml, json or text
     source: str | None = None
     data: "Value | None" = None  # of a JSON response
+    captured: datetime | None = None  # of a page from an archive
     # Only a browser knows these. Each is keyed by a node's mem_id.
     hidden: set[int] | None = None
     handles: dict[int, int] = field(default_factory=dict)

@@ -27,6 +27,7 @@ def view_of(response: Response, loaded_from: str, *, scripting: bool = False) ->
     # An error page is evidence, whatever it holds.
     content_type = response.headers.get("Content-Type", "") if response.status < 400 else "text/html"
     document = parse_response(response.url, content_type, response.body, scripting=scripting)
+    document.captured = response.captured
     return View(document, response.state, response.status, loaded_from)
 
 

@@ -83,6 +83,13 @@ class Page(ABC):
     @abstractmethod
     async def click(self, element: Element, timeout: float) -> View: ...
 
+    async def dismiss(self, element: Element, timeout: float) -> View:
+        """A click that is no step of the model."""
+        return await self.click(element, timeout)
+
+    async def look_after_script(self, timeout: float) -> View:
+        return await self.look(timeout)
+
     async def hover(self, element: Element, timeout: float) -> View:
         raise self._cannot("hover")
 
@@ -118,6 +125,10 @@ class Page(ABC):
 
     async def screenshot(self, element: Element | None = None, conceal: tuple[str, ...] = ()) -> bytes:
         raise self._cannot("screenshot")
+
+    async def picture(self, element: Element | None, conceal: tuple[str, ...]) -> bytes:
+        """A screenshot that is a field's value, not the evidence of a failure."""
+        return await self.screenshot(element, conceal)
 
     async def start(self) -> None:  # noqa: B027
         """Get ready, if that takes time."""

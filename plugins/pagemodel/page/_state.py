@@ -36,21 +36,25 @@ class Stored(NamedTuple):
 class State:
     cookies: frozenset[Cookie] = frozenset()
     storage: frozenset[Stored] = frozenset()
+    lineage: str = ""  # only where an archive is written or read: what stands for the cookies there
 
     def to_json(self) -> list[Any]:
-        return [sorted(self.cookies), sorted(self.storage)]
+        return [sorted(self.cookies), sorted(self.storage), *filter(None, [self.lineage])]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> "State":
-        return cls(frozenset(Cookie(*row) for row in data[0]), frozenset(Stored(*row) for row in data[1]))
+        return cls(frozenset(Cookie(*row) for row in data[0]), frozenset(Stored(*row) for row in data[1]), *data[2:])
 
     @cached_property
     def digest(self) -> str:
-        empty = not (self.cookies or self.storage)
+        empty = not (self.cookies or self.storage or self.lineage)
         return "" if empty else hashlib.blake2b(json.dumps(self.to_json()).encode(), digest_size=12).hexdigest()
 
     def changes_from(self, base: "State") -> "State":
-        return State(self.cookies - base.cookies, self.storage - base.storage) if base.digest else self
+        if not base.digest:
+            return self
+        lineage = "" if self.lineage == base.lineage else self.lineage
+        return State(self.cookies - base.cookies, self.storage - base.storage, lineage)
 
     def over(self, base: "State") -> "State":
         """Both states; where both name the same cookie or entry, this one's."""
@@ -58,13 +62,14 @@ class State:
             return self
         cookies = {cookie[:3]: cookie for cookie in (*base.cookies, *self.cookies)}
         storage = {entry[:3]: entry for entry in (*base.storage, *self.storage)}
-        return State(frozenset(cookies.values()), frozenset(storage.values()))
+        return State(frozenset(cookies.values()), frozenset(storage.values()), self.lineage or base.lineage)
 
     def without_names_of(self, other: "State") -> "State":
         taken = {entry[:3] for entry in (*other.cookies, *other.storage)}
         return State(
             frozenset(cookie for cookie in self.cookies if cookie[:3] not in taken),
             frozenset(entry for entry in self.storage if entry[:3] not in taken),
+            self.lineage,
         )
 
     def stored_at(self, origin: str) -> frozenset[Stored]:
@@ -98,7 +103,7 @@ class State:
                 jar[cookie[:3]] = cookie
                 if _expired(given):
                     del jar[cookie[:3]]
-        return State(frozenset(jar.values()), self.storage)
+        return State(frozenset(jar.values()), self.storage, self.lineage)
 
 
 def _is_secure(url: str) -> bool:

@@ -42,7 +42,7 @@ def scratch(folder: Path) -> sa.Engine:
     def need_not_survive_a_crash(connection: Any, _: object) -> None:
         connection.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
 
-    _tables.metadata.create_all(engine, [_tables.runs, *_tables.LEDGER], checkfirst=False)
+    _tables.metadata.create_all(engine, [_tables.runs, _tables.archive_parts, *_tables.LEDGER], checkfirst=False)
     return engine
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from pagemodel._errors import UsageError
-from pagemodel.crawl._plan import Plan
+from pagemodel.crawl._plan import ARCHIVE, Plan
 from pagemodel.store._account import Account, read_account
 from pagemodel.store._checks import check_drop, check_records, earlier_fill, fill_shares
 from pagemodel.store._coverage import Coverage, read_coverage
@@ -83,7 +83,7 @@ def _judge_and_publish(
         return {"status": "failed" if faults else "held", "message": "; ".join(faults + doubts)}
     done = publish(connection, plan, run, account, coverage)
     remarks = [*_why_kept(plan, coverage), *done.remarks]
-    remarks += note_delivered(connection, plan) if plan.model.incremental else []
+    remarks += note_delivered(connection, plan) if plan.model.incremental and plan.engine != ARCHIVE else []
     if not (faults or account.failed):
         compact(connection, plan.run)
     counts = f"{done.added:,} added, {done.changed:,} changed, {done.removed:,} removed"

@@ -18,7 +18,18 @@ from pagemodel.store._delivered import seen_among
 from pagemodel.store._rows import Rows
 from pagemodel.store._sealing import Seal
 from pagemodel.store._staging import cutoff
-from pagemodel.store._tables import UNFINISHED, branches, distrusted, failures, notes, runs, staged, states, workers
+from pagemodel.store._tables import (
+    UNFINISHED,
+    archive_parts,
+    branches,
+    distrusted,
+    failures,
+    notes,
+    runs,
+    staged,
+    states,
+    workers,
+)
 
 ALIVE_SECONDS = 30  # after its last word, a worker's branches are anyone's
 SURPLUS = 100  # unstarted branches, from which an idle worker helps with those of other tasks
@@ -63,11 +74,14 @@ class SqlLedger:
         held: Collection[str],
         sessions: Collection[str],
         distrust: Collection[str],
+        archived: bytes = b"",
     ) -> News:
         rows = Rows(self._run, self._seal, self._saved_states)
         rows.add(outcomes, assignment.task, held)
         with self._engine.begin() as connection:
             rows.write(connection)
+            if archived:
+                connection.execute(archive_parts.insert().values(run=self._run, content=archived))
             for proof in distrust:
                 row = {"run": self._run, "proof": proof, "taken_back": 0}
                 connection.execute(upsert(connection, distrusted).on_conflict_do_nothing(), row)

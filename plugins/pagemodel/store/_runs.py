@@ -14,7 +14,7 @@ from pagemodel.crawl._plan import Plan
 from pagemodel.model import parse_model
 from pagemodel.store._rows import Rows
 from pagemodel.store._sealing import Seal
-from pagemodel.store._tables import runs
+from pagemodel.store._tables import archive_parts, runs
 
 
 def start_run(
@@ -47,11 +47,23 @@ def start_run(
         if connection.dialect.name == "postgresql":
             run_values["as_of"] = _free_moment(connection, model.name, run_values["as_of"])
         connection.execute(runs.insert(), run_values)
+        inputs: list[Any] = []
         while chunk := list(islice(remaining, 5000)):
+            inputs += [b.variables["input"] for b in chunk if plan.records_archive and len(b.order) == 1]
             rows = Rows(plan.run, seal, set())
             for branch in chunk:
                 rows.list_entry(Entry(branch), None, None)
             rows.write(connection)
+        if plan.records_archive:
+            _begin_archive(connection, plan, run_values["as_of"], {"inputs": inputs, "own_inputs": own_inputs})
+
+
+def _begin_archive(connection: sa.Connection, plan: Plan, as_of: datetime, given: dict[str, Any]) -> None:
+    from pagemodel.page._archive._recorder import Recorder
+
+    recorder = Recorder()
+    recorder.describe_run({"run": plan.run, "as_of": as_of.isoformat(), "day": plan.day.isoformat(), **given})
+    connection.execute(archive_parts.insert().values(run=plan.run, content=recorder.take()))
 
 
 def _free_moment(connection: sa.Connection, model: str, moment: datetime) -> datetime:

@@ -252,6 +252,16 @@ block_labels = sa.Table(
     _required("content", sa.Boolean),
 )
 
+# What a run with `archive: true` saw: WARC records, in gzip members that join into a file.
+archive_parts = sa.Table(
+    "archive_parts",
+    metadata,
+    sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    _required("run", _BYTEWISE),
+    _required("content", sa.LargeBinary),
+    sa.Index("archive_parts_by_run", "run", "number"),
+)
+
 subscriptions = sa.Table(
     "subscriptions",
     metadata,

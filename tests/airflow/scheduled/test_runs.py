@@ -209,3 +209,19 @@ def test_max_failed_leaves_a_red_task_in_a_green_run_and_a_limit_needs_one_stage
     assert [run.succeeds().xcom("load")["records"] for run in (whole, limited)] == [11, 5]
     assert [task["task_id"] for task in whole.tasks(state="failed")] == ["replay_3"]
     assert {task["task_id"] for task in limited.tasks(state="skipped")} == {"replay_2", "replay_3"}
+
+
+def test_an_archived_run_is_repaired_without_the_site(airflow, serve, cli):
+    site = serve({"/": links(["/1", "/2"]), "/*": lambda visit: f"<h1>Shop</h1><h2>Item {visit.number}</h2>"})
+    steps = f"steps: [goto: '{site.url}', follow: a, extract: {{url: {{get: url}}, name: h1}}]"
+    airflow.add(archived=f"archive: true\nengine: http\nkey: url\nsite: {{rate: 100/s}}\n{steps}")
+    airflow.trigger("archived").succeeds()
+    site.close()
+
+    model, database = airflow.stack.models / "archived.yaml", {"PAGEMODEL_DATABASE_URL": airflow.stack.database_url}
+    model.write_text(model.read_text().replace("h1", "h2"))
+    assert cli("export", "archived", "--output", "copy.warc.gz", **database).returncode == 0
+    assert cli("run", model, "--archive", "copy.warc.gz", "--save", **database).returncode == 0
+    assert [record["name"] for record in airflow.records("archived")] == ["Item 1", "Item 2"]
+    [(recorded,), (repaired,)] = airflow.sql("select as_of from pagemodel.runs where model = 'archived' order by 1")
+    assert (repaired - recorded).total_seconds() < 0.001

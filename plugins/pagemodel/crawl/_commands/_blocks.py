@@ -59,7 +59,7 @@ async def _content(step: shapes.Blocks, cursor: Cursor) -> list[tuple["Block", P
     except UsageError as error:
         raise Hopeless(str(error)) from None
     page = (await cursor.live()).page
-    if page.engine != "browser":
+    if page.engine == "http":
         raise NeedsBrowser("`blocks` measures the rendered page, which needs a browser; use `engine: auto`")
     scope = await cursor.scope()
     if isinstance(scope, Value) or (await cursor.document()).kind != "html":

@@ -36,7 +36,11 @@ class Extract(Command[steps.Extract], shape=steps.Extract):
             raise PageError(problem)
         cursor.set(values, fields=True)
         # The URL and constants differ, or don't, whatever the page holds.
-        if on_page := [values[name] for name, spec in step.fields.items() if spec.value is None and spec.get != "url"]:
+        if on_page := [
+            values[name]
+            for name, spec in step.fields.items()
+            if spec.value is None and spec.get not in ("url", "captured")
+        ]:
             cursor.note_read(on_page)
         cursor.runner.note_values(step.line, values)
         while cursor.view and cursor.view.document.warnings:

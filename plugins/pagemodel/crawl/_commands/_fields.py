@@ -70,6 +70,9 @@ async def _matches(spec: FieldSpec, cursor: Cursor, parent: Document | Item | No
     if spec.value is not None:
         value = filled(spec.value, cursor.lookup)
         return [Value(value, from_json=not isinstance(value, str))]
+    if spec.get == "captured":
+        moment = (await cursor.document()).captured or cursor.context.plan.started
+        return [Value(moment.isoformat(timespec="seconds"), from_json=False)]
     if spec.get in ("url", "title", "source"):
         document = await cursor.document()
         text = document.url if spec.get == "url" else document.title if spec.get == "title" else document.markup
@@ -157,7 +160,7 @@ async def _from_element(name: str, spec: FieldSpec, element: Element, cursor: Cu
         return await page.rendered_text(element)
     if spec.get == "rect":
         return (await page.boxes([element]))[0]
-    picture = await page.screenshot(None if element.tag == "html" else element, cursor.context.secrets.texts)
+    picture = await page.picture(None if element.tag == "html" else element, cursor.context.secrets.texts)
     return await stored(File(f"{name}.png", picture), cursor)
 
 

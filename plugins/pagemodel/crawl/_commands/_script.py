@@ -50,7 +50,7 @@ class Script(Command[steps.Script], shape=steps.Script):
         async def run_and_settle() -> View:
             nonlocal result
             result = await _evaluate(step, tab, move, timeout)
-            return await tab.page.look(timeout)
+            return await tab.page.look_after_script(timeout)
 
         await tab.act(run_and_settle, spaced=False)
         return result

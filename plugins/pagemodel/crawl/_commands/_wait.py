@@ -36,7 +36,7 @@ class Wait(Command[steps.Wait], shape=steps.Wait):
 
     async def play(self, step: steps.Wait, tab: Tab, move: Move, timeout: float) -> None:
         if step.seconds:
-            await asyncio.sleep(step.seconds)
+            await asyncio.sleep(0 if tab.page.engine == "archive" else step.seconds)
             await tab.look(timeout)
             return
         if not await tab.until(lambda: _holds(step, tab, move, timeout), timeout, from_now=True) and not step.optional:

@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -20,7 +20,7 @@ from pagemodel.model import Model
 from pagemodel.model._templates import Lookup, fill_text, fill_url
 from pagemodel.page._client import Client
 from pagemodel.page._errors import Hopeless, Refused
-from pagemodel.page._page import Purpose
+from pagemodel.page._page import Gate, Purpose
 from pagemodel.page._urls import is_web, site_of
 
 MAX_PAUSE_SECONDS = 900
@@ -53,6 +53,7 @@ class SiteGate:
         budget: Budget,
         secrets: Secrets,
         lookup: Lookup,
+        client: Callable[[Gate], Client] = Client,
     ) -> None:
         site = self._site = model.site
         self._budget, self._secrets = budget, secrets
@@ -60,7 +61,7 @@ class SiteGate:
         self.proxy = site.proxy and fill_url(site.proxy, lookup)
         self._headers = {name: fill_text(value, lookup).strip() for name, value in site.headers.items()}
         self._hosts = Hosts(origins, site.allowed_hosts, private, proxied=bool(self.proxy))
-        self.client = Client(self)
+        self.client = client(self)
         self._robots = Robots(self.client, _product_token(self.user_agent), model.timeout) if site.robots else None
         self._resume: dict[str, float] = {}
         self._rebuffs: Counter[str] = Counter()

@@ -1,0 +1,17 @@
+"""What one run starts from."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple
+
+from pagemodel.crawl._plan import Input
+
+if TYPE_CHECKING:
+    from pagemodel.page._archive._replay import Replay
+
+
+class Visit(NamedTuple):
+    inputs: Sequence[Input]
+    own_inputs: bool  # whether they are the model's
+    day: date
+    replay: "Replay | None" = None  # where an archive stands in for the site

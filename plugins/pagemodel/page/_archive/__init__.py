@@ -1,0 +1,1 @@
+"""Records what a crawl sees as WARC, and plays pages back from archives."""
