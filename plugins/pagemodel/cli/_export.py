@@ -14,7 +14,7 @@ def export(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", help=".jsonl, .json, .csv, .xlsx, .parquet or .warc.gz; else JSON Lines are printed."
+            "--output", "-o", help=".jsonl, .json, .csv, .xlsx, .parquet, or .warc.gz for its archive."
         ),
     ] = None,
 ) -> None:
