@@ -67,6 +67,7 @@ def started_stack(console: "Console", models: Path, port: int, workers: int | No
 def show_access(console: "Console", stack: "Stack") -> None:
     console.print(f"\nAirflow is up at {stack.url}", style="bold green")
     console.print(f"  Log in    as {stack.username} with the password {stack.password}")
+    console.print(f"  Studio    {stack.url.rstrip('/')}/pagemodel/ (build and watch models)")
     console.print(f"  Models    {stack.models} (new and edited files are picked up)")
     console.print(f"  Database  database_url in {stack.access_file}")
     console.print(f"  Logs      {stack.logs}")
