@@ -162,3 +162,19 @@ def test_an_unreadable_file_is_named_and_the_others_are_written(cli, tmp_path):
     assert "cut.html.gz was not read" in done.stderr
     [record] = json.loads((tmp_path / "out.json").read_text())
     assert (record["source"], record["text"]) == ("good.html", TEXT)
+
+
+@pytest.mark.parametrize(
+    ("head", "published"),
+    [
+        ('<script type="application/ld+json">{"datePublished": "2026-03-02T08:30:00+01:00",, }</script>', "2026-03-02T08:30:00+01:00"),
+        ('<!-- <rdf:Description dc:date="2026-03-02T22:00:00+09:00" /> -->', "2026-03-02T22:00:00+09:00"),
+        ('<meta name=pubdate content="2026-03-03T02:18:11Z"><script>at = "2026-03-02 21:18:11"</script>', "2026-03-02T21:18:11-05:00"),
+        ('<meta name=pubdate content="2026-03-03T02:00:00Z"><script>at = "2026-03-02 21:00:00"</script>', "2026-03-03T02:00:00+00:00"),
+    ],
+)  # fmt: skip
+def test_a_time_in_broken_data_or_by_the_pages_own_clock(head, published):
+    page = parse_response(
+        "https://port.example/a", "text/html", f"<head>{head}</head><h1>{TITLE}</h1><p>{TEXT}</p>".encode()
+    )
+    assert read_article(page).published == published

@@ -96,7 +96,9 @@ def test_records_need_the_right_to_read_logs(studio, routes):
     studio.host.add_user("outsider", {"view"})
     outsider = studio.client("outsider")
     for method, pattern, path in routes:
-        if method == "GET" and re.search(r"\{run\}|records|download|timeline|series|files|days|keywords|/articles|./feed", pattern):
+        if method == "GET" and re.search(
+            r"\{run\}|records|download|timeline|series|files|days|keywords|/articles|./feed", pattern
+        ):
             assert outsider.get(path).status_code == 403, pattern
     assert outsider.get("/api/models").json()["models"][0]["rights"] == ["view"]
 

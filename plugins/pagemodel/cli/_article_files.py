@@ -14,7 +14,7 @@ from pagemodel.content.articles._repeats import Repeats
 from pagemodel.model._steps import Article
 from pagemodel.page._document import Document
 from pagemodel.page._errors import PageError
-from pagemodel.page._parsing import MAX_PAGE_BYTES, _unzip, parse_response, too_large
+from pagemodel.page._parsing import MAX_PAGE_BYTES, parse_response, too_large, unzipped
 from pagemodel.page._urls import site_of
 
 COLUMNS = ("source", *Article.fields)
@@ -30,7 +30,7 @@ def read_page(path: Path) -> Document:
         raise too_large(MAX_PAGE_BYTES, url)
     # Unpacked here, since a gzipped response is taken for data unless its type says otherwise.
     if body.startswith(b"\x1f\x8b"):
-        body = _unzip(body, url)
+        body = unzipped(body, url)
     if body.startswith(b"%PDF") or (body[:2000].count(0) > 3 and not body.startswith((BOM_UTF16_LE, BOM_UTF16_BE))):
         raise PageError("it is not HTML; save the page as HTML, in UTF-8")
     return parse_response(url, "text/html", body)

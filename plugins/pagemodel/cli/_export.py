@@ -13,9 +13,7 @@ def export(
     changes: Annotated[bool, typer.Option("--changes", help="What the latest run, or --run, changed.")] = False,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output", "-o", help=".jsonl, .json, .csv, .xlsx, .parquet, or .warc.gz for its archive."
-        ),
+        typer.Option("--output", "-o", help=".jsonl, .json, .csv, .xlsx, .parquet, or .warc.gz for its archive."),
     ] = None,
 ) -> None:
     """Write a model's saved records, or their changes, to a file."""

@@ -2,17 +2,13 @@
 
 import re
 from contextlib import ExitStack
-from io import StringIO
 from pathlib import Path
-from typing import Any
-
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from pagemodel._errors import UsageError
 from pagemodel.cli import _local
 from pagemodel.cli._opening import open_page
 from pagemodel.cli._report import say
+from pagemodel.model._writing import as_yaml
 from pagemodel.page._errors import PageError
 from pagemodel.page._urls import absolute, is_web
 from pagemodel.suggest._page import suggest_steps, suggested_key
@@ -55,7 +51,7 @@ def _list_model(url: str) -> str | None:
         return None
     # A title is the site's text, and must not be taken for a variable.
     head = {"description": document.title.replace("${", "$ {")[:200], "key": suggested_key(steps)}
-    return _as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})
+    return as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})
 
 
 def _web_address(given: str) -> str:
@@ -80,26 +76,3 @@ def _write(output: Path, text: str, *, force: bool) -> None:
             file.write(text)
     except OSError as error:
         raise UsageError(f"{output} cannot be written: {error.strerror}") from None
-
-
-def _as_yaml(model: dict[str, Any]) -> str:
-    yaml, stream = YAML(), StringIO()
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.width = 4096
-    yaml.dump(_styled(model, ""), stream)
-    return stream.getvalue()
-
-
-def _styled(value: Any, key: str) -> Any:
-    """A line for each step and each field."""
-    if isinstance(value, list):
-        sequence = CommentedSeq(_styled(inner, "") for inner in value)
-        if key == "key":
-            sequence.fa.set_flow_style()
-        return sequence
-    if isinstance(value, dict):
-        mapping = CommentedMap((name, _styled(inner, name)) for name, inner in value.items())
-        if key not in ("", "extract", "table", "columns"):
-            mapping.fa.set_flow_style()
-        return mapping
-    return value

@@ -40,7 +40,7 @@ def not_a_page(content_type: str, url: str) -> NotAPage:
 
 def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool = False) -> Document:
     if body.startswith(b"\x1f\x8b"):
-        body, content_type = _unzip(body, url), "application/octet-stream"
+        body, content_type = unzipped(body, url), "application/octet-stream"
     kind = media_type(content_type)
     text = html_to_unicode(content_type, body)[1]
     # Servers often send data under a general type.
@@ -60,7 +60,7 @@ def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool 
     return _plain(url, text, "text", None)
 
 
-def _unzip(body: bytes, url: str) -> bytes:
+def unzipped(body: bytes, url: str) -> bytes:
     try:
         plain = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_PAGE_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:

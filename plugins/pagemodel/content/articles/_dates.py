@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta, timezone
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
@@ -32,6 +32,8 @@ _SPELLINGS = [
 ]
 _TIME = re.compile(r"[^\d]{1,8}(\d\d?):(\d\d)(?::(\d\d))?\s*(?:([ap])\.?m\b\.?)?\s*(?:(utc|gmt)(?![+-]))?")
 _IN_URL = re.compile(r"[/-]((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)[/-]")
+# In JSON-LD that is no valid JSON, and in the RDF of a blog's trackback.
+_UNPARSED = re.compile(r"""(?:"datePublished"\s*:\s*|\bdc:date=)"([^"]{10,40})\"""")
 _UPDATED = re.compile(r"updat|modif|edited|reviewed|aktuali|actuali|atuali|mis à jour|обновл|оновл", re.IGNORECASE)
 _LONGEST_DATELINE = 120
 
@@ -55,7 +57,22 @@ def published_of(declared: Declared, near: list[Segment], url: str | None, langu
     if best is None:
         return None
     # Another source may add the time, or the offset, to the same moment.
-    return max((stamp for stamp in (best, *stamps, *times) if stamp.startswith(best)), key=len)
+    fullest = max((stamp for stamp in (best, *stamps, *times) if stamp.startswith(best)), key=len)
+    return _in_own_zone(fullest, declared.document.markup) if fullest.endswith("+00:00") else fullest
+
+
+def _in_own_zone(stamp: str, markup: str) -> str:
+    """A page that declares UTC often has the same moment by its own clock too, and that says on which day it was."""
+    moment = datetime.fromisoformat(stamp)
+    twins = (
+        re.findall(rf"(\d{{4}}-\d\d-\d\d[T ]\d\d:{moment:%M:%S})(?![.\d]*(?:Z|\+00))", markup) if moment.second else ()
+    )
+    for twin in twins:
+        with suppress(ValueError):
+            offset = datetime.fromisoformat(twin) - moment.replace(tzinfo=None)
+            if timedelta(0) < abs(offset) <= timedelta(hours=14):
+                return moment.astimezone(timezone(offset)).isoformat()
+    return stamp
 
 
 def _declarations(declared: Declared) -> Iterator[str]:
@@ -66,6 +83,7 @@ def _declarations(declared: Declared) -> Iterator[str]:
     )
     yield from declared.meta(*_METAS[3:])
     yield next(declared.microdata("datePublished"), "")
+    yield from _UNPARSED.findall(declared.document.markup)[:1]
 
 
 def read_stamp(text: str, language: str | None) -> str | None:

@@ -32,7 +32,7 @@ def most_sessions() -> int:
 
 
 @contextlib.contextmanager
-def _seat(database: sa.Engine) -> Iterator[bool]:
+def seat(database: sa.Engine) -> Iterator[bool]:
     """Seats are locks in Postgres, so they count over all API servers, and none outlives its holder."""
     with database.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.detach()  # it is held for long, and closing it for good is what frees the lock
@@ -63,7 +63,7 @@ async def editor(
     line = _Line(socket)
 
     def serve() -> tuple[int, str]:
-        with _seat(host.database()) as is_seated:
+        with seat(host.database()) as is_seated:
             if not is_seated:
                 return (
                     FULL,

@@ -19,7 +19,7 @@ from pagemodel.model import parse_model
 from pagemodel.page._errors import PageError
 from pagemodel.page._urls import absolute, address_of, is_web
 from pagemodel.studio._host import Host
-from pagemodel.studio.editor._socket import _seat, most_sessions
+from pagemodel.studio.editor._socket import most_sessions, seat
 from pagemodel.studio.editor._stage import Stage
 
 MOST_BLOCKS = 2_000
@@ -48,7 +48,7 @@ def capture(host: Host, given: str, classifier_name: str | None) -> dict[str, An
     if "@" in url.split("/")[2]:
         raise UsageError("Leave the login out of the address, since everyone who sees the labels would see it.")
     classifier = named_classifier(host.models_folder(), classifier_name)
-    with _seat(host.database()) as is_seated:
+    with seat(host.database()) as is_seated:
         if not is_seated:
             raise HTTPException(
                 429, f"All {most_sessions()} of the editor's browsers are in use. Close an editor, or try later."
