@@ -25,6 +25,7 @@ VERBS = (
     "debug",
     "repair",
     "train",
+    "corpus",
 )
 
 
@@ -36,7 +37,11 @@ def main() -> None:
         pretty_exceptions_enable=False,  # they print local variables, which may hold secrets
     )
     for verb in VERBS:
-        app.command(verb)(getattr(import_module(f"pagemodel.cli._{verb}"), verb))
+        command = getattr(import_module(f"pagemodel.cli._{verb}"), verb)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=verb)
+        else:
+            app.command(verb)(command)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in any locale
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed

@@ -36,3 +36,4 @@ LINKS = pa.schema(
         ("nofollow", pa.bool_()),
     ]
 )
+TABLES = {"pages": PAGES, "links": LINKS}

@@ -1,0 +1,100 @@
+"""A corpus: Parquet files named by the digest of their source, and a receipt for each source that is wholly in."""
+
+import hashlib
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pagemodel import _settings
+from pagemodel._errors import UsageError
+from pagemodel._extras import require_extra
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_NAME = re.compile(r"\w[\w.-]{0,99}")
+
+
+def _root() -> tuple[Any, str]:
+    import fsspec
+
+    url = os.environ.get("PAGEMODEL_CORPUS_URL") or str(_settings.home() / "corpora")
+    try:
+        system, root = fsspec.url_to_fs(url)
+    except (ImportError, ValueError) as error:
+        raise UsageError(f"PAGEMODEL_CORPUS_URL cannot be used: {error}") from None
+    return system, root.rstrip("/")
+
+
+class Corpus:
+    def __init__(self, name: str) -> None:
+        """One that may not exist yet. `folder` is a path in `system`, an fsspec file system."""
+        if not _NAME.fullmatch(name):
+            raise UsageError(f"{name!r} cannot name a corpus; use up to 100 letters, digits, dots, - and _")
+        require_extra("corpus", "a corpus")
+        self.name = name
+        self.system, root = _root()
+        self.folder = f"{root}/{name}"
+
+    @classmethod
+    def named(cls, name: str) -> "Corpus":
+        corpus = cls(name)
+        if not corpus.system.exists(f"{corpus.folder}/sources"):
+            others = f"; there are: {', '.join(names)}" if (names := cls.names()) else ""
+            raise UsageError(f"there is no corpus {name}{others}. Make it with: pagemodel corpus load {name} SOURCE")
+        return corpus
+
+    @staticmethod
+    def names() -> list[str]:
+        system, root = _root()
+        found = (folder.split("/")[-2] for folder in system.glob(f"{root}/*/sources"))
+        return sorted(filter(_NAME.fullmatch, found))
+
+    def receipts(self) -> list[dict[str, Any]]:
+        """One for each distinct content, so that a copy of a source counts once."""
+        self.system.invalidate_cache()
+        files = [file for file in self.system.find(f"{self.folder}/sources") if file.endswith(".json")]
+        receipts = map(json.loads, self.system.cat(files).values() if files else ())
+        return [receipt for _, receipt in sorted({receipt["digest"]: receipt for receipt in receipts}.items())]
+
+    @property
+    def version(self) -> str:
+        return hashlib.sha256("".join(receipt["digest"] for receipt in self.receipts()).encode()).hexdigest()[:16]
+
+    def part(self, table: str, digest: str) -> str:
+        return f"{self.folder}/{table}/{digest}.parquet"
+
+    @contextmanager
+    def connect(self) -> Iterator["DuckDBPyConnection"]:
+        """With the views `pages` and `links`."""
+        import duckdb
+
+        from pagemodel.corpus._layout import TABLES
+
+        digests = [receipt["digest"] for receipt in self.receipts()]
+        _settings.home().mkdir(parents=True, exist_ok=True)
+        # In the home folder, since /tmp may be held in memory.
+        with tempfile.TemporaryDirectory(prefix="spill-", dir=_settings.home()) as spill:
+            settings: dict[str, Any] = {
+                "memory_limit": os.environ.get("PAGEMODEL_CORPUS_MEMORY") or "1GB",
+                "temp_directory": spill,
+                "autoinstall_known_extensions": False,
+            }
+            try:
+                connection = duckdb.connect(config=settings)
+            except duckdb.Error as error:
+                raise UsageError(f"PAGEMODEL_CORPUS_MEMORY must be a size such as 4GB: {error}") from None
+            with connection:
+                connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
+                if is_remote := "file" not in self.system.protocol:
+                    connection.register_filesystem(self.system)
+                for table, schema in TABLES.items():
+                    files = [self.part(table, digest) for digest in digests]
+                    files = [self.system.unstrip_protocol(file) for file in files] if is_remote else files
+                    rows = connection.read_parquet(files) if files else connection.from_arrow(schema.empty_table())
+                    rows.create_view(table)
+                yield connection
