@@ -40,6 +40,7 @@ bench: setup-dev
 	@test -x $(PEERS)/bin/python || $(BIN)/uv venv --quiet --python $(BIN)/python $(PEERS)
 	@$(BIN)/uv pip sync --quiet --python $(PEERS)/bin/python requirements/bench.txt
 	$(BIN)/python benchmarks/compare.py --peers $(CURDIR)/$(PEERS)/bin/python $(ARGS)
+	$(BIN)/python benchmarks/corpus.py
 
 bench-scale: setup-dev
 	$(BIN)/python benchmarks/scale.py $(ARGS)

@@ -1,5 +1,6 @@
 """The DAG of a model: plan, a mapped stage for each level of fan-out, load."""
 
+import os
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -13,6 +14,7 @@ from pagemodel.crawl._program import MAX_STAGES, Program
 from pagemodel.model import Model, load_model
 from pagemodel.model._loading import model_files
 from pagemodel.model._model import After
+from pagemodel_operator._corpus import CORPUS_DAG_ID, corpus_dag
 from pagemodel_operator._folder import good_models, model_path, models_folder
 from pagemodel_operator._names import PREFIX, asset_of, dag_id_of
 from pagemodel_operator._operators import RETRIES, GatherOperator, LoadOperator, PlanOperator, ReplayOperator, RunHeld
@@ -34,9 +36,13 @@ def build_dags(
     :param default_args: for every task, such as `execution_timeout` or `executor_config`
     """
     callbacks = _callbacks(on_failure, on_held)
-    if (wanted := get_parsing_context().dag_id) and wanted.startswith(PREFIX):
+    if (wanted := get_parsing_context().dag_id) == CORPUS_DAG_ID:
+        return {CORPUS_DAG_ID: corpus_dag()}
+    if wanted and wanted.startswith(PREFIX):
         return {wanted: _dag_for_a_task(wanted.removeprefix(PREFIX), callbacks, default_args or {})}
-    return {dag_id_of(model.name): _dag(model, callbacks, default_args or {}) for model in good_models()}
+    dags = {dag_id_of(model.name): _dag(model, callbacks, default_args or {}) for model in good_models()}
+    # Without a place that all workers share, each would keep its own part of a corpus.
+    return dags | ({CORPUS_DAG_ID: corpus_dag()} if os.environ.get("PAGEMODEL_CORPUS_URL") else {})
 
 
 def crawl_tasks(
