@@ -4,7 +4,8 @@ import gzip
 import hashlib
 import random
 
-WORDS = ["the", "harbour", "was", "quiet", "and", "people", "walked", "along", "river", "with", "their", "children", "before", "market", "opened", "for", "city"]
+SENTENCE = "the harbour was quiet and people walked along river with their children before market opened for city"
+WORDS = SENTENCE.split()
 
 
 def record(url, block, kind="response", content_type="application/http; msgtype=response", extra=""):

@@ -75,7 +75,7 @@ def source_at(location: str, *, confined: bool = False) -> Source:
 
 
 def may_name_a_crawl(text: str) -> bool:
-    return re.fullmatch(r"\w[\w.-]*", text) is not None and not text.lower().endswith((".gz", "arc", ".wet", ".wat"))
+    return re.fullmatch(r"\w[\w.-]*", text) is not None and not (_ARCHIVE.search(text) or text.endswith(".gz"))
 
 
 def crawl_sources(name: str, open_database: Callable[[], "sa.Engine"], stack: ExitStack) -> list[Source]:
