@@ -9,12 +9,13 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urljoin
 
 import psutil
 
-sys.path[0] = str(Path(__file__).parents[1])
+sys.path[0] = str(Path(__file__).parents[1] / "tests")
 
 PAGEMODEL = str(Path(sys.executable).with_name("pagemodel"))
 
@@ -65,11 +66,10 @@ def report_memory(*arguments: str) -> None:
 
 
 def main() -> None:
-    from tests.corpora import write_warc
-
+    write_warc = import_module("corpora").write_warc
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--timed", type=int, default=2000, help="pages of 60 kB to read")
-    parser.add_argument("--loaded", type=int, default=100_000, help="pages of 3 kB to load and rank")
+    parser.add_argument("--timed", type=int, default=2000, help="pages of 60 sections to read")
+    parser.add_argument("--loaded", type=int, default=100_000, help="pages of 3 sections to load and rank")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"PAGEMODEL_HOME": folder, "PAGEMODEL_CORPUS_URL": f"{folder}/corpora", "OMP_NUM_THREADS": "1"}

@@ -19,7 +19,7 @@ def queried(corpus: Corpus, query: str) -> Iterator[tuple[list[str], Iterator[di
             if (relation := connection.sql(query)) is None:
                 yield [], iter(())
                 return
-            distinct = relation.query("answer", "select * from answer")  # numbers the names that repeat
+            distinct: Any = relation.query("answer", "select * from answer")  # numbers the names that repeat
             batches = distinct.to_arrow_reader(1000)
             rows = (row for batch in batches for row in batch.to_pylist())
             yield distinct.columns, (json.loads(json.dumps(row, default=_plain), parse_constant=str) for row in rows)
