@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 import sqlalchemy as sa
-from commoncrawls import local_commoncrawl
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from commoncrawls import local_commoncrawl
 from databases import database, postgres  # noqa: F401
 from pagemodel._errors import UsageError
 from pagemodel.page._archive._files import WarcFiles

@@ -26,6 +26,7 @@ VERBS = (
     "repair",
     "train",
     "corpus",
+    "commoncrawl",
 )
 
 

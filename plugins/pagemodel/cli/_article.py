@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
+from pagemodel.cli._options import Output
+
 
 def article(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Saved HTML files (.gz too), or folders.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help=".jsonl, .json, .csv, .xlsx or .parquet; else JSON Lines are printed."),
-    ] = None,
+    output: Output = None,
 ) -> None:
     """Read the title, text, date and author of saved pages, with no selectors."""
     from pagemodel.cli._article_files import COLUMNS, SavedPages

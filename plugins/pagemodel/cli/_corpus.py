@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pagemodel._extras import require_extra
+from pagemodel.cli._corpus_analysis import ANALYSES, Name
+from pagemodel.cli._options import Output
 
 if TYPE_CHECKING:
     from pagemodel.corpus._loading import Outcome
@@ -15,11 +17,9 @@ if TYPE_CHECKING:
 
 app = corpus = typer.Typer(help="Read web archives in bulk, and analyse them.", no_args_is_help=True)
 
-Name = Annotated[str, typer.Argument(help="The corpus.")]
 Sources = Annotated[
     list[str], typer.Argument(help="Archives: files, folders, patterns, URLs, *.paths.gz lists, runs or models.")
 ]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help=".jsonl, .json, .csv, .xlsx or .parquet.")]
 
 
 @app.command()
@@ -87,6 +87,10 @@ def list_corpora() -> None:
 
     if not write_output(map(sizes, Corpus.names()), None, ()):
         say("there is no corpus yet; make one with: pagemodel corpus load NAME SOURCE")
+
+
+for analysis in ANALYSES:
+    app.command()(analysis)
 
 
 def _files(sources: Sequence[str], stack: ExitStack) -> list["Source"]:

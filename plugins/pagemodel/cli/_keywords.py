@@ -1,10 +1,11 @@
 """`pagemodel keywords`."""
 
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from pagemodel.cli._options import Output
 
 
 def keywords(
@@ -12,10 +13,7 @@ def keywords(
     field: Annotated[str, typer.Option(help="The field that holds the text.")] = "text",
     top: Annotated[int, typer.Option(min=1, max=100, help="How many phrases at most.")] = 10,
     stop: Annotated[list[str] | None, typer.Option(help="A word or phrase to leave out; repeatable.")] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help=".jsonl, .json, .csv, .xlsx or .parquet; else JSON Lines are printed."),
-    ] = None,
+    output: Output = None,
 ) -> None:
     """List the phrases that stand out in a model's recent records against its earlier ones."""
     from pagemodel.cli import _local

@@ -6,16 +6,15 @@ from typing import Annotated
 
 import typer
 
+from pagemodel.cli._options import Output
+
 
 def run(
     model: Annotated[Path, typer.Argument(help="The model file.")],
     inputs: Annotated[
         list[str] | None, typer.Option("--input", "-i", help="Replaces the model's input; repeatable.")
     ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help=".jsonl, .json, .csv, .xlsx or .parquet; else JSON Lines are printed."),
-    ] = None,
+    output: Output = None,
     engine: Annotated[str | None, typer.Option(help="auto, browser or http.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many records.")] = None,
     date: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The run's logical day.")] = None,

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
+# Error pages and redirects count for no analysis. Of a URL's other captures, the latest does.
+_LATEST = "SELECT url, max(captured) AS captured FROM pages WHERE coalesce(status, 200) // 100 = 2 GROUP BY url"
 
 
 def _root() -> tuple[Any, str]:
@@ -69,8 +71,8 @@ class Corpus:
         return f"{self.folder}/{table}/{digest}.parquet"
 
     @contextmanager
-    def connect(self) -> Iterator["DuckDBPyConnection"]:
-        """With the views `pages` and `links`."""
+    def connect(self, *, confined: bool = False) -> Iterator["DuckDBPyConnection"]:
+        """With the views `pages`, `links` and `latest`. A confined one reads nothing else, and keeps its settings."""
         import duckdb
 
         from pagemodel.corpus._layout import TABLES
@@ -92,9 +94,19 @@ class Corpus:
                 connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
                 if is_remote := "file" not in self.system.protocol:
                     connection.register_filesystem(self.system)
+                readable = []
                 for table, schema in TABLES.items():
                     files = [self.part(table, digest) for digest in digests]
                     files = [self.system.unstrip_protocol(file) for file in files] if is_remote else files
                     rows = connection.read_parquet(files) if files else connection.from_arrow(schema.empty_table())
                     rows.create_view(table)
-                yield connection
+                    readable += files
+                connection.execute(f"CREATE VIEW latest AS {_LATEST}")
+                if confined:
+                    connection.execute("SET allowed_paths = ?", [readable])
+                    connection.execute("SET max_temp_directory_size = '8GB'; SET autoload_known_extensions = false")
+                    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+                try:
+                    yield connection
+                except duckdb.Error as error:
+                    raise UsageError(str(error)) from None

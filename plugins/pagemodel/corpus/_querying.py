@@ -16,15 +16,21 @@ def queried(corpus: Corpus, query: str) -> Iterator[tuple[list[str], Iterator[di
     """The columns and the rows, whose values are those of JSON."""
     with corpus.connect() as connection:
         try:
-            if (relation := connection.sql(query)) is None:
-                yield [], iter(())
-                return
-            distinct: Any = relation.query("answer", "select * from answer")  # numbers the names that repeat
-            batches = distinct.to_arrow_reader(1000)
-            rows = (row for batch in batches for row in batch.to_pylist())
-            yield distinct.columns, (json.loads(json.dumps(row, default=_plain), parse_constant=str) for row in rows)
+            yield answer_to(connection, query)
         except duckdb.Error as error:
             raise UsageError(f"{error}\nThe tables are `pages` and `links`; try: describe pages") from None
+
+
+def answer_to(connection: duckdb.DuckDBPyConnection, query: str) -> tuple[list[str], Iterator[dict[str, Any]]]:
+    if (relation := connection.sql(query)) is None:
+        return [], iter(())
+    distinct: Any = relation.query("answer", "select * from answer")  # numbers the names that repeat
+    return distinct.columns, rows_of(distinct)
+
+
+def rows_of(result: Any) -> Iterator[dict[str, Any]]:
+    rows = (row for batch in result.to_arrow_reader(1000) for row in batch.to_pylist())
+    return (json.loads(json.dumps(row, default=_plain), parse_constant=str) for row in rows)
 
 
 def _plain(value: Any) -> Any:

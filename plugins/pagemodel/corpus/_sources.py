@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 from pagemodel._errors import UsageError
+from pagemodel.corpus.commoncrawl._service import data_url
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
@@ -52,10 +53,6 @@ def _is_http(location: str) -> bool:
     return location.startswith(("http://", "https://"))
 
 
-def _common_crawl() -> str:
-    return (os.environ.get("PAGEMODEL_COMMONCRAWL_DATA_URL") or "https://data.commoncrawl.org").rstrip("/")
-
-
 def _settled(location: str) -> str:
     location = location.removeprefix("file://")
     return location if "://" in location else os.path.realpath(Path(location).expanduser())
@@ -65,7 +62,7 @@ def source_at(location: str, *, confined: bool = False) -> Source:
     """A confined one must lie under a prefix that an administrator allows."""
     settled = _settled(location)
     if confined:
-        given = os.environ.get("PAGEMODEL_CORPUS_SOURCES", _common_crawl()).split(",")
+        given = os.environ.get("PAGEMODEL_CORPUS_SOURCES", data_url()).split(",")
         allowed = tuple(_settled(prefix.strip()).rstrip("/") + "/" for prefix in given if prefix.strip())
         if re.search(r"\.\.|::|[\\\x00-\x1f]", unquote(settled)) or not f"{settled}/".startswith(allowed):
             raise UsageError(f"{location} is not under a prefix in PAGEMODEL_CORPUS_SOURCES; ask an administrator")
@@ -117,4 +114,4 @@ def _listed(source: Source) -> Iterator[str]:
     if len(content) > _MAX_LIST_BYTES:
         raise UsageError(f"{source.name} is longer than the limit of {_MAX_LIST_BYTES // 10**6} MB; split it")
     for line in filter(None, map(str.strip, content.decode("utf-8-sig").splitlines())):
-        yield line if "://" in line else f"{_common_crawl()}/{line}"
+        yield line if "://" in line else f"{data_url()}/{line}"

@@ -52,6 +52,7 @@ def airflow_environment(
         "AIRFLOW_CONN_PAGEMODEL_WEBDRIVER": json.dumps(_webdriver_connection(driver_url)),
         "PAGEMODEL_HOME": str(home.path.parent),
         "PAGEMODEL_KEY": local_key(home.path.parent),  # so that `pagemodel debug` can open the tasks' branches
+        "PAGEMODEL_CORPUS_URL": os.environ.get("PAGEMODEL_CORPUS_URL") or str(home.path.parent / "corpora"),
         "PAGEMODEL_MODELS": str(models),
         "PAGEMODEL_ALLOW_PRIVATE": _joined(_LOOPBACK_NETWORKS, os.environ.get("PAGEMODEL_ALLOW_PRIVATE")),
         # Tasks call the API server, which a proxy cannot reach.

@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pagemodel._errors import UsageError
-from pagemodel.studio import _screens, editor, inspection, labelling, news, operations
+from pagemodel.studio import _screens, corpora, editor, inspection, labelling, news, operations
 from pagemodel.studio._access import logged_in
 from pagemodel.studio._host import Host
 
@@ -36,6 +36,7 @@ def create_app(host: Host, lifespan: Callable[[FastAPI], AbstractAsyncContextMan
         *editor.ROUTERS,
         *news.ROUTERS,
         *labelling.ROUTERS,
+        *corpora.ROUTERS,
     ):
         app.include_router(router, dependencies=login)
     app.include_router(news.OPEN_ROUTER)  # a feed's address has a secret of its own

@@ -10,10 +10,11 @@ _shared = []
 
 
 @pytest.fixture
-def airflow():
+def airflow(tmp_path_factory):
     """One stack for all the tests in this folder."""
     if not _shared:
         variables = {"PAGEMODEL_SECRET_FROM_ENV": "env-s3cret-value", "UNRELATED": "none-of-its-business"}
+        variables["PAGEMODEL_CORPUS_SOURCES"] = str(tmp_path_factory.getbasetemp())
         _shared.append(_running.enter_context(started_airflow(**variables)))
         _running.callback(_shared.clear)
     return _shared[0]

@@ -113,11 +113,9 @@ class WarcFiles:
             return int(hours), facts["url"] != url, found.status >= 400, "rendered" not in facts, hours
 
         # Letter case and a last slash may matter to a site, so only the scheme and `www.` may differ.
-        candidates = (found for found in self._of(url) if _plain(found.line.facts["url"]) == _plain(url))
+        candidates = (found for found in self._of(url) if plain_url(found.line.facts["url"]) == plain_url(url))
         for found in sorted(candidates, key=distance):
-            capture = self.capture(found)
-            target = next((text for name, text in capture.headers if name.lower() == "location"), "")
-            if not (300 <= capture.status < 400 and _plain(absolute(target, capture.url) or "") == _plain(url)):
+            if not redirects_to_itself(capture := self.capture(found)):
                 return capture
         return None
 
@@ -156,5 +154,10 @@ class WarcFiles:
         return record, body
 
 
-def _plain(url: str) -> str:
+def plain_url(url: str) -> str:
     return url.partition("://")[2].removeprefix("www.").partition("#")[0]
+
+
+def redirects_to_itself(capture: Capture) -> bool:
+    target = next((text for name, text in capture.headers if name.lower() == "location"), "")
+    return 300 <= capture.status < 400 and plain_url(absolute(target, capture.url) or "") == plain_url(capture.url)

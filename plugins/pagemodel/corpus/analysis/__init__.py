@@ -1,0 +1,1 @@
+"""What a corpus tells of its pages and their links."""

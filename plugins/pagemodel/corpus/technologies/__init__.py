@@ -1,0 +1,1 @@
+"""Finds the technologies behind pages, by rules in the Wappalyzer format."""

@@ -1,0 +1,5 @@
+"""Questions to a corpus."""
+
+from pagemodel.studio.corpora import _routes
+
+ROUTERS = (_routes.router,)

@@ -1,0 +1,52 @@
+// Asks a corpus one question at a time.
+import { at, get } from "../api.js";
+import { query, region } from "../inspection/parts.js";
+import { count, empty, fill, h, recordsTable } from "../widgets.js";
+
+const options = (names) => names.map((name) => h("option", name));
+const by = (...names) => h("select", { name: "by", "aria-label": "By" }, options(names));
+const text = (name, hint) => h("input.grow", { name, placeholder: hint, "aria-label": hint, required: true });
+
+const QUESTIONS = {
+  ranks: () => by("host", "domain"),
+  technologies: () => by("technology", "domain", "page"),
+  backlinks: () => text("target", "A URL or a domain"),
+  similar: () => [
+    text("url", "A page of the corpus"),
+    by("page", "domain"),
+    h("input", { name: "language", placeholder: "Language", "aria-label": "Language, such as de", size: 8 }),
+  ],
+  sql: () => text("query", "select language, count(*) from pages group by all"),
+};
+
+async function answer(corpus, question, values) {
+  const { rows, has_more, remarks } = await get(at`/api/corpora/${corpus}/${question}` + query(values));
+  const size = has_more
+    ? `The first ${count(rows.length, "row")}. The command line gives all.`
+    : count(rows.length, "row");
+  return [
+    remarks.map((remark) => h("p.quiet", remark)),
+    rows.length ? [h("p.quiet", size), recordsTable(rows)] : h("div.card", empty("Nothing was found.")),
+  ];
+}
+
+export default async function show(main) {
+  const names = await get(at`/api/corpora`);
+  if (!names.length) {
+    const how = h("p", "Make one with ", h("code", "pagemodel corpus load"), ", or the DAG pagemodel-corpus-load.");
+    return fill(main, h("h1", "Corpora"), h("p"), h("div.card", empty(h("p", "There is no corpus yet."), how)));
+  }
+  const corpus = h("select", { "aria-label": "Corpus" }, options(names));
+  const question = h("select", { "aria-label": "Question" }, options(Object.keys(QUESTIONS)));
+  const [details, results] = [h("div.row.grow"), h("div")];
+  const showResults = region(results);
+  question.onchange = () => fill(details, QUESTIONS[question.value]());
+  question.onchange();
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const values = Object.fromEntries([...new FormData(event.target)].filter(([, given]) => given));
+    showResults(() => answer(corpus.value, question.value, values), "Reading the corpus…");
+  };
+  const form = h("form.row", { onsubmit }, corpus, question, details, h("button.primary", "Ask"));
+  fill(main, h("h1", "Corpora"), h("p.quiet", "Pages and links from web archives."), form, h("p"), results);
+}
