@@ -83,6 +83,7 @@ def main() -> None:
                 write_warc(Path(folder, f"{part}.warc.gz"), range(part, options.loaded, 8), 3)
             report_memory("load", "large", f"{folder}/*.warc.gz", "--workers", "2")
             report_memory("ranks", "large")
+            report_memory("similar", "large", "https://www.site3.example/page/3")
 
 
 if __name__ == "__main__":
