@@ -110,6 +110,13 @@ def test_the_starter_rules(corpus_of):
     assert len(read_rules(STARTER).technologies) >= 60
 
 
+def test_a_sites_own_version_after_a_script_is_not_the_librarys(corpus_of):
+    body = "<script src=/libs/jquery/1.6.4/jquery.min.js?ver=4.9.15></script><script src=/vue.js?ver=6.1></script>"
+    with corpus_of({"https://shop.example/": body}) as connection:
+        found = {row["technology"]: row["versions"] for row in technologies(connection, "domain", None, print)}
+    assert found == {"jQuery": ["1.6.4"], "Vue.js": []}
+
+
 def test_the_format_of_rules(tmp_path):
     rules = {
         "Shop": {
