@@ -12,10 +12,15 @@ SHOP = {
 
 
 def use_tool(browser, step, tool):
-    ActionChains(browser.driver, duration=0).move_to_element(
-        browser.find(f"[data-step='steps.{step}'] .title")
-    ).perform()
-    browser.all(f"[data-step='steps.{step}'] [title='{tool}']")[0].click()
+    """The list is drawn anew as the steps replay, which may be between the hover and the click."""
+
+    def attempt():
+        title = browser.find(f"[data-step='steps.{step}'] .title")
+        ActionChains(browser.driver, duration=0).move_to_element(title).perform()
+        button = browser.all(f"[data-step='steps.{step}'] [title='{tool}']")[0]
+        return button.is_displayed() and (button.click() or True)
+
+    browser.until(attempt)
 
 
 def commands(browser):
