@@ -70,6 +70,14 @@ def test_the_basic_commands(serve, crawl, driver):
     assert Path(result.records[0]["file"]["uri"].removeprefix("file://")).read_bytes() == b"%PDF"
 
 
+def test_a_page_whose_scripts_ran_before_ours_is_given_time(serve, crawl, monkeypatch):
+    never_installed = property(lambda _: "", lambda *_: None)
+    monkeypatch.setattr("pagemodel.page._browser._wire.Wire.preload", never_installed, raising=False)
+    site = serve({"/": html("<pre>…</pre>", "setTimeout(() => q('pre').textContent = 'late', 900)")})
+    model = "steps: [{goto: '${input}'}, {extract: {at: pre}}]"
+    assert crawl(model, site, engine="browser").column("at") == ["late"]
+
+
 def test_tabs_dialogs_and_data(serve, crawl, driver):
     buttons = """<a class=go href=/item/1 target=_blank>1</a> <a class=go href=/item/2 onclick="alert(1); return !confirm('Stay?')">2</a>
         <button class=go onclick="window.open('/item/3')">3</button> <a class=go href=/data.json>4</a>"""

@@ -102,6 +102,9 @@
     setTimer(release, SOCKET_MS);
   }
 
+  // A new tab can start before this script is in place. The timers that it set until then can only be waited out.
+  if (document.scripts.length) setTimer(hold("unseen timers"), SHORT_MS);
+
   watchTimer("setTimeout", false);
   watchTimer("setInterval", true);
   for (const name of ["clearTimeout", "clearInterval"]) {
