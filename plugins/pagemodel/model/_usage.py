@@ -16,19 +16,19 @@ _TEMPLATE_KEYS = (
 )
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | dict):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts(inner)
+            yield from texts_in(inner)
 
 
 def own_references(part: Shape) -> list[str]:
     """The `${names}` in a part's own keys."""
     given = vars(part)
     keys = ("key",) if isinstance(part, steps.Press) else _TEMPLATE_KEYS
-    names = [name for key in keys if given.get(key) for text in _texts(given[key]) for name in references(text)]
+    names = [name for key in keys if given.get(key) for text in texts_in(given[key]) for name in references(text)]
     return names + regex_references(given.get("regex") or given.get("matches") or "")
 
 

@@ -1,11 +1,11 @@
 """What a subscriber follows: a model's records, or those of one section or with one keyword."""
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from pagemodel.content._keywords import words_of
+from pagemodel.model._usage import texts_in
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese and Chinese
 
@@ -23,12 +23,12 @@ class Interest(NamedTuple):
             return True
         wanted = self.section.strip("/ ").casefold()
         path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", str(record.get("url") or ""))).casefold()
-        return f"/{wanted}/" in path or wanted in (name.strip().casefold() for name in _texts(record.get("section")))
+        return f"/{wanted}/" in path or wanted in (name.strip().casefold() for name in texts_in(record.get("section")))
 
     def _has_keyword(self, record: dict[str, Any]) -> bool:
         if not self.keyword:
             return True
-        texts = (text for text in _texts(record) if not text.startswith(("http://", "https://")))
+        texts = (text for text in texts_in(record) if not text.startswith(("http://", "https://")))
         if _UNSPACED.search(self.keyword):
             return any(self.keyword.lower() in text.lower() for text in texts)
         wanted = _spaced(self.keyword)
@@ -39,11 +39,3 @@ def _spaced(text: str) -> str:
     """Whole words, so that “art” is not found in “party”, though “Obama” is in “Obama's”."""
     words = words_of(re.sub("['’.&-]", " ", text))
     return f" {' '.join(words)} "
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts(inner)
