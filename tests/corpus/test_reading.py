@@ -9,7 +9,7 @@ import pytest
 from corpora import packed, page, page_url, record, response
 from pagemodel._errors import UsageError
 from pagemodel.corpus.reading import Tally, read_pages
-from pagemodel.corpus.reading._markup import resolver
+from pagemodel.corpus.reading._links import resolver
 from pagemodel.page._urls import absolute, is_web
 
 URL = "https://a.example/shop/"

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from html import unescape
 
-from pagemodel.corpus.reading._markup import resolver
+from pagemodel.corpus.reading._links import follows_none, link_to, resolver
 from pagemodel.corpus.reading._page import Page
 
 
@@ -23,11 +23,14 @@ def read_wat(url: str, content: bytes) -> Page | None:
     for meta in head.get("Metas", ()):
         if name := meta.get("name") or meta.get("property"):
             page.meta.append((name.lower(), meta.get("content", "")))
+    unfollowed = follows_none(page)
     for link in (*head.get("Scripts", ()), *html.get("Links", ())):
+        # Older WAT files leave character references as they were written.
         if "url" not in link or not (target := resolve(link["url"].replace("&amp;", "&"))):
             continue
         if link.get("path") in ("A@/href", "AREA@/href"):
-            page.links.append((target, link.get("text", ""), "nofollow" in link.get("rel", "")))
+            anchor = unescape(link.get("text") or link.get("alt", ""))
+            page.links.append(link_to(target, anchor, link.get("rel", ""), unfollowed=unfollowed))
         elif link.get("path") == "SCRIPT@/src":
             page.scripts.append(target)
     return page
