@@ -24,7 +24,7 @@ class LocalCommonCrawl:
         self.site = Site({"/index/*": self._index, "/data/*": self._data})
         self.environment = {
             f"PAGEMODEL_COMMONCRAWL_{name.upper()}_URL": self.site.url + name for name in ("index", "data")
-        }
+        } | {"PAGEMODEL_COMMONCRAWL_PAUSE": "0.01"}
 
     def add(self, crawl, url, body, captured=datetime(2024, 3, 1, tzinfo=UTC), extra=""):
         name, record = f"crawl-data/{crawl}/0.warc.gz", packed(response(url, body.encode(), extra=extra))

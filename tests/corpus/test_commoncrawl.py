@@ -67,6 +67,12 @@ def test_a_failing_index_is_not_taken_for_an_empty_one(server):
         list(_cdx.find(NEW, SHOP[0]))
 
 
+def test_a_pause_that_is_no_number_is_refused(server, monkeypatch):
+    monkeypatch.setenv("PAGEMODEL_COMMONCRAWL_PAUSE", "2s")
+    with pytest.raises(UsageError, match=r"takes seconds below 100, such as 0\.5, not `2s`"):
+        list(_cdx.find(NEW, SHOP[0]))
+
+
 def test_a_record_comes_by_range_from_the_crawl_of_its_time(server):
     server.add(NEW, "https://cut.example/", "<h1>start", extra="WARC-Truncated: length\r\n")
     archive, (_, now) = CommonCrawl("all"), CommonCrawl("all").times(SHOP[0])

@@ -1,6 +1,7 @@
 """Requests to Common Crawl. Its index is shared by everyone, so it gets one at a time, and a rest when it asks."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -11,12 +12,12 @@ from typing import TypeVar
 import tenacity
 import urllib3
 
+from pagemodel._errors import UsageError
 from pagemodel.page._errors import Hopeless, Unavailable
 
 Result = TypeVar("Result")
 
 TRIES = 7
-PAUSE_SECONDS = 1.0  # between two requests to the index, and doubled at each further try
 _MOST_INDEX_BYTES = 200_000_000
 _one_at_a_time = threading.Lock()
 _free_at = 0.0
@@ -31,8 +32,11 @@ def data_url() -> str:
 
 
 def _pause() -> float:
-    """A mirror on this machine needs no sparing."""
-    return PAUSE_SECONDS / 100 if "//127.0.0.1" in index_url() else PAUSE_SECONDS
+    """The seconds between two requests to the index, which double at each further try."""
+    given = os.environ.get("PAGEMODEL_COMMONCRAWL_PAUSE", "").strip() or "1"
+    if not re.fullmatch(r"\d{1,2}(\.\d+)?", given):
+        raise UsageError(f"PAGEMODEL_COMMONCRAWL_PAUSE takes seconds below 100, such as 0.5, not `{given}`")
+    return float(given)
 
 
 @cache
