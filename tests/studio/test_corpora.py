@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from selenium.webdriver.support.select import Select
 
@@ -48,3 +50,4 @@ def test_each_question_on_the_screen(studio, web, browser):
             browser.find("input").send_keys(typed)
         browser.click("Ask")
         browser.sees(shown)
+        assert not re.search(r"\.0*[1-9]\d{4}", browser.find("main").text)

@@ -19,14 +19,19 @@ const QUESTIONS = {
   sql: () => text("query", "select language, count(*) from pages group by all"),
 };
 
+// A score needs no 17 digits. The numbers of a query stay as they are.
+const short = (given) => (typeof given === "number" && !Number.isInteger(given) ? Number(given.toPrecision(4)) : given);
+const shortened = (row) => Object.fromEntries(Object.entries(row).map(([name, given]) => [name, short(given)]));
+
 async function answer(corpus, question, values) {
   const { rows, has_more, remarks } = await get(at`/api/corpora/${corpus}/${question}` + query(values));
   const size = has_more
     ? `The first ${count(rows.length, "row")}. The command line gives all.`
     : count(rows.length, "row");
+  const shown = question === "sql" ? rows : rows.map(shortened);
   return [
     remarks.map((remark) => h("p.quiet", remark)),
-    rows.length ? [h("p.quiet", size), recordsTable(rows)] : h("div.card", empty("Nothing was found.")),
+    rows.length ? [h("p.quiet", size), recordsTable(shown)] : h("div.card", empty("Nothing was found.")),
   ];
 }
 
@@ -38,9 +43,12 @@ export default async function show(main) {
   }
   const corpus = h("select", { "aria-label": "Corpus" }, options(names));
   const question = h("select", { "aria-label": "Question" }, options(Object.keys(QUESTIONS)));
-  const [details, results] = [h("div.row.grow"), h("div")];
+  const [details, results] = [h("div.row"), h("div")];
   const showResults = region(results);
-  question.onchange = () => fill(details, QUESTIONS[question.value]());
+  question.onchange = () => {
+    fill(details, QUESTIONS[question.value]());
+    details.classList.toggle("grow", Boolean(details.querySelector(".grow")));
+  };
   question.onchange();
   const onsubmit = (event) => {
     event.preventDefault();
