@@ -22,6 +22,19 @@ class Block:
     part: int  # the outermost element that begins with the block, and holds nothing of another
 
 
+def _share_a_head(outline: Outline, earlier: int, title: int) -> bool:
+    """Whether a title belongs with the line before it."""
+    one, other = outline.layout.boxes[earlier], outline.layout.boxes[title]
+    around = outline.common(one.holder, other.holder)
+    if not outline.is_title[earlier]:  # a number or a kicker, which opens the element that they share
+        opens = outline.first[around] == earlier == title - 1 and outline.layout.parts[around].tag != "body"
+        return opens and one.letters <= 2 * _SCRAP
+    if one.holder == other.holder or not outline.level[other.holder]:
+        return True  # a line that merely stands out, such as a byline
+    # A subtitle, unlike the first of several sections, has no sibling.
+    return outline.level[one.holder] != outline.level[other.holder] and not outline.has_sections[around]
+
+
 def _distance(outline: Outline, earlier: int, later: int) -> float:
     one, other = outline.layout.boxes[earlier], outline.layout.boxes[later]
     region = outline.region[one.holder]
@@ -30,16 +43,14 @@ def _distance(outline: Outline, earlier: int, later: int) -> float:
     if outline.is_small_card(region):
         return 0
     if outline.is_title[later]:
-        # A line that merely stands out, such as a byline under a heading, stays with that heading.
-        continues = one.holder == other.holder or not outline.level[other.holder]
-        return 0 if continues and outline.is_title[earlier] else math.inf
+        return 0 if _share_a_head(outline, earlier, later) else math.inf
     depth = outline.depth
     hops = depth[one.holder] + depth[other.holder] - 2 * depth[outline.common(one.holder, other.holder)]
     across = max(0, other.left - one.right, one.left - other.right)
     down = max(0, other.top - one.bottom, one.top - other.bottom)
     gap = math.hypot(across, down) / max(one.font, other.font) / _GAP_EMS
     tags = [outline.layout.parts[box.holder].tag for box in (one, other)]
-    if {*tags} <= {"td", "th"} and hops <= 5:
+    if {*tags} <= {"td", "th", "dt", "dd"} and hops <= 5:
         return 0
     if hops <= 2 and tags[0] == tags[1] != "div":
         gap = min(gap, 0.5)  # a picture between two paragraphs does not part them

@@ -51,6 +51,7 @@ class Box:
 @dataclass
 class Layout:
     title: str
+    types: str  # that it declares, such as `NewsArticle og:article`
     width: float
     parts: list[Part]
     boxes: list[Box]  # in the order of the markup
@@ -61,7 +62,8 @@ class Layout:
             raise Hopeless(f"the page has over {MOST_BOXES:,} pieces of text; read it with `each`")
         boxes = [Box(**box | {"text": clean(box["text"])}) for box in report["boxes"]]
         parts = [Part(**part) for part in report["elements"]]
-        return cls(report["title"], max(report["width"], 1), parts, [box for box in boxes if box.text and box.letters])
+        boxes = [box for box in boxes if box.text and box.letters]
+        return cls(report["title"], report["types"], max(report["width"], 1), parts, boxes)
 
 
 @cache

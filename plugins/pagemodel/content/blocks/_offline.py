@@ -15,7 +15,8 @@ _EMPTY_PAGE = """data:text/html,<!doctype html><meta http-equiv="Content-Securit
 content="default-src 'none'; style-src 'unsafe-inline'">"""
 _SHOW = """
 const parsed = new DOMParser().parseFromString(arguments[0], "text/html");
-for (const part of parsed.querySelectorAll("script, noscript, link, meta, base, frame, object, embed")) part.remove();
+const active = 'script:not([type="application/ld+json"]), meta:is([http-equiv], :not([property]))';
+for (const part of parsed.querySelectorAll(`${active}, noscript, link, base, frame, object, embed`)) part.remove();
 for (const frame of parsed.querySelectorAll("iframe")) frame.replaceWith(parsed.createElement("canvas"));
 // A named form or picture would hide the document's own property of that name.
 for (const named of parsed.querySelectorAll("form, img, input")) named.removeAttribute("name");

@@ -10,7 +10,8 @@ _LANDMARKS = frozenset(
     ("nav", "aside", "footer", "article", "main", "dialog", "navigation", "complementary", "contentinfo", "banner")
 )
 _CARD_TAGS = frozenset(("div", "li", "section", "article", "a"))
-_LONGEST_TITLE = 160  # letters
+_ITEMS = frozenset(("th", "td", "li", "dd"))
+_LONGEST_TITLE, _SHORT_CARD = 160, 600  # letters
 
 
 class Outline:
@@ -30,6 +31,8 @@ class Outline:
             self.level[n] = own or self.level[part.parent]
         self.is_title = [self._is_title(box, boxes[n + 1 : n + 2]) for n, box in enumerate(boxes)]
         self.titles = self.summed(self.is_title)
+        self.letters = self.summed(box.letters for box in boxes)
+        self.has_sections = self._has_sections()
         self.twins = self._twins()
         self.is_card = [self._is_card(n) for n in range(len(parts))]
         self.region = [0] * len(parts)  # the nearest card or landmark
@@ -53,11 +56,23 @@ class Outline:
             return False
         if self.level[box.holder]:
             return True
-        if not following or box.letters > _LONGEST_TITLE or self.layout.parts[box.holder].tag in ("th", "td", "li"):
+        if not following or box.letters > _LONGEST_TITLE or self.layout.parts[box.holder].tag in _ITEMS:
             return False
         after = following[0]
         stands_out = box.font >= 1.2 * after.font or (box.bold == box.letters and 2 * after.bold < after.letters)
         return stands_out and 2 * after.letters > box.letters and 2 * sum(map(str.isalpha, box.text)) > box.letters
+
+    def _has_sections(self) -> list[bool]:
+        """Whether an element holds two headings of one level."""
+        parts = self.layout.parts
+        levels, twice = [0] * len(parts), [False] * len(parts)
+        for n in range(len(parts) - 1, 0, -1):
+            parent = parts[n].parent
+            if self.count[n] and self.level[n] and not self.level[parent]:
+                levels[n] = 1 << self.level[n]
+            twice[parent] |= twice[n] or bool(levels[parent] & levels[n])
+            levels[parent] |= levels[n]
+        return twice
 
     def _twins(self) -> list[int]:
         """For an element with a head and more, how many of its siblings have the same tag and kind of head."""
@@ -81,7 +96,9 @@ class Outline:
         return self.layout.parts[part].tag in _CARD_TAGS and self.twins[part] >= (2 if self.titles[part] else 3)
 
     def is_small_card(self, part: int) -> bool:
-        return self.is_card[part] and self.count[part] <= 30 and self.titles[part] <= 1
+        """It is one block. In a short card, a bold price or a second heading begins nothing new."""
+        is_short = self.letters[part] <= _SHORT_CARD and not self.has_sections[part]
+        return self.is_card[part] and self.count[part] <= 30 and (self.titles[part] <= 1 or is_short)
 
     def common(self, one: int, other: int) -> int:
         """The innermost element around both."""

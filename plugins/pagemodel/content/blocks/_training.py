@@ -19,9 +19,9 @@ from pagemodel.content.blocks._features import Table
 
 FOLDS, BETA = 5, 0.5
 WANTED_RECALL, WANTED_PRECISION = 0.85, 0.9
-GRID = tuple(product((0.5, 2.0, 8.0), (0.003, 0.01)))  # C and gamma
+GRID = tuple(product((0.7, 2.0, 6.0), (0.002, 0.007)))  # C and gamma
 # An SVM's time grows with the square of its examples, so each fit takes a sample of at most this many.
-MOST_IN_SEARCH, MOST_IN_FIT = 5_000, 14_000
+MOST_IN_FIT = 14_000
 _CURVE = (0.1, 0.25, 0.5)
 
 Pages = Sequence[Examples]
@@ -68,11 +68,11 @@ def by_words(pages: Pages, kept: NDArray[np.bool_]) -> Figures:
     return _figures(kept, np.concatenate([p.content_words for p in pages]), np.concatenate([p.words for p in pages]))
 
 
-def _fit(pages: Pages, c: float, gamma: float, most: int) -> Classifier:
+def _fit(pages: Pages, c: float, gamma: float) -> Classifier:
     features, labels = _features(pages), labels_of(pages)
     # A page of a thousand blocks must not outvote twenty sites.
     say = np.concatenate([np.full(len(page.words), min(1, 50 / len(page.words))) for page in pages])
-    chosen = np.random.default_rng(0).choice(len(say), min(most, len(say)), replace=False, p=say / say.sum())
+    chosen = np.random.default_rng(0).choice(len(say), min(MOST_IN_FIT, len(say)), replace=False, p=say / say.sum())
     if len(set(labels[chosen])) < 2:
         raise UsageError("too few sites have both content and other blocks; label both kinds on more sites")
     mean, scale = features.mean(0), np.maximum(features.std(0), 0.05)
@@ -80,11 +80,11 @@ def _fit(pages: Pages, c: float, gamma: float, most: int) -> Classifier:
     return Classifier(mean, scale, svm.support_vectors_, svm.dual_coef_[0], gamma, float(svm.intercept_[0]))
 
 
-def _cross_validated(pages: Pages, c: float, gamma: float, most: int) -> tuple[float, NDArray[np.bool_], Table]:
+def _cross_validated(pages: Pages, c: float, gamma: float) -> tuple[float, NDArray[np.bool_], Table]:
     """The mean F0.5, and every block's label and its score from the fit that did not see its site."""
     results = []
     for fitted, held in GroupKFold(FOLDS).split(pages, groups=[page.site for page in pages]):
-        classifier, fold = _fit([pages[n] for n in fitted], c, gamma, most), [pages[n] for n in held]
+        classifier, fold = _fit([pages[n] for n in fitted], c, gamma), [pages[n] for n in held]
         results.append((labels_of(fold), classifier.scores(_features(fold))))
     mean = np.mean([fbeta_score(labels, scores > 0, beta=BETA, zero_division=0) for labels, scores in results])
     return float(mean), np.concatenate([r[0] for r in results]), np.concatenate([r[1] for r in results])
@@ -121,13 +121,13 @@ def train(pages: Pages, tell: Callable[[str], None]) -> Training:
     known, test = [p for p in pages if p.site not in test_sites], [p for p in pages if p.site in test_sites]
     searched = {}
     for c, gamma in GRID:
-        searched[c, gamma] = _cross_validated(known, c, gamma, MOST_IN_SEARCH)
+        searched[c, gamma] = _cross_validated(known, c, gamma)
         tell(f"C {c:g}, gamma {gamma:g}: F0.5 {searched[c, gamma][0]:.3f}")
     c, gamma = max(GRID, key=lambda point: searched[point][0])
     threshold, strict = _thresholds(*searched[c, gamma][1:])
 
     def fitted(on: Pages) -> Classifier:
-        classifier = _fit(on, c, gamma, MOST_IN_FIT)
+        classifier = _fit(on, c, gamma)
         return replace(classifier, bias=classifier.bias - threshold)
 
     curve = []

@@ -17,6 +17,16 @@ function measure(scope, mostBoxes) {
     return (host instanceof Element ? `${selectorOf(host)} >>> ` : "") + CSS.escape(element.localName);
   };
 
+  // What the page says that it is, in JSON-LD or OpenGraph.
+  function declaredTypes() {
+    const all = (selector) => [...Document.prototype.querySelectorAll.call(document, selector)];
+    const data = all('script[type="application/ld+json"]').map((script) => script.textContent);
+    const types = data.flatMap((text) => [...text.matchAll(/"@type"[\s:[]*"(\w{1,40})"/g)].map((match) => match[1]));
+    const shared = all('meta[property="og:type"]').map((meta) => `og:${meta.content.match(/\w{0,40}/)}`);
+    if (all('meta[property="article:published_time"]').length) shared.push("published");
+    return [...new Set([...types, ...shared])].join(" ");
+  }
+
   function childrenOf(element) {
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     return slotted.length ? slotted : (element.shadowRoot ?? element).childNodes;
@@ -110,5 +120,5 @@ function measure(scope, mostBoxes) {
   }
   for (const one of boxes) one.text = one.text.toWellFormed();
   for (const one of elements) one.names = one.names.toWellFormed();
-  return { title: document.title.toWellFormed(), width: innerWidth, elements, boxes };
+  return { title: document.title.toWellFormed(), types: declaredTypes(), width: innerWidth, elements, boxes };
 }
