@@ -98,6 +98,10 @@ def _run(request: Request, model: Model, surroundings: Surroundings, visit: Visi
     origins = origins_of(model, visit.inputs, visit.day, secrets)
     plan = Plan(_local.new_run_id(), model, engine, visit.day, datetime.now(UTC), origins, request.limit)
     first = first_branches(model, visit.inputs, secrets)
+    if plan.records_archive:
+        from pagemodel.store._archives import archives_folder
+
+        archives_folder()  # a store that does not answer must not cost a crawl its archive
     with ExitStack() as stack:
         if request.save:
             return _run_saved(stack, request, plan, surroundings, visit, list(first))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pagemodel import _settings
 from pagemodel._errors import UsageError
 from pagemodel._extras import require_extra
+from pagemodel._storage import folder_at
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -22,14 +23,8 @@ _LATEST = "SELECT url, max(captured) AS captured FROM pages WHERE coalesce(statu
 
 
 def _root() -> tuple[Any, str]:
-    import fsspec
-
     url = os.environ.get("PAGEMODEL_CORPUS_URL") or str(_settings.home() / "corpora")
-    try:
-        system, root = fsspec.url_to_fs(url)
-    except (ImportError, ValueError) as error:
-        raise UsageError(f"PAGEMODEL_CORPUS_URL cannot be used: {error}") from None
-    return system, root.rstrip("/")
+    return folder_at(url, "PAGEMODEL_CORPUS_URL")
 
 
 class Corpus:
@@ -58,7 +53,6 @@ class Corpus:
 
     def receipts(self) -> list[dict[str, Any]]:
         """One for each distinct content, so that a copy of a source counts once."""
-        self.system.invalidate_cache()
         files = [file for file in self.system.find(f"{self.folder}/sources") if file.endswith(".json")]
         receipts = map(json.loads, self.system.cat(files).values() if files else ())
         return [receipt for _, receipt in sorted({receipt["digest"]: receipt for receipt in receipts}.items())]

@@ -3,7 +3,6 @@
 import gzip
 import os
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 from pagemodel._errors import UsageError
+from pagemodel._storage import file_system, reaching
 from pagemodel.corpus.commoncrawl._service import data_url
 
 if TYPE_CHECKING:
@@ -29,18 +29,14 @@ class Source(NamedTuple):
     def reach(self) -> tuple[Any, str]:
         """Its file system, and its path there."""
         import aiohttp
-        import fsspec
 
         options: dict[str, Any] = {}
         if _is_http(self.location):
             timeout = aiohttp.ClientTimeout(sock_connect=_PATIENCE_SECONDS, sock_read=_PATIENCE_SECONDS)
             client = {"timeout": timeout, "raise_for_status": _refuse_all_but_content}
             options = {"block_size": 0, "allow_redirects": self.follows_redirects, "client_kwargs": client}
-        try:
-            system, path = fsspec.url_to_fs(self.location, **options)
-        except (ImportError, ValueError) as error:
-            raise UsageError(f"{self.name}: {error}") from None
-        return system, path
+        with reaching(self.name):
+            return file_system(self.location, **options)
 
 
 async def _refuse_all_but_content(response: Any) -> None:
@@ -86,14 +82,12 @@ def crawl_sources(name: str, open_database: Callable[[], "sa.Engine"], stack: Ex
 def file_sources(text: str, *, confined: bool = False) -> list[Source]:
     given = source_at(text, confined=confined)
     system, path = given.reach()
-    try:
+    with reaching(given.name):
         if _is_http(text) or system.isfile(path):
             found = list(_listed(given)) if path.endswith(".paths.gz") else [given.location]
         else:
             matches = [path] if system.isdir(path) else system.glob(path)
             found = [system.unstrip_protocol(file) for file in _archives_among(system, matches)]
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise UsageError(f"{given.name} cannot be read: {error.__cause__ or error}") from None
     if not found:
         raise UsageError(f"{text}: there is no such file, and no WARC, WET, WAT or ARC file in such a folder")
     return [source_at(location, confined=confined) for location in found]

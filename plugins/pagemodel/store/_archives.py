@@ -6,18 +6,20 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
 from pagemodel import _settings
+from pagemodel._storage import folder_at
 from pagemodel.crawl._plan import Plan
 from pagemodel.store._database import reconnecting
 from pagemodel.store._tables import archive_parts, runs
 
 
-def archives_folder() -> str:
-    given = os.environ.get("PAGEMODEL_FILES_URL")
-    return f"{given.rstrip('/')}/archives" if given else str(_settings.home() / "archives")
+def archives_folder() -> tuple[Any, str]:
+    given = os.environ.get("PAGEMODEL_FILES_URL") or str(_settings.home())
+    return folder_at(f"{given.rstrip('/')}/archives", "PAGEMODEL_FILES_URL")
 
 
 def _write(connection: sa.Connection, run: str, file: Path) -> int:
@@ -34,11 +36,10 @@ def _write(connection: sa.Connection, run: str, file: Path) -> int:
 @reconnecting
 def move_archive(engine: sa.Engine, plan: Plan) -> str | None:
     """Gives the folder of the run's files. A run that is mended later gets a further file."""
-    import fsspec
-
     from pagemodel.page._archive._files import write_index
 
-    system, folder = fsspec.url_to_fs(f"{archives_folder()}/{plan.model.name}/{plan.run}")
+    system, archives = archives_folder()
+    folder = f"{archives}/{plan.model.name}/{plan.run}"
     with tempfile.TemporaryDirectory() as scratch, engine.begin() as connection:
         draft = Path(scratch, "draft")
         if not (last := _write(connection, plan.run, draft)):
@@ -55,11 +56,9 @@ def move_archive(engine: sa.Engine, plan: Plan) -> str | None:
 
 def _in_folder(name_or_run: str) -> list[str]:
     """Of the newest run that fits. The id of a run begins with its time."""
-    import fsspec
-
-    system, folder = fsspec.url_to_fs(archives_folder())
     if not name_or_run or set(name_or_run) & set("/*?["):
         return []
+    system, folder = archives_folder()
     found = system.glob(f"{folder}/{name_or_run}/*/*.warc.gz") or system.glob(f"{folder}/*/{name_or_run}*/*.warc.gz")
     newest = max((Path(file).parent.name for file in found), default=None)
     return [system.unstrip_protocol(file) for file in sorted(found) if Path(file).parent.name == newest]

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from pagemodel._storage import file_system
 from pagemodel.store._database import reconnecting, upsert
 from pagemodel.store._tables import files
 
@@ -11,9 +12,7 @@ class FolderFiles:
         self._url = url.rstrip("/")
 
     def put(self, name: str, sha256: str, content: bytes) -> str:
-        import fsspec
-
-        system, path = fsspec.url_to_fs(self._url)
+        system, path = file_system(self._url)
         folder = f"{path}/{sha256}"
         system.makedirs(folder, exist_ok=True)
         system.pipe_file(f"{folder}/{name}", content)

@@ -14,6 +14,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from pagemodel._errors import UsageError
+from pagemodel._storage import file_system, reaching
 from pagemodel.page._archive._index import Line, as_cdxj, from_cdxj, scan, url_key
 from pagemodel.page._captures import Capture
 from pagemodel.page._errors import Hopeless
@@ -45,15 +46,13 @@ def write_index(local_copy: Path, file: str) -> None:
 
 def files_at(source: str) -> list[str]:
     """A file, a folder or a pattern, here or at any fsspec URL."""
-    try:
-        system, path = fsspec.url_to_fs(source)
+    with reaching(source):
+        system, path = file_system(source)
         if system.isfile(path):
             found = [path]
         else:
             found = system.glob(f"{path}/**" if system.isdir(path) else path)
             found = sorted(name for name in found if name.lower().endswith(SUFFIXES))
-    except (ValueError, ImportError, OSError) as error:
-        raise UsageError(f"{source} cannot be read: {error}") from None
     return [system.unstrip_protocol(name) for name in found]
 
 
@@ -68,7 +67,7 @@ class WarcFiles:
                 self._add(Found(file, line))
 
     def _lines(self, file: str) -> Iterator[Line]:
-        system, index = fsspec.url_to_fs(_index_name(file))
+        system, index = file_system(_index_name(file))
         if system.exists(index):
             yield from from_cdxj(system.read_text(index, encoding="utf-8").splitlines())
             return
@@ -138,10 +137,10 @@ class WarcFiles:
 
     def read(self, found: Found) -> tuple[Any, bytes]:
         """The record, and its payload."""
-        facts, (system, path) = found.line.facts, fsspec.url_to_fs(found.file)
+        facts, (system, path) = found.line.facts, file_system(found.file)
         start = int(facts["offset"])
         try:
-            raw = system.cat_file(path, start, start + int(facts["length"]))
+            raw = system.cat_file(path, start=start, end=start + int(facts["length"]))
             record = next(ArchiveIterator(io.BytesIO(raw), arc2warc=True))
             body = record.content_stream().read(MAX_FILE_BYTES + 1)
             if len(body) > MAX_FILE_BYTES:
