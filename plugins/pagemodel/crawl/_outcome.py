@@ -7,7 +7,17 @@ from pagemodel.crawl._branch import Branch
 
 # `waiting` is a crawl's next level, which starts when the level before it is over.
 BranchState = Literal["pending", "waiting", "done", "skipped", "failed"]
-NoteKind = Literal["list", "cut", "total", "items", "warning", "new"]
+NoteKind = Literal[
+    "list",  # how a list ended, in the words of the report
+    "cut",  # a list was cut short on purpose
+    "total",  # the count that a model's `total` read
+    "items",  # the items of one page, to be held against that count
+    "unsteady",  # a list moved while it was walked, or was walked across a pause; the text says which
+    "reread",  # the field in the text, or with none every field, is read otherwise than format version 1 read it
+    "uncovered",  # items were reached that format version 1 passed over
+    "warning",
+    "new",  # a link or item that no earlier run has delivered
+]
 
 
 @dataclass
