@@ -30,6 +30,9 @@ SAMPLES_WITHOUT_SCRIPTS = 1
 AUDIT_EVERY = 128  # and more often at first: after 8, 16, 32 and 64 pages
 _LOSING_STREAK = 8  # HTTP tries in a row that were for nothing, after which only one page in `_PROBE_EVERY` is tried
 _PROBE_EVERY = 25
+# How an engine came by its records, which may differ where the records do not.
+_INCIDENTAL_CHOICES = ("met", "walk")
+_INCIDENTAL_NOTES = ("warning", "list", "unsteady", "reread", "uncovered")
 
 
 @dataclass
@@ -190,11 +193,12 @@ def _essence(outcome: Outcome) -> Any:
     def start(branch: Branch) -> Any:
         # A session's value differs at every visit, so cookies go by name.
         names = sorted(entry[:3] for entry in (*branch.state.cookies, *branch.state.storage))
-        choice = {key: value for key, value in (branch.choice or {}).items() if key != "met"}
+        choice = {key: value for key, value in (branch.choice or {}).items() if key not in _INCIDENTAL_CHOICES}
         return branch.id, branch.order, branch.variables, choice, branch.route and branch.route.url, names
 
     children = [(entry.state, start(entry.branch)) for entry in outcome.children]
-    return outcome.entry.state, outcome.records, children, [n for n in outcome.notes if n.kind != "warning"]
+    notes = [note for note in outcome.notes if note.kind not in _INCIDENTAL_NOTES]
+    return outcome.entry.state, outcome.records, children, notes
 
 
 def _browser_page(context: Context, browsers: Browsers) -> Page:

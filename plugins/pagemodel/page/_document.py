@@ -63,6 +63,7 @@ class Document:
     source: str | None = None
     data: "Value | None" = None  # of a JSON response
     captured: datetime | None = None  # of a page from an archive
+    headers: dict[str, str] = field(default_factory=dict)  # of the response, by lower-cased name
     # Only a browser knows these. Each is keyed by a node's mem_id.
     hidden: set[int] | None = None
     handles: dict[int, int] = field(default_factory=dict)

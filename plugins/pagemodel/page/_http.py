@@ -1,6 +1,7 @@
 """The HTTP engine: a page without JavaScript."""
 
 import re
+from collections.abc import Mapping
 
 from pagemodel.page._client import MAX_REDIRECTS, Client, Response
 from pagemodel.page._document import Document, Element
@@ -28,7 +29,16 @@ def view_of(response: Response, loaded_from: str, *, scripting: bool = False) ->
     content_type = response.headers.get("Content-Type", "") if response.status < 400 else "text/html"
     document = parse_response(response.url, content_type, response.body, scripting=scripting)
     document.captured = response.captured
+    document.headers = _by_lower_name(response.headers)
     return View(document, response.state, response.status, loaded_from)
+
+
+def _by_lower_name(headers: Mapping[str, str]) -> dict[str, str]:
+    """A header that is sent twice means the same as one that lists both values."""
+    values: dict[str, list[str]] = {}
+    for name, value in headers.items():
+        values.setdefault(name.lower(), []).append(value)
+    return {name: ", ".join(given) for name, given in values.items()}
 
 
 class HttpPage(Page):

@@ -18,12 +18,15 @@ from pagemodel.page._browser._wire import GRACE_SECONDS, Rejected, Wire
 from pagemodel.page._errors import BrowserLost
 from pagemodel.page._page import Gate
 
-_SCRIPTS = ("activity", "snapshot", "actions", "pointing")
+_FIRST_SCRIPTS = ("activity.js", "snapshot.js", "actions.js", "pointing.js")  # the others build on these
 
 
 @cache
 def _preload() -> str:
-    parts = (files(__package__).joinpath(f"{name}.js").read_text() for name in _SCRIPTS)
+    folder = files(__package__)
+    scripts = {file.name for file in folder.iterdir() if file.name.endswith(".js")}
+    others = sorted(scripts.difference(_FIRST_SCRIPTS))
+    parts = (folder.joinpath(name).read_text() for name in (*_FIRST_SCRIPTS, *others))
     return f"if (!globalThis.__pagemodel) {{ globalThis.__pagemodel = {{}}; {''.join(parts)} }}"
 
 
