@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench bench-scale demo soak test test-long test-faults test-cluster lint format lock setup-run setup-dev
+.PHONY: bench bench-scale demo soak test test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev
 .NOTPARALLEL:
 
 # Flags go in ARGS: `make demo ARGS="--port 8081"`, `make test ARGS="-k postgres"`.
@@ -27,6 +27,11 @@ test-cluster: setup-dev
 	@scripts/setup-cluster
 	$(CLUSTER)/venv/bin/pytest tests/cluster $(ARGS)
 	PATH="$(CURDIR)/$(BIN):$$PATH:$(CLUSTER)/gecko/bin" pytest tests/engine/test_actions.py -k firefox
+
+# Crawls other people's grids, admin sites and blogs, each with the model that a new user would write first.
+test-apps: setup-dev
+	@scripts/setup-apps
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest tests/apps $(ARGS)
 
 lint: setup-dev
 	$(BIN)/ruff check
@@ -59,6 +64,7 @@ lock:
 	$(COMPILE) --constraints requirements/dev.txt --output-file requirements/run.txt
 	$(subst pyproject.toml,--group bench,$(COMPILE)) --output-file requirements/bench.txt $(ARGS)
 	$(COMPILE) --group cluster --output-file requirements/cluster.txt $(ARGS)
+	$(subst pyproject.toml,--group apps,$(COMPILE)) --output-file requirements/apps.txt $(ARGS)
 
 setup-run:
 	@scripts/setup-system run

@@ -1,0 +1,5 @@
+steps:
+  - goto: ${input}
+  - each: .ag-row
+  - extract:
+      cells: {css: .ag-cell, all: true}

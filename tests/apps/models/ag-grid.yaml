@@ -1,0 +1,8 @@
+steps:
+  - goto: ${input}
+  - each: .ag-row
+  - extract:
+      id: {css: "[col-id=id]", type: int}
+      name: "[col-id=name]"
+      city: "[col-id=city]"
+      price: {css: "[col-id=price]", type: number}

@@ -1,0 +1,7 @@
+steps:
+  - goto: ${input}
+  - paginate: {scroll: page}
+  - each: .post
+  - extract:
+      name: h2
+      city: p

@@ -1,0 +1,6 @@
+steps:
+  - goto: ${input}
+  - each: .product
+  - extract:
+      name: .name
+      city: .city

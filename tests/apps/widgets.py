@@ -1,0 +1,91 @@
+"""JavaScript grids and lists: a script of pages/, bundled with its library, and the plain server behind it."""
+
+import os
+import subprocess
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from apps.installed import NODE_MODULES
+from sites import Reply, Site, as_json
+
+PAGES = Path(__file__).resolve().with_name("pages")
+BATCH = 25
+COLUMNS = ["id", "name", "city", "price"]
+
+
+@contextmanager
+def widget(script, folder, rows):
+    routes = _bundle(script, folder) | {
+        "/": _page('<div id="app"></div>'),
+        "/products.json": as_json(rows),
+        "/datatables.json": lambda visit: _datatables_answer(rows, visit.query),
+    }
+    with closing(Site(routes)) as site:
+        yield site.url
+
+
+@contextmanager
+def infinite_scroll(folder, rows):
+    """Whole pages with Next links, which the library appends to the first."""
+
+    def page(number):
+        batch = _batch(rows, number)
+        if not batch:
+            return None
+        posts = "".join(f'<article class="post"><h2>{row["name"]}</h2><p>{row["city"]}</p></article>' for row in batch)
+        link = f'<a class="pagination__next" href="/page/{number + 1}">Next</a>' if _batch(rows, number + 1) else ""
+        return _page(f'<div class="container">{posts}</div><nav class="pagination">{link}</nav>')
+
+    routes = _bundle("infinite-scroll.js", folder) | {"/": page(1), "/page/*": lambda visit: page(visit.number)}
+    with closing(Site(routes)) as site:
+        yield site.url
+
+
+@contextmanager
+def htmx(folder, rows):
+    """The "click to load" example: the table's last row holds a button, and is replaced by the next rows."""
+
+    def fragment(number):
+        lines = ["".join(f"<td>{row[column]}</td>" for column in COLUMNS) for row in _batch(rows, number)]
+        markup = "".join(f"<tr>{line}</tr>" for line in lines)
+        if _batch(rows, number + 1):
+            swap = f'hx-get="/rows/{number + 1}" hx-target="#replaceMe" hx-swap="outerHTML"'
+            markup += f'<tr id="replaceMe"><td colspan="4"><button class="btn" {swap}>Load more</button></td></tr>'
+        return markup
+
+    headings = "".join(f"<th>{column.title()}</th>" for column in COLUMNS)
+    routes = _bundle("htmx.js", folder) | {
+        "/": _page(f"<table><thead><tr>{headings}</tr></thead><tbody>{fragment(1)}</tbody></table>"),
+        "/rows/*": lambda visit: Reply(fragment(visit.number)),
+    }
+    with closing(Site(routes)) as site:
+        yield site.url
+
+
+def _bundle(script, folder):
+    """The routes of the script and of the styles that it imports."""
+    code = folder / "app.js"
+    styles = folder / "app.css"
+    styles.touch()
+    options = ["--bundle", "--minify", "--format=esm", "--jsx=automatic", "--log-level=error", f"--outfile={code}"]
+    environment = os.environ | {"NODE_PATH": str(NODE_MODULES)}
+    subprocess.run([NODE_MODULES / ".bin/esbuild", PAGES / script, *options], env=environment, check=True)
+    return {
+        "/app.js": Reply(code.read_bytes(), type="text/javascript; charset=utf-8"),
+        "/app.css": Reply(styles.read_bytes(), type="text/css; charset=utf-8"),
+    }
+
+
+def _page(content):
+    head = '<title>Products</title><link rel="stylesheet" href="/app.css"><script type="module" src="/app.js"></script>'
+    return Reply(f'<!doctype html><html lang="en"><head>{head}</head><body><h1>Products</h1>{content}</body></html>')
+
+
+def _batch(rows, number):
+    return rows[(number - 1) * BATCH : number * BATCH]
+
+
+def _datatables_answer(rows, query):
+    start = int(query["start"])
+    shown = rows[start : start + int(query["length"])]
+    return as_json({"draw": int(query["draw"]), "recordsTotal": len(rows), "recordsFiltered": len(rows), "data": shown})
