@@ -6,7 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from apps.cases import CASES, PASSWORD
+from apps.cases import CASES
+from apps.catalogue import PASSWORD
 
 parser = argparse.ArgumentParser(prog="python -m apps", description=__doc__)
 parser.add_argument("case", choices=CASES)

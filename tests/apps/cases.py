@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from apps.catalogue import only, products, with_sales
+from apps.servers import datasette, django, flask_admin, hugo, wordpress
 from apps.widgets import htmx, infinite_scroll, widget
 
 MODELS = Path(__file__).resolve().with_name("models")
-PASSWORD = "correct-horse-battery"
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,10 @@ NAMES = only(ROWS, "name", "city")
 ALL_CELLS = [{"cells": [str(value) for value in row.values()]} for row in WIDE]
 # For apps that show ten or so to a page, and end on a page that is not full.
 FEW = products(137)
+MANY = products(320)
 
 ag_grid = partial(widget, "ag-grid.js")
+expiring_django = partial(django, expiry_page=3)
 
 CASES = {
     "ag-grid": Case(ag_grid, WIDE, "ag-grid", ROWS),
@@ -54,4 +56,16 @@ CASES = {
     "gridjs": Case(partial(widget, "gridjs.js"), FEW, "gridjs", FEW),
     "infinite-scroll": Case(infinite_scroll, ROWS, "infinite-scroll", NAMES),
     "htmx": Case(htmx, FEW, "htmx", FEW),
+    "django-admin": Case(django, MANY, "django-admin", MANY),
+    "django-admin-numbered": Case(django, MANY, "django-admin-numbered", MANY),
+    "django-expiry": Case(expiring_django, MANY, "django-admin", MANY, may_be_red=True),
+    "django-expiry-numbered": Case(expiring_django, MANY, "django-admin-numbered", MANY, may_be_red=True),
+    "django-expiry-logged-out": Case(expiring_django, MANY, "django-admin-logged-out", MANY),
+    "django-rest": Case(django, MANY, "django-rest", MANY),
+    "flask-admin": Case(flask_admin, FEW, "flask-admin", only(FEW, "name", "city", "price")),
+    "datasette": Case(datasette, MANY, "datasette", MANY),
+    "datasette-json": Case(datasette, MANY, "datasette-json", MANY),
+    "wordpress": Case(wordpress, FEW, "wordpress", only(FEW, "name", "city")),
+    "wordpress-rest": Case(wordpress, FEW, "wordpress-rest", only(FEW, "name")),
+    "hugo": Case(hugo, FEW, "hugo", only(FEW, "name", "city")),
 }

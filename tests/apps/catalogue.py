@@ -2,6 +2,7 @@
 
 import random
 
+PASSWORD = "correct-horse-battery"
 COLOURS = ["Amber", "Blue", "Crimson", "Green", "Ivory", "Ochre", "Violet"]
 TOOLS = ["anvil", "axe", "chisel", "drill", "file", "hammer", "lathe", "plane", "rasp", "saw", "vice"]
 CITIES = ["Brno", "Kraków", "Malmö", "Plzeň", "Porto", "Zürich"]

@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from enum import StrEnum
 
-from apps.cases import PASSWORD
+from apps.catalogue import PASSWORD
 
 LONGEST_RUN_SECONDS = 300
 ABOUT_LISTS = re.compile(r"\blists?\b|^warning:|^\s*cause:")

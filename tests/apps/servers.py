@@ -1,0 +1,103 @@
+"""Apps that are servers. Each is a context manager that fills one with `rows` and gives its URL."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from apps.catalogue import PASSWORD
+from apps.installed import PYTHON, WORDPRESS
+from cluster.programs import start
+from pagemodel.stack._ports import LOOPBACK, free_port, is_listening
+
+BACKENDS = Path(__file__).resolve().with_name("backends")
+
+
+@contextmanager
+def django(folder, rows, expiry_page="never"):
+    """The admin and the REST framework. Every session expires once, when `expiry_page` is first asked for."""
+    port = free_port()
+    data = folder / "products.json"
+    data.write_text(json.dumps(rows))
+    environment = {
+        "PYTHONPATH": str(BACKENDS),
+        "DJANGO_SETTINGS_MODULE": "shop.settings",
+        "SHOP_FOLDER": str(folder),
+        "SHOP_EXPIRY_PAGE": str(expiry_page),
+    }
+    with _serving(folder, port, [PYTHON, "-m", "shop", data, PASSWORD, port], environment) as url:
+        yield url
+
+
+@contextmanager
+def flask_admin(folder, rows):
+    port = free_port()
+    with _serving(folder, port, [PYTHON, BACKENDS / "flask_shop.py", _database(folder, rows), port]) as url:
+        yield url
+
+
+@contextmanager
+def datasette(folder, rows):
+    port = free_port()
+    command = [PYTHON, "-m", "datasette", _database(folder, rows), "--host", LOOPBACK, "--port", port]
+    with _serving(folder, port, command) as url:
+        yield url
+
+
+@contextmanager
+def hugo(folder, rows):
+    port = free_port()
+    source = shutil.copytree(BACKENDS / "hugo", folder / "source")
+    (source / "content").mkdir()
+    for row in rows:
+        front_matter = {"title": row["name"], "city": row["city"], "weight": row["id"]}
+        (source / f"content/{row['id']}.md").write_text(json.dumps(front_matter) + "\n")
+    subprocess.run(["hugo", "--quiet", "--baseURL", f"http://{LOOPBACK}:{port}/"], cwd=source, check=True)
+    command = [PYTHON, "-m", "http.server", "--bind", LOOPBACK, "--directory", source / "public", port]
+    with _serving(folder, port, command) as url:
+        yield url
+
+
+@contextmanager
+def wordpress(folder, rows):
+    port = free_port()
+    root = shutil.copytree(WORDPRESS / "usr/share/wordpress", folder / "wordpress")
+    shutil.copytree(BACKENDS / "wordpress", root, dirs_exist_ok=True)
+    with _mariadb(folder, "wordpress") as socket:
+        environment = {"BLOG_SOCKET": str(socket), "BLOG_URL": f"http://{LOOPBACK}:{port}"}
+        command = ["php", "-S", f"{LOOPBACK}:{port}", "-t", root]
+        with _serving(folder, port, command, environment | {"PHP_CLI_SERVER_WORKERS": "4"}) as url:
+            filling = ["php", root / "fill.php"]
+            subprocess.run(filling, input=json.dumps(rows), text=True, env=os.environ | environment, check=True)
+            yield url
+
+
+@contextmanager
+def _mariadb(folder, database):
+    """A server with one empty database and no network. Gives its socket."""
+    socket = folder / "db.sock"
+    data = folder / "data"
+    (data / database).mkdir(parents=True)
+    options = ["--skip-networking", "--skip-grant-tables", "--innodb-flush-log-at-trx-commit=0", "--user=root"]
+    command = ["/usr/sbin/mariadbd", "--no-defaults", f"--datadir={data}", f"--socket={socket}", *options]
+    with ExitStack() as running:
+        start(running, folder / "mariadb", command).wait_until(socket.exists)
+        yield socket
+
+
+@contextmanager
+def _serving(folder, port, command, environment=None):
+    with ExitStack() as running:
+        start(running, folder / "server", command, environment).wait_until(lambda: is_listening(port))
+        yield f"http://{LOOPBACK}:{port}/"
+
+
+def _database(folder, rows):
+    path = folder / "shop.db"
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("create table products (id integer primary key, name text, city text, price real)")
+        connection.executemany("insert into products values (:id, :name, :city, :price)", rows)
+    return path
