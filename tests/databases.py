@@ -9,6 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from pagemodel.crawl._branch import Branch, digest
+from pagemodel.crawl._commands._yield import _key
 from pagemodel.crawl._ledger import Assignment
 from pagemodel.crawl._outcome import Entry, Failure, Note, Outcome, Record
 from pagemodel.crawl._plan import Plan, first_branches
@@ -22,6 +23,7 @@ from pagemodel.store._runs import start_run
 from pagemodel.store._sealing import Seal
 
 SEAL = Seal(["test"])
+UNSTEADY = Note("unsteady", "line 3: the list moved while it was walked")
 FIELDS = "{id: .id, price: {css: .price, type: number}}"
 
 
@@ -58,12 +60,12 @@ def items(*ids, price=1):
 
 
 class History:
-    """A model of its own. An input finds a list of records, "fail", "pending", "cut" and ("skip", link, why)."""
+    """A model of its own. An input finds records, "fail", "pending", "cut", a Note or ("skip", link, why)."""
 
     def __init__(self, engine, name=None):
         self.engine, self.name, self.days = engine, name or f"m{uuid.uuid4().hex[:12]}", 0
 
-    def start(self, found, *, on=None, top="key: id", fields=FIELDS, own=True, limit=None):
+    def start(self, found, *, on=None, top="key: id", fields=FIELDS, own=True, limit=None, version=None):
         found = found if isinstance(found, dict) else {"": found}
         model = parse_model(f"{textwrap.dedent(top)}\nsteps: [{{extract: {fields}}}]", f"{self.name}.yaml")
         self.days += 1
@@ -71,6 +73,8 @@ class History:
         plan = Plan(uuid.uuid4().hex, model, "http", as_of.date(), datetime.now(UTC), (), limit)
         roots = list(first_branches(model, list(found), Secrets(model, from_environment)))
         start_run(self.engine, plan, roots, SEAL, own_inputs=own, as_of=as_of)
+        if version:
+            self.sql("update pagemodel.runs set format_version = :version where id = :id", version=version, id=plan.run)
         self._save(plan, [_outcome(model, root, found[root.input]) for root in roots])
         return plan
 
@@ -101,14 +105,40 @@ class History:
     def keys(self):
         return "".join(sorted(self.current))
 
+    @property
+    def first_seen(self):
+        """The day on which each current record was first seen."""
+        rows = self.sql("select key, first_seen from pagemodel.records where model = :model")
+        return {key: (moment - day(0)).days for key, moment in rows}
+
+    def timeline(self, key):
+        query = "select as_of, change from pagemodel.changes where model = :model and key = :key order by as_of"
+        return [((moment - day(0)).days, change) for moment, change in self.sql(query, key=key)]
+
+
+class Consumer:
+    """Keeps a copy of the table from the changes after its cursor."""
+
+    def __init__(self, history):
+        self.history, self.cursor, self.table = history, 0, {}
+
+    def catch_up(self):
+        query = "select id, key, after from pagemodel.changes where model = :model and id > :cursor order by id"
+        for self.cursor, key, after in self.history.sql(query, cursor=self.cursor):  # noqa: B020
+            self.table[key] = after
+        return {key: data for key, data in self.table.items() if data}
+
 
 def _outcome(model, branch, found):
     outcome = Outcome(Entry(branch, "done"))
     for number, thing in enumerate(found):
+        if isinstance(thing, Note):
+            outcome.notes.append(thing)
+            continue
         label = thing[1] if isinstance(thing, tuple) else json.dumps(thing)
         child = Branch(digest(branch.id, number), (*branch.order, number), branch.input, None, (*branch.labels, label))
         if isinstance(thing, dict):
-            outcome.records.append(Record(child.id, 0, child.order, thing["id"] if model.key else None, thing))
+            outcome.records.append(Record(child.id, 0, child.order, _key(thing, model.key), thing))
         elif thing == "fail":
             outcome.children.append(Entry(child, "failed", failure=Failure(1, "extract", None, (), "it broke")))
         elif thing == "pending":

@@ -77,3 +77,36 @@ def test_until_seen_alone_does_not_repeat_a_retried_link(pagemodel, shop):
     run(status=1)
     shop.broken = set()
     assert run() == "cba"
+
+
+def without_key(pagemodel, shop, listing):
+    """Records of the price alone, so that those of different links are equal."""
+    model = pagemodel.model(shop.model("", listing) + "- yield: [price]")
+    return lambda *more, status=0: len(pagemodel("run", model, "--save", *more).column("price", status))
+
+
+def stored_prices(pagemodel):
+    return sorted(pagemodel("export", pagemodel.name).column("price"))
+
+
+@pytest.mark.parametrize("kind", LISTINGS)
+def test_a_new_link_gives_a_record_though_it_equals_an_earlier_one(pagemodel, shop, kind):
+    run = without_key(pagemodel, shop, LISTINGS[kind])
+    shop.prices = {"a": 5, "b": 5}
+    assert run() == 2
+    shop.prices |= {"c": 5, "d": 7}
+    assert (run(), run()) == (2, 0)
+    assert stored_prices(pagemodel) == [5, 5, 5, 7]
+
+
+def test_only_new_repeats_no_record_that_was_stored_before_it_or_by_a_failed_try(pagemodel, shop):
+    shop.prices = {"a": 5, "b": 5}
+    without_key(pagemodel, shop, "- follow: a.item")()
+    shop.prices["c"], shop.broken = 5, {"c"}
+    early_yield = f"{FOLLOW}\n- extract: {{price: {{css: .price, type: int}}}}\n- yield: [price]\n- find: h1"
+    model = pagemodel.model(f"steps:\n- goto: {shop.url}\n{early_yield}".replace("- find", "- goto: ?2\n- find"))
+    for _ in range(LATER_TRIES + 2):  # the last time it has been given up, and is new again
+        assert pagemodel("run", model, "--save").status == 1
+    shop.broken = set()
+    assert pagemodel("run", model, "--save").status == 0
+    assert stored_prices(pagemodel) == [5, 5, 5]

@@ -1,6 +1,6 @@
 import pytest
 
-from databases import items
+from databases import UNSTEADY, items
 from pagemodel._errors import UsageError
 from pagemodel.store._finishing import accept_run, finish_run
 
@@ -25,7 +25,8 @@ def test_an_empty_run_is_held_until_accepted(history):
         ([20, 9], "{}", "held"),
         ([20, 10], "{}", "success"),
         ([19, 1], "{}", "success"),
-        ([30, 30, 90, 30], "{}", "success"),
+        ([30, 30, 55, 28], "{}", "success"),
+        ([30, 30, 90, 30], "{}", "held"),
         ([40, 5, 5, 5], "{}", "held"),
         ([10, 8], "{max_drop: 10%}", "held"),
         ([10, 9], "{max_drop: 10%}", "success"),
@@ -84,3 +85,73 @@ def test_a_new_skip_keeps_the_records_that_it_may_hide_for_one_run(history, reas
     assert history.keys == after_first
     history.run(found)
     assert history.keys == "a"
+
+
+def test_an_unsteady_list_removes_only_what_two_runs_in_a_row_have_missed(history):
+    history.run({"X": items(*"abc"), "Y": items(*"yz")})
+    verdict = history.run({"X": [*items("a"), UNSTEADY], "Y": items("y")})
+    assert (verdict.status, history.keys) == ("success", "abcy")
+    assert "of 1 input are kept until a second run misses them" in verdict.message
+    assert UNSTEADY.text in verdict.message
+    assert history.run({"X": [*items("b"), UNSTEADY]}, own=False).removed == 1
+    assert history.keys == "aby"
+    assert history.timeline("b") == [(1, "added")]
+    history.run({"X": items("b"), "Y": items("y")})
+    assert history.keys == "by"
+
+
+def test_an_edited_input_loses_nothing_to_its_unsteady_list(history):
+    history.run({"old": items(*"abc")})
+    assert history.run({"new": [*items("a"), UNSTEADY]}).removed == 0
+    assert history.run({"new": [*items(*"ab"), UNSTEADY]}).removed == 1
+    assert history.keys == "ab"
+
+
+def rows(count):
+    return {f"row {number}": items(number) for number in range(count)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [(rows(60), rows(2)), ({"Praha": items(*range(60))}, {"Prah": items(0, "x")})]
+)
+def test_a_run_that_would_shrink_the_stored_records_is_held_whatever_became_of_its_inputs(history, before, after):
+    history.run(before)
+    stored = history.current
+    held = history.run(after)
+    assert (held.status, held.published, history.current) == ("held", False, stored)
+    assert held.message == "it would shrink the stored records from 60 to 2 (`max_drop` is 50%)"
+    assert history.sql("select count(*) from pagemodel.changes where model = :model") == [(60,)]
+    assert accept_run(history.engine, history.plan).status == "success"
+    assert len(history.current) == 2
+    assert history.run(after).status == "success"
+
+
+@pytest.mark.parametrize(
+    ("found", "options", "left"),
+    [
+        (rows(2), {"own": False}, 60),
+        (rows(3), {"limit": 2}, 60),
+        (rows(2), {"top": "key: id\nkeep: all"}, 60),
+        (rows(2), {"on": -1}, 60),
+        (rows(2), {"top": "key: id\nchecks: {max_drop: 100%}"}, 2),
+        (rows(30), {}, 30),
+        ({"other": items(*range(100, 160))}, {}, 60),
+    ],
+)
+def test_a_run_that_does_not_shrink_them_is_not(history, found, options, left):
+    history.run(rows(60))
+    assert history.run(found, **options).status == "success"
+    assert len(history.current) == left
+
+
+def test_a_limit_that_is_not_reached_excuses_no_shrinking(history):
+    history.run(items(*range(60)))
+    assert history.run(items(0), limit=100).status == "held"
+
+
+def test_what_a_mended_run_has_added_counts_for_it(history):
+    history.run({"old": items(*range(30))})
+    assert history.run({"new": [*items(*range(100, 128)), "fail"]}).added == 28
+    history.mend(history.plan, {"new": items(128)})
+    assert finish_run(history.engine, history.plan).status == "success"
+    assert len(history.current) == 29

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from databases import History, day
+from databases import UNSTEADY, Consumer, History, day
 from pagemodel.store._finishing import finish_run
 
 LENIENT = "checks: {min_records: 0, max_drop: 100%}\n"
@@ -38,13 +38,26 @@ def sightings_of(run, keyed):
 
 def replay(runs, keyed):
     table, holders, first, last, changes, in_model = {}, {}, {}, {}, [], set()
+    missed, left_out = Counter(), Counter()  # by unsteady runs: each input's keys, and the inputs themselves
     for run in sorted(runs, key=lambda run: run.day):
         values, inputs, limited = sightings_of(run, keyed)
-        whole = not limited and all(isinstance(thing, dict) for things in run.found.values() for thing in things)
+        faults = [thing for things in run.found.values() for thing in things if isinstance(thing, str)]
+        removes = not (limited or faults or run.keeps_all)
+        unsteady = {name for name, things in run.found.items() if UNSTEADY in things}
         in_model |= set(run.found) if run.own else set()
-        released = (set(run.found) | (in_model if run.own else set())) if whole and not run.keeps_all else set()
+        released = set(run.found) - unsteady if removes else set()
+        for name in run.found:
+            left_out[name] = 0
+        for name in in_model - set(run.found) if removes and run.own else ():
+            left_out[name] += 1
+            released |= {name} if not unsteady or left_out[name] > 1 else set()
         for key in {*table, *values}:
-            holders[key] = holders.get(key, set()) - released | inputs.get(key, set())
+            for name in unsteady if removes else ():
+                missed[key, name] += 1
+            for name in inputs.get(key, ()):
+                missed[key, name] = 0
+            still_holding = {name for name in holders.get(key, set()) - released if missed[key, name] < 2}
+            holders[key] = still_holding | inputs.get(key, set())
             before, after = table.pop(key, None), values.get(key)
             if after:
                 first.setdefault(key, day(run.day))
@@ -69,6 +82,8 @@ def random_run(chance, number):
     if chance.random() < 0.4:
         things = chance.choice(list(found.values()))
         things.insert(chance.randint(0, len(things)), chance.choice(["fail", "fail", "pending", "cut"]))
+    for things in found.values():
+        things += [UNSTEADY] * (chance.random() < 0.4)
     limit = chance.randint(1, 4) if chance.random() < 0.15 else None
     return Run(number, found, chance.random() < 0.6, limit, chance.random() < 0.1)
 
@@ -83,19 +98,6 @@ def same(rows):
         )
         for row in rows
     )
-
-
-class Consumer:
-    """Keeps a copy of the table from the changes after its cursor."""
-
-    def __init__(self, history):
-        self.history, self.cursor, self.table = history, 0, {}
-
-    def catch_up(self):
-        query = "select id, key, after from pagemodel.changes where model = :model and id > :cursor order by id"
-        for self.cursor, key, after in self.history.sql(query, cursor=self.cursor):  # noqa: B020
-            self.table[key] = after
-        return {key: data for key, data in self.table.items() if data}
 
 
 @pytest.mark.parametrize("seed", range(24))

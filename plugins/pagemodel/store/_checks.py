@@ -63,20 +63,30 @@ def earlier_fill(connection: sa.Connection, run: sa.Row[Any]) -> dict[str, float
 
 def check_drop(connection: sa.Connection, plan: Plan, run: sa.Row[Any], coverage: Coverage, *, red: bool) -> list[str]:
     """`max_drop`, over the inputs that earlier good runs had too. In a red run, failures explain their own inputs."""
-    most = plan.model.checks.max_drop
-    if plan.limit or (most is None and plan.model.incremental):
+    if plan.limit or (plan.model.checks.max_drop is None and plan.model.incremental):
         return []
     usual = _usual_counts(connection, run)
     compared = [name for name in usual if not (red and name in coverage.broken)]
     before, now = sum(usual[name] for name in compared), sum(coverage.records[name] for name in compared)
+    return _doubt_drop(
+        plan, before, now, f"recent runs had {before:,} records for the same inputs, this one has {now:,}"
+    )
+
+
+def check_shrinking(plan: Plan, run: sa.Row[Any], before: int, after: int) -> list[str]:
+    """`max_drop`, over the model's stored records before and after a publish, whatever became of the inputs."""
+    before -= (run.added or 0) - (run.removed or 0)  # what the run has published in part already
+    return _doubt_drop(plan, before, after, f"it would shrink the stored records from {before:,} to {after:,}")
+
+
+def _doubt_drop(plan: Plan, before: int, after: int, story: str) -> list[str]:
+    most = plan.model.checks.max_drop
     if most is None and before < _USUAL_FROM:
         return []
     most = _USUAL_DROP if most is None else most
-    if before - now <= most * before + 1e-9:
+    if after >= before or before - after <= most * before + 1e-9:
         return []
-    return [
-        f"recent runs had {before:,} records for the same inputs, this one has {now:,} (`max_drop` is {most * 100:g}%)"
-    ]
+    return [f"{story} (`max_drop` is {most * 100:g}%)"]
 
 
 def _usual_counts(connection: sa.Connection, run: sa.Row[Any]) -> dict[str, int]:

@@ -9,7 +9,7 @@ from pagemodel.crawl._branch import digest
 from pagemodel.crawl._plan import Plan
 from pagemodel.store._account import Account, short_lists
 from pagemodel.store._bulk import copy_rows
-from pagemodel.store._tables import branches, notes, run_inputs, staged
+from pagemodel.store._tables import branches, notes, run_inputs, runs, staged
 
 # These hide no known record: it is delivered already, or the model itself rules the link out.
 _HARMLESS_SKIPS = ("seen before", "limit", "excluded")
@@ -22,7 +22,12 @@ class Coverage:
     broken: set[str]  # inputs with a failed or unfinished branch, or a list shorter than its `total`
     skips: dict[str, set[str]]
     hidden: set[str]  # inputs with a skip that may hide a known record
+    unsteady: dict[str, str]  # inputs with a list that may have hidden a record by moving, and how
     partial: str | None  # why the run as a whole removes nothing
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.partial or self.hidden or self.unsteady)
 
 
 def read_coverage(connection: sa.Connection, plan: Plan, run: sa.Row[Any], account: Account) -> Coverage:
@@ -34,7 +39,15 @@ def read_coverage(connection: sa.Connection, plan: Plan, run: sa.Row[Any], accou
     unfinished = sa.select(branches.c.input).where(here, branches.c.state.not_in(["done", "skipped"])).distinct()
     broken = {*connection.scalars(unfinished), *(name for name, _ in short_lists(connection, plan.run))}
     skips, hidden = _read_skips(connection, run)
-    return Coverage(records, broken, skips, hidden, _why_partial(connection, plan, account))
+    unsteady = _read_unsteady(connection, plan)
+    return Coverage(records, broken, skips, hidden, unsteady, _why_partial(connection, plan, account))
+
+
+def _read_unsteady(connection: sa.Connection, plan: Plan) -> dict[str, str]:
+    query = sa.select(notes.c.input, sa.func.min(notes.c.text)).where(
+        notes.c.run == plan.run, notes.c.kind == "unsteady"
+    )
+    return {name: reason for name, reason in connection.execute(query.group_by(notes.c.input))}  # noqa: C416
 
 
 def _why_partial(connection: sa.Connection, plan: Plan, account: Account) -> str | None:
@@ -73,16 +86,15 @@ def _read_skips(connection: sa.Connection, run: sa.Row[Any]) -> tuple[dict[str, 
 def write_coverage(connection: sa.Connection, plan: Plan, run: sa.Row[Any], coverage: Coverage) -> None:
     connection.execute(run_inputs.delete().where(run_inputs.c.run == run.id))
     removes = plan.model.removes_missing and not coverage.partial
-    rows = (
-        (
-            run.model,
-            name,
-            run.as_of,
-            run.id,
-            count,
-            removes and name not in coverage.hidden,
-            sorted(coverage.skips.get(name, ())) or None,
-        )
-        for name, count in coverage.records.items()
-    )
-    copy_rows(connection, run_inputs.fullname, run_inputs.c.keys(), rows)
+
+    def row(name: str) -> tuple[Any, ...]:
+        is_complete = removes and name not in coverage.hidden
+        releases = is_complete and name not in coverage.unsteady
+        unsteady = is_complete and name in coverage.unsteady
+        skips = sorted(coverage.skips.get(name, ())) or None
+        return run.model, name, run.as_of, run.id, coverage.records[name], releases, unsteady, skips
+
+    columns = ("model", "input", "as_of", "run", "records", "releases", "unsteady", "skips")
+    copy_rows(connection, run_inputs.fullname, columns, map(row, coverage.records))
+    ending = {"drops_inputs": removes and run.own_inputs, "unsteady": bool(coverage.unsteady)}
+    connection.execute(runs.update().where(runs.c.id == run.id).values(ending))

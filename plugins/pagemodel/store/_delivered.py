@@ -1,6 +1,5 @@
 """Which `only_new` links are delivered. A link is, once all under it is done and its records are published."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -31,6 +30,17 @@ class _Link(NamedTuple):
     tries: int  # by later runs, this one included
 
 
+class Links(dict[bytes, list[_Link]]):
+    """The links that are new to a run, by the position of their branch."""
+
+    def above(self, position: bytes) -> list[_Link]:
+        """Those that lead to a position, the outermost first."""
+        return [link for prefix in _prefixes(position) for link in self.get(prefix, ())]
+
+    def innermost(self, position: bytes) -> str | None:
+        return links[-1].key if (links := self.above(position)) else None
+
+
 def seen_among(connection: sa.Connection, plan: Plan, keys: Sequence[str]) -> set[str]:
     """A link that this run tries again counts too, so that its list does not deliver it a second time."""
     values = {"model": plan.model.name, "run": plan.run, "keys": list(keys), "retried": RETRIED}
@@ -39,14 +49,18 @@ def seen_among(connection: sa.Connection, plan: Plan, keys: Sequence[str]) -> se
     return known.intersection(keys)
 
 
-def note_delivered(connection: sa.Connection, plan: Plan) -> list[str]:
-    """Part of a publish. Gives what to tell the user."""
-    links: defaultdict[bytes, list[_Link]] = defaultdict(list)
+def links_of_run(connection: sa.Connection, plan: Plan) -> Links:
+    links = Links()
     listed = sa.select(notes.c.kind, notes.c.text, notes.c.data).where(notes.c.run == plan.run)
     listed = listed.where(notes.c.kind.in_(["new", RETRIED])).order_by(notes.c.kind.desc(), notes.c.number)
     for kind, key, (detail, order) in connection.execute(listed):
-        links[order_bytes(order)].append(_Link(key, detail if kind == RETRIED else 0))
+        links.setdefault(order_bytes(order), []).append(_Link(key, detail if kind == RETRIED else 0))
+    return links
 
+
+def note_delivered(connection: sa.Connection, plan: Plan) -> list[str]:
+    """Part of a publish. Gives what to tell the user."""
+    links = links_of_run(connection, plan)
     last = connection.execute(winners(plan).limit(1).offset(plan.limit - 1)).first() if plan.limit else None
     unfinished = sa.select(branches.c.id, branches.c.position, branches.c.state, branches.c.reason, branches.c.input)
     unfinished = unfinished.where(branches.c.run == plan.run, branches.c.state != "done")
@@ -63,9 +77,7 @@ def note_delivered(connection: sa.Connection, plan: Plan) -> list[str]:
     _change(connection, _ADD, plan, delivered)
 
     failed = [row for row in undone if row.state != "skipped" and (last is None or row.position <= last.position)]
-    to_retry = {
-        row.id: [link for prefix in _prefixes(row.position) for link in links.get(prefix, ())] for row in failed
-    }
+    to_retry = {row.id: links.above(row.position) for row in failed}
     if any(isinstance(part, steps.Paginate) and part.until for part in plan.model.parts):
         # What is not tried again by itself has to be found in its list, however far back.
         lost = [row for row in undone if not _will_be_retried(to_retry.get(row.id, []))]

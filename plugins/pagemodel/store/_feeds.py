@@ -57,8 +57,9 @@ def atom_feed(
 def _additions(connection: sa.Connection, model: str, before: int | None) -> Any:
     """The current records, the last one published first."""
     of_record = (records.c.model == changes.c.model) & (records.c.key == changes.c.key)
-    query = sa.select(changes.c.id, changes.c.key, records.c.data, records.c.first_seen).join(records, of_record)
-    query = query.where(changes.c.model == model, changes.c.change == "added", changes.c.id < (before or 2**63 - 1))
+    is_news = (changes.c.change == "added") & ~changes.c.upgrade
+    query = sa.select(changes.c.id, *records.c["key", "first_key", "data", "first_seen"]).join(records, of_record)
+    query = query.where(changes.c.model == model, is_news, changes.c.id < (before or 2**63 - 1))
     return connection.execute(query.order_by(changes.c.id.desc()).execution_options(yield_per=PAGE_SIZE))
 
 
@@ -75,7 +76,8 @@ def _entry(model: str, row: sa.Row[Any]) -> Any:
     data = {name: value for name, value in row.data.items() if value not in (None, "")}
     text = data.get("text") or "\n".join(f"{name}: {as_text(value)}" for name, value in data.items())
     title = data.get("title") or data.get("name") or row.key
-    entry = _E.entry(_E.id(_urn(model, row.key)), _E.title(_clean(title)), _E.updated(row.first_seen.isoformat()))
+    name = _urn(model, row.first_key or row.key)  # so that a record which has moved to another key is not new
+    entry = _E.entry(_E.id(name), _E.title(_clean(title)), _E.updated(row.first_seen.isoformat()))
     entry.extend(_optional_parts(data))
     entry.append(_E.content(_clean(text)))
     return entry

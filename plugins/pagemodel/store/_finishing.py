@@ -1,6 +1,7 @@
 """Ends a run: judges it from the ledger, and publishes it in one transaction."""
 
 import json
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -13,6 +14,8 @@ from pagemodel.store._checks import check_drop, check_records, earlier_fill, fil
 from pagemodel.store._coverage import Coverage, read_coverage
 from pagemodel.store._database import reconnecting
 from pagemodel.store._delivered import note_delivered
+from pagemodel.store._incoming import Publication
+from pagemodel.store._key_change import OutdatedKey
 from pagemodel.store._pruning import compact
 from pagemodel.store._publishing import publish
 from pagemodel.store._runs import read_run
@@ -20,6 +23,7 @@ from pagemodel.store._samples import forget_old_samples
 from pagemodel.store._tables import runs
 from pagemodel.store._verdict import Verdict as Verdict
 from pagemodel.store._verdict import faults_of
+from pagemodel.store._views import refresh_view
 
 CHANNEL = "pagemodel"
 
@@ -59,7 +63,7 @@ def _finish(engine: sa.Engine, plan: Plan, stopped: str | None, *, accept: bool)
         if run.compacted_at or run.pruned_at:
             return stored_verdict(run)
         account = read_account(connection, plan)
-        if run.status != "running" and run.account == asdict(account) and stored_verdict(run).published:
+        if run.status != "running" and _is_judged_as(run, account) and stored_verdict(run).published:
             return stored_verdict(run)
         values = _judge_and_publish(connection, plan, run, account, faults_of(plan, account, stopped), accept=accept)
         connection.execute(
@@ -78,11 +82,21 @@ def _judge_and_publish(
     coverage, fill = read_coverage(connection, plan, run, account), fill_shares(connection, plan)
     doubts = check_records(plan, account, fill, earlier_fill(connection, run))
     doubts += check_drop(connection, plan, run, coverage, red=bool(faults))
-    accepted = accept or (run.accepted_at is not None and run.account == asdict(account))
+    accepted = accept or (run.accepted_at is not None and _is_judged_as(run, account))
     if doubts and not accepted:
-        return {"status": "failed" if faults else "held", "message": "; ".join(faults + doubts)}
-    done = publish(connection, plan, run, account, coverage)
-    remarks = [*_why_kept(plan, coverage), *done.remarks]
+        return _withheld(faults, doubts)
+    try:
+        # What a run would do to the stored records is known only by doing it.
+        with connection.begin_nested() as trial:
+            done = publish(Publication(connection, plan, run), account, coverage)
+            if done.doubts and not accepted:
+                trial.rollback()
+                return _withheld(faults, done.doubts)
+    except OutdatedKey as error:
+        if accept:
+            raise
+        return _withheld([*faults, str(error)], [])
+    remarks = [*_why_kept(plan, coverage), *done.remarks, *refresh_view(connection, run.model)]
     remarks += note_delivered(connection, plan) if plan.model.incremental and plan.engine != ARCHIVE else []
     if not (faults or account.failed):
         compact(connection, plan.run)
@@ -99,14 +113,30 @@ def _judge_and_publish(
     }
 
 
+def _is_judged_as(run: sa.Row[Any], account: Account) -> bool:
+    return run.account is not None and Account(**run.account) == account
+
+
+def _withheld(faults: list[str], doubts: list[str]) -> dict[str, Any]:
+    return {"status": "failed" if faults else "held", "message": "; ".join(faults + doubts)}
+
+
 def _why_kept(plan: Plan, coverage: Coverage) -> list[str]:
     if not plan.model.removes_missing:
         return []
     if coverage.partial:
         return [f"missing records are kept, as {coverage.partial}"]
-    if count := len(coverage.hidden):
-        return [f"missing records of {count:,} input{'s' * (count > 1)} are kept, as skipped links may hide them"]
-    return []
+    reasons = []
+    if coverage.hidden:
+        reasons.append(f"missing records of {_inputs(coverage.hidden)} are kept, as skipped links may hide them")
+    if coverage.unsteady:
+        kept = f"missing records of {_inputs(coverage.unsteady)} are kept until a second run misses them"
+        reasons.append(f"{kept}, as they may have slid past the crawl ({min(coverage.unsteady.values())})")
+    return reasons
+
+
+def _inputs(names: Collection[str]) -> str:
+    return f"{len(names):,} input{'s' * (len(names) > 1)}"
 
 
 def summary(plan: Plan, verdict: Verdict) -> dict[str, Any]:

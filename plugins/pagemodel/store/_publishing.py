@@ -4,44 +4,23 @@ The usual run is its model's newest, and what it found is merged by a few statem
 run that comes late, goes through `restate`, which works out each key's timeline from the sightings.
 """
 
+from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
-from pagemodel.crawl._plan import Plan
 from pagemodel.store._account import Account
+from pagemodel.store._checks import check_shrinking
 from pagemodel.store._coverage import Coverage, write_coverage
+from pagemodel.store._equals import rank_equals, remember_links, skips_seen
+from pagemodel.store._incoming import Publication, load_incoming
+from pagemodel.store._key_change import follow_key
 from pagemodel.store._restating import restate
-from pagemodel.store._staging import cutoff
-from pagemodel.store._tables import changes, runs
-from pagemodel.store._views import refresh_view
+from pagemodel.store._tables import REKEYED, changes, records, runs
+from pagemodel.store._upgrade import Upgrade
 
 _FEW_RECORDS = 500
 
-_STAGED = """
-    SELECT key, input, CAST(data AS jsonb), position, number, branch
-    FROM pagemodel.staged WHERE run = :run AND (CAST(:cutoff AS bytea) IS NULL OR position <= :cutoff)
-"""
-# Without `key`, a record is known by its content and its rank among its equals.
-_BY_CONTENT = f"""
-    SELECT content || '-' || row_number() OVER (PARTITION BY content ORDER BY position, number, branch) AS key,
-        input, data, position, number, branch
-    FROM (
-        SELECT *, left(encode(sha256(convert_to(CAST(data AS text), 'UTF8')), 'hex'), 32) COLLATE "C" AS content
-        FROM ({_STAGED}) staged
-    ) hashed
-"""
-_DISTINCT = "SELECT *, ARRAY[input] AS inputs FROM ({rows}) found"
-_WINNERS = """
-    SELECT * FROM (SELECT DISTINCT ON (key) * FROM ({rows}) found ORDER BY key, position, number, branch) first
-    JOIN (SELECT key, array_agg(DISTINCT input) AS inputs FROM ({rows}) found GROUP BY key) holders USING (key)
-"""
-_INCOMING = """
-    CREATE TEMPORARY TABLE incoming ON COMMIT DROP AS
-    SELECT key, data, inputs, row_number() OVER (ORDER BY position, number, branch) AS place FROM ({rows}) winners
-    ORDER BY place LIMIT :limit
-"""
 # Where this run differs from the one before it, a sighting is cut or begun. The input's next run stays as it was.
 _SIGHTINGS = """
     WITH following AS MATERIALIZED (
@@ -91,12 +70,13 @@ _MISSING = "SELECT key FROM pagemodel.records WHERE model = :model AND last_seen
 _OF_THESE_INPUTS = """
     AND key IN (
         SELECT key FROM pagemodel.sightings
-        WHERE model = :model AND input IN (SELECT input FROM pagemodel.run_inputs WHERE run = :run AND releases)
+        WHERE model = :model
+            AND input IN (SELECT input FROM pagemodel.run_inputs WHERE run = :run AND (releases OR unsteady))
     )
 """
-_EVERY_KEY = """
+_EVERY_KEY = f"""
     SELECT key FROM pagemodel.sightings WHERE model = :model
-    UNION SELECT key FROM pagemodel.changes WHERE run = :run
+    UNION SELECT key FROM pagemodel.changes WHERE run = :run AND change <> '{REKEYED}'
 """
 # A late run that finds a key as it was just before, by the only input ever to have it, tells nothing new of it.
 _BUT_THOSE_CONFIRMED = """
@@ -119,35 +99,49 @@ _BUT_THOSE_CONFIRMED = """
 
 @dataclass
 class Published:
+    """What a publish did. The counts leave out the changes that only an upgrade made."""
+
     added: int
     changed: int
     removed: int
     remarks: list[str]
+    doubts: list[str]  # why it should be undone, unless the run is accepted
 
 
-def publish(connection: sa.Connection, plan: Plan, run: sa.Row[Any], account: Account, coverage: Coverage) -> Published:
-    """Within the caller's transaction."""
-    values = {"model": run.model, "run": run.id, "as_of": run.as_of, "limit": plan.limit}
-    values |= {"cutoff": cutoff(connection, plan), "own_inputs": run.own_inputs}
-
-    def execute(statement: str) -> sa.CursorResult[Any]:
-        return connection.execute(sa.text(statement), values)
-
+def publish(publication: Publication, account: Account, coverage: Coverage) -> Published:
+    """Within the caller's transaction. Raises `OutdatedKey`."""
+    connection, plan, run = publication.connection, publication.plan, publication.run
     # The statistics know nothing of a new run, and a loop planned for one row would take quadratic time.
-    execute(f"SET LOCAL enable_nestloop = {sum(coverage.records.values()) <= _FEW_RECORDS}")
-    # While branches are unfinished, a straggling worker may yet add a key that is there already.
-    distinct = _WINNERS if plan.model.key and (account.repeats or coverage.broken or plan.limit) else _DISTINCT
-    execute(_INCOMING.format(rows=distinct.format(rows=_STAGED if plan.model.key else _BY_CONTENT)))
-    execute("ANALYZE incoming (key, inputs)")
+    publication.execute(f"SET LOCAL enable_nestloop = {sum(coverage.records.values()) <= _FEW_RECORDS}")
+    load_incoming(publication, account, coverage)
     # One publish at a time, over all models, so that the ids of `changes` become visible in order.
-    execute("SELECT pg_advisory_xact_lock(hashtextextended('pagemodel publish', 0))")
+    publication.execute("SELECT pg_advisory_xact_lock(hashtextextended('pagemodel publish', 0))")
     as_new = sa.exists().where(runs.c.model == run.model, runs.c.as_of >= run.as_of, runs.c.published_at.is_not(None))
     newest = not connection.scalar(sa.select(as_new))
     removes = plan.model.removes_missing and not coverage.partial
-    write_coverage(connection, plan, run, coverage)
-    this = runs.update().where(runs.c.id == run.id)
-    connection.execute(this.values(drops_inputs=removes and run.own_inputs, published_at=sa.func.now()))
+    has_links = skips_seen(plan.model) and not plan.model.key
+    upgrade = Upgrade(publication) if Upgrade.concerns(publication) else None
 
+    write_coverage(connection, plan, run, coverage)
+    key_change = follow_key(publication, whole=newest and run.own_inputs and coverage.is_whole)
+    connection.execute(runs.update().where(runs.c.id == run.id).values(published_at=sa.func.now()))
+    if upgrade:
+        upgrade.prepare(newest=newest, finds_all=removes and run.own_inputs)
+    if has_links:
+        rank_equals(publication)
+
+    stored = _count_stored(publication) if removes else 0
+    _merge(publication, newest=newest, removes=removes)
+    shrinking = check_shrinking(plan, run, stored, _count_stored(publication)) if removes else []
+    if has_links:
+        remember_links(publication)
+    if upgrade:
+        upgrade.mark_changes()
+    return _outcome(publication, key_change.remarks, key_change.doubts + shrinking)
+
+
+def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
+    execute, run = publication.execute, publication.run
     execute(_SIGHTINGS)
     doubtful: list[str] = []
     if newest:
@@ -159,9 +153,24 @@ def publish(connection: sa.Connection, plan: Plan, run: sa.Row[Any], account: Ac
         doubtful = list(execute(_EVERY_KEY + ("" if run.published_at else _BUT_THOSE_CONFIRMED)).scalars())
         execute("CREATE INDEX ON incoming (key)")
     execute("SET LOCAL enable_nestloop = DEFAULT")
-    restate(connection, run, doubtful, found=not newest)
+    restate(publication.connection, run, doubtful, found=not newest)
 
-    counted = sa.select(changes.c.change, sa.func.count()).where(changes.c.run == run.id).group_by(changes.c.change)
-    counts = {change: number for change, number in connection.execute(counted)}  # noqa: C416
-    added, changed, removed = (counts.get(change, 0) for change in ("added", "changed", "removed"))
-    return Published(added, changed, removed, refresh_view(connection, run.model))
+
+def _count_stored(publication: Publication) -> int:
+    counted = sa.select(sa.func.count()).where(records.c.model == publication.run.model)
+    return publication.connection.execute(counted).scalar_one()
+
+
+def _outcome(publication: Publication, remarks: list[str], doubts: list[str]) -> Published:
+    kinds = (changes.c.change, changes.c.upgrade)
+    counted = sa.select(*kinds, sa.func.count()).where(changes.c.run == publication.run.id).group_by(*kinds)
+    news: Counter[str] = Counter()
+    upgraded = 0
+    for change, by_upgrade, number in publication.connection.execute(counted):
+        if by_upgrade:
+            upgraded += number
+        else:
+            news[change] = number
+    if upgraded:
+        remarks = [*remarks, f"the upgrade reads {upgraded:,} record{'s' * (upgraded > 1)} better, which is no news"]
+    return Published(news["added"], news["changed"], news["removed"], remarks, doubts)

@@ -9,7 +9,7 @@ from pagemodel._errors import UsageError
 from pagemodel.model import parse_model
 from pagemodel.model._shape import suggestion
 from pagemodel.model._usage import record_fields
-from pagemodel.store._tables import changes, records, runs
+from pagemodel.store._tables import REKEYED, changes, records, runs
 
 Record = dict[str, Any]
 
@@ -43,10 +43,11 @@ def current_records(connection: sa.Connection, model: str) -> Iterator[Record]:
 
 
 def run_changes(connection: sa.Connection, run: sa.Row[Any]) -> Iterator[Record]:
+    """Only a change that an upgrade made has `upgrade`."""
     fields = list(fields_of(run))
-    query = sa.select(changes.c.change, changes.c.key, changes.c.before, changes.c.after).where(changes.c.run == run.id)
-    for change, key, before, after in connection.execute(
-        query.order_by(changes.c.id).execution_options(yield_per=1000)
-    ):
+    query = sa.select(*changes.c["change", "key", "before", "after", "upgrade"])
+    query = query.where(changes.c.run == run.id, changes.c.change != REKEYED).order_by(changes.c.id)
+    for change, key, before, after, upgrade in connection.execute(query.execution_options(yield_per=1000)):
         before, after = (data and _in_order(data, fields) for data in (before, after))
-        yield {"change": change, "key": key, "before": before, "after": after}
+        row = {"change": change, "key": key, "before": before, "after": after}
+        yield row | {"upgrade": True} if upgrade else row

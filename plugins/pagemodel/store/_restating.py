@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -23,7 +24,8 @@ _SET_UP = """
 """
 _SIGHTINGS = "SELECT key, input, since, until FROM pagemodel.sightings WHERE model = :model AND key = ANY(:keys)"
 _CALENDARS = """
-    SELECT input, array_agg(as_of ORDER BY as_of), array_agg(as_of) FILTER (WHERE releases)
+    SELECT input, array_agg(as_of ORDER BY as_of), array_agg(as_of) FILTER (WHERE releases),
+        array_agg(as_of) FILTER (WHERE unsteady)
     FROM pagemodel.run_inputs WHERE model = :model AND input = ANY(:inputs) GROUP BY input
 """
 _VALUES = """
@@ -89,12 +91,13 @@ def restate(connection: sa.Connection, run: sa.Row[Any], keys: Sequence[str], *,
 class _Restater:
     def __init__(self, connection: sa.Connection, run: sa.Row[Any], found: bool) -> None:
         self._connection, self._run, self._found = connection, run, found
-        published = sa.select(runs.c.as_of, runs.c.id, runs.c.own_inputs, runs.c.drops_inputs)
+        published = sa.select(*runs.c["as_of", "id", "own_inputs", "drops_inputs", "unsteady"])
         rows = connection.execute(published.where(runs.c.model == run.model, runs.c.published_at.is_not(None))).all()
         self._run_at = {row.as_of: row.id for row in rows}
         self._moment = next(row.as_of for row in rows if row.id == run.id)
         self._own = {row.as_of for row in rows if row.own_inputs}
         self._dropping = sorted(row.as_of for row in rows if row.drops_inputs)
+        self._unsteady = {row.as_of for row in rows if row.unsteady}
         self._calendars: dict[str, Calendar] = {}
 
     def _execute(self, statement: str, **values: Any) -> Any:
@@ -122,12 +125,23 @@ class _Restater:
         rows = self._execute(_SIGHTINGS, keys=keys).all()
         inputs = {row.input for row in rows}
         calendars = self._calendars = {name: self._calendars[name] for name in inputs & self._calendars.keys()}
-        for name, moments, complete in self._execute(_CALENDARS, inputs=list(inputs - calendars.keys())):
-            # An input that was only ever given to a run has never been in the model, so it cannot leave it.
-            joined, ran = next((moment for moment in moments if moment in self._own), NEVER), set(moments)
-            drops = [moment for moment in self._dropping if moment > joined and moment not in ran]
-            calendars[name] = Calendar(moments, drops, sorted([*drops, *(complete or ())]))
+        for name, moments, complete, unsteady in self._execute(_CALENDARS, inputs=list(inputs - calendars.keys())):
+            drops = self._drops(moments)
+            calendars[name] = Calendar(moments, drops, sorted([*drops, *(complete or ())]), sorted(unsteady or ()))
         return ((key, Sighting(calendars[name], since, until or NEVER)) for key, name, since, until in rows)
+
+    def _drops(self, moments: list[datetime]) -> list[datetime]:
+        """When the model let go of an input that ran at these moments."""
+        # An input that was only ever given to a run has never been in the model, so it cannot leave it.
+        joined = next((moment for moment in moments if moment in self._own), NEVER)
+        ran = set(moments)
+        since_joining = sorted(moment for moment in {*ran, *self._dropping} if moment >= joined)
+        # Its records may have passed to an unsteady input, as when a row is edited, so that takes a second run too.
+        return [
+            moment
+            for previous, moment in pairwise(since_joining)
+            if moment not in ran and (moment not in self._unsteady or previous not in ran)
+        ]
 
     def _restate_key(self, key: str, sightings: list[Sighting], rows: list[sa.Row[Any]], edits: _Edits) -> None:
         texts = {None: None} | {row.value: row.text for row in rows}

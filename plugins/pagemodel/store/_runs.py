@@ -16,6 +16,10 @@ from pagemodel.store._rows import Rows
 from pagemodel.store._sealing import Seal
 from pagemodel.store._tables import archive_parts, runs
 
+# The rules by which pages are read have a version, so that a better reading is not taken for a change on the site.
+FIRST_FORMAT = 1
+FORMAT_VERSION = 2
+
 
 def start_run(
     engine: sa.Engine,
@@ -41,6 +45,7 @@ def start_run(
         "dag_id": dag_id,
         "dag_run_id": dag_run_id,
         "request": request,
+        "format_version": FORMAT_VERSION,
     }
     remaining = iter(first_branches)
     with engine.begin() as connection:

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pagemodel.store._tables import changes, records
+from pagemodel.store._tables import REKEYED, changes, records
 
 _VALUES = sa.text("""'strict $.** ? (@.type() == "string" || @.type() == "number" || @.type() == "boolean")'""")
 
@@ -39,7 +39,7 @@ def _holds(data: sa.ColumnElement[Any], word: str) -> sa.ColumnElement[bool]:
 
 
 def changes_of(model: str, key: str, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*columns).where(changes.c.model == model, changes.c.key == key)
+    return sa.select(*columns).where(changes.c.model == model, changes.c.key == key, changes.c.change != REKEYED)
 
 
 def last_seen(connection: sa.Connection, model: str, key: str) -> datetime | None:

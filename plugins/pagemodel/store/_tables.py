@@ -17,6 +17,10 @@ def _required(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
     return sa.Column(name, kind, nullable=False, **options)
 
 
+def _flag(name: str) -> sa.Column[Any]:
+    return _required(name, sa.Boolean, server_default=sa.false())
+
+
 def _key(name: str, kind: Any = _BYTEWISE) -> sa.Column[Any]:
     return sa.Column(name, kind, primary_key=True)
 
@@ -53,6 +57,9 @@ runs = sa.Table(
     _required("stop_requested", sa.Boolean),
     sa.Column("dag_id", sa.Text),
     sa.Column("dag_run_id", sa.Text),
+    _required("format_version", sa.Integer, server_default="1"),  # of the rules by which it began to read pages
+    sa.Column("reread", _JSON),  # the fields that it read otherwise than the first format; null if nothing differs
+    _flag("unsteady"),  # whether one of its inputs was
     sa.Index("runs_by_model", "model", "started_at"),
 )
 
@@ -171,6 +178,8 @@ records = sa.Table(
     _required("first_seen", _TIME),
     _required("last_seen", _TIME),
     sa.Column("place", sa.BigInteger),  # in the page order of the run that saw it last
+    sa.Column("first_key", _BYTEWISE),  # if it has moved to another key: the one that feeds know it by
+    sa.Column("link", _BYTEWISE),  # the `only_new` link that it came under, in a model without `key`
 )
 
 changes = sa.Table(
@@ -186,9 +195,12 @@ changes = sa.Table(
     sa.Column("after", JSONB(none_as_null=True)),
     sa.Column("fields", ARRAY(sa.Text)),  # that differ
     sa.Column("restated_by", sa.Text),  # the late run that made it necessary to write this row again
+    _flag("upgrade"),  # whether only a newer format's reading made the difference
     sa.Index("changes_by_key", "model", "key"),
     sa.Index("changes_by_run", "run"),
 )
+# The `change` of a row that only tells a copy of `records` to drop a key. It is no part of any record's history.
+REKEYED = "rekeyed"
 
 run_inputs = sa.Table(
     "run_inputs",
@@ -200,6 +212,8 @@ run_inputs = sa.Table(
     _required("records", sa.BigInteger),
     _required("releases", sa.Boolean),  # whether the input lets go of the keys that this run did not find
     sa.Column("skips", ARRAY(sa.Text)),  # digests of the links that it skipped
+    _flag("unsteady"),  # it would let go, but a list moved: it takes two such runs
+    _flag("uncovered"),  # whether it was the first to reach items that the first format passed over
     sa.Index("run_inputs_by_run", "run"),
 )
 

@@ -14,6 +14,7 @@ class Calendar(NamedTuple):
     runs: Sequence[datetime]
     drops: Sequence[datetime]  # runs of the model that no longer had this input
     releases: Sequence[datetime]  # those, and its complete runs
+    unsteady: Sequence[datetime]  # runs that were complete but for a list that moved; it takes two to release a key
 
 
 class Sighting(NamedTuple):
@@ -32,9 +33,11 @@ class Sighting(NamedTuple):
 
     def holds(self) -> Iterator[tuple[datetime, datetime]]:
         """The periods in which the input held the key on the strength of this sighting."""
+        second_miss = _after(self.calendar.unsteady, _from(self.calendar.unsteady, self.until))
+        released = min(_from(self.calendar.releases, self.until), second_miss)
         start = self.since
         while start < self.until:
-            end = min(_after(self.calendar.drops, start), _from(self.calendar.releases, self.until))
+            end = min(_after(self.calendar.drops, start), released)
             yield start, end
             start = _from(self.calendar.runs, end)
 

@@ -19,7 +19,7 @@ from pagemodel.model._model import Notify
 from pagemodel.store._database import reconnecting
 from pagemodel.store._finishing import Verdict, summary
 from pagemodel.store._following import Interest
-from pagemodel.store._tables import changes
+from pagemodel.store._tables import REKEYED, changes
 
 TRIES = 5
 SAMPLE = 100
@@ -93,7 +93,8 @@ def _changes(engine: sa.Engine, plan: Plan, interest: Interest) -> Iterator[Chan
 @reconnecting
 def _changes_after(engine: sa.Engine, plan: Plan, after: int) -> list[Change]:
     columns = (changes.c[name] for name in ("id", "change", "key", "before", "after", "fields"))
-    query = sa.select(*columns).where(changes.c.run == plan.run, changes.c.id > after).order_by(changes.c.id)
+    is_news = ~changes.c.upgrade & (changes.c.change != REKEYED)
+    query = sa.select(*columns).where(changes.c.run == plan.run, changes.c.id > after, is_news).order_by(changes.c.id)
     with engine.connect() as connection:
         return [row._asdict() for row in connection.execute(query.limit(10 * SAMPLE))]
 

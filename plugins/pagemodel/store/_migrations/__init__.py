@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pagemodel._errors import UsageError
 from pagemodel.store._tables import SCHEMA
 
-HEAD = "0004"  # revisions are numbered, so a newer one is known for what it is
+HEAD = "0005"  # revisions are numbered, so a newer one is known for what it is
 
 
 def upgrade(engine: sa.Engine) -> None:

@@ -42,6 +42,7 @@ class RecordChange(BaseModel):
     before: Record | None
     after: Record | None
     fields: list[str] | None = Field(description="Those that differ.")
+    upgrade: bool = Field(description="Whether only an upgrade's better reading made the change.")
 
 
 class Timeline(BaseModel):
@@ -100,7 +101,7 @@ def timeline(
     model: ModelToInspect, database: Database, key: Key, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
 ) -> Timeline:
     """When one record was added, changed and removed."""
-    columns: list[Any] = [changes.c[name] for name in ("change", "run", "before", "after", "fields")]
+    columns: list[Any] = [changes.c[name] for name in ("change", "run", "before", "after", "fields", "upgrade")]
     newest_first = changes_of(model, key, changes.c.as_of.label("at"), *columns).order_by(changes.c.as_of.desc())
     with database.connect() as connection:
         if (newest := connection.execute(newest_first.limit(1)).first()) is None:

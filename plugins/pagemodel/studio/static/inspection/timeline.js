@@ -50,7 +50,7 @@ const inOrder = (names, order) => [...new Set([...order.filter((name) => names.i
 const fieldList = (data, order, record) =>
   facts(inOrder(Object.keys(data), order).map((name) => [name, fullValue(data[name], record)]));
 
-function entry({ change, at: moment, run, before, after, fields }, order, record) {
+function entry({ change, at: moment, run, before, after, fields, upgrade }, order, record) {
   const difference = (name) => [
     name,
     h(
@@ -66,6 +66,7 @@ function entry({ change, at: moment, run, before, after, fields }, order, record
       "div.row",
       h("span.badge", { "data-status": COLOURS[change] }, change),
       time(moment),
+      upgrade && h("span.quiet", "by an upgrade's better reading, not on the site"),
       h("span.grow"),
       h("a", { href: at`/runs/${run}` }, "Run"),
     ),

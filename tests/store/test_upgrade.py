@@ -1,0 +1,170 @@
+import json
+
+import pytest
+
+from databases import Consumer
+from pagemodel.crawl._outcome import Note
+from pagemodel.store._counterparts import Rereading, counterparts
+from pagemodel.store._exports import select_export
+from pagemodel.store._feeds import atom_feed
+from pagemodel.store._finishing import finish_run
+from pagemodel.store._following import Interest
+from pagemodel.store._webhooks import deliver
+from sites import Reply
+
+FIELDS = "{id: .id, name: .name, price: .price}"
+NAME, EVERYTHING, UNCOVERED = Note("reread", "name"), Note("reread", ""), Note("uncovered", "")
+NAMES = ["Oak", "Elm", "Fir", "Yew", "Ash"]
+
+
+def trees(count=3, *, old=False, dearer=()):
+    """The first format read a hidden sort key before each name."""
+    return [
+        {"id": str(n), "name": f"{n:04}{name}" if old else name, "price": 10 + n + 100 * (n in dearer)}
+        for n, name in enumerate(NAMES[:count])
+    ]
+
+
+def run(history, found, top="key: id", **options):
+    return history.run(found, top=f"{top}\nnotify: {{webhook: team}}", fields=FIELDS, **options)
+
+
+def counts(verdict):
+    assert verdict.status == "success", verdict.message
+    return verdict.added, verdict.changed, verdict.removed
+
+
+def exported(history):
+    with history.engine.connect() as connection:
+        rows = select_export(connection, history.name, history.plan.run, changes=True).rows
+        return [(row["change"], (row["after"] or row["before"])["id"], row.get("upgrade", False)) for row in rows]
+
+
+def feed(history):
+    with history.engine.connect() as connection:
+        text = atom_feed(connection, history.name, Interest()).decode()
+    return sorted(line for line in text.splitlines() if "<id>" in line)
+
+
+@pytest.fixture
+def told(history, serve):
+    """The ids of the records that the webhook hears of."""
+    hook = serve({"/": Reply()})
+
+    def tell(verdict):
+        hook.visits.clear()
+        deliver(history.engine, history.plan, verdict, lambda _: (hook.url, "s3"))
+        changes = (change for visit in hook.visits for change in json.loads(visit.body)["changes"])
+        return [(change["after"] or change["before"])["id"] for change in changes]
+
+    return tell
+
+
+@pytest.mark.parametrize("note", [NAME, EVERYTHING])
+@pytest.mark.parametrize("top", ["key: id", "key: name", "key: [id, name]", "", "keep: all", "key: name\nkeep: all"])
+def test_a_better_reading_is_marked_and_tells_nobody(history, told, top, note):
+    consumer = Consumer(history)
+    run(history, trees(old=True), top, version=1)
+    entries = feed(history)
+    consumer.catch_up()
+
+    verdict = run(history, [*trees(), note], top)
+    assert counts(verdict) == (0, 0, 0)
+    assert "the upgrade reads 3 records better, which is no news" in verdict.message
+    assert exported(history) == [("changed", id_, True) for id_ in "012"]
+    assert (told(verdict), feed(history)) == ([], entries)
+    assert history.sql("select count(*) from pagemodel.changes where model = :model and restated_by is null") == [(3,)]
+    assert sorted(history.current.values(), key=lambda data: data["id"]) == trees()
+    assert consumer.catch_up() == history.current
+    assert [history.timeline(key) for key in history.current] == [[(1, "added"), (2, "changed")]] * 3
+    assert set(history.first_seen.values()) == {1}
+    assert counts(run(history, [*trees(), note], top)) == (0, 0, 0)
+
+
+@pytest.mark.parametrize(("top", "expected"), [("key: id", (1, 1, 1)), ("key: name", (1, 1, 1)), ("", (2, 0, 2))])
+def test_real_changes_in_the_same_run_are_news(history, told, top, expected):
+    run(history, trees(4, old=True), top, version=1)
+    found = trees(5, dearer=[1])
+    del found[3]
+    verdict = run(history, [*found, NAME], top)
+    assert counts(verdict) == expected
+    assert set(told(verdict)) == {"1", "3", "4"}
+
+
+def test_from_a_records_second_reading_on_everything_is_news(history):
+    run(history, trees(old=True), version=1)
+    assert counts(run(history, [*trees(), NAME], limit=1)) == (0, 0, 0)
+    found = trees()
+    found[0]["name"] = "Red oak"
+    assert counts(run(history, [*found, NAME])) == (0, 1, 0)
+    assert exported(history) == [("changed", "0", False), ("changed", "1", True), ("changed", "2", True)]
+
+
+def test_a_model_that_began_in_this_format_has_only_news(history):
+    run(history, trees(old=True))
+    assert counts(run(history, [*trees(4), EVERYTHING, UNCOVERED])) == (1, 3, 0)
+
+
+def test_uncovered_items_are_no_news_once(history, told):
+    others = [{"id": "y"}, {"id": "z"}]
+    run(history, {"grid": trees(2), "list": others[:1]}, version=1)
+    entries = feed(history)
+    assert counts(run(history, {"grid": [*trees(3), UNCOVERED]}, limit=3)) == (0, 0, 0)
+    assert feed(history) == entries
+    verdict = run(history, {"grid": [*trees(4), UNCOVERED], "list": others})
+    assert (counts(verdict), told(verdict)) == ((1, 0, 0), ["z"])
+    assert exported(history) == [("added", "3", True), ("added", "z", False)]
+    assert counts(run(history, {"grid": [*trees(5), UNCOVERED], "list": others})) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("top", ["key: id", ""])
+def test_nor_are_uncovered_columns(history, top):
+    run(history, [{"id": tree["id"], "name": tree["name"]} for tree in trees(2)], top, version=1)
+    assert counts(run(history, [*trees(), UNCOVERED], top)) == (0, 0, 0)
+    assert sorted(history.first_seen.values()) == [1, 1, 2]
+
+
+@pytest.mark.parametrize("top", ["key: id", "key: name", ""])
+def test_marks_outlast_late_runs_of_either_format(history, top):
+    consumer = Consumer(history)
+    run(history, trees(old=True), top, version=1, on=1)
+    run(history, trees(old=True), top, version=1, on=3)
+    slow = history.start(trees(old=True), top=top, fields=FIELDS, version=1, on=4)
+    consumer.catch_up()
+    assert counts(run(history, [*trees(), NAME], top, on=2)) == (0, 0, 0)
+    assert consumer.catch_up() == history.current
+    assert counts(run(history, [*trees(), NAME], top, on=5)) == (0, 0, 0)
+    assert counts(finish_run(history.engine, slow)) == (0, 0, 0)
+    news = "select change from pagemodel.changes where model = :model and not upgrade and change <> 'rekeyed'"
+    assert history.sql(news) == [("added",)] * 3
+    assert consumer.catch_up() == history.current
+    assert sorted(data["name"] for data in history.current.values()) == sorted(NAMES[:3])
+
+
+def paired(old, new, reread="a", key=()):
+    """Each text is a record of the fields `a` and, after a bar, `b`."""
+    rereading = Rereading(frozenset([reread]), key)
+    stored, found = (
+        [rereading.likeness(text, dict(zip("ab", text.split("|"), strict=False))) for text in texts.split()]
+        for texts in (old, new)
+    )
+    return " ".join(f"{old}>{new}" for old, new in sorted(counterparts(stored, found).items()))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options", "expected"),
+    [
+        ("1999 2550 300", "4.00 19.99 25.50", {}, "1999>19.99 2550>25.50"),
+        ("01Oak 02Elm 03Fir", "Fir Oak Yew", {}, "01Oak>Oak 03Fir>Fir"),
+        ("/caf%C3%A9|x /b|y", "/caf%E9|z /b|y", {"key": ("a",)}, "/caf%C3%A9|x>/caf%E9|z"),
+        ("|x |y", "Elm|y Oak|x", {}, "|x>Oak|x |y>Elm|y"),
+        ("09:00|x 10:00|x", "11:00|x 12:00|x", {}, "09:00|x>11:00|x 10:00|x>12:00|x"),
+        ("Photo Video", "Storm Flood", {"reread": ""}, "Photo>Storm Video>Flood"),
+        ("01Oak|1 02Elm|2", "Elm|1 Oak|2", {"key": ("a",)}, "01Oak|1>Oak|2 02Elm|2>Elm|1"),
+        ("/p/1|x /p/2|y", "/p/12|z /p/2|y", {"key": ("a",)}, ""),
+        ("Oak Elm Fir", "Oak Yew Fir", {"reread": ""}, ""),
+        ("01Oak|x", "Oak|y", {}, ""),
+    ],
+)
+def test_counterparts_are_found_by_likeness_and_a_replaced_record_has_none(old, new, options, expected):
+    assert paired(old, new, **options) == expected
