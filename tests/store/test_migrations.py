@@ -9,9 +9,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from databases import History
 from pagemodel._errors import UsageError
+from pagemodel.crawl._outcome import Note
 from pagemodel.store import _migrations
 from pagemodel.store._database import connect
+from pagemodel.store._finishing import accept_run
+from pagemodel.store._runs import read_plan
 from pagemodel.store._tables import SCHEMA, metadata
 
 
@@ -45,3 +49,34 @@ def test_many_may_set_up_one_database_that_airflow_shares(empty_url):
 def test_a_current_database_needs_no_alembic(database, postgres):
     code = "import sys, pagemodel.store._database as d; d.connect(sys.argv[1]); print('alembic' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, postgres], text=True) == "False\n"
+
+
+@pytest.fixture
+def upgraded(empty_url, monkeypatch):
+    """The history of a database that the release with migration 0004 has filled."""
+    with monkeypatch.context() as release:
+        release.setattr(_migrations, "HEAD", "0004")
+        old = connect(empty_url)
+    with old.begin() as connection:
+        connection.exec_driver_sql(Path(__file__).with_name("release_0004.sql").read_text())
+    old.dispose()
+    engine = connect(empty_url)
+    yield History(engine, "trees")
+    engine.dispose()
+
+
+def test_what_a_release_stored_is_upgraded_whole_and_goes_on(upgraded):
+    assert upgraded.sql("select version_num from pagemodel.alembic_version") == [(_migrations.HEAD,)]
+    assert upgraded.sql("select distinct format_version from pagemodel.runs") == [(1,)]
+    assert upgraded.first_seen == {"1": 1, "2": 1, "4": 2}
+    assert upgraded.timeline("3") == [(1, "added"), (2, "removed")]
+
+    [(held,)] = upgraded.sql("select id from pagemodel.runs where status = 'held'")
+    assert accept_run(upgraded.engine, read_plan(upgraded.engine, held)).removed == 1
+
+    found = [{"id": "1", "name": "Oak"}, {"id": "2", "name": "Elm"}, {"id": "5", "name": "Ash"}]
+    verdict = upgraded.run([*found, Note("reread", "name")], fields="{id: .id, name: .name}", on=4)
+    assert (verdict.status, verdict.added, verdict.changed, verdict.removed) == ("success", 1, 0, 0)
+    assert upgraded.current == {tree["id"]: tree for tree in found}
+    assert upgraded.first_seen == {"1": 1, "2": 1, "5": 4}
+    assert upgraded.sql("select key from pagemodel.changes where upgrade order by key") == [("1",), ("2",)]

@@ -110,7 +110,9 @@ class Published:
 
 def publish(publication: Publication, account: Account, coverage: Coverage) -> Published:
     """Within the caller's transaction. Raises `OutdatedKey`."""
-    connection, plan, run = publication.connection, publication.plan, publication.run
+    connection = publication.connection
+    plan = publication.plan
+    run = publication.run
     # The statistics know nothing of a new run, and a loop planned for one row would take quadratic time.
     publication.execute(f"SET LOCAL enable_nestloop = {sum(coverage.records.values()) <= _FEW_RECORDS}")
     load_incoming(publication, account, coverage)
@@ -141,7 +143,8 @@ def publish(publication: Publication, account: Account, coverage: Coverage) -> P
 
 
 def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
-    execute, run = publication.execute, publication.run
+    execute = publication.execute
+    run = publication.run
     execute(_SIGHTINGS)
     doubtful: list[str] = []
     if newest:
