@@ -17,8 +17,9 @@ from pagemodel.cli._opening import open_page
 from pagemodel.crawl._loop import run_briskly
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import Document, Element
+from pagemodel.page._nodes import ancestors
 from pagemodel.page._tables import read_table
-from pagemodel.repair._looks import ancestors, inside
+from pagemodel.repair._looks import inside
 from pagemodel.repair._selectors import elements
 from pagemodel.suggest._page import suggest_steps
 from pagemodel.suggest._pointing import Selection, alike, items_of

@@ -13,8 +13,9 @@ from pagemodel.crawl._outcome import Sample
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import Document, Element, elements_after
 from pagemodel.page._errors import PageError
+from pagemodel.page._nodes import ancestors, children
 from pagemodel.page._parsing import parse_response
-from pagemodel.repair._looks import ancestors, children, kind, tokens
+from pagemodel.repair._looks import kind, tokens
 from pagemodel.repair._selectors import elements, selectors_for
 from pagemodel.repair._slots import Slot
 

@@ -6,8 +6,9 @@ from pagemodel.model import _steps as steps
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import Element
 from pagemodel.page._http import link_target
+from pagemodel.page._nodes import ancestors, words
 from pagemodel.repair._cases import Case, Finding, Offers
-from pagemodel.repair._looks import ancestors, inside, label, words
+from pagemodel.repair._looks import inside, label
 from pagemodel.repair._selectors import elements
 
 _SAME = 2.0  # the least likeness of two elements that are the same control

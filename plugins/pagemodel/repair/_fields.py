@@ -8,8 +8,9 @@ from statistics import mean
 from pagemodel.model import Model
 from pagemodel.model._locators import FieldSpec, Selector
 from pagemodel.page._document import Element
+from pagemodel.page._nodes import children
 from pagemodel.repair._cases import Case, Finding, Offers
-from pagemodel.repair._looks import children, inside, kind, label, resemblance, warnings
+from pagemodel.repair._looks import inside, kind, label, resemblance, warnings
 from pagemodel.repair._selectors import is_positional
 from pagemodel.repair._values import Reader
 

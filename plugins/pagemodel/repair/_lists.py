@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from statistics import mean
 from urllib.parse import urlsplit
 
+from pagemodel.content._asides import opens_an_aside
 from pagemodel.crawl._commands._links import link_of
 from pagemodel.model import _steps as steps
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import Element
+from pagemodel.page._nodes import ancestors, children
 from pagemodel.repair._cases import Case, Finding, Offers, distinctive
-from pagemodel.repair._looks import ancestors, children, inside, opens_an_aside, own_tokens, tokens, warnings
+from pagemodel.repair._looks import inside, own_tokens, tokens, warnings
 from pagemodel.repair._selectors import elements
 
 _ASIDE = "another item"

@@ -1,47 +1,20 @@
 """What an element says, and what its markup and surroundings suggest that it is."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.content._asides import opens_an_aside
 from pagemodel.page._document import UNREAD, Element, clean, text_of
+from pagemodel.page._nodes import ancestors, classes, words
 
 _FORMER = {"old", "was", "former", "previous", "original", "rrp", "msrp", "compare", "strike", "through", "crossed"}
-ASIDE = {"related", "recommended", "recommendations", "similar", "sponsored", "promoted", "upsell", "ad", "advert"}
-_ASIDE_HEADING = re.compile(r"(?i)\b(also (like|bought|viewed)|related|similar|recommended|recently viewed)\b")
 _FORMER_LABEL = re.compile(r"(?i)\W*(was|before|previously|rrp|msrp|(old|list|original|previous) price)\b")
-_HEADINGS = ("h2", "h3", "h4", "h5", "h6")
-
-
-def classes(node: LexborNode) -> list[str]:
-    return (node.attributes.get("class") or "").split()
-
-
-def words_in(text: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)}
-
-
-def words(node: LexborNode) -> set[str]:
-    """Of the names that the page's authors gave it."""
-    given = node.attributes
-    return words_in(" ".join(given.get(name) or "" for name in ("class", "id", "itemprop", "data-testid", "rel")))
 
 
 def kind(node: LexborNode) -> tuple[str | None, ...]:
     return node.tag, *sorted(classes(node))
-
-
-def ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    parent = node.parent
-    while parent is not None and parent.is_element_node:
-        yield parent
-        parent = parent.parent
-
-
-def children(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter() if child.is_element_node and child.tag not in UNREAD]
 
 
 def inside(scope: Element) -> list[Element]:
@@ -64,18 +37,6 @@ def label(node: LexborNode) -> str | None:
 
 def _words_of(node: LexborNode) -> set[str]:
     return words(node) if node.is_element_node else set()
-
-
-def opens_an_aside(node: LexborNode) -> bool:
-    if node.tag in ("html", "body", "main"):
-        return False
-    first = next((child for child in node.iter() if child.is_element_node), None)
-    while first is not None and first.tag not in _HEADINGS and len(inner := children(first)) == 1:
-        first = inner[0]
-    headed = first is not None and first.tag in _HEADINGS and _ASIDE_HEADING.search(text_of(first))
-    # A utility framework or a state such as `has-related` describes something else than the element.
-    named = any(ASIDE & words_in(name) and not name.startswith(("has-", "with-", "no-")) for name in classes(node))
-    return bool(headed or named)
 
 
 def warnings(element: Element) -> set[str]:

@@ -7,11 +7,13 @@ from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.content._asides import ASIDE
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import Element
 from pagemodel.page._errors import PageError
 from pagemodel.page._locating import locate
-from pagemodel.repair._looks import ASIDE, ancestors, children, classes, label, words_in
+from pagemodel.page._nodes import ancestors, children, classes, words_in
+from pagemodel.repair._looks import label
 
 FRAGILE = 12.0  # from this cost on, a selector rests on a generated name or a position
 _PLAIN_TAG, UTILITY, _POSITION = 6.0, 7.0, 18.0

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from pagemodel.content._pagers import loads_more, onwardness
 from pagemodel.model._locators import ITSELF, Selector
 from pagemodel.page._document import Element
 from pagemodel.repair._selectors import elements, selectors_for
 from pagemodel.suggest._describing import describe
 from pagemodel.suggest._frames import behind, entrance
-from pagemodel.suggest._pagers import after_current, lasting, loads_more, onwardness, same_control
+from pagemodel.suggest._pagers import after_current, lasting, same_control
 from pagemodel.suggest._peers import lineage
 
 _TAGS = ("a", "button", "input", "select", "textarea", "summary", "label")

@@ -10,7 +10,8 @@ from pagemodel.model._locators import ITSELF, Selector
 from pagemodel.page._document import Document, Element, Item, elements_after
 from pagemodel.page._errors import PageError
 from pagemodel.page._locating import locate
-from pagemodel.repair._looks import ancestors, label
+from pagemodel.page._nodes import ancestors
+from pagemodel.repair._looks import label
 from pagemodel.repair._selectors import FRAGILE, marks, selectors_for, tag_mark
 from pagemodel.suggest._describing import describe, risk, spread
 from pagemodel.suggest._frames import behind, entrance, root_of

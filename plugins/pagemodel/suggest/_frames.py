@@ -2,7 +2,7 @@
 
 from pagemodel._errors import UsageError
 from pagemodel.page._document import Document, Element
-from pagemodel.repair._looks import ancestors
+from pagemodel.page._nodes import ancestors
 
 
 def root_of(scope: Document | Element) -> Element:

@@ -7,7 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page._document import Element, text_of
-from pagemodel.repair._looks import ancestors, words
+from pagemodel.page._nodes import ancestors, words
 from pagemodel.repair._selectors import FRAGILE, marks, tag_mark
 from pagemodel.suggest._describing import spread
 from pagemodel.suggest._frames import hosts

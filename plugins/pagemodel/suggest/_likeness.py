@@ -7,8 +7,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.content._asides import ASIDE
 from pagemodel.page._document import UNREAD, Document
-from pagemodel.repair._looks import ASIDE, children, words_in
+from pagemodel.page._nodes import children, words_in
 from pagemodel.repair._selectors import STATE, UTILITY, class_cost
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

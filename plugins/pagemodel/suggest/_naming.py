@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page._document import Element, text_of
-from pagemodel.repair._looks import ancestors, children, classes, label, words, words_in
+from pagemodel.page._nodes import ancestors, children, classes, words, words_in
+from pagemodel.repair._looks import label
 from pagemodel.repair._selectors import STATE, UTILITY, class_cost
 from pagemodel.suggest._likeness import HEADINGS
 from pagemodel.suggest._peers import lineage

@@ -5,16 +5,17 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pagemodel._errors import UsageError
+from pagemodel.content._pagers import CONTROLS, loads_more, onwardness
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import Document, Element
 from pagemodel.page._http import link_target
+from pagemodel.page._nodes import ancestors
 from pagemodel.page._tables import read_table
-from pagemodel.repair._looks import ancestors
 from pagemodel.repair._selectors import elements
 from pagemodel.suggest._fields import Spec
 from pagemodel.suggest._items import leads_somewhere, unwrapped
 from pagemodel.suggest._naming import snake_case, unused
-from pagemodel.suggest._pagers import CONTROLS, after_current, loads_more, onwardness
+from pagemodel.suggest._pagers import after_current
 from pagemodel.suggest._pointing import Selection, alone, exactly, written
 from pagemodel.suggest._ranking import ranked_lists
 from pagemodel.suggest._reading import typed

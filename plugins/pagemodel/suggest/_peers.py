@@ -4,8 +4,10 @@ from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.content._asides import opens_an_aside
 from pagemodel.page._document import Element
-from pagemodel.repair._looks import ancestors, kind, opens_an_aside
+from pagemodel.page._nodes import ancestors
+from pagemodel.repair._looks import kind
 from pagemodel.suggest._likeness import HEADINGS, Likeness, kinds, meaningful, share
 
 _LANDMARKS = ("html", "body", "main", "header", "footer", "nav", "aside", "thead", "tfoot")

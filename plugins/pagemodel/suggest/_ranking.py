@@ -9,8 +9,9 @@ from statistics import mean
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.content._asides import opens_an_aside
 from pagemodel.page._document import UNREAD, Document, Element, text_of
-from pagemodel.repair._looks import ancestors, opens_an_aside, words
+from pagemodel.page._nodes import ancestors, words
 from pagemodel.suggest._describing import spread
 from pagemodel.suggest._frames import hosts
 from pagemodel.suggest._items import leads_somewhere

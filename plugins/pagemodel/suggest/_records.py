@@ -7,7 +7,7 @@ from typing import Any
 
 from pagemodel.page._document import UNREAD, Element, elements_after, text_of
 from pagemodel.page._images import image_url
-from pagemodel.repair._looks import children, words
+from pagemodel.page._nodes import children, words
 from pagemodel.suggest._describing import spread
 from pagemodel.suggest._fields import Spec, field_selector, first_match, guess_field
 from pagemodel.suggest._items import is_side_link, main_links

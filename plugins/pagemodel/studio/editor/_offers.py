@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from pagemodel._errors import UsageError
+from pagemodel.content._pagers import loads_more, onwardness
 from pagemodel.crawl._identity import listing, resolve
 from pagemodel.model import _steps as steps
 from pagemodel.model._locators import Locator, Selector
@@ -13,14 +14,13 @@ from pagemodel.model._usage import record_fields
 from pagemodel.page._document import Document, Element
 from pagemodel.page._errors import PageError
 from pagemodel.page._locating import by_css
-from pagemodel.repair._looks import ancestors
+from pagemodel.page._nodes import ancestors
 from pagemodel.studio.editor._editing import Edit, relocated, with_keys
 from pagemodel.studio.editor._preview import Shown
 from pagemodel.studio.editor._selecting import Picked, is_among
 from pagemodel.suggest._fields import field_selector, guess_field
 from pagemodel.suggest._frames import entrance, root_of
 from pagemodel.suggest._page import list_steps
-from pagemodel.suggest._pagers import loads_more, onwardness
 from pagemodel.suggest._pointing import Selection, alike, alone, items_of, links_of, written
 
 Values = Mapping[str, str]

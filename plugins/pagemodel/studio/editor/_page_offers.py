@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pagemodel.page._document import Document, Element
 from pagemodel.page._locating import by_css
-from pagemodel.repair._looks import ancestors
+from pagemodel.page._nodes import ancestors
 from pagemodel.studio.editor._editing import Edit, with_keys
 from pagemodel.studio.editor._offers import Offer, Values
 from pagemodel.studio.editor._selecting import is_among

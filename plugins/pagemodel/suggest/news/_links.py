@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pagemodel.content.articles import story_url
 from pagemodel.page._document import Document, Element
 from pagemodel.page._http import link_target
+from pagemodel.page._nodes import ancestors, words
 from pagemodel.page._urls import address_of, site_of, without_anchor
-from pagemodel.repair._looks import ancestors, words
 from pagemodel.suggest.news._shapes import shape_of
 
 _FILE = re.compile(r"(?i)\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|css|js|ico|xml|rss|atom|gz|json|txt)$")

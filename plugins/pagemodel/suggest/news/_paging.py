@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel._errors import UsageError
 from pagemodel.page._document import Document, Element, text_of
-from pagemodel.repair._looks import ancestors, words
+from pagemodel.page._nodes import ancestors, words
 from pagemodel.repair._selectors import elements
 from pagemodel.suggest._page import _pager
 from pagemodel.suggest._pointing import alone, written
