@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pagemodel.crawl._batches import unmet
+from pagemodel.crawl.lists.batches import unmet
 from sites import Reply, as_json, html
 
 

@@ -1,5 +1,7 @@
 """What the branches of one worker share."""
 
+import uuid
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -14,6 +16,7 @@ from pagemodel.crawl._program import Program
 from pagemodel.crawl._sampling import Sampler
 from pagemodel.crawl._secrets import Secrets, SecretSource, from_environment
 from pagemodel.crawl._strategy import DepthFirst, Strategy
+from pagemodel.crawl._usual_answers import UsualAnswers
 from pagemodel.crawl._variables import look_up
 from pagemodel.model._templates import Lookup
 from pagemodel.page import WebDriver
@@ -63,6 +66,12 @@ class Context:
         self.gate = kind(
             plan.model, plan.origins, surroundings.private_networks, self.budget, self.secrets, self.lookup({}), client
         )
+        self.id = uuid.uuid4().hex[:12]
+        self.has_archive = records or surroundings.replay is not None
+        self.has_history = False  # whether the run is saved
+        self.looked_twice: set[str] | None = None  # branches; none where nothing would run them again
+        self.usual_answers = UsualAnswers()
+        self.unwalked_looks: Counter[int] = Counter()  # by step
         self.broken_endpoints: set[str] = set()
         self.back_verdicts: dict[int, bool] = {}  # by step: whether Back undoes its move
         self.opened_stories: dict[str, tuple[int, ...]] = {}  # each with the order of the branch that opened it

@@ -1,21 +1,21 @@
 """A branch while it runs: what a command can read, do and emit."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from pagemodel.crawl._batches import Met
 from pagemodel.crawl._branch import Branch, Move, Place, Route, digest
 from pagemodel.crawl._context import Context
 from pagemodel.crawl._identity import Listing, carried_over, listing, resolve
 from pagemodel.crawl._outcome import Entry, Outcome
 from pagemodel.crawl._program import MAX_STAGES, Node
-from pagemodel.crawl._tab import Tab
-from pagemodel.model._locators import MaybeLocator
+from pagemodel.crawl._tab import Tab, hiding_holders
+from pagemodel.crawl.lists.batches import Met
+from pagemodel.model._locators import Locator, MaybeLocator, Selector
 from pagemodel.model._templates import Lookup
 from pagemodel.page._document import Document, Element, Item, Value
-from pagemodel.page._errors import Hopeless, PageError
-from pagemodel.page._page import View
+from pagemodel.page._errors import Hopeless, PageError, SecondLook
+from pagemodel.page._page import Reach, View
 from pagemodel.page._urls import absolute
 
 Found = TypeVar("Found")
@@ -26,7 +26,7 @@ class Skipped(Exception):
 
 
 class NothingListed(Exception):
-    """A later page of a list has no items, which ends the list."""
+    """A later page of a list has no items, so the steps after it have nothing to do."""
 
 
 class Runner(Protocol):
@@ -62,6 +62,15 @@ class ListPage:
     list_name: str | None = None  # under `until: seen`
     is_new: dict[str, bool] | None = None  # for each item, under `until: seen`
     read: list[Any] = field(default_factory=list)
+    # What the first `each`, `table` or `follow` looked for, and found before anything was left out.
+    document: Document | None = None
+    place: Place = ()
+    selector: Selector | None = None
+    empty: Locator | None = None
+    is_optional: bool = False
+    matches: Sequence[Item] = ()
+    inner_items: int = 0  # choices of the array commands after that one
+    is_outgrown: bool = False  # whether scrolling has added items since
 
 
 @dataclass(slots=True)
@@ -124,6 +133,7 @@ class Cursor:
             self.branch.route = Route(None)
         if self.view is None or tab.route != self.branch.route:
             await tab.reach(self.branch.route, self.timeout)
+            await tab.draw(self.branch.scope, self.timeout)
         self._show(tab)
         return tab
 
@@ -168,6 +178,9 @@ class Cursor:
         if (scope := resolve(await self.document(), place)) is not None:
             return scope
 
+        await (await self.live()).draw(place, self.timeout)
+        await self.live()
+
         async def again() -> Document | Item | None:
             return resolve(await self.document(), place)
 
@@ -178,6 +191,22 @@ class Cursor:
     async def matches(self, locator: MaybeLocator) -> Listing:
         scope = await self.scope(locator.within)
         return listing(await self.document(), scope, locator.selector(self.lookup))
+
+    async def unroll(self, items: Callable[[], Awaitable[Sequence[Item]]], reach: Reach) -> None:
+        """Gets all of a list that draws only what is in view."""
+        assert self.view is not None
+        if hiding_holders(self.view, await items()):
+            tab = await self.live()
+            if holders := hiding_holders(tab.view, await items()):
+                await tab.unroll(holders, reach, self.timeout)
+            self._show(tab)
+
+    def ask_for_second_look(self, why: str) -> None:
+        """Has the branch run once more, from a fresh page, unless that has been done."""
+        looked_twice = self.context.looked_twice
+        if looked_twice is not None and self.branch.id not in looked_twice:
+            looked_twice.add(self.branch.id)
+            raise SecondLook(why)
 
     async def required(self, locator: MaybeLocator) -> Listing:
         async def found() -> Listing | None:
@@ -228,9 +257,12 @@ class Cursor:
         """Do something to the page. The scope stays on its element, unless that takes it away."""
         branch, tab = self.branch, await self.live()
         await self.scope()
-        before = tab.view.document
+        await tab.draw(move.place, self.timeout)
+        before, was_stitched = tab.view.document, bool(tab.view.stitched)
         result = await tab.play(move)
         branch.route = tab.route
+        if was_stitched:
+            await tab.draw(branch.scope, self.timeout)
         self._show(tab)
         after = tab.view.document
         left = after.url != before.url and tab.view.loaded_from is not None

@@ -14,6 +14,7 @@ from pagemodel.page._urls import without_anchor
 
 _ID_ATTRIBUTE = re.compile(r"data-(.*[-_])?(id|sku|key|uuid)|data-(product|item|post|user)id")
 _NAMING_ATTRIBUTE = re.compile(r"data-(?!v-).*|id|value|name|onclick|title|alt|aria-label")
+_FOR_TESTS = re.compile(r"test|qa|cy|automation|component")
 
 
 def label_of(item: Item) -> str:
@@ -69,6 +70,26 @@ class Listing:
         for position, mark in enumerate(self.marks):
             positions.setdefault(mark[:2], []).append(position)
         return positions
+
+    def is_named_by_id(self, position: int) -> bool:
+        """Whether the item's `data-…id` is its own, and not one that all such items share."""
+        item, mark = self.items[position], self.marks[position]
+        if not mark.ids or not isinstance(item, Element):
+            return False
+        if len(self._by_content) > 1:
+            return self._contents_by_id[mark.ids] == 1
+        # With nothing to compare, it has to look like one.
+        given = (pair for node in item.node.traverse() for pair in node.attributes.items())
+        ids = (value or "" for name, value in given if _ID_ATTRIBUTE.fullmatch(name) and not _FOR_TESTS.search(name))
+        return any(character.isdigit() for value in ids for character in value)
+
+    @cached_property
+    def _contents_by_id(self) -> Counter[str]:
+        return Counter(ids for ids, _ in {(mark.ids, mark[:2]) for mark in self.marks})
+
+    def holds(self, wanted: Mark) -> bool:
+        """Whether the item is there just as it was."""
+        return len(self._by_content.get(wanted[:2], ())) == wanted.twins
 
     def position_of(self, wanted: Mark | None) -> int | None:
         if wanted is None:

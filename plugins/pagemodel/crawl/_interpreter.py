@@ -19,7 +19,7 @@ from pagemodel.model import _steps as steps
 from pagemodel.model._locators import shapes_in
 from pagemodel.model._usage import own_references
 from pagemodel.page._document import Element
-from pagemodel.page._errors import BrowserLost, Hopeless, NeedsBrowser, PageError
+from pagemodel.page._errors import BrowserLost, Hopeless, PageError, SecondLook
 from pagemodel.page._page import View
 
 MAX_COLLECTED = 100_000
@@ -69,7 +69,9 @@ class Interpreter:
         except BranchFailed as failed:
             if self._tab and isinstance(failed.error, LoggedOut):
                 self._forget_login(branch, self._tab)
-            if self._tab and (isinstance(failed.error, Hopeless) or branch.tries >= self.context.model.retries):
+            if self._tab and isinstance(failed.error, SecondLook):
+                self._tab.route = None
+            elif self._tab and (isinstance(failed.error, Hopeless) or branch.tries >= self.context.model.retries):
                 await self._add_evidence(failed)
             if self._tab and isinstance(failed.error, BrowserLost):
                 self._tab.route = self._tab.login = None
@@ -123,7 +125,7 @@ class Interpreter:
             outcome.rewind(position)
             parent.skip(child, str(skipped))
         except BranchFailed as failed:
-            if parent.nested or isinstance(failed.error, LoggedOut | BrowserLost | NeedsBrowser):
+            if parent.nested or failed.error.is_ours:
                 raise
             outcome.rewind(position)
             parent.note_read([pick.mark and pick.mark[:2] for pick in child.scope])

@@ -35,6 +35,10 @@ class Refill(NamedTuple):
 class Ledger(Protocol):
     """One run's branches. Calls block, and are made from one thread at a time."""
 
+    @property
+    def has_history(self) -> bool:
+        """Whether the run is saved."""
+
     def enlist(self, assignment: Assignment) -> list[str]:
         """Reopen the task's unfinished and failed branches. Gives the sessions that an earlier try left open."""
 

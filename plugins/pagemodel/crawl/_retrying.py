@@ -13,7 +13,7 @@ from pagemodel.crawl._outcome import Entry, Outcome
 from pagemodel.crawl._tab import LoggedOut
 from pagemodel.model import _steps as steps
 from pagemodel.page._browser._session import GridFull, NoBrowser
-from pagemodel.page._errors import BadStatus, Hopeless, PageError, Unavailable
+from pagemodel.page._errors import BadStatus, Hopeless, PageError, SecondLook, Unavailable
 
 PATIENCE_SECONDS = 60  # with a site or a WebDriver that is down
 _FREE_TRIES = 4  # after a new login or a 429, which are no fault of the branch
@@ -24,6 +24,7 @@ log = logging.getLogger("pagemodel")
 class Retrier:
     def __init__(self, context: Context, engines: Engines) -> None:
         self._context, self._engines = context, engines
+        context.looked_twice = set()
         self._down_since: float | None = None
         self._no_browser_since: float | None = None
         self._had_browser = False
@@ -46,6 +47,8 @@ class Retrier:
                 last = isinstance(error, Hopeless) or branch.tries >= self._context.model.retries
                 if isinstance(error, NoBrowser):
                     await self._wait_for_browser(error)
+                elif isinstance(error, SecondLook):
+                    log.debug("looking again: %s", failed.failure.cause)
                 elif free and (status == 429 or (isinstance(error, LoggedOut) and self._login_may_help())):
                     free -= 1
                 elif not last:

@@ -3,17 +3,19 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from pagemodel.crawl._branch import NO_STATE, Move, Route, digest
+from pagemodel.crawl._branch import NO_STATE, Move, Place, Route, digest
 from pagemodel.crawl._context import Context
 from pagemodel.crawl._identity import listing, resolve
 from pagemodel.model._locators import Locator
-from pagemodel.page._document import Element, Value
-from pagemodel.page._errors import BadStatus, NotReady, PageError, Unavailable
-from pagemodel.page._page import Page, View
+from pagemodel.page._document import Element, Item, Value
+from pagemodel.page._errors import BadStatus, NotReady, PageError, SecondLook, Unavailable
+from pagemodel.page._nodes import ancestors
+from pagemodel.page._page import Page, Reach, View
+from pagemodel.page._rows import holders_that_may_hide_rows
 from pagemodel.page._state import State
 from pagemodel.page._urls import is_web
 
@@ -24,7 +26,7 @@ _TURNED_AWAY = ("HTTP 401", "HTTP 403")
 
 
 class LoggedOut(PageError):
-    pass
+    is_ours = True
 
 
 class Login(NamedTuple):
@@ -45,6 +47,16 @@ def _looks(view: View) -> str:
     body = view.document.tree.css_first("body")
     shown = len(view.document.handles) - len(view.document.hidden or ())
     return digest(view.url, body and body.html, shown, view.state.digest)
+
+
+def hiding_holders(view: View, items: Sequence[Item]) -> list[Element]:
+    """The elements around these items that may draw only some of their children."""
+    elements = [item for item in items if isinstance(item, Element)]
+    if not elements or view.document.hidden is None:
+        return []
+    if view.stitched and any(node.mem_id in view.stitched for node in ancestors(elements[-1].node)):
+        return []
+    return holders_that_may_hide_rows(elements)
 
 
 class Tab:
@@ -145,6 +157,34 @@ class Tab:
             view = await action()
         self._accept(view)
 
+    async def act_if_needed(self, action: Callable[[], Awaitable[View | None]]) -> bool:
+        """For scrolling that may prove needless. It leaves the tab on its route."""
+        route, self.route = self.route, None
+        async with self.context.gate.turn(self.view.url, spaced=False):
+            view = await action()
+        if view:
+            self._accept(view)
+        self.route = route
+        return view is not None
+
+    async def unroll(self, holders: list[Element], reach: Reach, timeout: float) -> bool:
+        return await self.act_if_needed(partial(self.page.unroll, holders, reach, timeout))
+
+    async def draw(self, place: Place, timeout: float) -> None:
+        """An item that is not there as it was may belong to a list that draws only what is in view."""
+        for depth, pick in enumerate(place):
+            for reach in (Reach.WINDOW, Reach.AGAIN):
+                document = self.view.document
+                if pick.mark is None or (scope := resolve(document, place[:depth])) is None:
+                    break
+                matches = listing(document, scope, pick.selector)
+                if matches.holds(pick.mark):
+                    break
+                elements = [item for item in matches.items if isinstance(item, Element)]
+                holders = holders_that_may_hide_rows(elements) if elements and self.can_change else []
+                if not (holders and await self.unroll(holders, reach, timeout)):
+                    break
+
     async def act_on(
         self,
         move: Move,
@@ -156,6 +196,7 @@ class Tab:
     ) -> None:
         """Act on the first visible match, as soon as it can take that."""
         problem = ""
+        await self.draw(move.place, timeout)
 
         async def attempt() -> bool:
             nonlocal problem
@@ -236,8 +277,18 @@ class Tab:
         if not is_web(view.url) and not view.url.startswith(("about:", "blob:")):
             raise PageError("the page could not be loaded", view.url)
         self._judge_troubles(view)
+        self._judge_answers(view)
         for path in {url.partition("?")[0] for url in view.unanswered}:
             self.warnings.append(f"a request for {path} was still open at `timeout`, and was taken for background")
+
+    def _judge_answers(self, view: View) -> None:
+        if self.in_setup or self.context.looked_twice is None:
+            return
+        troubled = {trouble.endpoint.partition("?")[0] for trouble in view.troubles}
+        usual = self.context.usual_answers
+        odd = [answer for answer in view.answers if answer.endpoint not in troubled and usual.is_new_and_odd(answer)]
+        if odd:
+            raise SecondLook(f"the page's request {odd[0].endpoint} got an unusual answer: {odd[0]}", view.url)
 
     def _judge_troubles(self, view: View) -> None:
         """A failed request for data leaves a placeholder. Only one that never works can be the site's own noise."""

@@ -77,6 +77,7 @@ class Worker:
         async with contextlib.AsyncExitStack() as stack:
             stack.callback(self._thread.shutdown)
             context = Context(self._plan, self._surroundings, self._seen, records=self._plan.records_archive)
+            context.has_history = self._ledger.has_history
             self._recorder = context.recorder
             stack.push_async_callback(context.close)
             for session in await self._call(self._ledger.enlist, self._assignment):

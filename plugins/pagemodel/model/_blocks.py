@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator
 
-from pagemodel.model._step import Step
+from pagemodel.model._step import ArrayStep
 
 
 def _plain_name(name: str) -> str:
@@ -14,10 +14,10 @@ def _plain_name(name: str) -> str:
     return name
 
 
-class Blocks(Step):
+class Blocks(ArrayStep):
     """One branch per block of content on the rendered page, with `title` and `text`."""
 
-    command, forks = "blocks", True
+    command = "blocks"
     fields: ClassVar[dict[str, str]] = {"title": "text", "text": "text"}
 
     optional: bool = False

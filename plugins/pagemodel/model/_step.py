@@ -106,6 +106,14 @@ AnySteps = Annotated[
 ]
 
 
+class ArrayStep(Step):
+    """A command with zero or more choices."""
+
+    forks = True
+
+    partial: bool = False
+
+
 class Wrapping(Step):
     """A command whose whole value, mapping or not, is one of its keys."""
 

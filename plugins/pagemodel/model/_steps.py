@@ -1,6 +1,6 @@
 """The YAML shape of each command. What a command does is in `pagemodel.crawl`."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 from pydantic import (
     AfterValidator,
@@ -14,35 +14,37 @@ from pydantic import (
 from pagemodel.model._keys import chord
 from pagemodel.model._locators import LOCATOR_KEYS, Column, Css, FieldSpec, Locator, MaybeLocator
 from pagemodel.model._shape import Duration, Names, Pattern, Patterns, Template, mistake
-from pagemodel.model._step import AnySteps, Wrapping
+from pagemodel.model._step import AnySteps, ArrayStep, Wrapping
 from pagemodel.model._step import Step as Step
 from pagemodel.model._templates import references
 
 
-def _hand_on_empty(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """A `paginate` learns that a page is empty from the list after it, so that list gets its `empty`."""
-    result, empty = [], None
-    for step in steps:
+def _share_list_keys(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """A `paginate` and the list after it are one list, so `empty` and `partial` may stand on either."""
+    result = list(steps)
+    pager: int | None = None
+    for place, step in enumerate(steps):
         if isinstance(step, Paginate):
-            empty = step.empty
-        elif isinstance(step, _OnList) and empty:
-            step, empty = step.model_copy(update={"empty": step.empty or empty}), None
-        result.append(step)
-    if empty:
+            pager = place
+        elif isinstance(step, _OnList) and pager is not None:
+            paginate = cast(Paginate, steps[pager])
+            partial = paginate.partial or step.partial
+            result[pager] = paginate.model_copy(update={"partial": partial})
+            result[place] = step.model_copy(update={"partial": partial, "empty": step.empty or paginate.empty})
+            pager = None
+    if pager is not None and cast(Paginate, steps[pager]).empty:
         raise ValueError("`empty` on a `paginate` needs an `each`, `table` or `follow` after it")
     return tuple(result)
 
 
-Steps = Annotated[AnySteps, AfterValidator(_hand_on_empty)]
+Steps = Annotated[AnySteps, AfterValidator(_share_list_keys)]
 
 
 class _OnElement(Locator, Step):
     optional: bool = False
 
 
-class _OnList(_OnElement):
-    forks = True
-
+class _OnList(_OnElement, ArrayStep):
     empty: Locator | None = None
 
 
@@ -223,10 +225,21 @@ class Follow(_OnList):
     only_new: bool = False
 
 
-class Paginate(Step):
+def _spec_or_false(given: Any) -> FieldSpec | Literal[False]:
+    if given is False or (isinstance(given, str) and given.lower() in ("false", "no", "off")):
+        return False
+    return FieldSpec.model_validate(given)
+
+
+_Total = Annotated[
+    FieldSpec | Literal[False] | None, PlainValidator(_spec_or_false, json_schema_input_type=FieldSpec | Literal[False])
+]
+
+
+class Paginate(ArrayStep):
     """One branch per page or batch of a list."""
 
-    command, forks = "paginate", True
+    command = "paginate"
 
     next: Locator | None = None
     more: Locator | None = None
@@ -236,7 +249,7 @@ class Paginate(Step):
     step: int = 1
     max_pages: PositiveInt | None = None
     until: Literal["seen"] | None = None
-    total: FieldSpec | None = None
+    total: _Total = None
     optional: bool = False
     empty: Locator | None = None
 
@@ -254,16 +267,25 @@ class Paginate(Step):
         return self
 
     @property
+    def control(self) -> Locator | None:
+        return self.next or self.more
+
+    @property
+    def grows(self) -> bool:
+        """Whether its items come in batches, beside the earlier ones."""
+        return self.more is not None or self.scroll is not None
+
+    @property
     def subject(self) -> str:
-        if control := self.next or self.more:
+        if control := self.control:
             return f"{'next' if self.next else 'more'} {control.written}"
         return f"scroll {self.scroll}" if self.scroll else f"{self.url}"
 
 
-class Crawl(Step):
+class Crawl(ArrayStep):
     """One branch per distinct page within `depth` links of this one whose URL matches `include`."""
 
-    command, forks = "crawl", True
+    command = "crawl"
 
     depth: Annotated[int, Field(ge=0, le=1000)] = 1
     include: Patterns = ()
@@ -285,10 +307,10 @@ def _list_or_variable(given: Any) -> list[Any] | str:
     raise ValueError('`of` takes a list, as in [a, b], or a variable that holds one, as in "${sizes}"')
 
 
-class Values(Step):
+class Values(ArrayStep):
     """One branch per value."""
 
-    command, forks = "values", True
+    command = "values"
 
     of: Annotated[list[Any] | str, PlainValidator(_list_or_variable), WithJsonSchema({"type": ["array", "string"]})]
     name: str = Field(alias="as")
@@ -299,10 +321,10 @@ class Values(Step):
         return self.name
 
 
-class Fork(Wrapping):
+class Fork(Wrapping, ArrayStep):
     """One branch per list of steps, each followed by the rest."""
 
-    command, short, forks = "fork", "paths", True
+    command, short = "fork", "paths"
 
     paths: tuple[Steps, ...]
 
@@ -311,10 +333,10 @@ class Fork(Wrapping):
         return f"{len(self.paths)} ways"
 
 
-class When(MaybeLocator, Step):
+class When(MaybeLocator, ArrayStep):
     """Goes on only if an element is there or absent, or a value matches."""
 
-    command, forks = "when", True
+    command = "when"
 
     absent: Css | None = None
     value: Template | None = None

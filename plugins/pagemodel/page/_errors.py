@@ -4,6 +4,8 @@
 class PageError(Exception):
     """Fails the branch, after its retries."""
 
+    is_ours = False  # whether it comes of how we crawl, and so says nothing of the page
+
     def __init__(self, message: str, url: str | None = None) -> None:
         super().__init__(message)
         self.url = url
@@ -15,6 +17,12 @@ class Hopeless(PageError):
 
 class Unavailable(PageError):
     """The site is down or busy, so the next try waits first."""
+
+
+class SecondLook(Unavailable):
+    """An answer may have been a mishap, so the branch is run once more, at no cost in `retries`."""
+
+    is_ours = True
 
 
 class BadStatus(PageError):
@@ -44,9 +52,17 @@ class NotReady(PageError):
     """The element cannot take the action yet: it is covered, disabled, moving or replaced."""
 
 
+class Covered(NotReady):
+    """Something lies over the element, or it cannot be scrolled to."""
+
+
 class BrowserLost(PageError):
     """The browser hangs or is gone, and has to be replaced."""
+
+    is_ours = True
 
 
 class NeedsBrowser(Hopeless):
     """The HTTP engine was asked for something that takes a browser."""
+
+    is_ours = True

@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from pagemodel.model._keys import Key
+from pagemodel.page._answers import Answer
 from pagemodel.page._document import Document, Element
 from pagemodel.page._errors import NeedsBrowser
 from pagemodel.page._state import State
@@ -56,10 +58,22 @@ class View:
     troubles: list[Trouble] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)  # requests that were given up on just now
     history: int = 0  # its position in the tab's history
+    answers: list[Answer] = field(default_factory=list)  # to the page's requests for data since the last action
+    stitched: set[int] = field(default_factory=set)  # elements that hold more here than the page draws at a time
+    gained_columns: bool = False  # whether that is so of columns too
+    undrawn: str | None = None  # what shows that such a list has still more
 
     @property
     def url(self) -> str:
         return self.document.url
+
+
+class Reach(Enum):
+    """How much is wanted of a list that draws only what is in view."""
+
+    WINDOW = auto()  # the rows in view, with all their columns
+    WHOLE = auto()
+    AGAIN = auto()  # the whole list, which may be taken from the last time if it still starts the same
 
 
 class File(NamedTuple):
@@ -105,6 +119,14 @@ class Page(ABC):
     async def scroll(self, element: Element | None, screens: float, timeout: float) -> tuple[bool, View]:
         """Scroll an element or the page, and tell whether it moved."""
         raise self._cannot("scroll")
+
+    async def unroll(self, holders: list[Element], reach: Reach, timeout: float) -> View | None:
+        """The page with all the children of these elements, or None if it draws them all anyway."""
+        return None
+
+    async def scroll_past(self, element: Element, timeout: float) -> View | None:
+        """The page with what follows this element in view, or None if that was in view anyway."""
+        return None
 
     async def back(self, entries: int, timeout: float) -> View:
         raise self._cannot("going back")

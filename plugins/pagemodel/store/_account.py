@@ -1,7 +1,8 @@
 """A run's account: what became of every branch, why each list ended, and what is wrong."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -12,6 +13,9 @@ from pagemodel.crawl._outcome import Failure
 from pagemodel.crawl._plan import Plan
 from pagemodel.store._staging import cutoff, ranked, winners
 from pagemodel.store._tables import branches, distrusted, failures, notes
+
+_MOST_ENDINGS = 10
+_ALL_STATED = re.compile(r"\b([\d,]+) of \1( pages)? stated")
 
 
 def _many(count: int, noun: str, plural: str | None = None) -> str:
@@ -118,10 +122,18 @@ def _count_records(connection: sa.Connection, plan: Plan, account: Account) -> N
 def _read_notes(connection: sa.Connection, plan: Plan, account: Account, *, limited: bool) -> None:
     here = notes.c.run == plan.run
     counted = sa.select(notes.c.text, sa.func.count()).where(here).group_by(notes.c.text).order_by(notes.c.text)
-    account.lists = {text: count for text, count in connection.execute(counted.where(notes.c.kind == "list"))}  # noqa: C416
+    account.lists = _endings(connection.execute(counted.where(notes.c.kind == "list")).tuples().all())
     account.warnings = list(connection.scalars(counted.where(notes.c.kind == "warning").limit(20)))
     if not limited:
         account.short_lists = [message for _, message in short_lists(connection, plan.run)][:20]
+
+
+def _endings(counted: Sequence[tuple[str, int]]) -> dict[str, int]:
+    """Where there are many lists, those that differ only in their counts go together."""
+    endings: Counter[str] = Counter()
+    for text, count in counted:
+        endings[text if len(counted) <= _MOST_ENDINGS else _ALL_STATED.sub(r"all\2 stated", text)] += count
+    return dict(endings.most_common(_MOST_ENDINGS * 5) if len(endings) > _MOST_ENDINGS * 5 else endings)
 
 
 def short_lists(connection: sa.Connection, run: str) -> Iterator[tuple[str, str]]:

@@ -38,7 +38,7 @@ WHERE site = %(site)s
 """
 
 # A lease is `id: [since, until]`, and a pace is `run: [concurrency, interval, until]`. Losing the last moment's leases
-# in a crash does no harm, so the commit does not wait for the disk.
+# in a crash does no harm, so the commit does not wait for the disk. An id that ends in `!` wants the site to itself.
 _EXCHANGE = """
 WITH locked AS MATERIALIZED (SELECT * FROM pagemodel.sites WHERE site = %(site)s FOR UPDATE),
 old AS MATERIALIZED (
@@ -61,9 +61,14 @@ pace AS (
 ),
 turn AS (
     SELECT
-        %(asking)s IN (SELECT key FROM queue ORDER BY since, key LIMIT concurrency) AS granted,
+        %(asking)s IN (
+            SELECT key FROM (
+                SELECT key, row_number() OVER earlier AS place, bool_or(right(key, 1) = '!') OVER earlier AS is_barred
+                FROM queue WINDOW earlier AS (ORDER BY since, key)
+            ) places WHERE place = 1 OR (place <= concurrency AND NOT is_barred)
+        ) AS granted,
         greatest(now, paused_until, CASE WHEN %(spaced)s THEN next_at END) AS start,
-        (SELECT count(*) FROM queue) > concurrency AS crowded
+        (SELECT count(*) > concurrency OR coalesce(bool_or(right(key, 1) = '!'), false) FROM queue) AS crowded
     FROM old, pace
 )
 UPDATE pagemodel.sites SET
@@ -104,12 +109,13 @@ class SharedBudget:
         self._keeper: asyncio.Task[None] | None = None
 
     @contextlib.asynccontextmanager
-    async def turn(self, site: str, pace: Pace, *, spaced: bool) -> AsyncIterator[None]:
+    async def turn(self, site: str, pace: Pace, *, spaced: bool, alone: bool = False) -> AsyncIterator[None]:
         if self._keeper is None or self._keeper.done():
             self._keeper = asyncio.create_task(self._keep())
         share = self._shares.setdefault(site, _Share(pace))
         share.pace = pace
-        share.places.add(place := f"{self._worker}.{next(self._numbers):x}")
+        place = f"{self._worker}.{next(self._numbers):x}{'!' * alone}"
+        share.places.add(place)
         try:
             await self._wait(site, place, spaced)
             yield

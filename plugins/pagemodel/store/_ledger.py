@@ -45,6 +45,10 @@ class SqlLedger:
         self._here = branches.c.run == plan.run
         self._pending = sa.and_(self._here, UNFINISHED, branches.c.state == "pending")
 
+    @property
+    def has_history(self) -> bool:
+        return self._engine.dialect.name != "sqlite"
+
     @reconnecting
     def enlist(self, assignment: Assignment) -> list[str]:
         mine = self._here & (branches.c.task == assignment.task)
@@ -195,8 +199,8 @@ class SqlLedger:
 
     @reconnecting
     def seen(self, keys: Sequence[str]) -> set[str]:
-        if self._engine.dialect.name == "sqlite":
-            return set()  # a run that saves nothing has no past
+        if not self.has_history:
+            return set()
         with self._engine.connect() as connection:
             return seen_among(connection, self._plan, keys)
 

@@ -4,7 +4,8 @@ from pagemodel.crawl._branch import Branch, Pick, Place, digest
 from pagemodel.crawl._commands._command import Children, Command
 from pagemodel.crawl._commands._lists import item_key, listed, not_met_yet, only_new
 from pagemodel.crawl._cursor import Cursor
-from pagemodel.crawl._identity import label_of
+from pagemodel.crawl._identity import Listing, label_of
+from pagemodel.crawl._outcome import Note
 from pagemodel.model import _steps as steps
 from pagemodel.page._document import Element, Item, Value
 from pagemodel.page._locating import itself
@@ -38,14 +39,27 @@ class Each(Command[steps.Each], shape=steps.Each):
         matches, selector = await cursor.matches(step), step.selector(cursor.lookup)
         lists_the_page = cursor.page is not None and cursor.page.items is None
         keys = [item_key(mark) for mark in matches.marks]
-        children, seen_keys = [], []
-        for number, position in enumerate(await not_met_yet(cursor, matches.items, keys)):
+        positions = await not_met_yet(cursor, matches.items, keys)
+        children = []
+        for number, position in enumerate(positions):
             item, mark = matches.items[position], matches.marks[position]
             label = label_of(item)
             child = cursor.child((mark[:2], mark.rank), number, label)
             put_scope(child, _place_of(item, Pick(selector, mark, label), step.within, cursor), item, step.name)
             children.append(child)
-            seen_keys.append(digest(cursor.branch.input, mark.ids or mark[:2], mark.rank))
         if step.only_new or (lists_the_page and cursor.page and cursor.page.until_seen):
-            return await only_new(cursor, children, seen_keys, skip=step.only_new)
+            return await only_new(cursor, children, _seen_keys(matches, positions, cursor), skip=step.only_new)
         return children
+
+
+def _seen_keys(matches: Listing, positions: list[int], cursor: Cursor) -> list[str]:
+    keys = []
+    shares_ids = False
+    for position in positions:
+        mark = matches.marks[position]
+        is_named = matches.is_named_by_id(position)
+        shares_ids |= bool(mark.ids) and not is_named
+        keys.append(digest(cursor.branch.input, mark.ids if is_named else mark[:2], mark.rank))
+    if shares_ids:
+        cursor.outcome.notes.append(Note("uncovered", ""))
+    return keys

@@ -1,50 +1,79 @@
 """What the array commands over a page's items have in common."""
 
 import re
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
-from pagemodel.crawl._batches import Met, unmet
 from pagemodel.crawl._branch import Branch, Mark, digest
 from pagemodel.crawl._cursor import Cursor, NothingListed
 from pagemodel.crawl._identity import Listing
 from pagemodel.crawl._novelty import listed_key, retried_key
 from pagemodel.crawl._outcome import Note
+from pagemodel.crawl.lists.batches import Met, unmet
+from pagemodel.crawl.lists.hidden import check_all_drawn
+from pagemodel.crawl.lists.unwalked import warn_of_more
 from pagemodel.model import _steps as steps
 from pagemodel.page._document import Element, Item
 from pagemodel.page._errors import PageError
+from pagemodel.page._page import Reach
 
 Choice = TypeVar("Choice")
+ListStep = steps.Each | steps.Table | steps.Follow
 
 
 async def listed(
-    step: steps.Each | steps.Table | steps.Follow,
+    step: ListStep,
     cursor: Cursor,
     choices_in: Callable[[Listing], Sequence[Choice]],
     what: str = "",
+    items_in: Callable[[Listing], Sequence[Item]] = lambda matches: matches.items,
 ) -> Sequence[Choice]:
-    """The choices, once there are some. None at all is a failure, unless the model or the page says otherwise."""
+    """The choices, once there are some. None at all is a failure, unless the model or the page says otherwise.
+
+    `items_in` gives the list's items, where those are not the matches themselves.
+    """
     page = cursor.page if cursor.page and cursor.page.items is None else None
-    may_end = page is not None and page.later and step.empty is None
 
-    async def found() -> tuple[Sequence[Choice]] | None:
-        choices = choices_in(await cursor.matches(step))
-        return (choices,) if choices or (step.empty and await _says_empty(step, cursor)) else None
+    async def items() -> Sequence[Item]:
+        return items_in(await cursor.matches(step))
 
-    settled = step.optional or may_end
-    result = await (found() if settled else cursor.until(found))
-    if result is None and not settled:
-        selector = step.selector(cursor.lookup)
-        problem = f"`{selector}` has no {what}" if (await cursor.matches(step)).items else str(cursor.absent(step))
-        raise PageError(problem + (f", and the page does not show `{step.empty.written}`" if step.empty else ""))
-    if page and page.later and not (result and result[0]):
-        raise NothingListed
-    return result[0] if result else ()
+    await _wait_for_choices(step, cursor, choices_in, what, is_later_page=page is not None and page.later)
+    await cursor.unroll(items, Reach.WINDOW if page and page.scrolls else Reach.WHOLE)
+    choices = choices_in(await cursor.matches(step))
+    await check_all_drawn(cursor, await items(), partial=step.partial)
+    if page:
+        page.document = await cursor.document()
+        page.place = cursor.place(step.within)
+        page.selector = step.selector(cursor.lookup)
+        page.empty = step.empty
+        page.is_optional = step.optional
+        page.matches = await items()
+        if page.later and not choices:
+            raise NothingListed
+    elif cursor.page:
+        cursor.page.inner_items += len(choices)
+    elif not step.partial:
+        await warn_of_more(cursor, await items())
+    return choices
 
 
-def _says_empty(step: steps.Each | steps.Table | steps.Follow, cursor: Cursor) -> Awaitable[bool]:
-    assert step.empty is not None
-    return cursor.shows(step.empty)
+async def _wait_for_choices(
+    step: ListStep, cursor: Cursor, choices_in: Callable[[Listing], Sequence[Choice]], what: str, *, is_later_page: bool
+) -> None:
+    """The walk judges a later page that has none."""
+    if step.optional or (is_later_page and step.empty is None):
+        return
+
+    async def is_decided() -> bool:
+        return bool(choices_in(await cursor.matches(step))) or (
+            step.empty is not None and await cursor.shows(step.empty)
+        )
+
+    if await cursor.until(is_decided) or is_later_page:
+        return
+    selector = step.selector(cursor.lookup)
+    problem = f"`{selector}` has no {what}" if (await cursor.matches(step)).items else str(cursor.absent(step))
+    raise PageError(problem + (f", and the page does not show `{step.empty.written}`" if step.empty else ""))
 
 
 def item_key(mark: Mark) -> str:

@@ -59,7 +59,7 @@ def _rows(matches: Listing) -> list[Element]:
 
 class Table(Command[steps.Table], shape=steps.Table):
     async def run(self, step: steps.Table, cursor: Cursor) -> Children:
-        rows = await listed(step, cursor, _rows, "data rows")
+        rows = await listed(step, cursor, _rows, "data rows", items_in=_rows)
         matches = await cursor.matches(step)
         if not rows or (found := _find(matches)) is None:
             return []

@@ -20,3 +20,7 @@ class ArchiveGate(SiteGate):
         if opens:
             await self.admit(url, "page")
         yield
+
+    @asynccontextmanager
+    async def alone(self, url: str) -> AsyncIterator[None]:
+        yield

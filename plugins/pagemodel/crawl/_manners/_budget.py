@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import NamedTuple, Protocol
 
 
@@ -14,8 +14,8 @@ class Pace(NamedTuple):
 
 
 class Budget(Protocol):
-    def turn(self, site: str, pace: Pace, *, spaced: bool) -> AbstractAsyncContextManager[None]:
-        """Hold one of the site's slots, from the moment that its rate (if `spaced`) and any pause allow."""
+    def turn(self, site: str, pace: Pace, *, spaced: bool, alone: bool = False) -> AbstractAsyncContextManager[None]:
+        """Hold one of the site's slots (all, if `alone`), once its rate (if `spaced`) and any pause allow."""
 
     async def pause(self, site: str, seconds: float) -> None: ...
 
@@ -27,15 +27,19 @@ class LocalBudget:
 
     def __init__(self) -> None:
         self._slots: dict[str, asyncio.Semaphore] = {}
+        self._doors: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._next: defaultdict[str, float] = defaultdict(float)
         self._resume: defaultdict[str, float] = defaultdict(float)
 
     @asynccontextmanager
-    async def turn(self, site: str, pace: Pace, *, spaced: bool) -> AsyncIterator[None]:
+    async def turn(self, site: str, pace: Pace, *, spaced: bool, alone: bool = False) -> AsyncIterator[None]:
         if site not in self._slots:
             self._slots[site] = asyncio.Semaphore(pace.concurrency)
-        async with self._slots[site]:
+        async with AsyncExitStack() as held:
+            async with self._doors[site]:  # two that each hold some of the slots would wait for ever
+                for _ in range(pace.concurrency if alone else 1):
+                    await held.enter_async_context(self._slots[site])
             async with self._queues[site]:
                 while (wait := max(self._resume[site], self._next[site] * spaced) - time.monotonic()) > 0.001:  # noqa: ASYNC110
                     await asyncio.sleep(wait)

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
@@ -25,6 +26,8 @@ from pagemodel.page._urls import is_web, site_of
 
 MAX_PAUSE_SECONDS = 900
 _MAX_BACK_OFF_SECONDS = 30
+
+_HELD_ALONE: ContextVar[str | None] = ContextVar("the site that this task has to itself", default=None)
 
 
 def _retry_after(header: str | None) -> float | None:
@@ -124,6 +127,24 @@ class SiteGate:
         if not is_web(url):
             yield
             return
-        interval = max(1 / self._site.rate, self._robots.delay(url) if self._robots else 0)
-        async with self._budget.turn(site_of(url), Pace(self._site.concurrency, interval), spaced=spaced):
+        if _HELD_ALONE.get() == site_of(url):
+            next_turn = time.monotonic() + self._pace(url).interval * spaced
             yield
+            await asyncio.sleep(next_turn - time.monotonic())
+            return
+        async with self._budget.turn(site_of(url), self._pace(url), spaced=spaced):
+            yield
+
+    @asynccontextmanager
+    async def alone(self, url: str) -> AsyncIterator[None]:
+        """Keep every other branch off the site, for turns that must follow one another."""
+        async with self._budget.turn(site_of(url), self._pace(url), spaced=True, alone=True):
+            token = _HELD_ALONE.set(site_of(url))
+            try:
+                yield
+            finally:
+                _HELD_ALONE.reset(token)
+
+    def _pace(self, url: str) -> Pace:
+        interval = max(1 / self._site.rate, self._robots.delay(url) if self._robots else 0)
+        return Pace(self._site.concurrency, interval)

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from pagemodel.model._keys import Key
+from pagemodel.page._answers import Answer
 from pagemodel.page._archive._files import Found
 from pagemodel.page._archive._keys import Keys
 from pagemodel.page._archive._replay import NotArchived, Replay
@@ -37,6 +38,10 @@ class ArchivePage(HttpPage):
         document.captured = found.line.captured
         state = State(lineage=content["lineage"])
         self._view = View(document, state, content["status"], content["loaded_from"], history=-1)
+        self._view.answers = [Answer.from_json(row) for row in content.get("answers", ())]
+        self._view.undrawn = content.get("undrawn")
+        if (total := content.get("total")) is not None:
+            document.headers = {"x-total-count": str(total)}
         self._at, self._visit = found.line.facts["key"].split()[0], found.line.facts.get("visit", "")
         return content
 

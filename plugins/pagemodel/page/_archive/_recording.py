@@ -15,7 +15,8 @@ from pagemodel.page._browser._page import BrowserPage
 from pagemodel.page._client import Client, Response
 from pagemodel.page._document import Element
 from pagemodel.page._http import link_target
-from pagemodel.page._page import File, Gate, View
+from pagemodel.page._outlines import total_in_headers
+from pagemodel.page._page import File, Gate, Reach, View
 from pagemodel.page._state import State
 
 
@@ -55,6 +56,7 @@ class RecordingPage(BrowserPage):
         self._at, self._history[view.history], document = at, (at, self._outcome), view.document
         shown = flattened(document) if document.hidden is not None else None
         content = {"status": view.status, "lineage": view.state.lineage, **self._outcome}
+        content |= {"answers": view.answers, "undrawn": view.undrawn, "total": total_in_headers(document.headers)}
         content |= {"snapshot": shown} if shown else {"url": view.url, "kind": document.kind, "text": document.markup}
         if (
             written := self._keys.of(at[0], json.dumps(content))
@@ -84,6 +86,14 @@ class RecordingPage(BrowserPage):
 
     async def look(self, timeout: float) -> View:
         return self._changed(await super().look(timeout))
+
+    async def unroll(self, holders: list[Element], reach: Reach, timeout: float) -> View | None:
+        view = await super().unroll(holders, reach, timeout)
+        return view and self._changed(view)
+
+    async def scroll_past(self, element: Element, timeout: float) -> View | None:
+        view = await super().scroll_past(element, timeout)
+        return view and self._changed(view)
 
     async def dismiss(self, element: Element, timeout: float) -> View:
         return self._changed(await super().click(element, timeout))

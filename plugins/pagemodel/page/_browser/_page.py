@@ -5,6 +5,7 @@ import contextlib
 import json
 import time
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any
 
 from pagemodel.model._keys import Key, character_key, chord
@@ -12,21 +13,16 @@ from pagemodel.page._browser._browser import Browser, Browsers
 from pagemodel.page._browser._settling import settle
 from pagemodel.page._browser._snapshots import build
 from pagemodel.page._browser._traffic import BLANK_PATH, Arrival
+from pagemodel.page._browser._unrolling import Unroller, reference_to
 from pagemodel.page._browser._wire import Rejected, ScriptFailed
 from pagemodel.page._client import Client, Response, file_name
 from pagemodel.page._document import Element
-from pagemodel.page._errors import BadStatus, BrowserLost, NotReady, PageError
+from pagemodel.page._errors import BadStatus, BrowserLost, Covered, NotReady, PageError
 from pagemodel.page._http import view_of
-from pagemodel.page._page import File, Page, View
+from pagemodel.page._page import File, Page, Reach, View
 from pagemodel.page._parsing import MAX_FILE_BYTES, may_be_readable, not_a_page, parse_response
 from pagemodel.page._state import State, Stored
 from pagemodel.page._urls import address_of, is_web
-
-
-def _reference(element: Element) -> dict[str, Any]:
-    """Enough for the page to find an element of its last snapshot again, even if that was rebuilt since."""
-    text = "".join(element.node.text().split())
-    return {"handle": element.document.handles.get(element.node.mem_id, 0), "text": text[:300]}
 
 
 class BrowserPage(Page):
@@ -36,6 +32,7 @@ class BrowserPage(Page):
         self._browsers, self._client = browsers, client
         self._running: Browser | None = None
         self._shown: Arrival | None = None
+        self._unroller = Unroller()
 
     async def start(self) -> None:
         if self._running is not None and self._running.wire.lost:
@@ -146,6 +143,9 @@ class BrowserPage(Page):
         self._state = State(await browser.wire.cookies(), self._state.storage)
         if report["missed"]:
             raise NotReady("something else moved under the pointer")
+        reports = dict([(None, report), *settled.frames.values()])
+        self._unroller.note_snapshot(reports)
+        browser.traffic.note_bodies({url: body for one in reports.values() for url, body in one["bodies"]})
         return View(
             build(report, settled.frames),
             self._state,
@@ -155,6 +155,7 @@ class BrowserPage(Page):
             troubles=browser.traffic.troubles,
             unanswered=settled.unanswered,
             history=report["history"] if len(browser.wire.tabs) == 1 else -1,
+            answers=[answer for _, answer in browser.traffic.answers],
         )
 
     async def _show_data(self, browser: Browser, arrival: Arrival, timeout: float) -> View:
@@ -168,6 +169,7 @@ class BrowserPage(Page):
             kind = content_type if arrival.status < 400 else "text/html"
             view = View(parse_response(arrival.url, kind, arrival.body or b""), self._state, arrival.status)
         view.loaded_from, view.history = arrival.asked, -1
+        view.document.headers = arrival.headers
         await self._go_blank(browser, address_of(arrival.url).origin, timeout)
         self._data = view
         return view
@@ -181,12 +183,24 @@ class BrowserPage(Page):
         async with self._using() as browser:
             if browser.traffic.arrival is self._shown:
                 browser.traffic.arrival = None
-            return self._data or await self._view(browser, timeout)
+            return self._data or await self._unroller.look_again(partial(self._view, browser, timeout))
+
+    async def unroll(self, holders: list[Element], reach: Reach, timeout: float) -> View | None:
+        async with self._using() as browser:
+            return await self._unroller.unroll(browser, partial(self._view, browser, timeout), holders, reach, timeout)
+
+    async def scroll_past(self, element: Element, timeout: float) -> View | None:
+        async with self._using() as browser:
+            if not await browser.call("scrollPast", reference_to(element), frame=element.document.frame):
+                return None
+            browser.traffic.begin()
+            return await self._unroller.look_again(partial(self._view, browser, timeout))
 
     async def _act_on(self, browser: Browser, function: str, element: Element, *arguments: Any) -> Any:
-        answer = await browser.call(function, _reference(element), *arguments, frame=element.document.frame, wait=2)
+        reference = await self._unroller.drawn(browser, element)
+        answer = await browser.call(function, reference, *arguments, frame=element.document.frame, wait=2)
         if isinstance(answer, dict) and "problem" in answer:
-            raise NotReady(answer["problem"])
+            raise (Covered if answer.get("covered") else NotReady)(answer["problem"])
         return answer
 
     async def _point_at(self, browser: Browser, element: Element, *, click: bool, take_file: bool = False) -> None:
@@ -244,7 +258,10 @@ class BrowserPage(Page):
             return await self._view(browser, timeout)
 
     async def evaluate(self, js: str, variables: dict[str, Any], element: Element | None, timeout: float) -> Any:
-        target = f"__pagemodel.element({json.dumps(_reference(element))})" if element else "document.documentElement"
+        target = "document.documentElement"
+        if element:
+            async with self._using() as browser:
+                target = f"__pagemodel.element({json.dumps(await self._unroller.drawn(browser, element))})"
         run = (
             f"(async function (vars, element) {{\n{js}\n}})(JSON.parse({json.dumps(json.dumps(variables))}), {target})"
         )
@@ -287,12 +304,13 @@ class BrowserPage(Page):
         async with self._using() as browser:
             path = await browser.call("framePath", frame=element.document.frame)
             tab = browser.wire.tabs[-1]
+            reference = await self._unroller.drawn(browser, element)
 
             def read(driver: Any) -> str | None:
                 driver.switch_to.window(tab)
                 for index in path:
                     driver.switch_to.frame(index)
-                found = driver.execute_script("return __pagemodel.element(arguments[0])", _reference(element))
+                found = driver.execute_script("return __pagemodel.element(arguments[0])", reference)
                 return found and str(found.text)
 
             if (text := await browser.session.call(read)) is None:
@@ -301,9 +319,9 @@ class BrowserPage(Page):
 
     async def boxes(self, elements: list[Element], within: Element | None = None) -> list[dict[str, float]]:
         async with self._using() as browser:
-            references = [_reference(element) for element in elements]
+            references = [await self._unroller.drawn(browser, element) for element in elements]
             frame = elements[0].document.frame if elements else None
-            boxes = await browser.call("boxes", references, within and _reference(within), frame=frame)
+            boxes = await browser.call("boxes", references, within and reference_to(within), frame=frame)
             if None in boxes:
                 raise NotReady("it was replaced while being read")
             return list(boxes)

@@ -6,7 +6,9 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import Any
 
+from pagemodel.page._answers import Answer
 from pagemodel.page._browser._habits import Habits, shape_of
 from pagemodel.page._browser._session import Needs
 from pagemodel.page._browser._wire import Rejected, Request
@@ -43,6 +45,7 @@ class _Open:
     shape: str
     awaited: bool
     turn: int  # the page it belongs to
+    endpoint: str  # that was asked, before any redirect
     answered: bool = False
 
 
@@ -65,6 +68,7 @@ class Traffic:
         self.arrival: Arrival | None = None
         self.take_file = take_file
         self.late_scripts = False
+        self.answers: list[tuple[str, Answer]] = []  # each with the URL that gave it
         self._restarts = 0
         self._troubles: dict[str, tuple[str, str]] = {}
         self._asked: defaultdict[str, list[float]] = defaultdict(list)  # by shape: when
@@ -142,7 +146,9 @@ class Traffic:
         self._turn += request.kind == "page" and not request.redirected
         shape = shape_of(request)
         awaited = request.kind == "page" or not self._habits.is_background(request, shape)
-        self._open[request.id] = _Open(request, shape, awaited, self._turn)
+        earlier = self._open.get(request.id)
+        endpoint = earlier.endpoint if earlier else shape.partition("?")[0]
+        self._open[request.id] = _Open(request, shape, awaited, self._turn, endpoint)
         if awaited:
             self._asked[shape].append(time.monotonic())
             self._note()
@@ -161,7 +167,9 @@ class Traffic:
             if status in (429, 503):
                 self._spawn(self._gate.answered(url, status, headers.get("retry-after")))
             self._judge(entry, f"HTTP {status}" if status in _BAD_FOR_DATA or status >= 500 else None)
-        if entry.request.kind == "data" and entry.awaited:
+        if entry.request.kind == "data" and entry.awaited and not (300 <= status < 400 and "location" in headers):
+            answer = Answer(entry.endpoint, status, self._is_own_site(url))
+            self.answers.append((url.partition("#")[0], answer.with_headers(headers)))
             # A body that nobody reads never finishes; the page itself counts the reads.
             self._finished.add(entry.shape)
             entry.awaited = False
@@ -172,8 +180,11 @@ class Traffic:
         if problem is None:
             self._habits.working.add(entry.shape)
             self._troubles.pop(url, None)  # the page tried again by itself
-        elif entry.shape in self._habits.working or (self._page_url and site_of(url) == site_of(self._page_url)):
+        elif entry.shape in self._habits.working or self._is_own_site(url):
             self._troubles[url] = problem, entry.shape
+
+    def _is_own_site(self, url: str) -> bool:
+        return self._page_url is not None and site_of(url) == site_of(self._page_url)
 
     def received(self, request_id: str, size: int) -> None:
         entry = self._open.get(request_id)
@@ -259,6 +270,12 @@ class Traffic:
         for shape in self._finished - still_open:
             if self._asked[shape]:
                 self._habits.finished_for_good(shape)
+
+    def note_bodies(self, bodies: dict[str, Any]) -> None:
+        """Adds what the page has read from each URL to the last answer from there."""
+        for number, (url, answer) in reversed(list(enumerate(self.answers))):
+            if answer.status < 400 and (body := bodies.pop(url, None)):
+                self.answers[number] = url, answer.with_body(body)
 
     @property
     def troubles(self) -> list[Trouble]:

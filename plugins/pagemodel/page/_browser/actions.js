@@ -49,6 +49,7 @@
     while (cover?.parentElement && !cover.parentElement.contains(element)) cover = cover.parentElement;
     return {
       problem: cover ? `it is covered by ${describe(cover)}; \`dismiss\` can close that` : "it is out of reach",
+      covered: true,
     };
   }
 
@@ -196,6 +197,19 @@
     box.scrollBy({ top: screens * Math.min(box.clientHeight, innerHeight), behavior: "instant" });
     tools.scrolled = true; // the page hears of it at the next frame
     return box.scrollTop !== before;
+  };
+
+  // Tells whether anything moved.
+  tools.scrollPast = (reference) => {
+    const element = tools.element(reference);
+    if (!element) return false;
+    const before = element.getBoundingClientRect().top;
+    const isLow = element.getBoundingClientRect().bottom > innerHeight / 2;
+    if (isLow)
+      element.scrollIntoView({ block: element.offsetHeight > innerHeight / 2 ? "end" : "start", behavior: "instant" });
+    if (isLow && element.offsetHeight > innerHeight / 2) scrollBy({ top: innerHeight / 2, behavior: "instant" });
+    tools.scrolled = element.getBoundingClientRect().top !== before;
+    return tools.scrolled;
   };
 
   tools.boxes = (references, within) => {

@@ -1,0 +1,99 @@
+"""A list's own Next or More: whether it is live, and the moves that turn a page."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from pagemodel.crawl._branch import Move
+from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl._identity import listing, resolve
+from pagemodel.crawl._tab import Tab
+from pagemodel.crawl.lists.endings import Stop
+from pagemodel.model import _steps as steps
+from pagemodel.model._locators import Locator
+from pagemodel.page._document import Element
+from pagemodel.page._errors import Covered
+from pagemodel.page._http import link_target
+from pagemodel.page._page import View
+from pagemodel.page._rows import first_row
+
+
+class Gesture(StrEnum):
+    """A move's argument. Any other is a distance to scroll, in screens."""
+
+    CLICK = ""
+    WAKE_AND_CLICK = "wake"  # for a control that gets its handler only once it is in view
+    SCROLL_PAST = "past"  # the list that the move's selector matches
+
+
+class Live(NamedTuple):
+    """A control that leads on."""
+
+    url: str | None  # where it leads, if that can be read off it
+    needs_click: bool
+
+
+async def state_of(control: Locator, cursor: Cursor) -> Live | Stop:
+    matches = (await cursor.matches(control)).items
+    for item in matches:
+        if not isinstance(item, Element):
+            if item.value not in (None, "", False):
+                return Live(cursor.resolve_url(str(item.value)), needs_click=False)
+        elif item.document.kind != "html" or item.node.tag == "link":
+            if reference := item.attribute("href") or item.text:
+                return Live(item.url(reference), needs_click=False)
+        elif cursor.visible(item) and not item.disabled:
+            return Live(link_target(item), needs_click=True)
+    elements = [item for item in matches if isinstance(item, Element)]
+    if not elements:
+        return Stop.GONE
+    return Stop.DISABLED if any(element.visible for element in elements) else Stop.HIDDEN
+
+
+async def play(step: steps.Paginate, tab: Tab, move: Move, timeout: float) -> bool:
+    """Makes a move, and tells whether it moved the page."""
+    if move.argument == Gesture.SCROLL_PAST:
+        return await _scroll_past(tab, move, timeout)
+    if move.argument not in (Gesture.CLICK, Gesture.WAKE_AND_CLICK):
+        return await _scroll(tab, move, timeout)
+    if move.argument == Gesture.WAKE_AND_CLICK:
+        await tab.act_on(move, timeout, lambda control: tab.page.hover(control, timeout), spaced=False, enabled=True)
+
+    async def click(control: Element) -> View:
+        try:
+            return await tab.page.click(control, timeout)
+        except Covered:
+            url = link_target(control)
+            if step.next is None or url in (None, tab.view.url):
+                raise
+            return await tab.page.open(str(url), tab.view.state, timeout, tab.view.url)
+
+    await tab.act_on(move, timeout, click, enabled=True)
+    return True
+
+
+async def _scroll(tab: Tab, move: Move, timeout: float) -> bool:
+    moved = False
+
+    async def scroll(element: Element | None) -> View:
+        nonlocal moved
+        moved, view = await tab.page.scroll(element, float(move.argument), timeout)
+        return view
+
+    if move.selector:
+        await tab.act_on(move, timeout, scroll, spaced=False)
+    else:
+        await tab.dismiss(timeout)
+        await tab.act(lambda: scroll(None), spaced=False)
+    return moved
+
+
+async def _scroll_past(tab: Tab, move: Move, timeout: float) -> bool:
+    document = tab.view.document
+    scope = resolve(document, move.place)
+    assert move.selector is not None
+    matches = listing(document, scope, move.selector).items if scope else []
+    elements = [match for match in matches if isinstance(match, Element)]
+    holder = first_row(elements).parent if elements else None
+    if holder is None:
+        return False
+    return await tab.act_if_needed(lambda: tab.page.scroll_past(Element(elements[0].document, holder), timeout))

@@ -1,0 +1,106 @@
+"""The count that a site states for a list: in words beside it, by ARIA, in its JSON or in its headers."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.crawl.lists import count_words
+from pagemodel.crawl.lists.shown import Shown
+from pagemodel.crawl.lists.vicinity import blocks_beside
+from pagemodel.page._nodes import ancestors
+from pagemodel.page._outlines import stated_total, total_in_headers
+
+
+class Source(IntEnum):
+    """Where a count stands. The lower, the surer it is to be this list's."""
+
+    MODEL = 0
+    RANGE = 1
+    ARIA = 2
+    DATA = 3
+    WORDS = 4
+    PAGES = 5  # it counts pages, not items
+
+
+class Count(NamedTuple):
+    total: int
+    source: Source
+    quote: str  # how the site put it
+
+
+class Progress(NamedTuple):
+    """How far the walk is, by which a count is known to be its own."""
+
+    page: int
+    before: int  # items on the earlier pages
+    so_far: tuple[int, ...]  # items with this page, by each way to count them
+    here: tuple[int, ...]  # items on this page, likewise
+
+
+def stated_count(shown: Shown, progress: Progress, in_answers: int | None = None) -> Count | None:
+    """`in_answers` is the total in the data that the page drew its items from."""
+    counts = [*_in_words(shown, progress), by_aria(shown), _in_data(shown, in_answers)]
+    plausible = [count for count in counts if count and _can_be(count, progress)]
+    # Of two that are equally sure, the lower raises no false alarm.
+    return min(plausible, key=lambda count: (count.source, count.total), default=None)
+
+
+def _can_be(count: Count, progress: Progress) -> bool:
+    return count.source is Source.PAGES or count.total >= min(progress.here)
+
+
+def _in_words(shown: Shown, progress: Progress) -> list[Count | None]:
+    lines = (line for block in blocks_beside(shown) for line in count_words.lines_in(shown.document, block))
+    return [_in_line(line, progress) for line in lines]
+
+
+def _in_line(line: count_words.Line, progress: Progress) -> Count | None:
+    quote = f"“{' '.join(line.text.split())}”"
+    if span := count_words.range_in(line):
+        goes_on = progress.page > 1 and span.first == progress.before + 1
+        fits = span.last - span.first + 1 in (*progress.here, *progress.so_far)
+        if goes_on or (fits and span.is_worded):
+            return Count(span.total, Source.RANGE, quote)
+    if (part := count_words.so_far_in(line)) and part.reached <= part.total:
+        if part.of_pages:
+            return Count(part.total, Source.PAGES, quote) if part.reached == progress.page else None
+        if part.reached > 1 and part.reached in (*progress.so_far, *progress.here) and not span:
+            return Count(part.total, Source.RANGE, quote)
+    if not count_words.has_range(line) and (total := count_words.total_in(line)) is not None:
+        return Count(total, Source.WORDS, quote)
+    return None
+
+
+def by_aria(shown: Shown) -> Count | None:
+    if not shown.rows:
+        return None
+    if (size := _number(shown.rows[0], "aria-setsize")) is not None:
+        return Count(size, Source.ARIA, f"aria-setsize={size}")
+    grid = next((node for node in ancestors(shown.rows[0]) if "aria-rowcount" in node.attrs), None)
+    if grid is None or grid.attrs.get("role") == "treegrid" or (size := _number(grid, "aria-rowcount")) is None:
+        return None
+    # It counts the rows of headings and totals too.
+    others = {_name_of(row) for row in grid.css("tr, [role=row]")}
+    others -= {_name_of(row) for item in shown.rows for row in item.css("tr, [role=row]")}
+    return Count(size - len(others), Source.ARIA, f"aria-rowcount={size}")
+
+
+def _name_of(row: LexborNode) -> str | int:
+    """A row with pinned columns is several elements with one index."""
+    return row.attrs.get("aria-rowindex") or row.mem_id
+
+
+def _number(node: LexborNode, attribute: str) -> int | None:
+    text = (node.attrs.get(attribute) or "").strip()
+    return int(text) if text.isascii() and text.isdecimal() else None
+
+
+def _in_data(shown: Shown, in_answers: int | None) -> Count | None:
+    document = shown.document
+    if (total := total_in_headers(document.headers)) is not None:
+        return Count(total, Source.DATA, "in a header")
+    if document.data is not None and shown.kind:
+        total = stated_total(document.data.value, shown.kind.path, len(shown.keys))
+        return None if total is None else Count(total, Source.DATA, "in its JSON")
+    return None if in_answers is None else Count(in_answers, Source.DATA, "in the data that the page fetched")

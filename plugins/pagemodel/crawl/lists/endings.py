@@ -1,0 +1,98 @@
+"""The ways in which a list stops, and what the report says of each."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pagemodel.crawl.lists.tally import Tally
+from pagemodel.model import _steps as steps
+from pagemodel.page._errors import Hopeless, PageError
+
+
+class Stop(StrEnum):
+    """Why a walk does not go on. The values are stored with unfinished runs."""
+
+    GONE = "gone"
+    HIDDEN = "hidden"
+    DISABLED = "disabled"
+    IDLE = "idle"  # the control does nothing
+    REPEATED = "repeated"
+    EMPTY = "empty"
+    SAYS_EMPTY = "says empty"
+    NOTHING_NEW = "nothing new"
+    BOTTOM = "bottom"
+    MISSING = "missing"
+    REFUSED = "refused"  # by a bad answer, which a count that was reached excuses
+    MAX_PAGES = "max_pages"
+    SEEN = "seen"
+    ROBOTS = "robots"
+    PARTIAL = "partial"
+
+    @property
+    def cuts_short(self) -> bool:
+        return self in (Stop.MAX_PAGES, Stop.SEEN, Stop.ROBOTS, Stop.PARTIAL)
+
+
+_WORDS = {
+    Stop.GONE: "{control} is gone",
+    Stop.HIDDEN: "{control} is hidden",
+    Stop.DISABLED: "{control} is disabled",
+    Stop.IDLE: "{control} does nothing",
+    Stop.REPEATED: "a page repeated an earlier one",
+    Stop.EMPTY: "the list's own page came empty",
+    Stop.SAYS_EMPTY: "the page says that it is empty",
+    Stop.NOTHING_NEW: "a batch had nothing new",
+    Stop.BOTTOM: "the bottom was reached",
+    Stop.MISSING: "the next page is missing",
+    Stop.REFUSED: "the site gave no further page",
+    Stop.MAX_PAGES: "max_pages was reached",
+    Stop.SEEN: "a page had nothing new",
+    Stop.ROBOTS: "robots.txt forbids the next page",
+    Stop.PARTIAL: "it may be incomplete, which `partial` accepts",
+}
+_ACCEPT = "`partial: true` accepts a list that may be incomplete"
+
+
+@dataclass
+class Stopped(Exception):
+    """Ends a step of the walk. Whether the list has ended is still to be judged."""
+
+    stop: Stop
+
+
+class ForeignAnswer(PageError):
+    """The list stops at an answer that is not its own. Another try may get the right one."""
+
+    def __init__(self, seen: str, url: str | None = None) -> None:
+        repairs = f"If that is how this list ends, name something that it shows as `empty`; {_ACCEPT}"
+        super().__init__(f"the list broke off: in place of more items came {seen}. {repairs}", url)
+
+
+class ShowsMore(Hopeless):
+    """The list stops though the site shows that it has more."""
+
+    def __init__(self, seen: str, repair: str = "") -> None:
+        super().__init__(f"the list broke off: {seen}. {f'{repair}; ' if repair else ''}{_ACCEPT}")
+
+
+def words_for(stop: Stop, step: steps.Paginate) -> str:
+    return _WORDS[stop].format(control="More" if step.more else "Next")
+
+
+def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
+    """Why the list is taken to have ended."""
+    words = words_for(stop, step)
+    if tally.count and (tally.is_reached or stop.cuts_short):
+        return f"{tally}; {words}"
+    if stop in (Stop.GONE, Stop.HIDDEN, Stop.IDLE):
+        return f"{words}, and no count confirms the end"
+    return words
+
+
+def shortfall(stop: Stop, step: steps.Paginate, tally: Tally) -> ShowsMore:
+    assert tally.count is not None
+    control = step.next or step.more
+    why = words_for(stop, step)
+    if control and stop is Stop.GONE:
+        why = f"nothing matches `{control.written}`"
+    seen = f"it had {tally} ({tally.count.quote}), and then {why}"
+    return ShowsMore(seen, "" if step.total else "If that count is not this list's, set `total: false`")

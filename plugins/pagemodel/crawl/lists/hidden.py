@@ -1,0 +1,31 @@
+"""Lists that draw only the rows and columns in view."""
+
+from collections.abc import Sequence
+
+from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl._outcome import Note
+from pagemodel.crawl.lists.counts import by_aria
+from pagemodel.crawl.lists.endings import ShowsMore
+from pagemodel.crawl.lists.shown import shown_items
+from pagemodel.page._document import Item
+
+
+async def check_all_drawn(cursor: Cursor, matches: Sequence[Item], *, partial: bool) -> None:
+    """Fails where scrolling has left room in the list that it never filled."""
+    view, notes = cursor.view, cursor.outcome.notes
+    assert view is not None
+    if view.stitched:
+        notes.append(Note("uncovered", ""))
+    if view.gained_columns:
+        notes.append(Note("reread", ""))
+    if view.undrawn is None or not matches:
+        return
+    if not view.stitched:
+        # Blank room that draws nothing may be just that, unless ARIA knows better.
+        shown = shown_items(view.document, matches, None)
+        if (count := by_aria(shown)) is None or count.total <= len(shown.rows):
+            return
+    if not partial:
+        raise ShowsMore(view.undrawn)
+    notes.append(Note("cut", cursor.branch.id))
+    notes.append(Note("list", f"line {cursor.node.step.line}: some rows were never drawn, which `partial` accepts"))

@@ -1,0 +1,148 @@
+"""Tells a list's own page from another, by what stands around the items."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.content._pagers import CONTROLS
+from pagemodel.crawl._branch import digest
+from pagemodel.crawl.lists.shown import Shown, kind_of
+from pagemodel.page._answers import Answer
+from pagemodel.page._document import Document, Element, text_of
+from pagemodel.page._nodes import children
+from pagemodel.page._outlines import is_error, outline
+
+_SAMPLE = 48  # parts of a page that are remembered
+_MOST_SEARCHED = 2000
+_PASSWORD = "input[type=password i]"
+_CHALLENGE = "[name*=captcha i], [class*=captcha i], [id*=captcha i], [src*=captcha i], [data-sitekey]"
+
+
+class Look(NamedTuple):
+    """A page apart from its items. It holds digests only."""
+
+    kind: str
+    parts: tuple[str, ...]  # a sample of its kinds of element, or JSON's keys
+    title: tuple[str, ...] = ()
+    heading: tuple[str, ...] = ()
+    has_login: bool = False
+    has_challenge: bool = False
+    is_error: bool = False
+
+    def has_same_headline(self, other: "Look") -> bool:
+        return _is_same_but_for_numbers(self.title, other.title) and _is_same_but_for_numbers(
+            self.heading, other.heading
+        )
+
+
+def look_of(shown: Shown) -> Look:
+    document = shown.document
+    if document.data is not None:
+        value = document.data.value
+        return Look("json", outline(value), is_error=is_error(value))
+    return Look(
+        kind=document.kind,
+        parts=tuple(sorted(_parts(shown))[:_SAMPLE]),
+        title=_words(document.title),
+        heading=_words(_heading(shown)),
+        has_login=_shows(document, _PASSWORD),
+        has_challenge=_shows(document, _CHALLENGE),
+    )
+
+
+def _around(shown: Shown) -> Iterator[LexborNode]:
+    rows = {row.mem_id for row in shown.rows}
+    queue = [shown.document.tree.body or shown.document.root.node]
+    for node in queue:
+        inner = [child for child in children(node) if child.mem_id not in rows]
+        yield from inner
+        if len(queue) < _MOST_SEARCHED:
+            queue += inner
+
+
+def _parts(shown: Shown) -> set[str]:
+    """A pager may well go with the items, and what holds them is judged by itself."""
+    holder = shown.holder.mem_id if shown.holder else None
+    controls = {control.mem_id for control in shown.document.tree.css(CONTROLS)}
+    parts = set()
+    for node in _around(shown):
+        if node.mem_id != holder and node.mem_id not in controls:
+            parts.add(digest(kind_of(node))[:6])
+    return parts
+
+
+def _heading(shown: Shown) -> str:
+    return next((text_of(node) for node in _around(shown) if node.tag == "h1"), "")
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """Any number counts as one and the same word, which comes first."""
+    words = sorted({digest(word)[:4] for word in re.findall(r"[^\W\d]+", text.casefold())})
+    return ("0", *words) if re.search(r"\d", text) else tuple(words)
+
+
+def _shows(document: Document, css: str) -> bool:
+    return any(Element(document, node).visible for node in document.tree.css(css))
+
+
+def _is_same_but_for_numbers(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
+    """But for a page number, and the words that come with one."""
+    shorter, longer = sorted((set(earlier), set(now)), key=len)
+    return shorter == longer or (shorter < longer and "0" in longer)
+
+
+def _is_like_heading(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
+    words = set(earlier) - {"0"}
+    return 2 * len(words.intersection(now)) >= len(words) if words else not now
+
+
+def what_differs(earlier: Look, shown: Shown, *, has_items: bool, has_control: bool) -> str | None:
+    """What the page is, if it is not one of that list's."""
+    now = look_of(shown)
+    if now.kind != earlier.kind:
+        return f"{_name(shown, now)}, where the list was {earlier.kind.upper()}"
+    if now.kind == "json":
+        return None if _is_same_json(earlier, now, shown, has_items=has_items) else _name(shown, now)
+    if has_control:
+        return None
+    if now.has_login > earlier.has_login or (now.has_challenge > earlier.has_challenge and not has_items):
+        return _name(shown, now)
+    kept = len(_parts(shown).intersection(earlier.parts))
+    is_same_frame = 2 * kept >= len(earlier.parts)
+    if has_items:
+        is_own = is_same_frame or shown.has_place
+    else:
+        is_same_headline = _is_same_but_for_numbers(earlier.title, now.title) and _is_like_heading(
+            earlier.heading, now.heading
+        )
+        is_own = is_same_frame and (is_same_headline or now.kind == "xml") and (kept > 0 or shown.has_place)
+    return None if is_own else _name(shown, now)
+
+
+def _is_same_json(earlier: Look, now: Look, shown: Shown, *, has_items: bool) -> bool:
+    if now.is_error > earlier.is_error and not has_items:
+        return False
+    return shown.has_place or has_items or is_same_outline(earlier.parts, now.parts)
+
+
+def is_same_outline(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
+    """An empty list may be left out or be null, but then most of the rest is there."""
+    if any(name.endswith("[]") and name in now for name in earlier):
+        return True
+    names = {name.removesuffix("[]") for name in earlier}
+    return 2 * len(names.intersection(now)) >= len(names) > 0
+
+
+def _name(shown: Shown, look: Look) -> str:
+    document = shown.document
+    if document.data is not None:
+        return str(Answer("", 200).with_json(document.data.value))
+    text = _heading(shown) or document.title or text_of(document.tree.body or document.root.node)
+    quote = f" (“{text[:80]}”)" if text else ""
+    if look.has_login:
+        return f"a login form{quote}"
+    if look.has_challenge:
+        return f"a robot check{quote}"
+    return f"another page{quote}" if text else "a blank page"

@@ -1,0 +1,75 @@
+"""Where a walk stands between two pages. It travels in the next page's branch, as JSON."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from pagemodel.crawl._branch import Move
+from pagemodel.crawl.lists.batches import Met
+from pagemodel.crawl.lists.endings import Stop
+from pagemodel.crawl.lists.feeds import Feeds
+from pagemodel.crawl.lists.looks import Look
+from pagemodel.crawl.lists.shown import RowKind
+from pagemodel.crawl.lists.strays import Stray
+from pagemodel.crawl.lists.tally import Tally
+
+
+class FirstPage(NamedTuple):
+    url: str
+    fingerprint: str
+
+
+class Unsteady(StrEnum):
+    """Why items may have slipped from a page not yet read to one that was."""
+
+    PAUSED = "the list was walked across a pause"
+    MOVED = "the list moved while it was walked"
+
+
+@dataclass
+class Knowledge:
+    """What the earlier pages have shown of a list. Two engines may come to know it differently."""
+
+    walker: str = ""  # the worker that read the last page
+    tally: Tally | None = None  # none in a run that began under format version 1
+    look: Look | None = None
+    rows: RowKind | None = None
+    feeds: Feeds = field(default_factory=Feeds)
+    first_page: FirstPage | None = None
+    unsteady: Unsteady | None = None
+    stop: Stop | None = None  # at which the last page would have ended the list, but for a count or a stray
+    stray: Stray | None = None  # on the last page
+    last_failure: str | None = None  # of a batch that the page had asked for ahead
+    in_session: bool = False  # whether each page needs the search made again
+    sleepy_control: bool = False  # whether it gets its handler only once it is in view
+    pending_scroll: Move | None = None  # has brought the next batch, though the model has `more`
+
+
+@dataclass
+class ListPosition:
+    """The names are those that unfinished runs have stored."""
+
+    number: int
+    list: str  # the branch that it belongs to
+    labels: tuple[str, ...]
+    read: tuple[str, ...] = ()  # a digest of each earlier page
+    met: tuple[Met, ...] = ()  # in a growing list: the items of the earlier batches
+    open: str | None = None  # the page's URL, if no click is needed
+    name: str | None = None  # under `until: seen`
+    new: tuple[tuple[str, ...], ...] = ()  # under `until: seen`: the new items of the last two pages
+    walk: Knowledge = field(default_factory=Knowledge)
+
+    @classmethod
+    def from_choice(cls, choice: dict[str, Any]) -> "ListPosition":
+        return _adapter().validate_python(choice)
+
+    def as_choice(self) -> dict[str, Any]:
+        return dict(_adapter().dump_python(self, mode="json"))
+
+
+@cache
+def _adapter() -> TypeAdapter[ListPosition]:
+    return TypeAdapter(ListPosition)

@@ -1,0 +1,122 @@
+"""A list's items as the site shows them, before the model's selector leaves any out."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.crawl._branch import digest
+from pagemodel.page._document import Document, Element, Item, Value, text_of
+from pagemodel.page._nodes import ancestors, children, classes
+from pagemodel.page._outlines import Path, bare, lists_in
+from pagemodel.page._rows import first_row
+
+_ALWAYS_ROWS = ("li", "tr", "article")
+_NAMING_KEYS = frozenset(("id", "uuid", "url", "sku", "key", "slug"))
+_DEEPEST_MATCH = 3  # levels of JSON below its item
+
+
+class RowKind(NamedTuple):
+    """Finds a list's rows on a page where the model's selector matches none."""
+
+    path: Path  # to what holds them: the kinds of its ancestors, or the keys in JSON
+    tag: str = ""
+    classes: tuple[str, ...] = ()
+    opening: str = ""  # the kind of a row's first child
+
+    def fits(self, node: LexborNode) -> bool:
+        if node.tag != self.tag or (node.tag == "tr" and node.css_first("td") is None):
+            return False
+        own = classes(node)
+        if self.tag in _ALWAYS_ROWS or not set(own).isdisjoint(self.classes) or not (own or self.classes):
+            return True
+        return self.opening != "" and _opening(node) == self.opening
+
+
+@dataclass
+class Shown:
+    """The items on one page."""
+
+    document: Document
+    kind: RowKind | None = None
+    keys: list[str] = field(default_factory=list)  # empty for an item that no link or id names
+    holder: LexborNode | None = None
+    rows: list[LexborNode] = field(default_factory=list)
+    has_place: bool = False  # whether what holds the items is there, be it empty
+
+    @property
+    def fingerprint(self) -> str:
+        """By links where there are any, since text may hold a clock."""
+        if not self.rows:
+            return digest(self.keys)
+        return digest([_links(row) or text_of(row) for row in self.rows])
+
+
+def kind_of(node: LexborNode) -> str:
+    """A tag with its id or first class, without the digits that may differ from page to page."""
+    name = node.attrs.get("id") or next(iter(classes(node)), "")
+    return f"{node.tag}.{re.sub(r'[0-9]+', '', name)}"
+
+
+def _opening(row: LexborNode) -> str:
+    return next((kind_of(child) for child in children(row)), "")
+
+
+def _links(row: LexborNode) -> list[str]:
+    return [href for link in row.css("[href]") if (href := link.attrs.get("href") or "").strip("#")]
+
+
+def shown_items(document: Document, matches: Sequence[Item], earlier: RowKind | None) -> Shown:
+    elements = [match for match in matches if isinstance(match, Element)]
+    if elements:
+        row = first_row(elements)
+        shown = _rows_of(elements[0].document, _kind_of_rows(row))
+        shown.holder = row.parent
+    elif document.data is not None:
+        shown = _entries_of(document, matches, earlier)
+    elif earlier and not matches:
+        shown = _rows_of(document, earlier)
+    else:
+        shown = Shown(document)
+    return shown
+
+
+def _kind_of_rows(row: LexborNode) -> RowKind:
+    # The classes of `html` and `body` tell a page's state.
+    path = [node.tag if node.tag == "body" else kind_of(node) for node in list(ancestors(row))[:-1]]
+    return RowKind(tuple(reversed(path)), row.tag or "", tuple(classes(row)), _opening(row))
+
+
+def _rows_of(document: Document, kind: RowKind) -> Shown:
+    holders = [document.root.node]
+    for step in kind.path:
+        holders = [child for holder in holders for child in children(holder) if step in (child.tag, kind_of(child))]
+    rows = [row for holder in holders for row in children(holder) if kind.fits(row)]
+    keys = [digest(links, text_of(row)) if (links := _links(row)) else "" for row in rows]
+    return Shown(document, kind, keys, next(iter(holders), None), rows, has_place=bool(holders))
+
+
+def _entries_of(document: Document, matches: Sequence[Item], earlier: RowKind | None) -> Shown:
+    assert document.data is not None
+    lists = lists_in(document.data.value)
+    path = earlier.path if earlier else None
+    if matches and isinstance(first := matches[0], Value):
+        path = next((path for path, entries in lists.items() if _holds(entries, first.value)), None)
+    if path is None or path not in lists:
+        return Shown(document, earlier)
+    return Shown(document, RowKind(path), [_entry_key(entry) for entry in lists[path]], has_place=True)
+
+
+def _holds(outer: Any, wanted: Any, depth: int = 0) -> bool:
+    if depth > _DEEPEST_MATCH or not isinstance(outer, dict | list):
+        return False
+    inner = outer.values() if isinstance(outer, dict) else outer
+    return any(value is wanted or _holds(value, wanted, depth + 1) for value in inner)
+
+
+def _entry_key(entry: Any) -> str:
+    is_named = isinstance(entry, dict) and any(bare(key) in _NAMING_KEYS for key in entry)
+    return digest(json.dumps(entry, sort_keys=True)) if is_named else ""

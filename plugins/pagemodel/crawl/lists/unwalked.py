@@ -1,0 +1,35 @@
+"""A list that no `paginate` walks is read as one page on purpose. What shows more there is worth a warning."""
+
+from collections.abc import Sequence
+
+from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl._outcome import Note
+from pagemodel.crawl.lists.counts import stated_count
+from pagemodel.crawl.lists.shown import shown_items
+from pagemodel.crawl.lists.strays import find_stray
+from pagemodel.crawl.lists.tally import Tally
+from pagemodel.page._document import Item
+
+PAGES_LOOKED_AT = 50  # for each step: one warning is enough, and most lists need none
+
+
+async def warn_of_more(cursor: Cursor, matches: Sequence[Item]) -> None:
+    looks = cursor.context.unwalked_looks
+    is_inside_an_item = any(pick.mark for pick in cursor.branch.scope)
+    if is_inside_an_item or len(matches) < 2 or looks[cursor.node.id] >= PAGES_LOOKED_AT:
+        return
+    looks[cursor.node.id] += 1
+    shown = shown_items(await cursor.document(), matches, None)
+    tally = Tally()
+    progress = tally.add_page(1, shown.keys, len(matches))
+    if count := stated_count(shown, progress):
+        tally.state(count)
+    if tally.is_short:
+        sign = "the site states more items than this page has"
+    elif not tally.is_reached and (stray := find_stray(shown, progress)):
+        sign = f"the list has a pager (“{stray.caption}”)"
+    else:
+        return
+    advice = "only this page is read; add a `paginate` before it, or `partial: true` if that is meant"
+    warning = f"line {cursor.node.step.line}: {sign}, and {advice}"
+    cursor.outcome.notes.append(Note("warning", cursor.context.secrets.redact(warning)))
