@@ -122,13 +122,13 @@ def _count_records(connection: sa.Connection, plan: Plan, account: Account) -> N
 def _read_notes(connection: sa.Connection, plan: Plan, account: Account, *, limited: bool) -> None:
     here = notes.c.run == plan.run
     counted = sa.select(notes.c.text, sa.func.count()).where(here).group_by(notes.c.text).order_by(notes.c.text)
-    account.lists = _endings(connection.execute(counted.where(notes.c.kind == "list")).tuples().all())
+    account.lists = _endings(connection.execute(counted.where(notes.c.kind == "list")).all())
     account.warnings = list(connection.scalars(counted.where(notes.c.kind == "warning").limit(20)))
     if not limited:
         account.short_lists = [message for _, message in short_lists(connection, plan.run)][:20]
 
 
-def _endings(counted: Sequence[tuple[str, int]]) -> dict[str, int]:
+def _endings(counted: Sequence[Any]) -> dict[str, int]:
     """Where there are many lists, those that differ only in their counts go together."""
     endings: Counter[str] = Counter()
     for text, count in counted:
