@@ -3,6 +3,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import uuid
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -21,6 +22,7 @@ from pagemodel.stack._driver import local_capabilities, local_driver
 from pagemodel.store._account import Account, read_account, read_failures
 from pagemodel.store._database import scratch
 from pagemodel.store._files import FolderFiles
+from pagemodel.store._finishing import finish_run
 from pagemodel.store._ledger import SqlLedger
 from pagemodel.store._runs import start_run
 from pagemodel.store._sealing import Seal
@@ -77,23 +79,30 @@ class Crawled:
 
 @pytest.fixture
 def crawl(webdriver, tmp_path):
-    """Runs a model's text in this process. Further keywords go to `Surroundings`."""
+    """Runs a model's text in this process, and saves it in a `history`. Further keywords go to `Surroundings`."""
 
-    def run(text, *inputs, engine="browser", limit=None, day=date(2026, 3, 1), driver=webdriver, **options):
+    def run(text, *inputs, engine="browser", limit=None, history=None, driver=webdriver, **options):
         text = textwrap.dedent(text)
-        model = parse_model(text if "site:" in text else f"{text}\n{BRISK}")
+        day = options.pop("day", date(2026, 3, 1))
+        name = history.name if history else "model"
+        model = parse_model(text if "site:" in text else f"{text}\n{BRISK}", f"{name}.yaml")
         values = [value.url if isinstance(value, Site) else value for value in inputs] or [""]
         surroundings = Surroundings(lambda: driver, FolderFiles(str(tmp_path / "files")), **options)
         secrets = Secrets(model, surroundings.secrets)
-        plan = Plan("test", model, engine, day, datetime.now(UTC), origins_of(model, values, day, secrets), limit)
-        database, seal = scratch(Path(tempfile.mkdtemp(dir=tmp_path))), Seal(["test"])
+        run_id = uuid.uuid4().hex if history else "test"
+        plan = Plan(run_id, model, engine, day, datetime.now(UTC), origins_of(model, values, day, secrets), limit)
+        database = history.engine if history else scratch(Path(tempfile.mkdtemp(dir=tmp_path)))
+        seal = Seal(["test"])
         try:
             start_run(database, plan, first_branches(model, values, secrets), seal, own_inputs=True)
             run_briskly(Worker(plan, SqlLedger(database, plan, seal), surroundings, Assignment()).run())
             with database.connect() as connection:
                 account = read_account(connection, plan)
             failures = [failure for _, failure in read_failures(database, plan)]
-            return Crawled(list(run_records(database, plan)), account, failures, account.faults(plan))
+            crawled = Crawled(list(run_records(database, plan)), account, failures, account.faults(plan))
+            if history:
+                finish_run(database, plan)
+            return crawled
         finally:
             database.dispose()
 

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content._pagers import CONTROLS
+from pagemodel.content._pagers import CONTROLS, in_pager
 from pagemodel.crawl._branch import digest
 from pagemodel.crawl.lists.shown import Shown, kind_of
+from pagemodel.crawl.lists.vicinity import SECTIONS
 from pagemodel.page._answers import Answer
 from pagemodel.page._document import Document, Element, text_of
-from pagemodel.page._nodes import children
+from pagemodel.page._nodes import ancestors, children
 from pagemodel.page._outlines import is_error, outline
 
 _SAMPLE = 48  # parts of a page that are remembered
 _MOST_SEARCHED = 2000
+_FOOTER = "footer, [role=contentinfo], #footer"
 _PASSWORD = "input[type=password i]"
 _CHALLENGE = "[name*=captcha i], [class*=captcha i], [id*=captcha i], [src*=captcha i], [data-sitekey]"
 
@@ -30,6 +32,7 @@ class Look(NamedTuple):
     has_login: bool = False
     has_challenge: bool = False
     is_error: bool = False
+    has_footer: bool = False
 
     def has_same_headline(self, other: "Look") -> bool:
         return _is_same_but_for_numbers(self.title, other.title) and _is_same_but_for_numbers(
@@ -49,6 +52,7 @@ def look_of(shown: Shown) -> Look:
         heading=_words(_heading(shown)),
         has_login=_shows(document, _PASSWORD),
         has_challenge=_shows(document, _CHALLENGE),
+        has_footer=_has_footer(shown),
     )
 
 
@@ -71,6 +75,16 @@ def _parts(shown: Shown) -> set[str]:
         if node.mem_id != holder and node.mem_id not in controls:
             parts.add(digest(kind_of(node))[:6])
     return parts
+
+
+def _has_footer(shown: Shown) -> bool:
+    """Whether the page has a footer of its own, and not just the list or an item."""
+    list_parts = {node.mem_id for node in shown.rows}
+    for footer in shown.document.tree.css(_FOOTER):
+        around = ancestors(footer)
+        if not in_pager(footer) and not any(node.tag in SECTIONS or node.mem_id in list_parts for node in around):
+            return True
+    return False
 
 
 def _heading(shown: Shown) -> str:
@@ -105,6 +119,8 @@ def what_differs(earlier: Look, shown: Shown, *, has_items: bool, has_control: b
         return f"{_name(shown, now)}, where the list was {earlier.kind.upper()}"
     if now.kind == "json":
         return None if _is_same_json(earlier, now, shown, has_items=has_items) else _name(shown, now)
+    if _is_cut_short(earlier, now, shown):
+        return "a page that is cut short"
     if has_control:
         return None
     if now.has_login > earlier.has_login or (now.has_challenge > earlier.has_challenge and not has_items):
@@ -119,6 +135,12 @@ def what_differs(earlier: Look, shown: Shown, *, has_items: bool, has_control: b
         )
         is_own = is_same_frame and (is_same_headline or now.kind == "xml") and (kept > 0 or shown.has_place)
     return None if is_own else _name(shown, now)
+
+
+def _is_cut_short(earlier: Look, now: Look, shown: Shown) -> bool:
+    """It starts as the list's pages do, and lacks their end."""
+    starts_alike = bool(now.title) and _is_same_but_for_numbers(earlier.title, now.title)
+    return starts_alike and earlier.has_footer and shown.document.tree.css_first(_FOOTER) is None
 
 
 def _is_same_json(earlier: Look, now: Look, shown: Shown, *, has_items: bool) -> bool:

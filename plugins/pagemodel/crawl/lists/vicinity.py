@@ -16,7 +16,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _APART_TAGS = UNREAD | {"aside", "dialog", "head", "select", "svg", "thead"}
 _APART_ROLES = ("banner", "contentinfo", "complementary", "dialog", "menu", "listbox", "tablist")
 _APART_WORDS = SLIDER | {"sidebar", "cart", "basket", "minicart", "facet", "facets", "breadcrumb", "breadcrumbs"}
-_SECTIONS = ("main", "section", "article", "table")
+SECTIONS = ("main", "section", "article", "table")
 _ROW_LENGTH = 12  # characters, from which like siblings are items and not page numbers or buttons
 _MOST_SEARCHED = 300  # elements of one neighbour
 
@@ -25,7 +25,7 @@ def is_apart(node: LexborNode) -> bool:
     """Whether its tag, role or name says that it is about something else."""
     if node.tag in _APART_TAGS or node.attrs.get("role") in _APART_ROLES:
         return True
-    if node.tag in ("header", "footer") and not any(outer.tag in _SECTIONS for outer in ancestors(node)):
+    if node.tag in ("header", "footer") and not any(outer.tag in SECTIONS for outer in ancestors(node)):
         return True
     return not _APART_WORDS.isdisjoint(words(node)) or opens_an_aside(node)
 

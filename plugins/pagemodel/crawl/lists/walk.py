@@ -206,7 +206,7 @@ class Walk:
         document = await self.cursor.document()
         if document is reading.page.document:
             return reading.shown
-        return shown_items(document, (), self.known.rows)
+        return shown_items(document, (), reading.shown.kind)
 
     def _queue_next(self, reading: Reading, state: Live | Stop | None) -> None:
         cursor, position, known = self.cursor, self.position, self.known

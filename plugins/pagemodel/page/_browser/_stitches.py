@@ -149,7 +149,7 @@ class Stitches:
         indexed = self._indexed.get((holder, place["index"]))
         y, height, rows = place["y"], place["height"], self._rows[holder]
         near = rows[bisect_right(rows, y - height + 1, key=_height) : bisect_left(rows, y + height - 1, key=_height)]
-        near = [row for row in near if row not in taken and abs(row.whole.spot.x - place["x"]) < place["width"] / 2]
+        near = [row for row in near if row not in taken and abs(row.whole.spot.x - place["x"]) <= place["width"] / 2]
         near.sort(key=lambda row: abs(row.y - y))
         if near and abs(near[0].y - y) < 2:
             return near[0]

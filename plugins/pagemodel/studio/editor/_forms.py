@@ -31,7 +31,8 @@ def _key(name: str, schema: dict[str, Any], *, required: bool) -> Key:
         for way in ways
         for kind in ([way["type"]] if isinstance(way.get("type"), str) else way.get("type", ["any"]))
     }
-    if options := [option for way in ways for option in way.get("enum", [way["const"]] if "const" in way else [])]:
+    options = [option for way in ways for option in way.get("enum", [way.get("const")]) if isinstance(option, str)]
+    if options:
         return Key(name=name, kind="choice", options=options, required=required)
     if kinds == {"boolean"}:
         return Key(name=name, kind="flag")

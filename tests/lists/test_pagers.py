@@ -5,36 +5,26 @@ import random
 import pytest
 
 from pagemodel.crawl.lists.batches import unmet
+from paging import NEXT, model, paged, rows
+from shops import in_layout
 from sites import Reply, as_json, html
 
-
-def model(pager, extra="", each="li"):
-    steps = f"[{{goto: '${{input}}'}}, {{paginate: {{{pager}}}}}, {{each: {each}}}, {{extract: {{n: {{type: int}}}}}}]"
-    return f"timeout: 2s\nretries: 0\n{extra}\nsteps: {steps}"
-
-
-def rows(page):
-    return "<ul>" + "".join(f"<li>{page * 3 + n}" for n in range(3)) + "</ul>"
-
-
-def paged(control, shown=lambda page: page):
-    def respond(visit):
-        page = int(visit.query.get("p", 0))
-        return rows(shown(page)) + control(page).replace("HREF", f'href="?p={page + 1}"')
-
-    return {"/": respond}
-
-
-NEXT = "<a class=next HREF>Next</a>"
+UNCONFIRMED = ", and no count confirms the end"
 ENDINGS = {
-    "gone": (paged(lambda p: NEXT * (p < 2)), "the control is gone"),
-    "hidden": (paged(lambda p: NEXT if p < 2 else f"<p style='display:none'>{NEXT}</p>"), "the control is hidden"),
-    "parent class": (paged(lambda p: f"<p class='item {'disabled' * (p > 1)}'>{NEXT}</p>"), "the control is disabled"),
+    "gone": (paged(lambda p: NEXT * (p < 2)), f"Next is gone{UNCONFIRMED}"),
+    "hidden": (
+        paged(lambda p: NEXT if p < 2 else f"<p style='display:none'>{NEXT}</p>"),
+        f"Next is hidden{UNCONFIRMED}",
+    ),
+    "parent class": (paged(lambda p: f"<p class='item {'disabled' * (p > 1)}'>{NEXT}</p>"), "Next is disabled"),
     "aria": (
         paged(lambda p: NEXT.replace("HREF", f"HREF aria-disabled={str(p > 1).lower()}")),
-        "the control is disabled",
+        "Next is disabled",
     ),
-    "hidden twin": (paged(lambda p: f"<a class=next hidden href=/x>›</a>{NEXT * (p < 2)}"), "the control is hidden"),
+    "hidden twin": (
+        paged(lambda p: f"<a class=next hidden href=/x>›</a>{NEXT * (p < 2)}"),
+        f"Next is hidden{UNCONFIRMED}",
+    ),
     "goes round": (paged(lambda _: NEXT, lambda p: p % 3), "a page repeated an earlier one"),
     "sticks": (paged(lambda _: NEXT, lambda p: min(p, 2)), "a page repeated an earlier one"),
 }
@@ -59,17 +49,30 @@ def test_a_page_that_turns_after_a_long_timer_is_no_repeat(serve, crawl):
     assert crawl(model("next: button").replace("2s", "6s"), site).column("n") == list(range(6))
 
 
-def test_an_empty_page_ends_the_list_with_a_warning(serve, crawl):
-    site = serve(
-        {
-            "/": lambda visit: (
-                "<p>Nothing</p>" if visit.query else rows(0) + '<a class=next href="?p">Next</a>'.replace("?p", "?p=1")
-            )
-        }
-    )
+EMPTY = "<h1>Numbers</h1><ul></ul>"
+
+
+def test_the_lists_own_empty_page_ends_it(serve, crawl):
+    site = serve(paged(lambda _: NEXT, instead={1: in_layout(EMPTY, "Numbers")}))
     result = crawl(model("next: .next"), site, engine="http")
     assert result.column("n") == [0, 1, 2]
-    assert "empty page" in result.account.warnings[0]
+    assert list(result.account.lists) == ["line 4: the list's own page came empty"]
+
+
+@pytest.mark.parametrize(("empty_pages", "numbers"), [([1, 2], [0, 1, 2, 9, 10, 11]), ([1, 2, 3], [0, 1, 2])])
+def test_empty_pages_with_a_live_control_are_passed_over_up_to_the_third(serve, crawl, empty_pages, numbers):
+    instead = {
+        page: in_layout(f'{EMPTY}<a class=next href="?p={page + 1}">Next</a>', "Numbers") for page in empty_pages
+    }
+    site = serve(paged(lambda page: NEXT * (page < 3), instead=instead))
+    assert crawl(model("next: .next"), site, engine="http").column("n") == numbers
+
+
+def test_numbered_pages_go_on_behind_a_missing_one(serve, crawl):
+    site = serve(paged(lambda _: "", instead={1: None, 3: None, 4: None}))
+    result = crawl(model("url: '?p=${page}', start: 0"), site, engine="http")
+    assert result.column("n") == [0, 1, 2, 6, 7, 8]
+    assert "a page of the list is missing" in result.account.warnings[0]
 
 
 def test_an_empty_page_that_should_say_so_fails(serve, crawl):
@@ -93,7 +96,7 @@ def test_numbered_pages_end_at_a_missing_one(serve, crawl):
     result = crawl(model("url: 'page/${page}'"), site, engine="http")
     assert (result.column("n"), list(result.account.lists)) == (
         list(range(9)),
-        ["line 4: the next page is missing (404)"],
+        ["line 4: the next page is missing"],
     )
 
 
@@ -117,8 +120,7 @@ def test_a_batch_that_fails_or_hangs_is_no_end(serve, crawl, reply, cause):
 def test_max_pages_and_total(serve, crawl):
     site = serve(paged(lambda page: "<b>12 results</b>" + NEXT * (page < 2)))
     assert crawl(model("next: .next, max_pages: 2, total: b"), site, engine="http").column("n") == list(range(6))
-    [fault] = crawl(model("next: .next, total: b"), site, engine="http").faults
-    assert "total of 12 items, but the list had 9" in fault
+    assert "9 of 12 stated (`total`)" in crawl(model("next: .next, total: b"), site, engine="http").cause
 
 
 def test_total_sees_through_items_that_slip_to_the_next_page(serve, crawl):
@@ -127,7 +129,7 @@ def test_total_sees_through_items_that_slip_to_the_next_page(serve, crawl):
         items = "".join(f'<li><a href="/{n}">{n}</a>' for n in shown)
         return f"<b>6</b><ul>{items}</ul>" + '<a class=next href="?p=1">Next</a>' * (not visit.query)
 
-    assert "had 5" in crawl(model("next: .next, total: b"), serve({"/": page}), engine="http").faults[0]
+    assert "5 of 6 stated" in crawl(model("next: .next, total: b"), serve({"/": page}), engine="http").cause
 
 
 def test_limit_takes_the_first_records_and_stops_walking(serve, crawl):
