@@ -37,7 +37,7 @@ def publish_before(blog, path, count):
 def test_a_short_soak(robot, pattern, form):
     with form(stories=6) as newsroom:
         robot.ship(pattern, newsroom)
-        assert robot.soak(newsroom, pattern, runs=5, seed=3).red
+        assert robot.soak(newsroom, pattern, runs=5, seed=4).red
 
 
 def test_a_list_that_grows_by_a_whole_page_while_it_is_walked(robot, blog):

@@ -57,7 +57,6 @@ class Search:
         if step.url is not None:
             return await self._by_number()
         if self.position.number == 1:
-            await self.cursor.document()
             return await self._read()
         try:
             return await (self._by_scrolling() if step.scroll else self._by_control())
@@ -69,8 +68,8 @@ class Search:
     # Reading a page, and judging what came
 
     async def _read(self) -> Reading:
-        assert self.cursor.view is not None
         reading = await read_page(self.step, self.cursor, self.position)
+        assert self.cursor.view is not None
         self.answers = list(self.cursor.view.answers)
         return reading
 

@@ -91,7 +91,7 @@ class Turner:
         """Brings what follows the list into view. Tells whether it was not."""
         cursor = self._cursor
         move = page if isinstance(page, Move) else self.move_past(page)
-        if move is None or cursor.view is None or cursor.view.document.hidden is None:
+        if move is None or (await cursor.document()).hidden is None:
             return False
         moved = await cursor.move(move)
         if not moved:
