@@ -122,3 +122,13 @@ def test_files_that_are_no_archives_or_damaged(warc):
         warc.path.write_bytes(content)
         with pytest.raises(UsageError, match=words):
             warc.nearest(SITE)
+
+
+def test_a_compressed_body_that_another_tool_got_only_in_part(warc):
+    page = "".join(f"<p>{number}" for number in range(500)).encode()
+    zipped = [("Content-Encoding", "gzip")]
+    warc.add(f"{SITE}cut", gzip.compress(page)[:400], "2020-01-01", headers=zipped)
+    warc.add(f"{SITE}decoded", page, "2020-01-01", headers=zipped)
+    assert warc.nearest(f"{SITE}decoded").body == page
+    with pytest.raises(Hopeless, match="cut short"):
+        warc.nearest(f"{SITE}cut")

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import aiohttp
 from yarl import URL
 
+from pagemodel.page._codings import ACCEPT_ENCODING, BadCoding, decoded
 from pagemodel.page._errors import BadStatus, PageError, Unavailable
 from pagemodel.page._page import ACCEPT_LANGUAGE, File, Gate, Purpose
 from pagemodel.page._parsing import MAX_FILE_BYTES, MAX_PAGE_BYTES, is_html, may_be_readable, not_a_page, too_large
@@ -42,11 +43,13 @@ class Client:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, resolver=gate.resolver, use_dns_cache=False),
             cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
             max_field_size=65536,
             max_line_size=65536,
             headers={
                 "User-Agent": gate.user_agent,
                 "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+                "Accept-Encoding": ACCEPT_ENCODING,
                 "Accept-Language": ACCEPT_LANGUAGE,
             },
         )
@@ -96,6 +99,8 @@ class Client:
             raise Unavailable(f"the site did not answer within {timeout:g}s", url) from None
         except aiohttp.ClientResponseError as error:  # its text would show the proxy's password
             raise Unavailable(f"the request failed: {error.status} {error.message}", url) from None
+        except BadCoding as error:
+            raise Unavailable(f"the response cannot be read: {error}", url) from None
         except (aiohttp.ClientError, OSError) as error:
             raise Unavailable(f"the request failed: {error or type(error).__name__}", url) from None
 
@@ -129,4 +134,7 @@ async def _body(answer: aiohttp.ClientResponse, url: str, any_file: bool) -> byt
         body += chunk
         if len(body) > limit:
             raise too_large(limit, url)
-    return bytes(body)
+    plain = decoded(bytes(body), ",".join(answer.headers.getall("Content-Encoding", ())), limit)
+    if len(plain) > limit:
+        raise too_large(limit, url)
+    return plain

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 
 import fsspec
 from warcio.archiveiterator import ArchiveIterator
+from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from pagemodel._errors import UsageError
 from pagemodel._storage import file_system, reaching
 from pagemodel.page._archive._index import Line, as_cdxj, from_cdxj, scan, url_key
 from pagemodel.page._captures import Capture
+from pagemodel.page._codings import BadCoding, CutShort, decoded
 from pagemodel.page._errors import Hopeless
 from pagemodel.page._parsing import MAX_FILE_BYTES, too_large
 from pagemodel.page._urls import absolute
@@ -142,15 +144,31 @@ class WarcFiles:
         try:
             raw = system.cat_file(path, start=start, end=start + int(facts["length"]))
             record = next(ArchiveIterator(io.BytesIO(raw), arc2warc=True))
-            body = record.content_stream().read(MAX_FILE_BYTES + 1)
+            body = payload_of(record, MAX_FILE_BYTES)
             if len(body) > MAX_FILE_BYTES:
                 raise too_large(MAX_FILE_BYTES, facts["url"])
             record.raw_stream.read()
             if getattr(record.raw_stream, "limit", 0):
                 raise EOFError("it ends early")
-        except (*_DAMAGE, StopIteration) as error:
+        except (*_DAMAGE, CutShort, StopIteration) as error:
             raise Hopeless(f"the archive's record of this page is damaged: {error}", facts["url"]) from None
         return record, body
+
+
+def payload_of(record: Any, limit: int) -> bytes:
+    """A record's plain body, which may stop once it is past `limit`. Raises `CutShort`, as warcio's own does not."""
+    http = record.http_headers
+    if not http:
+        return bytes(record.raw_stream.read(limit + 1))
+    is_chunked = http.get_header("Transfer-Encoding", "").lower() == "chunked"
+    stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
+    body: bytes = stream.read(limit + 1)
+    try:
+        return decoded(body, http.get_header("Content-Encoding", ""), limit)
+    except CutShort:
+        raise
+    except BadCoding:
+        return body  # some tools store it decoded, under the headers that it came with
 
 
 def plain_url(url: str) -> str:
