@@ -74,6 +74,9 @@ class LightUser:
     def dag_run_state(self, dag_id, dag_run_id):
         return self.host.dag_runs.get(dag_run_id)
 
+    def is_going_on(self, dag_id, dag_run_id):
+        return self.dag_run_state(dag_id, dag_run_id) in ("queued", "running")
+
     def retry(self, dag_id, dag_run_id):
         self.host.calls.append(("retry", dag_id, dag_run_id))
 

@@ -11,7 +11,7 @@ from pagemodel.crawl._program import Program
 from pagemodel.store._database import reconnecting
 from pagemodel.store._ledger import SqlLedger
 from pagemodel.store._runs import read_plan
-from pagemodel.store._stages import Batch, deal
+from pagemodel.store._stages import Batch, deal, take_up
 from pagemodel_operator import _connections
 
 
@@ -23,6 +23,7 @@ class Run:
     @classmethod
     def open(cls, run: str) -> Self:
         database = _connections.open_records()
+        take_up(database, run)
         return cls(database, reconnecting(read_plan)(database, run))
 
     def __enter__(self) -> Self:

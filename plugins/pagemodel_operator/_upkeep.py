@@ -10,16 +10,12 @@ from typing import Any
 import sqlalchemy as sa
 from airflow.assets.manager import asset_manager
 from airflow.models.asset import AssetEvent, AssetModel
-from airflow.models.dagrun import DagRun
 from airflow.utils.session import create_session
-from airflow.utils.state import DagRunState
 
-from pagemodel.store._budget import withdraw_pace
-from pagemodel.store._stages import abandon, take_open_sessions
 from pagemodel.store._tables import runs
-from pagemodel_operator import _connections
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
+from pagemodel_operator._unattended import end_unattended_runs
 
 ROUND_SECONDS = 3
 _CATCH_UP = timedelta(days=2)  # on what was published while the API server was down
@@ -34,7 +30,7 @@ def upkeep(database: Callable[[], sa.Engine]) -> Iterator[None]:
     jobs: dict[str, Callable[[], None]] = {
         "create the pools": Pools().sync,
         "announce published runs": lambda: announcer.announce(database()),
-        "end abandoned runs": lambda: end_abandoned_runs(database()),
+        "end unattended runs": lambda: end_unattended_runs(database()),
     }
 
     def keep_up() -> None:
@@ -94,24 +90,3 @@ def _fire_once(run: Any) -> None:
         lately = AssetEvent.timestamp > run.published_at - _LONGEST_PUBLISH
         if extra not in session.scalars(sa.select(AssetEvent.extra).where(AssetEvent.asset_id == known.id, lately)):
             asset_manager.register_asset_change(asset=known, extra=extra, session=session)
-
-
-def end_abandoned_runs(database: sa.Engine) -> None:
-    """A DAG run that is marked as failed, or that times out, never reaches `load`."""
-    query = sa.select(runs.c.id, runs.c.dag_id, runs.c.dag_run_id)
-    with database.connect() as connection:
-        unjudged = connection.execute(query.where(runs.c.status == "running", runs.c.dag_id.is_not(None))).all()
-    for run, dag_id, dag_run_id in unjudged:
-        with create_session(scoped=False) as session:
-            ended = session.scalar(
-                sa.select(DagRun.end_date).where(
-                    DagRun.dag_id == dag_id,
-                    DagRun.run_id == dag_run_id,
-                    DagRun.state.in_([DagRunState.FAILED, DagRunState.SUCCESS]),
-                )
-            )
-        if ended:
-            abandon(database, run, "its DAG run ended before `load` had judged it")
-            withdraw_pace(database, run)
-            for browser in take_open_sessions(database, run):
-                _connections.webdriver().end_session(browser)

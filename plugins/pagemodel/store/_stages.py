@@ -119,3 +119,18 @@ def abandon(engine: sa.Engine, run: str, why: str) -> None:
     ending = {"status": "failed", "message": why, "finished_at": datetime.now(UTC)}
     with engine.begin() as connection:
         connection.execute(runs.update().where(runs.c.id == run, runs.c.status == "running").values(ending))
+
+
+@reconnecting
+def take_up(engine: sa.Engine, run: str) -> None:
+    """Undo `abandon`, as a task has come to the run after all."""
+    is_abandoned = (runs.c.status == "failed") & runs.c.account.is_(None) & runs.c.pruned_at.is_(None)
+    going_on = {"status": "running", "message": None, "finished_at": None}
+    with engine.begin() as connection:
+        connection.execute(runs.update().where(runs.c.id == run, is_abandoned).values(going_on))
+
+
+def is_at_work(engine: sa.Engine, run: str) -> bool:
+    alive = sa.exists().where(workers.c.run == run, workers.c.alive_until > time.time())
+    with engine.connect() as connection:
+        return bool(connection.scalar(sa.select(alive)))

@@ -66,6 +66,9 @@ class User(Protocol):
     def dag_run_state(self, dag_id: str, dag_run_id: str) -> str | None:
         """`queued`, `running`, `success` or `failed`; `None` if there is no such DAG run."""
 
+    def is_going_on(self, dag_id: str, dag_run_id: str) -> bool:
+        """Whether a task of the DAG run is at work or to come. None comes while its DAG is paused or gone."""
+
     def retry(self, dag_id: str, dag_run_id: str) -> None:
         """Run the failed tasks again, and those after them."""
 

@@ -22,6 +22,7 @@ from pagemodel.studio._host import LatestDagRun, Right, Scheduled
 from pagemodel_operator._names import PREFIX, dag_id_of
 from pagemodel_operator._studio._rest import call
 from pagemodel_operator._studio._secrets import store_secret
+from pagemodel_operator._unattended import halt_of
 
 _PERMISSIONS: dict[Right, tuple[Literal["GET", "POST", "PUT", "DELETE"], DagAccessEntity | None]] = {
     "view": ("GET", None),
@@ -109,6 +110,9 @@ class AirflowUser:
         with create_session(scoped=False) as session:
             state = session.scalar(sa.select(DagRun.state).where(DagRun.dag_id == dag_id, DagRun.run_id == dag_run_id))
         return state and str(state)
+
+    def is_going_on(self, dag_id: str, dag_run_id: str) -> bool:
+        return halt_of(dag_id, dag_run_id) is None
 
     def retry(self, dag_id: str, dag_run_id: str) -> None:
         """A task that runs again finishes its own subtree, so only `load` has to follow, even if it was green."""

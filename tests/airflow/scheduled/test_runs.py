@@ -191,6 +191,59 @@ def test_an_edit_does_not_reach_a_running_crawl(airflow, shop):
     assert airflow.records("edited") == ITEMS
 
 
+def stored_runs(airflow, model):
+    return airflow.sql("select status, message from pagemodel.runs where model = %s", model)
+
+
+def interrupted(airflow, shop, model, interrupt):
+    """Gives the DAG run, and the message with which its run has ended."""
+    airflow.add(**{model: SHOP.format(url=shop.url, engine="http", timeout="400s")})
+    is_interrupted = []
+    front = shop.routes["/"]
+    shop.routes["/"] = lambda _: until(lambda: is_interrupted) and front
+    run = airflow.trigger(model)
+    until(lambda: any(visit.path == "/" for visit in shop.visits))
+    interrupt(run)
+    is_interrupted.append(True)
+    until(lambda: stored_runs(airflow, model)[0][0] != "running")
+    [(status, message)] = stored_runs(airflow, model)
+    [(run_id,)] = airflow.sql("select id from pagemodel.runs where model = %s", model)
+    assert (status, airflow.records(model)) == ("failed", [])
+    assert get(airflow, f"/pagemodel/api/runs/{run_id}").json()["live"] is False
+    return run, message
+
+
+def test_a_pause_ends_the_run_until_its_model_is_resumed(airflow, shop):
+    def set_paused(run, paused=True):
+        airflow.api.call("PATCH", f"/dags/{run.dag_id}?update_mask=is_paused", {"is_paused": paused})
+
+    run, message = interrupted(airflow, shop, "paused", set_paused)
+    assert message == "its DAG was paused; it goes on if that is resumed"
+
+    statuses = set()
+    shop.routes["/item/*"] = lambda visit: statuses.add(stored_runs(airflow, "paused")[0][0]) or item(visit)
+    set_paused(run, paused=False)
+    run.succeeds()
+    assert statuses == {"running"}
+    assert stored_runs(airflow, "paused") == [("success", "12 added, 0 changed, 0 removed")]
+    assert [visit.path for visit in shop.visits].count("/") == 1
+
+
+def test_deleting_the_model_ends_its_run(airflow, shop):
+    def delete(run):
+        (airflow.stack.models / "deleted.yaml").unlink()
+        until(lambda: airflow.api.call("GET", f"/dags/{run.dag_id}")["is_stale"])
+
+    _, message = interrupted(airflow, shop, "deleted", delete)
+    assert message.startswith("its model was deleted")
+
+    # As if the DAG had been deleted in Airflow too, before the run was looked at.
+    airflow.api.call("DELETE", "/dags/pagemodel.deleted")
+    airflow.sql("update pagemodel.runs set status = 'running' where model = 'deleted'")
+    until(lambda: stored_runs(airflow, "deleted")[0][0] != "running")
+    assert stored_runs(airflow, "deleted") == [("failed", "its DAG run was deleted")]
+
+
 def test_a_webhook_hears_of_changes_and_of_a_run_that_never_began(airflow, serve):
     site, hook = serve({"/": "<h1>one</h1>"}), serve({"/hook": "thanks"})
     connection = {"connection_id": "pagemodel_webhook_team", "conn_type": "generic", "password": "signing-key"}

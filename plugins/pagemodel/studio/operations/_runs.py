@@ -126,7 +126,7 @@ def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: D
 def _is_live(run: sa.Row[Any], user: User) -> bool:
     if run.status != "failed" or run.dag_id is None:
         return bool(run.status == "running")
-    return user.dag_run_state(run.dag_id, run.dag_run_id) in ("queued", "running")
+    return user.is_going_on(run.dag_id, run.dag_run_id)
 
 
 def _progress(account: Account) -> Progress:
