@@ -71,6 +71,6 @@ def start(file: Path, conf: dict[str, Any], dag_run: Any, task_id: str) -> Run:
     where = {"dag_id": dag_run.dag_id, "dag_run_id": dag_run.run_id, "as_of": dag_run.logical_date}
     first = list(first_branches(model, inputs, secrets))
     first += retry_branches(database, plan, seal, {branch.input for branch in first} if given else None)
-    start_run(database, plan, first, seal, own_inputs=not given, **where)
+    start_run(database, plan, first, seal, own_inputs=not given, secrets=secrets, **where)
     log.info("Started run %s with %d inputs", plan.run, len(inputs))
     return Run(database, plan)

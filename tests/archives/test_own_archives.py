@@ -147,3 +147,23 @@ def test_a_login_leaves_no_credential_and_its_replay_needs_none(recording, serve
     text = gzip.decompress(recording.file.read_bytes()).decode()
     assert [word for word in ("hun", "s3ss10n", "t0k3n") if word in text.replace("chunk", "")] == []
     assert recording.replay() == (records, [])
+
+
+def test_a_secret_of_digits_that_spoils_a_browsers_state_is_asked_for(recording, serve):
+    steps = 'steps: [goto: "${input}?pin=${secret.pin}", extract: {title: h1}]'
+    recording.record(steps, serve({"/": "<h1>Mine</h1>"}), secret="200")  # as the page's status is
+    records, [cause] = recording.replay()
+    assert records == []
+    assert cause.endswith("set the model's secrets to the values that the recorded run had")
+
+
+@pytest.mark.parametrize("engine", ["browser", "http"])
+def test_a_download_with_a_secrets_text_is_not_stored_with_its_mask(recording, serve, engine):
+    routes = {"/": links(["/named.pdf", "/plain.pdf"]), "/plain.pdf": Reply("Olomouc", type="application/pdf")}
+    naming = {"Content-Disposition": "attachment; filename=Olomouc.pdf"}
+    routes["/named.pdf"] = Reply("no town", type="application/pdf", headers=naming)
+    steps = 'steps: [goto: "${input}?key=${secret.word}", each: a, download: .]'
+    records = recording.record(steps, serve(routes), engine, "Olomouc")
+    replayed, [cause] = recording.replay()
+    assert replayed == records[:1]
+    assert cause.startswith("the file holds the text of the secret word")

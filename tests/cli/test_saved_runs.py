@@ -115,6 +115,31 @@ def test_a_killed_run_is_resumed_by_the_same_call_only(pagemodel, shop, database
     assert "resuming" not in pagemodel("run", model, "--save").err
 
 
+def test_items_that_slide_back_during_an_interruption_are_not_removed(pagemodel, shop):
+    shop.prices = dict.fromkeys("abcdefghijkl", 1)
+    shop.per_page = 3
+    model = pagemodel.model(shop.model(listing="- paginate: {next: a.next}\n- follow: a.item"))
+    model.write_text(model.read_text().replace("2s", "100s"))
+    assert pagemodel("run", model, "--save").status == 0
+
+    go_on = threading.Event()
+    listing = shop.site.routes["/"]
+    shop.site.routes["/"] = lambda visit: (visit.query.get("page") != "3" or go_on.wait(100)) and listing(visit)
+    shop.site.visits.clear()
+    process = pagemodel.start("run", model, "--save")
+    pagemodel.wait_for(lambda: any(visit.query.get("page") == "3" for visit in shop.site.visits))
+    process.send_signal(signal.SIGTERM)
+    process.communicate()
+    shop.listed = "cdefghijkl"
+    go_on.set()
+
+    resumed = pagemodel("run", model, "--save")
+    assert "resuming run" in resumed.err
+    assert "g" not in resumed.column("name")
+    assert sorted(pagemodel("export", pagemodel.name).column("name")) == list("abcdefghijkl")
+    assert "0 added, 0 changed, 2 removed" in pagemodel("run", model, "--save").err
+
+
 def test_a_webhook_comes_from_the_environment(pagemodel, shop, serve, monkeypatch):
     model = pagemodel.model(shop.model("key: name\nnotify: {webhook: team}"))
     refused = pagemodel("run", model, "--save")

@@ -12,17 +12,19 @@ from pagemodel._errors import UsageError
 from pagemodel.cli import _local
 from pagemodel.cli._visit import Visit
 from pagemodel.crawl._plan import Input, read_inputs
-from pagemodel.crawl._secrets import Secrets, stand_in
+from pagemodel.crawl._secrets import Secrets, from_environment, stand_in
 from pagemodel.crawl._variables import look_up
 from pagemodel.model import Model
 from pagemodel.model._model import Source
 from pagemodel.model._templates import fill_url
 from pagemodel.page._archive._files import WarcFiles, files_at, write_index
 from pagemodel.page._archive._keys import RUN
+from pagemodel.page._archive._masks import Masks
 from pagemodel.page._archive._replay import FARTHEST, Replay
 from pagemodel.page._captures import Captures
 from pagemodel.page._errors import PageError
 from pagemodel.page._urls import absolute
+from pagemodel.store._archived_secrets import secrets_of_replay
 from pagemodel.store._archives import archive_files
 
 _COMMON_CRAWL = "commoncrawl"
@@ -62,11 +64,15 @@ def visits_in(captures: Captures, model: Model, given: Sequence[Input] | None, s
         if len(runs) > 1:
             raise UsageError(f"these files are of {len(runs)} runs, such as {min(runs)}; give --archive one at a time")
         [run] = runs.values()
-        replay, day = Replay(captures, datetime.fromisoformat(run["as_of"]), captures), date.fromisoformat(run["day"])
+        source = secrets_of_replay(run.get("secrets"), from_environment, _local.seal)
+        secrets = Secrets(model, source)
+        moment = datetime.fromisoformat(run["as_of"])
+        replay = Replay(captures, moment, captures, masks=Masks(secrets.redact, secrets.texts))
+        day = date.fromisoformat(run["day"])
         # A source may give other values by now, for which nothing was archived.
         if not given and (not run["own_inputs"] or any(isinstance(one, Source) for one in model.input)):
-            return [Visit(run["inputs"], run["own_inputs"], day, replay)]
-        return [Visit(inputs(), not given, day, replay)]
+            return [Visit(run["inputs"], run["own_inputs"], day, replay, source)]
+        return [Visit(inputs(), not given, day, replay, source)]
     values, zone = inputs(), ZoneInfo(model.timezone)
     asked = values if isinstance(captures, WarcFiles) else values[:_ENTRIES_ASKED]
     moments = _moments(captures, _entry_urls(model, asked))

@@ -14,24 +14,23 @@ import sqlalchemy as sa
 
 from pagemodel._errors import UsageError
 from pagemodel.cli import _local
-from pagemodel.cli._report import progress_bar, report_failures, say, show_warnings, write_output
+from pagemodel.cli._output import Output
+from pagemodel.cli._report import progress_bar, report_failures, say, show_warnings
 from pagemodel.cli._visit import Visit
 from pagemodel.crawl._branch import Branch
 from pagemodel.crawl._context import Surroundings
 from pagemodel.crawl._ledger import Assignment, Ledger
 from pagemodel.crawl._plan import ARCHIVE, Plan, first_branches, origins_of, read_inputs
-from pagemodel.crawl._secrets import Secrets, stand_in
+from pagemodel.crawl._secrets import Secrets
 from pagemodel.crawl._worker import RunStopped, Worker
 from pagemodel.model import Model, ModelError, load_model
 from pagemodel.model._model import ENGINES
 from pagemodel.model._rules import browser_only
-from pagemodel.model._usage import record_fields
 from pagemodel.store._account import read_failures
 from pagemodel.store._database import scratch
 from pagemodel.store._ledger import SqlLedger
 from pagemodel.store._runs import start_run
 from pagemodel.store._sealing import Seal
-from pagemodel.store._staging import run_records
 from pagemodel.store._verdict import Verdict, judge_unsaved
 from pagemodel.store._writers import check_output
 
@@ -89,7 +88,7 @@ def _run_over_archive(stack: ExitStack, request: Request, model: Model, surround
     for visit in chosen:
         say(f"reading the archive as of {visit.day}")
         asked = request if visit is chosen[-1] else request._replace(prints=False, output=None)
-        status |= _run(asked, model, replace(surroundings, secrets=stand_in, replay=visit.replay), visit)
+        status |= _run(asked, model, replace(surroundings, secrets=visit.secrets, replay=visit.replay), visit)
     return status
 
 
@@ -105,13 +104,16 @@ def _run(request: Request, model: Model, surroundings: Surroundings, visit: Visi
     with ExitStack() as stack:
         if request.save:
             return _run_saved(stack, request, plan, surroundings, visit, list(first))
-        database, seal = scratch(Path(stack.enter_context(tempfile.TemporaryDirectory()))), Seal([os.urandom(32).hex()])
+        database = scratch(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         stack.callback(database.dispose)
+        seal_outlasts_run = plan.records_archive and secrets
+        seal = _local.seal() if seal_outlasts_run else Seal([os.urandom(32).hex()])
         as_of = _as_of(request, plan, visit)
-        start_run(database, plan, first, seal, own_inputs=visit.own_inputs, as_of=as_of)
-        stopped = _crawl_and_write(request, plan, database, seal, surroundings)
+        start_run(database, plan, first, seal, own_inputs=visit.own_inputs, as_of=as_of, secrets=secrets)
+        output = Output(database, plan, request.output, wanted=request.prints)
+        stopped = _crawl_and_write(request, plan, database, seal, surroundings, output)
         _move_archive(database, plan)
-        return _conclude(plan, judge_unsaved(database, plan, stopped), saved=False)
+        return _conclude(plan, judge_unsaved(database, plan, stopped), output, saved=False)
 
 
 def _as_of(request: Request, plan: Plan, visit: Visit) -> datetime | None:
@@ -134,28 +136,31 @@ def _run_saved(
 ) -> int:
     from pagemodel.cli._saving import SavedRun
 
-    saved = SavedRun(stack, plan.model)
+    saved = SavedRun(stack, plan.model, Secrets(plan.model, surroundings.secrets))
     plan = saved.begin(plan, visit.inputs, first, own_inputs=visit.own_inputs, as_of=_as_of(request, plan, visit))
     surroundings.budget = lambda: saved.budget(plan)
     # The output comes first: once published, a new link is never given again.
-    stopped = _crawl_and_write(request, plan, saved.database, saved.seal, surroundings)
+    output = Output(saved.database, plan, request.output, wanted=request.prints)
+    stopped = _crawl_and_write(request, plan, saved.database, saved.seal, surroundings, output)
     if stopped == _INTERRUPTED:
+        output.finish(succeeded=False)
         say(f"run {plan.run} was interrupted, and nothing is published. The same command resumes it.")
         raise SystemExit(1)
     _move_archive(saved.database, plan)
     verdict = saved.finish(plan, stopped)
-    status = _conclude(plan, verdict, saved=True)
+    status = _conclude(plan, verdict, output, saved=True)
     return status if saved.follow_up(plan, verdict) else 1
 
 
-def _conclude(plan: Plan, verdict: Verdict, *, saved: bool) -> int:
+def _conclude(plan: Plan, verdict: Verdict, output: Output, *, saved: bool) -> int:
+    output.finish(succeeded=verdict.status == "success")
     say("\n".join(verdict.account.lines()))
     if saved or verdict.status != "success":
         ending = {"success": "is published", "failed": "failed", "held": "is held"}[verdict.status]
         say(f"{f'run {plan.run}' if saved else 'the run'} {ending}: {verdict.message}")
     if saved and not verdict.published:
         say(f"nothing was published. If the records are right: pagemodel accept {plan.run}")
-    return int(verdict.status != "success")
+    return int(verdict.status != "success" or output.has_failed)
 
 
 def _engine(request: Request, model: Model) -> str:
@@ -168,11 +173,10 @@ def _engine(request: Request, model: Model) -> str:
 
 
 def _crawl_and_write(
-    request: Request, plan: Plan, database: sa.Engine, seal: Seal, surroundings: Surroundings
+    request: Request, plan: Plan, database: sa.Engine, seal: Seal, surroundings: Surroundings, output: Output
 ) -> str | None:
     stopped = crawl(plan, SqlLedger(database, plan, seal), surroundings)
-    if request.prints:
-        write_output(run_records(database, plan), request.output, list(record_fields(plan.model)))
+    output.write_found()
     report_failures(plan, read_failures(database, plan), saved=request.save)
     return stopped
 

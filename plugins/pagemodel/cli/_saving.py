@@ -13,6 +13,7 @@ from pagemodel.cli._report import say
 from pagemodel.crawl._branch import Branch, digest
 from pagemodel.crawl._manners._budget import Budget
 from pagemodel.crawl._plan import ARCHIVE, Input, Plan
+from pagemodel.crawl._secrets import Secrets
 from pagemodel.model import Model
 from pagemodel.store._budget import SharedBudget, withdraw_pace
 from pagemodel.store._finishing import Verdict, finish_run
@@ -24,7 +25,8 @@ from pagemodel.store._webhooks import Undelivered, check_webhook, deliver
 
 
 class SavedRun:
-    def __init__(self, stack: ExitStack, model: Model) -> None:
+    def __init__(self, stack: ExitStack, model: Model, secrets: Secrets) -> None:
+        self._secrets = secrets
         self._webhooks = webhooks_of(model)
         keep_time()  # a bad setting is refused before the crawl, not after it
         self.database, self.seal = _local.open_database(stack), _local.seal()
@@ -60,6 +62,7 @@ class SavedRun:
             own_inputs=own_inputs,
             as_of=as_of,
             request=request,
+            secrets=self._secrets,
         )
         return plan
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 from pagemodel.crawl._plan import Input
+from pagemodel.crawl._secrets import SecretSource, stand_in
 
 if TYPE_CHECKING:
     from pagemodel.page._archive._replay import Replay
@@ -15,3 +16,4 @@ class Visit(NamedTuple):
     own_inputs: bool  # whether they are the model's
     day: date
     replay: "Replay | None" = None  # where an archive stands in for the site
+    secrets: SecretSource = stand_in  # of that replay

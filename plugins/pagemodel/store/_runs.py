@@ -11,7 +11,9 @@ from pagemodel._errors import UsageError
 from pagemodel.crawl._branch import Branch
 from pagemodel.crawl._outcome import Entry
 from pagemodel.crawl._plan import Plan
+from pagemodel.crawl._secrets import Secrets
 from pagemodel.model import parse_model
+from pagemodel.store._archived_secrets import sealed_digests
 from pagemodel.store._rows import Rows
 from pagemodel.store._sealing import Seal
 from pagemodel.store._tables import archive_parts, runs
@@ -32,6 +34,7 @@ def start_run(
     dag_id: str | None = None,
     dag_run_id: str | None = None,
     request: str | None = None,
+    secrets: Secrets | None = None,
 ) -> None:
     """`own_inputs` is false where the run was given inputs in place of the model's."""
     model = plan.model
@@ -60,7 +63,10 @@ def start_run(
                 rows.list_entry(Entry(branch), None, None)
             rows.write(connection)
         if plan.records_archive:
-            _begin_archive(connection, plan, run_values["as_of"], {"inputs": inputs, "own_inputs": own_inputs})
+            given: dict[str, Any] = {"inputs": inputs, "own_inputs": own_inputs}
+            if secrets:
+                given["secrets"] = sealed_digests(model, secrets, seal)
+            _begin_archive(connection, plan, run_values["as_of"], given)
 
 
 def _begin_archive(connection: sa.Connection, plan: Plan, as_of: datetime, given: dict[str, Any]) -> None:

@@ -5,10 +5,12 @@ import hashlib
 from typing import Any
 
 from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl._stand_ins import refuse_stand_in
 from pagemodel.page._page import File
 
 
 async def stored(file: File, cursor: Cursor) -> dict[str, Any]:
+    refuse_stand_in("the file", file.content, cursor)
     name, sha256 = cursor.context.secrets.redact(file.name), hashlib.sha256(file.content).hexdigest()
     uri = await asyncio.to_thread(cursor.context.surroundings.files.put, name, sha256, file.content)
     return {"name": name, "size": len(file.content), "sha256": sha256, "uri": uri}

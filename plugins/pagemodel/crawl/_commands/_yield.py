@@ -7,6 +7,7 @@ from pagemodel.crawl._branch import digest
 from pagemodel.crawl._commands._command import Command
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._outcome import Record
+from pagemodel.crawl._stand_ins import refuse_stand_in
 from pagemodel.model import _steps as steps
 from pagemodel.model._shape import suggestion
 from pagemodel.model._templates import as_text
@@ -29,6 +30,7 @@ class Yield(Command[steps.Yield], shape=steps.Yield):
 def emit(cursor: Cursor, names: tuple[str, ...] | None = None) -> None:
     branch = cursor.branch
     data = {name: branch.variables.get(name) for name in names or branch.fields}
+    refuse_stand_in("the record", data, cursor)
     key = None if cursor.nested else _key(data, cursor.context.model.key)
     cursor.outcome.records.append(Record(branch.id, branch.yields, branch.order, key, data))
     branch.yields += 1

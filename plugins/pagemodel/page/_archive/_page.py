@@ -99,7 +99,7 @@ class ArchivePage(HttpPage):
 
     async def download(self, element: Element, timeout: float) -> tuple[File, View]:
         name, content = self._act("download", element)["file"]
-        return File(name, base64.b64decode(content)), self._view
+        return File(name, self._replay.masks.take_off(base64.b64decode(content))), self._view
 
     async def evaluate(self, js: str, variables: dict[str, Any], element: Element | None, timeout: float) -> Any:
         return self._ask("this script", "script", element, js, json.dumps(variables, sort_keys=True))

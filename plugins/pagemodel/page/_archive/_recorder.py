@@ -13,6 +13,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from pagemodel.page._archive._keys import RUN, SEEN, Keys
+from pagemodel.page._archive._masks import Masks
 from pagemodel.page._client import Response
 from pagemodel.page._errors import NotAPage, Refused
 from pagemodel.page._urls import absolute
@@ -30,9 +31,7 @@ class Recorder:
     def __init__(self, redact: Callable[[str], str] = str, secrets: Sequence[str] = ()) -> None:
         self.keys = Keys(redact)
         self._redact = redact
-        spellings = sorted({s for text in secrets for s in (text, json.dumps(text)[1:-1])}, key=len, reverse=True)
-        self._names = {spelling.encode(): redact(_unescaped(spelling, secrets)).encode() for spelling in spellings}
-        self._secret = re.compile(b"|".join(map(re.escape, self._names))) if secrets else None
+        self._masks = Masks(redact, secrets)
         self._buffer = io.BytesIO()
         self._writer = WARCWriter(self._buffer, gzip=True, warc_version="1.1")
 
@@ -50,8 +49,7 @@ class Recorder:
 
     def response(self, keys: Sequence[str], response: Response) -> None:
         body = self.cleaned(response.body)
-        kept = [(name, self._redact(text)) for name, text in response.headers.items() if not _LEFT_OUT.search(name)]
-        kept = [(name, text.encode(errors="surrogateescape").decode(errors="replace")) for name, text in kept]
+        kept = [(name, self._header(text)) for name, text in response.headers.items() if not _LEFT_OUT.search(name)]
         reason = next((status.phrase for status in HTTPStatus if status == response.status), "Unknown")
         head = StatusAndHeaders(f"{response.status} {reason}", [*kept, ("Content-Length", str(len(body)))], "HTTP/1.1")
         own = {"Key": " ".join(keys), "Status": str(response.status), "Lineage": response.state.lineage}
@@ -86,7 +84,10 @@ class Recorder:
         return noted
 
     def cleaned(self, content: bytes) -> bytes:
-        return self._secret.sub(lambda match: self._names[match[0]], content) if self._secret else content
+        return self._masks.put_on(content)
+
+    def _header(self, text: str) -> str:
+        return self.cleaned(text.encode(errors="surrogateescape")).decode(errors="replace")
 
     def _write(self, kind: str, url: str, body: bytes, own: dict[str, str], **options: Any) -> None:
         bare = re.sub(r"^(\w+://)[^/@]*@", r"\1", self._redact(url))
@@ -96,7 +97,3 @@ class Recorder:
             target, kind, io.BytesIO(body), len(body), warc_headers_dict=headers, **options
         )
         self._writer.write_record(record)
-
-
-def _unescaped(spelling: str, secrets: Sequence[str]) -> str:
-    return spelling if spelling in secrets else json.loads(f'"{spelling}"')

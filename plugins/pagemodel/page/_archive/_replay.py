@@ -1,8 +1,9 @@
 """One visit to a site, as an archive has it."""
 
 import asyncio
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from multidict import CIMultiDict
 
 from pagemodel.page._archive._files import Found, WarcFiles
 from pagemodel.page._archive._keys import SEEN, Keys
+from pagemodel.page._archive._masks import Masks
 from pagemodel.page._captures import Capture, Captures
 from pagemodel.page._client import Client, Response
 from pagemodel.page._errors import Hopeless, NotAPage, Refused
@@ -31,10 +33,11 @@ class Replay:
     moment: datetime
     own: WarcFiles | None = None  # where a run of ours made it, and so knew its cookies and its browser's states
     is_dated: bool = True  # false where the moment is a guess
+    masks: Masks = field(default_factory=Masks)  # of the recorded run's secrets, as far as they are known
 
     @cached_property
     def _seen(self) -> set[str]:
-        return {key for found in self.own.under(SEEN) for key in self.own.answer(found)} if self.own else set()
+        return {key for found in self.own.under(SEEN) for key in self._content(found)} if self.own else set()
 
     async def seen(self, keys: Sequence[str]) -> set[str]:
         """What the recorded run skipped as known, and therefore did not archive."""
@@ -57,9 +60,20 @@ class Replay:
 
         return max(found, key=merit, default=None)
 
-    def answer(self, found: Found) -> dict[str, Any]:
+    def _content(self, found: Found) -> Any:
         assert self.own is not None
-        content: dict[str, Any] = self.own.answer(found)
+        try:
+            return json.loads(self.masks.take_off(self.own.read(found)[1]))
+        except ValueError:  # a secret of digits was masked in a number
+            advice = "set the model's secrets to the values that the recorded run had"
+            raise NotArchived(f"the archive's record cannot be read; {advice}", found.line.facts["url"]) from None
+
+    def _unmasked(self, capture: Capture) -> Capture:
+        headers = [(name, self.masks.take_off(text.encode()).decode()) for name, text in capture.headers]
+        return capture._replace(headers=headers, body=self.masks.take_off(capture.body))
+
+    def answer(self, found: Found) -> dict[str, Any]:
+        content: dict[str, Any] = self._content(found)
         if refusal := content.get("refusal"):
             if refusal["reason"]:
                 raise Refused(refusal["reason"], refusal["message"], refusal["url"])
@@ -72,7 +86,7 @@ class Replay:
             if found.line.facts["type"] == "metadata":
                 self.answer(found)
             lineage = self.own.read(found)[0].rec_headers.get_header("Pagemodel-Lineage")
-            return self.own.capture(found)._replace(url=url), lineage or ""
+            return self._unmasked(self.own.capture(found))._replace(url=url), lineage or ""
         if self.own or (capture := self.captures.nearest(url, self.moment)) is None:
             return None
         if self.is_dated and abs(capture.captured - self.moment) > FARTHEST:
