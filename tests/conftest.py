@@ -27,6 +27,7 @@ from pagemodel.store._ledger import SqlLedger
 from pagemodel.store._runs import start_run
 from pagemodel.store._sealing import Seal
 from pagemodel.store._staging import run_records
+from pagemodel.store._tables import notes
 from sites import Site
 
 BRISK = "site: {concurrency: 2, rate: 1000/s}\n"
@@ -66,6 +67,10 @@ class Crawled:
     account: Account
     failures: list
     faults: list
+    notes: list
+
+    def noted(self, kind):
+        return {note.text for note in self.notes if note.kind == kind}
 
     def column(self, name):
         assert not self.faults, [failure.describe("model") for failure in self.failures] or self.faults
@@ -98,8 +103,9 @@ def crawl(webdriver, tmp_path):
             run_briskly(Worker(plan, SqlLedger(database, plan, seal), surroundings, Assignment()).run())
             with database.connect() as connection:
                 account = read_account(connection, plan)
+                noted = connection.execute(notes.select()).all()
             failures = [failure for _, failure in read_failures(database, plan)]
-            crawled = Crawled(list(run_records(database, plan)), account, failures, account.faults(plan))
+            crawled = Crawled(list(run_records(database, plan)), account, failures, account.faults(plan), noted)
             if history:
                 finish_run(database, plan)
             return crawled

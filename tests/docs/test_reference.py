@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pagemodel.crawl import _interpreter, _plan
-from pagemodel.crawl._commands import _fields
+from pagemodel.crawl._commands import _values
 from pagemodel.model import _rules, _shape, _source, json_schema, parse_model
 from pagemodel.model._locators import FieldType, Getter
 from pagemodel.model._step import COMMANDS
@@ -44,7 +44,7 @@ def test_the_opening_model_is_valid():
         ("inputs of a run", f"{_plan.MAX_INPUTS:,}"),
         ("a page,", f"{_parsing.MAX_PAGE_BYTES // 10**6} MB"),
         ("a download", f"{_parsing.MAX_FILE_BYTES // 10**6} MB"),
-        ("one search", f"{_fields.MAX_REGEX_SECONDS} s"),
+        ("one search", f"{_values.MAX_REGEX_SECONDS} s"),
         ("a table,", f"{_tables.MAX_CELLS:,} cells, {_tables.MAX_COLUMNS:,} columns"),
         ("branches and records", f"{_interpreter.MAX_COLLECTED:,}"),
     ],

@@ -58,6 +58,33 @@ def test_an_element_marked_for_a_shared_script_is_checked_in_the_browser(serve, 
     assert crawl(MODEL, site, engine="auto").column("price") == [str(n * (n != 29)) for n in range(40)]
 
 
+def test_a_shared_script_that_changes_a_few_pages_by_their_data_is_caught(serve, crawl):
+    script = Reply("if (+document.body.firstChild.dataset.stock < 3) price.textContent = 'low'", type="text/javascript")
+
+    def item(n):
+        stock = 2 if n == 29 else 10 + n
+        return f"<div data-stock={stock}><p id=price class=price>{n}</p></div><script src=/shop.js></script>"
+
+    result = crawl(MODEL, shop(serve, item, **{"/shop.js": script}), engine="auto")
+    assert result.column("price") == ["low" if n == 29 else str(n) for n in range(40)]
+
+
+def test_a_shared_script_that_has_nothing_to_do_does_not_spoil_the_gain(serve, crawl):
+    script = Reply("document.querySelector('[data-stock=\"0\"]')?.remove()", type="text/javascript")
+    page = "<p class=price data-stock={0}>{0}</p><script src=/shop.js></script>".format
+    result = crawl(MODEL, shop(serve, lambda n: page(n + 1), **{"/shop.js": script}), engine="auto")
+    assert result.column("price") == [str(n + 1) for n in range(40)]
+    assert result.account.trusted >= 30
+
+
+def test_pages_that_fetch_data_of_their_own_are_not_trusted(serve, crawl):
+    script = "fetch('/sale' + location.pathname).then(r => r.text()).then(text => text && (q('p').textContent = text))"
+    sale = {"/sale/*": lambda visit: Reply("sale" * (visit.number == 6), type="text/plain")}
+    site = shop(serve, lambda n: html(f"<p class=price>{n}</p>", script), count=8, **sale)
+    model = MODEL.replace("concurrency: 4", "concurrency: 1")
+    assert crawl(model, site, engine="auto").column("price") == ["sale" if n == 6 else str(n) for n in range(8)]
+
+
 def test_a_script_that_writes_its_data_into_the_page_is_not_trusted(serve, crawl):
     site = shop(serve, lambda n: html(f"<p class=price>{n}</p>", f"q('p').textContent = {n * (n != 29)}"))
     assert crawl(MODEL, site, engine="auto").column("price") == [str(n * (n != 29)) for n in range(40)]

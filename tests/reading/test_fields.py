@@ -68,7 +68,7 @@ def test_what_cannot_be_read_fails(read, spec, words):
 
 
 def test_a_regex_that_runs_away_is_stopped(read, monkeypatch):
-    monkeypatch.setattr("pagemodel.crawl._commands._fields.MAX_REGEX_SECONDS", 0.05)
+    monkeypatch.setattr("pagemodel.crawl._commands._values.MAX_REGEX_SECONDS", 0.05)
     assert "took more than" in read("a" * 60 + "!", "- extract: {a: {css: body, regex: '^(a|aa)+$'}}").cause
 
 

@@ -101,6 +101,12 @@ def test_an_order_that_the_locale_does_not_settle(text, locale):
         ("3 April 2026 12:05 AM", "00:05:00+02:00"),
         ("3 April 2026 12:05 PM", "12:05:00+02:00"),
         ("3 April 2026 at noon", "12:00:00+02:00"),
+        ("April 3, 2026, midnight", "00:00:00+02:00"),
+        ("April 3, 2026, 12:00 midnight EST", "00:00:00-05:00"),
+        ("12 midnight on 3 April 2026", "00:00:00+02:00"),
+        ("3 avril 2026 à midi", "12:00:00+02:00"),
+        ("Midnight Oil, 3 April 2026 20:00", "20:00:00+02:00"),
+        ("MIDI keyboards, 3 April 2026", "00:00:00+02:00"),
         ("2 April 2026 24:00", "00:00:00+02:00"),
         ("3. April 2026, 14.30 Uhr MESZ", "14:30:00+02:00"),
         ("um 12:30 am 3. April 2026", "12:30:00+02:00"),
@@ -129,7 +135,7 @@ def test_times_and_zones(text, expected):
         "14:30 Moscow time",
         "1430",
         "1:30 tonight",
-        "at midnight",
+        "by midnight",
     ],
 )
 def test_an_unclear_time_is_refused(time):

@@ -11,6 +11,7 @@ from pagemodel.model._locators import Selector
 from pagemodel.page._state import State
 
 NO_STATE = State()
+LINK_TEXT = "link text"  # in a choice. It may hold an age or a count, so it does not tell choices apart
 
 
 def digest(*parts: object) -> str:

@@ -24,6 +24,7 @@ from pagemodel.page._client import Client
 from pagemodel.page._page import Gate
 
 if TYPE_CHECKING:
+    from pagemodel.crawl._commands._not_found import Siblings
     from pagemodel.page._archive._recorder import Recorder
     from pagemodel.page._archive._replay import Replay
 
@@ -75,6 +76,10 @@ class Context:
         self.broken_endpoints: set[str] = set()
         self.back_verdicts: dict[int, bool] = {}  # by step: whether Back undoes its move
         self.opened_stories: dict[str, tuple[int, ...]] = {}  # each with the order of the branch that opened it
+        self.siblings: dict[tuple[int, bool], Siblings] = {}  # by step, and whether a browser drew them
+        # By step and page: the fragments that repeat another's reading, or None where all are mere anchors.
+        self.fragment_routes: dict[tuple[int, str], set[str] | None] = {}
+        self.fragments_in_vain: dict[tuple[int, str], int] = {}  # by step and kind; -1 once one has mattered
         self.last_good_url: str | None = None
 
     def _use_archive(self, *, records: bool) -> tuple[type[SiteGate], Callable[[Gate], Client]]:

@@ -13,7 +13,7 @@ from pagemodel.crawl._tab import Tab, hiding_holders
 from pagemodel.crawl.lists.batches import Met
 from pagemodel.model._locators import Locator, MaybeLocator, Selector
 from pagemodel.model._templates import Lookup
-from pagemodel.page._document import Document, Element, Item, Value
+from pagemodel.page._document import Conduct, Document, Element, Item, Value
 from pagemodel.page._errors import Hopeless, PageError, SecondLook
 from pagemodel.page._page import Reach, View
 from pagemodel.page._urls import absolute
@@ -37,6 +37,7 @@ class Runner(Protocol):
     views: set[View]
     features: set[str]
     styled: set[str]
+    conducts: list[Conduct]  # of the pages in a browser
 
     async def tab(self, branch: Branch) -> Tab: ...
 
@@ -141,6 +142,8 @@ class Cursor:
         self.view = tab.view
         if tab.page.engine != "browser":
             self.runner.views.add(tab.view)
+        elif tab.view.document.conduct not in self.runner.conducts[-1:]:
+            self.runner.conducts.append(tab.view.document.conduct)
         self.branch.url, self.branch.state = tab.view.url, tab.view.state.changes_from(tab.base)
 
     async def document(self) -> Document:

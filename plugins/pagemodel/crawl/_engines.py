@@ -5,15 +5,16 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from pagemodel.crawl._branch import Branch, Route, digest
+from pagemodel.crawl._branch import LINK_TEXT, Branch, Route, digest
 from pagemodel.crawl._context import Context
 from pagemodel.crawl._interpreter import BranchFailed, Interpreter, play
 from pagemodel.crawl._likeness import page_kind
 from pagemodel.crawl._logins import Logins
 from pagemodel.crawl._outcome import Outcome
 from pagemodel.crawl._plan import ARCHIVE
+from pagemodel.crawl._scripts import Scripts, Sources
 from pagemodel.crawl._tab import LoggedOut, Tab
 from pagemodel.crawl._tabs import Tabs
 from pagemodel.model._blocks import Blocks
@@ -23,7 +24,7 @@ from pagemodel.page._browser._page import BrowserPage
 from pagemodel.page._browser._session import Needs
 from pagemodel.page._errors import BadStatus, NeedsBrowser, Refused, Unavailable
 from pagemodel.page._http import HttpPage
-from pagemodel.page._page import Page
+from pagemodel.page._page import Page, View
 
 SAMPLES = 3
 SAMPLES_WITHOUT_SCRIPTS = 1
@@ -31,7 +32,7 @@ AUDIT_EVERY = 128  # and more often at first: after 8, 16, 32 and 64 pages
 _LOSING_STREAK = 8  # HTTP tries in a row that were for nothing, after which only one page in `_PROBE_EVERY` is tried
 _PROBE_EVERY = 25
 # How an engine came by its records, which may differ where the records do not.
-_INCIDENTAL_CHOICES = ("met", "walk")
+_INCIDENTAL_CHOICES = (LINK_TEXT, "met", "walk")
 _INCIDENTAL_NOTES = ("warning", "list", "unsteady", "reread", "uncovered")
 
 
@@ -39,6 +40,7 @@ _INCIDENTAL_NOTES = ("warning", "list", "unsteady", "reread", "uncovered")
 class _Proof:
     """What is known of one kind of page at one step."""
 
+    scripts: Scripts
     agreed: int = 0
     sampling: int = 0
     trusted: int = 0
@@ -46,11 +48,21 @@ class _Proof:
     sampled: asyncio.Event = field(default_factory=asyncio.Event)
 
 
+class _Trial(NamedTuple):
+    """What a branch gave over HTTP."""
+
+    outcome: Outcome
+    kind: str
+    features: set[str]
+    scripted: set[View]  # its pages, if they have scripts
+
+
 class Engines:
     def __init__(self, context: Context, pages: int, sessions: set[str]) -> None:
         self._context, self._engine = context, context.plan.engine
         self.distrusted: set[str] = set()
-        self._proofs: defaultdict[str, _Proof] = defaultdict(_Proof)
+        self._sources = Sources(context)
+        self._proofs: defaultdict[str, _Proof] = defaultdict(lambda: _Proof(Scripts(self._sources)))
         self._losses: defaultdict[int | None, int] = defaultdict(int)
         self._needs_browser: set[int | None] = set()
 
@@ -83,6 +95,7 @@ class Engines:
     async def close(self) -> None:
         await self._browser.close()
         await self._http.close()
+        await self._sources.close()
 
     async def run(self, branch: Branch) -> Outcome:
         outcome = await self._run(branch)
@@ -153,33 +166,41 @@ class Engines:
             return await self._in_browser(
                 branch, "HTTP failed" if stumbled else "HTTP gave other results on such pages"
             )
-        if proof.agreed < needed or not features <= proof.features:
-            return await self._compare(branch, outcome, kind, features, "a sample")
+        trial = _Trial(outcome, kind, features, views if scripts else set())
+        is_familiar = features <= proof.features and (not scripts or proof.scripts.are_proven_on(views))
+        if proof.agreed < needed or not is_familiar:
+            return await self._compare(branch, trial, "a sample")
         proof.trusted += 1
         count = proof.trusted
         if count % AUDIT_EVERY == 0 or (8 <= count < AUDIT_EVERY and count & (count - 1) == 0):
-            return await self._compare(branch, outcome, kind, features, "an audit")
+            return await self._compare(branch, trial, "an audit")
         self._losses[branch.node] = 0
         outcome.proof, outcome.why = kind, "on trust"
         return outcome
 
-    async def _compare(self, branch: Branch, by_http: Outcome, kind: str, features: set[str], why: str) -> Outcome:
+    async def _compare(self, branch: Branch, trial: _Trial, why: str) -> Outcome:
+        kind = trial.kind
         proof = self._proofs[kind]
         # Where every page is of a new kind, HTTP never gains anything.
         self._losses[branch.node] = self._losses[branch.node] + 1 if not proof.agreed + proof.sampling else 0
         proof.sampling += 1
+        browser = Interpreter(self._context, self._browser)
         try:
-            outcome = await self._in_browser(branch, why)
+            outcome = await browser.run(branch)
         except BranchFailed as failed:
             if not isinstance(failed.error, Unavailable | BadStatus | LoggedOut):
                 self.distrusted.add(kind)
             raise
         else:
-            if _essence(outcome) == _essence(by_http):
-                proof.agreed += 1
-                proof.features |= features
-            else:
+            outcome.why = why
+            needs_data = proof.scripts.ask_about_each_page(trial.scripted, browser.conducts)
+            if needs_data or _essence(outcome) != _essence(trial.outcome):
                 self.distrusted.add(kind)
+                return outcome
+            if trial.scripted:
+                await proof.scripts.confirm(trial.scripted, browser.conducts)
+            proof.agreed += 1
+            proof.features |= trial.features
             return outcome
         finally:
             proof.sampling -= 1
@@ -230,4 +251,5 @@ def _needs(context: Context) -> Needs:
         pictures or scrolls,
         ">>>" in model.text,
         model.site.ignore_requests,
+        model.timezone if "timezone" in model.model_fields_set else None,
     )

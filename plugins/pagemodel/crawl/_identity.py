@@ -9,7 +9,7 @@ from functools import cached_property
 from pagemodel.crawl._branch import Mark, Pick, Place, digest
 from pagemodel.model._locators import Selector
 from pagemodel.page._document import Document, Element, Item, Value
-from pagemodel.page._locating import locate
+from pagemodel.page._locating import as_first_parsed, locate
 from pagemodel.page._urls import without_anchor
 
 _ID_ATTRIBUTE = re.compile(r"data-(.*[-_])?(id|sku|key|uuid)|data-(product|item|post|user)id")
@@ -25,6 +25,7 @@ def label_of(item: Item) -> str:
 def _mark(item: Item) -> Mark:
     if isinstance(item, Value):
         return Mark(digest(json.dumps(item.value, sort_keys=True)), "", "", "")
+    item = as_first_parsed(item)
     links, pictures, naming, ids = [], [], [], []
     for node in item.node.traverse():
         for name, value in node.attributes.items():

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from typing import Any
 
-from pagemodel.crawl._branch import Branch, Move
+from pagemodel.crawl._branch import LINK_TEXT, Branch, Move
 from pagemodel.crawl._commands import command_for
 from pagemodel.crawl._context import Context
 from pagemodel.crawl._cursor import Cursor, Skipped
@@ -18,7 +18,7 @@ from pagemodel.crawl._tabs import Tabs
 from pagemodel.model import _steps as steps
 from pagemodel.model._locators import shapes_in
 from pagemodel.model._usage import own_references
-from pagemodel.page._document import Element
+from pagemodel.page._document import Conduct, Element
 from pagemodel.page._errors import BrowserLost, Hopeless, PageError, SecondLook
 from pagemodel.page._page import View
 
@@ -53,6 +53,7 @@ class Interpreter:
         self.features: set[str] = set()
         self.styled: set[str] = set()
         self.views: set[View] = set()
+        self.conducts: list[Conduct] = []
         self._tab: Tab | None = None
         self._tries = 0
         self._judged = logins is not None and context.plan.engine == "auto"
@@ -112,7 +113,8 @@ class Interpreter:
 
     def _park(self, cursor: Cursor, *, leaves: bool) -> None:
         branch = cursor.branch
-        cursor.note_read(branch.choice or [pick.mark and pick.mark[:2] for pick in branch.scope])
+        choice = {key: value for key, value in (branch.choice or {}).items() if key != LINK_TEXT}
+        cursor.note_read(choice or [pick.mark and pick.mark[:2] for pick in branch.scope])
         if leaves and self.context.surroundings.shortcuts:
             branch.route, branch.scope = None, ()
         cursor.outcome.children.append(Entry(branch))

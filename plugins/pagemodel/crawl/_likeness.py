@@ -5,6 +5,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from pagemodel.crawl._branch import digest
 from pagemodel.page._document import Document, Element
 
@@ -22,15 +24,29 @@ def page_kind(document: Document) -> tuple[str, ...]:
     parts = set()
     for node in document.tree.css(_ACTIVE) if document.kind == "html" else ():
         given = node.attributes
-        kind = (given.get("type") or "").lower()
         if node.tag != "script":
             handlers = " ".join(value or "" for name, value in given.items() if name.startswith("on"))
             parts.add(f"{node.tag} {_without_data(handlers)}")
         elif source := given.get("src"):
             parts.add(_NUMBER.sub("0", source.partition("?")[2]) + source.partition("?")[0])
-        elif kind in _CODE_TYPES or "script" in kind:
+        elif _is_code(node):
             parts.add(_without_data(node.text()))
     return tuple(sorted(parts))
+
+
+def inline_code(document: Document) -> list[str]:
+    """Its scripts and handlers."""
+    code = []
+    for node in document.tree.css(_ACTIVE):
+        code += [value for name, value in node.attributes.items() if name.startswith("on") and value]
+        if node.tag == "script" and _is_code(node):
+            code.append(node.text())
+    return code
+
+
+def _is_code(script: LexborNode) -> bool:
+    kind = (script.attrs.get("type") or "").lower()
+    return kind in _CODE_TYPES or "script" in kind
 
 
 @lru_cache(maxsize=256)
@@ -51,6 +67,14 @@ def kind_of_element(element: Element) -> str:
     """A script that all pages share picks the elements to change by their classes and attributes."""
     attributes = element.node.attributes
     return f"{' '.join(attributes)} {_DIGIT.sub('', attributes.get('class') or '')}"
+
+
+def styles_in(cell: Element) -> set[str]:
+    """What a style sheet could hide a cell's row or a part of its text by."""
+    row = cell.node.parent
+    parts = [node for node in cell.node.traverse() if node.mem_id != cell.node.mem_id and node.text(strip=True)]
+    names = {f"{node.tag} {node.attrs.get('class')} {' '.join(node.attributes)}" for node in (row, *parts) if node}
+    return {_DIGIT.sub("", name) for name in names}
 
 
 def kind_of_value(value: Any) -> str:

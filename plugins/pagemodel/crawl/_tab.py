@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from pagemodel.crawl._branch import NO_STATE, Move, Place, Route, digest
 from pagemodel.crawl._context import Context
+from pagemodel.crawl._forwarding import past_notices
 from pagemodel.crawl._identity import listing, resolve
 from pagemodel.model._locators import Locator
 from pagemodel.page._document import Element, Item, Value
@@ -101,7 +102,7 @@ class Tab:
         await self.page.start()
         async with self.context.gate.turn(url, opens=True):
             view = await self.page.open(url, state, timeout, referrer)
-        self._accept(view)
+        self._accept(await past_notices(self.page, view, self.context, timeout))
         self.context.last_good_url = url
 
     async def play(self, move: Move) -> object:
@@ -155,7 +156,7 @@ class Tab:
     async def act(self, action: Callable[[], Awaitable[View]], *, spaced: bool = True) -> None:
         async with self.context.gate.turn(self.view.url, spaced=spaced):
             view = await action()
-        self._accept(view)
+        self._accept(await past_notices(self.page, view, self.context, self.context.model.timeout))
 
     async def act_if_needed(self, action: Callable[[], Awaitable[View | None]]) -> bool:
         """For scrolling that may prove needless. It leaves the tab on its route."""

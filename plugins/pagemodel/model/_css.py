@@ -11,7 +11,7 @@ SCOPE_MARK = "data-pagemodel-scope"  # an attribute that the current element has
 
 _scratch = threading.local()  # a parser costs more to make than a selector does to check
 
-_LITERAL = r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+CSS_LITERAL = r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _CONTROL = ":is(button, input, select, textarea, optgroup, option, fieldset)"
 _DISABLED = ":is([disabled], fieldset[disabled] :not(option, optgroup), optgroup[disabled] > option)"
 _UNPICKED = "select:not([multiple]):not(:has(option[selected]))"
@@ -31,7 +31,7 @@ _PSEUDO_CLASSES = {
 def split_css(css: str, at: str) -> list[str]:
     """Split at a separator that stands outside quotes and brackets."""
     parts, start, depth = [], 0, 0
-    for token in re.finditer(rf"{_LITERAL}|[\[\]()]|{at}", css):
+    for token in re.finditer(rf"{CSS_LITERAL}|[\[\]()]|{at}", css):
         depth += (token[0] in "[(") - (token[0] in "])")
         if token[0] == at and not depth:
             parts.append(css[start : token.start()].strip())
@@ -48,12 +48,14 @@ def chains(css: str) -> list[list[str]]:
 
 def for_engine(css: str) -> str:
     parts = (f":scope {part}" if part.startswith((">", "+", "~")) else part for part in split_css(css, ","))
-    return re.sub(rf"{_LITERAL}|:[\w-]+", lambda token: _PSEUDO_CLASSES.get(token[0], token[0]), ", ".join(parts))
+    return re.sub(rf"{CSS_LITERAL}|:[\w-]+", lambda token: _PSEUDO_CLASSES.get(token[0], token[0]), ", ".join(parts))
 
 
 def without_prefixes(css: str) -> str:
     r"""For XML, where `dc\:creator` and `dc|creator` are `creator`."""
-    return re.sub(rf"(?<![\w*-])([\w*-]+(?:\\:|\|(?!=)))|{_LITERAL}", lambda token: "" if token[1] else token[0], css)
+    return re.sub(
+        rf"(?<![\w*-])([\w*-]+(?:\\:|\|(?!=)))|{CSS_LITERAL}", lambda token: "" if token[1] else token[0], css
+    )
 
 
 def whole_selector(given: Any) -> Any:
@@ -87,6 +89,7 @@ _HINTS = {
     r"::|@\w+$": "a field gives an element's text, or an attribute with `attr`",
     r":(contains|has-text|text)\b": "match text with `link_text`, `label` or `xpath`",
     r":(first|last|eq|visible)(?![\w-])": "that is jQuery; use :first-child or :nth-child(N), or leave it out",
+    r"(?<![\w.#\])-])[a-z]+:[a-zA-Z]+$": "a name with an XML prefix is written `media|title`",
     r"=[^'\"\]]+\]": "put the attribute's value in quotes",
 }
 

@@ -82,7 +82,7 @@ class Locator(MaybeLocator):
 
 FieldType = Literal["text", "int", "number", "date", "datetime", "bool", "url", "json"]
 Getter = Literal[
-    "text", "visible_text", "html", "tag", "rect", "screenshot", "image", "url", "title", "source", "captured"
+    "text", "visible_text", "value", "html", "tag", "rect", "screenshot", "image", "url", "title", "source", "captured"
 ]
 
 

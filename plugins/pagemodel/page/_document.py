@@ -1,15 +1,16 @@
 """A snapshot of a page, a frame or a shadow root, and the things in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagemodel.page._urls import absolute
+from pagemodel.page._xml_names import XmlNames
 
 BLOCKS = frozenset(
     "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption "  # noqa: SIM905
@@ -33,7 +34,7 @@ def elements_after(node: LexborNode) -> Iterator[LexborNode]:
 
 
 def text_of(node: LexborNode, *, trimmed: bool = True) -> str:
-    """A field's `text`: the same in every engine, whatever the styles."""
+    """The text in a node's own markup. Items are known by it across runs, so what it gives must never change."""
     pieces = [node.text_content or ""] if node.is_text_node else []
     stack: list[LexborNode | None] = [first] if (first := node.first_child) else []  # None is the end of a block
     while stack:
@@ -55,6 +56,34 @@ def text_of(node: LexborNode, *, trimmed: bool = True) -> str:
     return clean("".join(pieces)) if trimmed else "".join(pieces)
 
 
+def hides_itself(node: LexborNode) -> bool:
+    """By what its own markup says."""
+    attributes = node.attributes
+    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
+
+
+class Live(NamedTuple):
+    """What a browser knows of an element beyond its markup."""
+
+    value: str | None = None  # typed into a textarea
+    picked: list[int] | None = None  # the places of a select's chosen options
+    undisplayed: bool = False  # by its own style, in a table cell that is hidden anyway
+    out_of_sight: bool = False  # in a table cell: clipped away or moved off the screen
+    late: bool = False  # it changed while counting up, after a socket's first message, or when scrolled to
+
+
+class Conduct(NamedTuple):
+    """What a page did in a browser."""
+
+    grew_late: bool = False  # it gained elements after a socket's first message, or when scrolled to
+    told_local_time: bool = False  # in a time zone that is not the browser's own
+    scripts: Sequence[str] = ()  # the URLs of those that it loaded
+    data: Sequence[str] = ()  # the URLs of the answers that it read
+
+
+_INERT = Live()
+
+
 @dataclass(eq=False)
 class Document:
     url: str
@@ -64,9 +93,16 @@ class Document:
     data: "Value | None" = None  # of a JSON response
     captured: datetime | None = None  # of a page from an archive
     headers: dict[str, str] = field(default_factory=dict)  # of the response, by lower-cased name
+    charset: str = "utf-8"  # in which its links send their queries
+    names: XmlNames = field(default_factory=XmlNames)
+    served_as_html: str | None = None  # the text of a feed that was
+    forwarded: bool = False  # a page led here by a refresh that format version 1 did not wait for
+    conduct: Conduct = field(default_factory=Conduct)
+    host: "Element | None" = None  # of a shadow root
     # Only a browser knows these. Each is keyed by a node's mem_id.
     hidden: set[int] | None = None
     handles: dict[int, int] = field(default_factory=dict)
+    live: dict[int, Live] = field(default_factory=dict)
     inner: dict[int, "Document"] = field(default_factory=dict)
     frame: str | None = None
     owner: "Element | None" = None  # the frame element that shows this document
@@ -77,6 +113,11 @@ class Document:
     def root(self) -> "Element":
         assert self.tree.root is not None
         return Element(self, self.tree.root)
+
+    @property
+    def has_components(self) -> bool:
+        """Whether an element may show other content than its own children."""
+        return bool(self.inner or self.host)
 
     @cached_property
     def base(self) -> str:
@@ -107,13 +148,18 @@ class Element:
         return text_of(self.node)
 
     def attribute(self, name: str) -> str | None:
-        name = (name.rpartition(":")[2] if self.document.kind == "xml" else name).lower()
+        if self.document.kind == "xml":
+            prefix, _, name = name.rpartition(":")
+            if namespace := self.document.names.namespaces.get(prefix.lower()):
+                given = {key.lower(): str(value) for key, value in self._xml_twin().items()}
+                return given.get(f"{{{namespace}}}{name}".lower())
+        name = name.lower()
         return next((value or "" for key, value in self.node.attributes.items() if key.lower() == name), None)
 
     def url(self, reference: str) -> str | None:
         twin = self._xml_twin()
         base = twin is not None and twin.base and absolute(twin.base, self.document.base)  # xml:base
-        return absolute(reference, base or self.document.base)
+        return absolute(reference, base or self.document.base, self.document.charset)
 
     @property
     def tag(self) -> str:
@@ -132,13 +178,16 @@ class Element:
         return self.document.cache["xpath"].twins.get(self.node.mem_id) if self.document.kind == "xml" else None
 
     @property
+    def live(self) -> Live:
+        return self.document.live.get(self.node.mem_id, _INERT)
+
+    @property
     def visible(self) -> bool:
         if self.document.hidden is not None:
             return self.node.mem_id not in self.document.hidden
         node: LexborNode | None = self.node
         while node is not None and node.is_element_node:
-            attributes = node.attributes
-            if "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+            if hides_itself(node):
                 return False
             node = node.parent
         return True
@@ -162,6 +211,7 @@ class Value:
 
     value: Any
     from_json: bool = True
+    parts: Sequence[Element] = ()  # the elements and text nodes that a label's value was read from
     visible = True
 
 

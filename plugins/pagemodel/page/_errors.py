@@ -36,6 +36,14 @@ class BadStatus(PageError):
         return self.status in (404, 410)
 
 
+class NotFound(BadStatus):
+    """A page with a good status that stands in for one that does not exist."""
+
+    def __init__(self, heading: str, url: str) -> None:
+        super().__init__(404, url)
+        self.args = (f"the site answers with its page for “not found” (“{heading}”); `dead: skip` passes over it",)
+
+
 class Refused(Hopeless):
     """A URL that we won't open. A link to it is skipped and counted under `reason`."""
 
@@ -46,6 +54,10 @@ class Refused(Hopeless):
 
 class NotAPage(Hopeless):
     """The response is a file that holds no HTML, XML, JSON or text."""
+
+
+class NotArchived(Hopeless):
+    """The archive cannot answer a step."""
 
 
 class NotReady(PageError):

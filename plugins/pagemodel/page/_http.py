@@ -1,17 +1,15 @@
 """The HTTP engine: a page without JavaScript."""
 
-import re
 from collections.abc import Mapping
 
 from pagemodel.page._client import MAX_REDIRECTS, Client, Response
-from pagemodel.page._document import Document, Element
+from pagemodel.page._document import Element
 from pagemodel.page._errors import NeedsBrowser, PageError
 from pagemodel.page._page import Page, View
 from pagemodel.page._parsing import parse_response
+from pagemodel.page._refresh import refresh_of
 from pagemodel.page._state import State
-from pagemodel.page._urls import absolute, is_web, without_anchor
-
-_SHORT_REFRESH = re.compile(r"""\s*[012](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
+from pagemodel.page._urls import is_web, without_anchor
 
 
 def link_target(element: Element) -> str | None:
@@ -53,10 +51,11 @@ class HttpPage(Page):
         for _ in range(MAX_REDIRECTS):
             response = await self._client.fetch(target, state, timeout, referrer, check_url=self.check_url)
             self._view = view_of(response, url, scripting=self._as_browser)
-            refresh = _refresh_target(self._view.document, response.headers.get("Refresh"))
-            if refresh in (None, response.url):
+            refresh = refresh_of(self._view.document)
+            if refresh is None or not refresh.is_prompt:
                 return self._view
-            target, state = refresh, response.state
+            target = refresh.url
+            state = response.state
         raise PageError(f"more than {MAX_REDIRECTS} redirects", target)
 
     async def look(self, timeout: float) -> View:
@@ -67,9 +66,3 @@ class HttpPage(Page):
         if url is None:
             raise NeedsBrowser("without a browser only links can be clicked; use `engine: auto`")
         return await self.open(url, self._view.state, timeout, self._view.url)
-
-
-def _refresh_target(document: Document, header: str | None) -> str | None:
-    meta = document.tree.head and document.tree.head.css_first("head > meta[http-equiv=refresh i]")
-    match = _SHORT_REFRESH.match(header or (meta and meta.attrs.get("content")) or "")
-    return absolute(match[1], document.base) if match else None

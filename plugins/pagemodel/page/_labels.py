@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.page._document import BLOCKS, UNREAD, Element, Item, Value, clean, elements_after, text_of
+from pagemodel.page._document import BLOCKS, UNREAD, Document, Element, Item, Value, clean, elements_after, text_of
+from pagemodel.page._labelled_controls import controls_of
+from pagemodel.page._text import joined, runs_of
 
 _CELLS = ("td", "th")
 _COLONS = (":", "：")
@@ -13,38 +16,65 @@ _NEVER_LABELS = UNREAD | {"title", "option", "textarea"}
 _MENU_ENTRIES = ("a", "button", "li")
 _LABELLED_LINE = re.compile(r"[^\W\d][^:：]{0,40}[:：](\s|$)")
 
-Found = list[LexborNode | str]
+
+class _Line(NamedTuple):
+    """A value that is a part of a line, and the nodes of that line."""
+
+    text: str
+    parts: list[LexborNode]
+
+
+Found = list[LexborNode | _Line]
 
 
 def _bare(text: str) -> str:
     return text.rstrip(":： ").casefold()
 
 
-def beside_label(scope: Element, label: str) -> list[Item]:
-    """A cell, a term or a colon marks a label. Only where there is none do the same words alone count as one."""
+def beside_label(scope: Element, label: str, *, controls: bool = True) -> list[Item]:
+    """A cell, a term or a colon marks a label. Only where there is none do the same words alone count as one.
+
+    Without `controls`, form controls and components are markup like any other.
+    """
     label = clean(label).rstrip(":： ")
     wanted, line = label.casefold(), re.compile(rf"{re.escape(label)} ?[:：] ?(.+)", re.IGNORECASE)
-    marked: Found = []
-    unmarked: Found = []
+    document = scope.document
+    marked: list[Item] = []
+    unmarked: list[Item] = []
+
+    def items(found: Found) -> list[Item]:
+        return [_item(value, document, line, as_shown=controls) for value in found]
+
     for node in scope.node.traverse(include_text=True):
         if not node.is_text_node or not (text := text_of(node)) or not node.parent or node.parent.tag in _NEVER_LABELS:
             continue
         if wanted in text.casefold() and (values := _in_lines(node, line)):
-            marked += values
+            marked += items(values)
         elif _bare(text) and wanted.startswith(_bare(text)) and (holder := _holder(node, wanted, scope.node)):
             if holder.tag in _CELLS:
-                marked += _cell_beside(holder)
+                marked += items(_cell_beside(holder))
             elif holder.tag == "dt":
-                marked += _definitions(holder)
+                marked += items(_definitions(holder))
             elif _has_colon(holder):
-                marked += _value_after(holder)
+                marked += (controls and controls_of(holder, document)) or items(_value_after(holder))
             elif not _is_menu_entry(holder):
-                unmarked += [value for value in _value_after(holder) if not isinstance(value, str)]
-    found = marked or unmarked
-    return [Value(v, from_json=False) if isinstance(v, str) else Element(scope.document, v) for v in found]
+                elements: Found = [value for value in _value_after(holder) if not isinstance(value, _Line)]
+                unmarked += (controls and controls_of(holder, document)) or items(elements)
+    return marked or unmarked
 
 
-def _in_lines(node: LexborNode, line: re.Pattern[str]) -> list[str]:
+def _item(value: LexborNode | _Line, document: Document, line: re.Pattern[str], *, as_shown: bool) -> Item:
+    if not isinstance(value, _Line):
+        return Element(document, value)
+    parts = [Element(document, node) for node in value.parts]
+    if not (as_shown and any(part.node.is_element_node for part in parts) and document.has_components):
+        return Value(value.text, from_json=False, parts=parts)
+    shown = joined(runs_of(parts))
+    with_label = line.search(shown)
+    return Value(with_label[1] if with_label else shown.lstrip(":： "), from_json=False, parts=parts)
+
+
+def _in_lines(node: LexborNode, line: re.Pattern[str]) -> Found:
     """The values of the `Label: value` lines in one text."""
     # A line break in the source ends a value only in <pre>, or before the next label.
     keeps_breaks = node.parent is not None and node.parent.tag in ("pre", "code")
@@ -53,9 +83,11 @@ def _in_lines(node: LexborNode, line: re.Pattern[str]) -> list[str]:
         if not lines or keeps_breaks or _LABELLED_LINE.match(piece.lstrip()):
             lines.append("")
         lines[-1] += piece
+    found: Found = [_Line(match[1], []) for text in lines[:-1] if (match := line.fullmatch(clean(text)))]
     if line.fullmatch(clean(lines[-1])):
-        lines[-1] += _rest(node)[0]
-    return [match[1] for text in lines if (match := line.fullmatch(clean(text)))]
+        rest, parts = _rest(node)
+        found += [_Line(match[1], [node, *parts]) for match in [line.fullmatch(clean(lines[-1] + rest))] if match]
+    return found
 
 
 def _holder(node: LexborNode, wanted: str, scope: LexborNode) -> LexborNode | None:
@@ -98,10 +130,11 @@ def _definitions(term: LexborNode) -> Found:
 def _value_after(label: LexborNode) -> Found:
     rest, parts = _rest(label)
     if rest := clean(rest).lstrip(":： "):
-        return [next((part for part in parts if part.is_element_node and text_of(part) == rest), rest)]
+        return [next((part for part in parts if part.is_element_node and text_of(part) == rest), _Line(rest, parts))]
     following = next((node for node in _shown_after(label) if text_of(node) not in _COLONS), None)
     if following is not None and following.tag == "br":
-        return [] if _LABELLED_LINE.match(below := clean(_rest(following)[0])) or not below else [below]
+        below, parts = _rest(following)
+        return [] if _LABELLED_LINE.match(below := clean(below)) or not below else [_Line(below, parts)]
     return [] if following is None or _LABELLED_LINE.match(text_of(following)) else [following]
 
 

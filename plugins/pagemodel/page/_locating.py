@@ -13,6 +13,8 @@ from pagemodel.page._document import Document, Element, Item, Value, clean, elem
 from pagemodel.page._errors import Hopeless, NeedsBrowser
 from pagemodel.page._json import by_json
 from pagemodel.page._labels import beside_label
+from pagemodel.page._parsing import parse_html
+from pagemodel.page._text import shown_text
 from pagemodel.page._xpath import by_xpath
 
 _SIDEWAYS = re.compile(rf"\[{SCOPE_MARK}\]\S*?\s*[+~]")
@@ -40,7 +42,54 @@ def locate(scope: Document | Item, selector: Selector) -> list[Item]:
     if selector.kind == "label":
         return beside_label(scope.root if isinstance(scope, Document) else scope, selector.text)
     wanted, whole = clean(selector.text), selector.kind == "link_text"
-    return [link for link in by_css(scope, "a") if (link.text == wanted if whole else wanted in link.text)]
+
+    def fits(text: str) -> bool:
+        return text == wanted if whole else wanted in text
+
+    return [link for link in by_css(scope, "a") if fits(link.text) or fits(shown_text(link))]
+
+
+def former_matches(scope: Document | Item, selector: Selector) -> list[Item] | None:
+    """What format version 1 matched, or None where that cannot differ."""
+    if isinstance(scope, Value):
+        return None
+    document = scope if isinstance(scope, Document) else scope.document
+    if document.served_as_html:
+        former = _as_html(document) if isinstance(scope, Document) else as_first_parsed(scope)
+        return locate(former, selector)
+    if selector.kind == "label":
+        return beside_label(scope.root if isinstance(scope, Document) else scope, selector.text, controls=False)
+    if document.names.namespaces and selector.kind == "css" and selector != ITSELF:
+        return list(by_css(scope, without_prefixes(selector.text), any_namespace=True))
+    if document.names.namespaces and selector.kind == "xpath":
+        return by_xpath(scope, selector.text, any_namespace=True)
+    return None
+
+
+def as_first_parsed(element: Element) -> Element:
+    """Format version 1 read a feed that is served as HTML as a page. Its items are still known by that reading."""
+    document, tag = element.document, element.node.tag
+    if not document.served_as_html:
+        return element
+    if ("as html", tag) not in document.cache:
+        page = _as_html(document)
+        in_feed = [node.mem_id for node in document.root.node.traverse() if node.tag == tag]
+        in_page = [Element(page, node) for node in page.root.node.traverse() if _local_name(node) == tag]
+        pairs = zip(in_feed, in_page, strict=True) if len(in_feed) == len(in_page) else ()
+        document.cache["as html", tag] = dict(pairs)
+    twins: dict[int, Element] = document.cache["as html", tag]
+    return twins.get(element.node.mem_id, element)
+
+
+def _as_html(feed: Document) -> Document:
+    if "as html" not in feed.cache:
+        feed.cache["as html"] = parse_html(feed.url, feed.served_as_html or "")
+    page: Document = feed.cache["as html"]
+    return page
+
+
+def _local_name(node: LexborNode) -> str:
+    return (node.tag or "").rpartition(":")[2]
 
 
 @lru_cache(maxsize=1024)
@@ -48,13 +97,15 @@ def _plan(css: str, in_xml: bool) -> list[list[str]]:
     return [[for_engine(part) for part in chain] for chain in chains(without_prefixes(css) if in_xml else css)]
 
 
-def by_css(scope: Document | Element, css: str) -> list[Element]:
+def by_css(scope: Document | Element, css: str, *, any_namespace: bool = False) -> list[Element]:
     document = scope if isinstance(scope, Document) else scope.document
+    if document.names.namespaces and not any_namespace:
+        css = document.names.in_css(css)
     matches = []
     for first, *deeper in _plan(css, document.kind == "xml"):
         found = _select(scope, first)
         for part in deeper:
-            if found and document.hidden is None:
+            if document.hidden is None and any(host.node.mem_id not in host.document.inner for host in found):
                 raise NeedsBrowser("`>>>` needs a browser; use `engine: auto`")
             found = [element for host in found for element in _select_inside(host, part)]
         matches += found

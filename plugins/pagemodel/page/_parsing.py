@@ -2,19 +2,22 @@
 
 import gzip
 import io
+import re
 import zlib
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from pagemodel.page._document import Document, Value, empty_tree
+from pagemodel.page._document import Document, Element, Value, empty_tree
 from pagemodel.page._errors import Hopeless, NotAPage, PageError
 from pagemodel.page._json import parse_json
-from pagemodel.page._xpath import TwinTree
+from pagemodel.page._xml import is_feed, parse_xml, with_xml_entities
 
 MAX_PAGE_BYTES = 64_000_000  # above the 50 MiB that a sitemap may have
 MAX_FILE_BYTES = 256_000_000
 _XML_STARTS = ("<?xml", "<urlset", "<sitemapindex", "<rss", "<feed")
+_TEMPLATE_TAGS = re.compile(r"""^<template(?:"[^"]*"|[^">])*>|</template>$""")
+_DEEPEST_SHADOW = 20  # each level is parsed anew
 
 
 def too_large(limit: int, url: str) -> Hopeless:
@@ -42,13 +45,19 @@ def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool 
     if body.startswith(b"\x1f\x8b"):
         body, content_type = unzipped(body, url), "application/octet-stream"
     kind = media_type(content_type)
-    text = html_to_unicode(content_type, body)[1]
+    charset, text = html_to_unicode(content_type, body)
+    if not kind.endswith(("/xml", "rss+xml", "atom+xml")) and is_feed(text):
+        document = parse_xml(url, with_xml_entities(text))
+        document.served_as_html = text if kind and is_html(kind) else None
+        return document
     # Servers often send data under a general type.
     start = text[:200].lstrip()
     if is_html(kind) and (kind or not start.startswith(("{", "[", *_XML_STARTS)) or "<html" in text[:1000]):
-        return _html(url, text, scripting=scripting)
+        document = parse_html(url, text, scripting=scripting)
+        document.charset = charset
+        return document
     if kind.endswith("xml") or start.startswith(_XML_STARTS):
-        return _xml(url, text)
+        return parse_xml(url, text)
     if kind.endswith("json") or start.startswith(("{", "[")):
         try:
             return _plain(url, text, "json", Value(parse_json(text)))
@@ -70,7 +79,7 @@ def unzipped(body: bytes, url: str) -> bytes:
     return plain
 
 
-def _html(url: str, text: str, *, scripting: bool) -> Document:
+def parse_html(url: str, text: str, *, scripting: bool = True) -> Document:
     # Parsed apart, a <div> or an unclosed tag in <noscript> cannot reshape the page around it.
     tree = LexborHTMLParser(text, scripting=True)
     for noscript in () if scripting else tree.css("noscript"):
@@ -79,45 +88,28 @@ def _html(url: str, text: str, *, scripting: bool) -> Document:
             raw.decompose()
             for node in content.css("body")[0].iter(include_text=True):
                 noscript.insert_child(node)
-    return Document(url, tree)
+    document = Document(url, tree)
+    _attach_shadow_roots(document)
+    return document
+
+
+def _attach_shadow_roots(document: Document) -> None:
+    """Those that the markup declares, which need no script."""
+    documents = [(document, 0)]
+    for outer, depth in documents:
+        for template in outer.tree.css("template[shadowrootmode=open i]") if depth < _DEEPEST_SHADOW else ():
+            if template.parent is None or template.parent.mem_id in outer.inner:
+                continue
+            shadow = Document(document.url, empty_tree(), host=Element(outer, template.parent))
+            shadow.base = document.base
+            content = _TEMPLATE_TAGS.sub("", template.html or "")
+            for node in LexborHTMLParser(f"<!doctype html><body>{content}").css("body")[0].iter(include_text=True):
+                shadow.root.node.insert_child(node)
+            outer.inner[template.parent.mem_id] = shadow
+            documents.append((shadow, depth + 1))
 
 
 def _plain(url: str, text: str, kind: str, data: Value | None) -> Document:
     tree = LexborHTMLParser("<!doctype html><pre></pre>")
     tree.css("pre")[0].insert_child(text)
     return Document(url, tree, kind, text, data)
-
-
-def _xml(url: str, text: str) -> Document:
-    from lxml import etree
-
-    # libxml2 refuses entities that multiply, and nesting past 256.
-    parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
-    )
-    try:
-        root = etree.fromstring(text.lstrip().encode(), parser)
-    except etree.XMLSyntaxError as error:
-        raise PageError(f"the response is not well-formed XML: {error.msg}", url) from None
-    tree = empty_tree()
-    document = Document(url, tree, "xml", etree.tostring(root, encoding="unicode"))
-    nodes: dict[object, LexborNode] = {None: document.root.node}
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        node = nodes[element] = tree.create_node(element.tag)
-        for name, value in element.items():
-            local = name.rpartition("}")[2]
-            if local == name or local not in element.attrib:
-                element.attrib[local] = node.attrs[local.lower()] = value
-        if element.text:
-            node.insert_child(element.text)
-        parent = nodes[element.getparent()]
-        parent.insert_child(node, move=True)
-        if element.tail:
-            parent.insert_child(element.tail)
-    if language := root.get("lang"):
-        document.root.node.attrs["lang"] = language
-    del nodes[None]
-    # XPath tells letter case apart, which the CSS tree forgets.
-    document.cache["xpath"] = TwinTree(root, nodes, {node.mem_id: element for element, node in nodes.items()})
-    return document

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.page._document import Element, text_of
+from pagemodel.page._document import Document, Element, text_of
 from pagemodel.page._errors import Hopeless
+from pagemodel.page._text import cell_text
 
 MAX_CELLS = 5_000_000
 MAX_COLUMNS = 10_000
@@ -22,6 +23,13 @@ Cells = list[LexborNode | None]
 class Row(NamedTuple):
     node: LexborNode
     cells: Cells  # one per column: a spanning cell stands in each of its places
+    document: Document
+
+    @property
+    def shown(self) -> list[str]:
+        """A cell that displays nothing, such as a heading for narrow screens only, still has its text."""
+        cells = (cell and Element(self.document, cell) for cell in self.cells)
+        return [(cell_text(cell) or cell.text) if cell else "" for cell in cells]
 
     @property
     def texts(self) -> list[str]:
@@ -43,6 +51,7 @@ class Grid:
     headings: dict[str, str]  # each column's name, and the lowest of the headings that make it
     rows: dict[int, Row]  # the data rows, by mem_id
     warnings: list[str]
+    in_markup: dict[str, str] = field(default_factory=dict)  # the headings once more, with what they do not display
 
 
 def read_table(table: Element) -> Grid:
@@ -60,9 +69,11 @@ def read_table(table: Element) -> Grid:
         texts = row.texts
         if row.is_banner and texts[0]:
             warnings.append("rows that are one cell across the table are not data, and were left out")
-        elif texts not in head_texts and (any(texts) or row.node.css_first("img, a, input")):
+        elif texts not in head_texts and (any(texts) or row.node.css_first("img, a, input") or any(row.shown)):
             data[row.node.mem_id] = row
-    return Grid(_headings(head_texts, len(rows[0].cells) if rows else 0), data, warnings if data else [])
+    width = len(rows[0].cells) if rows else 0
+    headings = _headings([row.shown for row in head], width)
+    return Grid(headings, data, warnings if data else [], _headings(head_texts, width))
 
 
 def _shown_rows(table: Element) -> tuple[list[list[Element]], list[str]]:
@@ -84,7 +95,7 @@ def _laid_out(groups: list[list[Element]]) -> list[Row]:
         if len(shown_widths := {len(row.cells) for row in shown}) < len(widths) and 0 not in shown_widths:
             rows, widths = shown, shown_widths
     width = max(widths, default=0)
-    return [Row(row.node, row.cells + [None] * (width - len(row.cells))) for row in rows]
+    return [row._replace(cells=row.cells + [None] * (width - len(row.cells))) for row in rows]
 
 
 def _span(cell: LexborNode, name: str) -> int:
@@ -109,7 +120,7 @@ def _placed(groups: list[list[Element]], *, hidden_cells: bool) -> list[Row]:
                 placed |= dict.fromkeys(range(column, end), (cell, _span(cell, "rowspan") or len(group)))
                 column = end
             width = max(placed, default=-1) + 1
-            rows.append(Row(row.node, [placed[n][0] if n in placed else None for n in range(width)]))
+            rows.append(Row(row.node, [placed[n][0] if n in placed else None for n in range(width)], row.document))
             placed = {n: (cell, left - 1) for n, (cell, left) in placed.items() if left > 1}
     return rows
 
@@ -155,7 +166,7 @@ def _head_set_apart(table: Element, rows: list[Row]) -> list[Row]:
             fits = head and rows and len(head[0].cells) - len(rows[0].cells) in (0, 1)
             if not fits or _marked_head_size(head) != len(head):
                 return []
-            return [Row(row.node, row.cells[: len(rows[0].cells)]) for row in head]
+            return [row._replace(cells=row.cells[: len(rows[0].cells)]) for row in head]
         node = node.parent or node
     return []
 

@@ -4,6 +4,7 @@ import ipaddress
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
 
 from ada_url import URL, join_url
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 _START_AND_PATH = re.compile(r"(https?://[^/?#\\]+)([^?#]*)")
+_QUERY = re.compile(r"^([^?#]*\?)([^#]*)")
+_ASCII_IN_QUERIES = "@[\\]^`{|}"  # those that may be the second byte of a letter
 
 
 class Address(NamedTuple):
@@ -20,11 +23,37 @@ class Address(NamedTuple):
     path: str
 
 
-def absolute(reference: str, base: str | None = None) -> str | None:
-    """None where the reference is no URL."""
+def absolute(reference: str, base: str | None = None, charset: str = "utf-8") -> str | None:
+    """None where the reference is no URL. `charset` is that of the page that it stands on."""
+    if not reference.isascii() and not charset.startswith("utf"):
+        reference = _QUERY.sub(lambda query: query[1] + _encoded(query[2], charset), reference)
     try:
         return join_url(base, reference) if base else URL(reference).href
     except ValueError:
+        return None
+
+
+def _encoded(query: str, charset: str) -> str:
+    """A letter that the charset lacks goes as its HTML reference."""
+    pieces = []
+    for letter in query:
+        try:
+            pieces.append(letter if letter.isascii() else quote(letter.encode(charset), safe=_ASCII_IN_QUERIES))
+        except UnicodeEncodeError:
+            pieces.append(quote(f"&#{ord(letter)};"))
+    return "".join(pieces)
+
+
+def in_utf_8(url: str, charset: str) -> str | None:
+    """The URL that a link with this query would have been, on a page in UTF-8. None if no such link gives it."""
+
+    def decoded(query: re.Match[str]) -> str:
+        raw = re.sub(rb"%([89A-F][0-9A-F])", lambda escape: bytes.fromhex(escape[1].decode()), query[2].encode())
+        return query[1] + re.sub(r"%26%23(\d{3,6})%3B", lambda number: chr(int(number[1])), raw.decode(charset))
+
+    try:
+        return absolute(_QUERY.sub(decoded, url))
+    except UnicodeError:
         return None
 
 

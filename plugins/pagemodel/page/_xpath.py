@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 from pagemodel.model._paths import XPATH_LITERAL, replace_prefixes
 from pagemodel.page._document import Document, Element, Item, Value, clean
 from pagemodel.page._errors import Hopeless
+from pagemodel.page._xml_names import OUTRANKED, PREFIXES
 
 _NOT_XML_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NOT_XML_NAME = re.compile(r"^[^a-zA-Z_]|[^\w.-]", re.ASCII)
@@ -21,14 +22,20 @@ class TwinTree(NamedTuple):
     twins: dict[int, Any]  # by mem_id
 
 
-def by_xpath(scope: Document | Element, xpath: str) -> list[Item]:
+def by_xpath(scope: Document | Element, xpath: str, *, any_namespace: bool = False) -> list[Item]:
     from lxml import etree
 
     document = scope if isinstance(scope, Document) else scope.document
     tree = document.cache.get("xpath") or document.cache.setdefault("xpath", _twin(document))
     start = tree.twins.get(scope.node.mem_id) if isinstance(scope, Element) else None
     try:
-        result = _compiled(xpath, start is not None, document.kind == "xml")(tree.root if start is None else start)
+        inside = start is not None
+        named = xpath if any_namespace or not document.names.namespaces else document.names.in_xpath(xpath)
+        if named == xpath:
+            compiled = _compiled(xpath, inside, document.kind == "xml")
+        else:
+            compiled = _with_namespaces(_spelled(named, inside, in_xml=True), document, tree)
+        result = compiled(start if inside else tree.root)
     except (etree.XPathError, ValueError) as error:
         raise Hopeless(f"the XPath `{xpath}` failed: {error}") from None
     if isinstance(result, float):
@@ -47,6 +54,27 @@ def by_xpath(scope: Document | Element, xpath: str) -> list[Item]:
 def _compiled(xpath: str, inside: bool, in_xml: bool) -> Any:
     from lxml import etree
 
+    return etree.XPath(_spelled(xpath, inside, in_xml))
+
+
+def _with_namespaces(xpath: str, document: Document, tree: TwinTree) -> Any:
+    from lxml import etree
+
+    def answers_to(context: Any, prefix: str) -> bool:
+        return prefix in (tree.nodes[context.context_node].attrs.get(PREFIXES) or "").split()
+
+    if ("xpath", xpath) not in document.cache:
+        namespaces = document.names.namespaces
+        functions = {
+            (None, "answers-to"): answers_to,
+            (None, "is-outranked"): lambda context: OUTRANKED in tree.nodes[context.context_node].attrs,
+            (None, "namespace-of"): lambda _, prefix: namespaces[prefix],
+        }
+        document.cache["xpath", xpath] = etree.XPath(xpath, extensions=functions)
+    return document.cache["xpath", xpath]
+
+
+def _spelled(xpath: str, inside: bool, in_xml: bool) -> str:
     depth = 0
 
     def from_here(token: re.Match[str]) -> str:
@@ -56,7 +84,7 @@ def _compiled(xpath: str, inside: bool, in_xml: bool) -> Any:
 
     if inside:
         xpath = re.sub(rf"{XPATH_LITERAL}|[\[\]]|((?:^|[(|,])\s*)//", from_here, xpath)
-    return etree.XPath(replace_prefixes(xpath, "" if in_xml else r"\1_"))
+    return replace_prefixes(xpath, "" if in_xml else r"\1_")
 
 
 def _twin(document: Document) -> TwinTree:

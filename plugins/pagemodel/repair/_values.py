@@ -2,7 +2,8 @@
 
 import json
 
-from pagemodel.crawl._commands._fields import ABSENT, attribute_of, search
+from pagemodel.crawl._commands._fields import attribute_of
+from pagemodel.crawl._commands._values import ABSENT, search
 from pagemodel.crawl._types import Unreadable, convert
 from pagemodel.model import Model
 from pagemodel.model._locators import FieldSpec, Selector

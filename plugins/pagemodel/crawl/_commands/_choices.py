@@ -1,7 +1,8 @@
 """`values`, `fork` and `when`: the array commands that choose by the model, not among the page's items."""
 
 from pagemodel.crawl._commands._command import Children, Command
-from pagemodel.crawl._commands._fields import filled, search
+from pagemodel.crawl._commands._fields import filled
+from pagemodel.crawl._commands._values import search
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.model import _steps as steps
 from pagemodel.model._locators import Locator

@@ -4,16 +4,18 @@ from typing import Any
 
 from pagemodel.crawl._branch import Branch, digest
 from pagemodel.crawl._commands._command import Children, Command
-from pagemodel.crawl._commands._fields import search
 from pagemodel.crawl._commands._links import link_of, short_url
 from pagemodel.crawl._commands._lists import count_new
+from pagemodel.crawl._commands._not_found import check_found
+from pagemodel.crawl._commands._upgrade import EVERY_FIELD, note_reread, note_uncovered
+from pagemodel.crawl._commands._values import search
 from pagemodel.crawl._cursor import Cursor, Skipped
 from pagemodel.crawl._novelty import RETRYING, seen_key
 from pagemodel.crawl._outcome import Entry, Note
 from pagemodel.model import _steps as steps
 from pagemodel.model._locators import Locator
 from pagemodel.page._errors import BadStatus, NotAPage, PageError, Refused
-from pagemodel.page._urls import is_web, without_anchor
+from pagemodel.page._urls import in_utf_8, is_web, without_anchor
 
 _LINKS = Locator.of_css("a[href], area[href]")
 _XML_LINKS = Locator.of_css("loc, link")
@@ -67,6 +69,8 @@ class Crawl(Command[steps.Crawl], shape=steps.Crawl):
         start.choice = choice
         if path:
             await self._open(step, cursor, url)
+            if (await cursor.document()).forwarded:
+                note_uncovered(cursor)
             landed = without_anchor(cursor.branch.url or url)
             if landed != url and not choice.get("redirected"):
                 # Several URLs may lead there, so that page is queued under its own, once.
@@ -78,7 +82,8 @@ class Crawl(Command[steps.Crawl], shape=steps.Crawl):
         if not choice["wanted"]:
             return []
         if step.only_new:
-            if cursor.branch.variables.get(RETRYING) != seen_key(url) and await cursor.context.seen([seen_key(url)]):
+            keys = [seen_key(spelling) for spelling in {url, choice.get("formerly", url)}]
+            if cursor.branch.variables.get(RETRYING) != seen_key(url) and await cursor.context.seen(keys):
                 return []
             cursor.outcome.notes.append(Note("new", seen_key(url), [start.id, start.order]))
         return None
@@ -92,6 +97,8 @@ class Crawl(Command[steps.Crawl], shape=steps.Crawl):
         page.check_url = check
         try:
             await cursor.open(url, linked=True)
+            if _wanted(step, url):
+                await check_found(url, "", cursor)
         except Refused as refused:
             raise Skipped(refused.reason) from None
         except NotAPage:
@@ -122,6 +129,7 @@ async def _queue(
 ) -> None:
     assert source.choice is not None
     crawl = source.choice["crawl"]
+    charset = (await cursor.document()).charset
     last_level = [seen_key(url) for url, path in links if step.only_new and len(path) == step.depth]
     seen = await cursor.context.seen(last_level) if last_level else set()
     for url, path in links:
@@ -130,6 +138,9 @@ async def _queue(
         child.labels = (*crawl["labels"], cursor.context.secrets.redact(short_url(url)))
         child.choice = {"url": url, "path": path, "crawl": crawl, **marks}
         child.choice["wanted"] = marks.get("wanted") or _wanted(step, url)
+        if not charset.startswith("utf") and (former := in_utf_8(url, charset)) not in (None, url):
+            child.choice["formerly"] = former  # as format version 1 spelled a link in a legacy charset
+            note_reread(EVERY_FIELD, cursor)
         child.url, child.state, child.scope, child.tries = cursor.branch.url, cursor.branch.state, (), 0
         child.route = None if cursor.context.surroundings.shortcuts else cursor.branch.route
         first_level = not source.choice["path"]

@@ -9,13 +9,14 @@ from pagemodel.crawl._outcome import Note
 from pagemodel.model import _steps as steps
 from pagemodel.page._document import Element, Item, Value
 from pagemodel.page._locating import itself
+from pagemodel.page._text import shown_text
 
 
 def put_scope(branch: Branch, place: Place, item: Item, name: str | None) -> None:
     branch.scope = place
     if name:
         branch.named = branch.named | {name: place}
-        branch.variables = branch.variables | {name: item.text if isinstance(item, Element) else item.value}
+        branch.variables = branch.variables | {name: shown_text(item) if isinstance(item, Element) else item.value}
 
 
 def _place_of(item: Item, pick: Pick, within: str | None, cursor: Cursor) -> Place:

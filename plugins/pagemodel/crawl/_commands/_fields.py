@@ -1,42 +1,29 @@
 """Reads a field: from its locator to a typed value."""
 
-from functools import lru_cache
 from typing import Any
 
-import regex
-
 from pagemodel.crawl._commands._files import stored
+from pagemodel.crawl._commands._upgrade import note_field, note_matches, note_page
+from pagemodel.crawl._commands._values import ABSENT, Raw, is_numeric, typed
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._identity import listing
 from pagemodel.crawl._outcome import Note
 from pagemodel.crawl._types import Unreadable, convert
 from pagemodel.model._locators import FieldSpec, Typed
-from pagemodel.model._templates import Lookup, as_text, fill_regex, fill_value
+from pagemodel.model._templates import Lookup, as_text, fill_value
+from pagemodel.page._controls import held_by, is_control, is_tick, is_ticked
 from pagemodel.page._document import Document, Element, Item, Value
-from pagemodel.page._errors import Hopeless
 from pagemodel.page._images import image_url
-from pagemodel.page._json import names_one_value, storable
-from pagemodel.page._locating import locate
+from pagemodel.page._json import names_one_value
+from pagemodel.page._labelled_controls import shown_in_controls
+from pagemodel.page._locating import former_matches, locate
 from pagemodel.page._page import File
-from pagemodel.page._urls import absolute
-
-MAX_REGEX_SECONDS = 2
-_DECIMAL = regex.compile(r"-?\d+\.\d+")
-ABSENT: Any = object()
+from pagemodel.page._text import Run, descendants_of, is_bare, runs_in, runs_of, shown_text
+from pagemodel.page._xml import foremost
 
 
 class Missing(Exception):
     """A required value is not there, at least not yet."""
-
-
-_compiled = lru_cache(maxsize=512)(regex.compile)
-
-
-def search(pattern: str, text: str) -> Any:
-    try:
-        return _compiled(pattern).search(text, timeout=MAX_REGEX_SECONDS)
-    except TimeoutError:
-        raise Hopeless(f"the regex `{pattern}` took more than {MAX_REGEX_SECONDS}s; avoid nested repeats") from None
 
 
 def filled(value: Any, lookup: Lookup) -> Any:
@@ -53,7 +40,8 @@ def warn(text: str, cursor: Cursor) -> None:
 
 async def read_field(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None = None) -> Any:
     """`parent` is the scope of a field that names none itself. Raises `Missing`."""
-    items = await _matches(spec, cursor, parent)
+    items = await _matches(name, spec, cursor, parent)
+    note_page(cursor)
     if items and isinstance(items[0], Element):
         cursor.runner.note_element(name, items[0])
     if spec.all:
@@ -66,7 +54,7 @@ async def read_field(name: str, spec: FieldSpec, cursor: Cursor, parent: Documen
     raise _missing(name, spec, items[0] if items else None, cursor)
 
 
-async def _matches(spec: FieldSpec, cursor: Cursor, parent: Document | Item | None) -> list[Item]:
+async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None) -> list[Item]:
     if spec.value is not None:
         value = filled(spec.value, cursor.lookup)
         return [Value(value, from_json=not isinstance(value, str))]
@@ -78,10 +66,16 @@ async def _matches(spec: FieldSpec, cursor: Cursor, parent: Document | Item | No
         text = document.url if spec.get == "url" else document.title if spec.get == "title" else document.markup
         return [Value(text.replace("\0", ""), from_json=False)]
     scope = parent if parent is not None and spec.within is None else await cursor.scope(spec.within)
+    selector = spec.selector(cursor.lookup)
     if isinstance(scope, Document) or (spec.within and isinstance(scope, Element)):
         # Every item of a list asks the same of the page, which is searched once.
-        return listing(await cursor.document(), scope, spec.selector(cursor.lookup)).items
-    return locate(scope, spec.selector(cursor.lookup))
+        items = listing(await cursor.document(), scope, selector).items
+    else:
+        items = locate(scope, selector)
+    if len(items) > 1 and not spec.all:
+        items = [foremost(items)]
+    note_matches(name, spec, items, former_matches(scope, selector), cursor)
+    return items
 
 
 async def _read_all(name: str, spec: FieldSpec, items: list[Item], cursor: Cursor) -> list[Any]:
@@ -112,7 +106,11 @@ def _missing(name: str, spec: FieldSpec, item: Item | None, cursor: Cursor) -> M
         return Missing(f"field `{name}`: nothing matches `{selector}`")
     if isinstance(item, Value) and _needs_an_element(spec):
         return Missing(f"field `{name}`: `{selector}` matches a value, not an element that `attr` or `get` could read")
-    text = (item.attribute(spec.attr) if spec.attr else item.text) if isinstance(item, Element) else as_text(item.value)
+    if isinstance(item, Element) and spec.get == "value" and _held_in(item, spec) is ABSENT:
+        return Missing(f"field `{name}`: `{selector}` is no form control and holds none; leave out `get: value`")
+    text = (
+        as_text(item.value) if isinstance(item, Value) else item.attribute(spec.attr) if spec.attr else shown_text(item)
+    )
     if text is None or spec.get == "image":
         return Missing(f"field `{name}`: `{selector}` has no {f'attribute `{spec.attr}`' if spec.attr else 'image'}")
     wanted = f"match of `{spec.regex}`" if spec.regex else spec.type or "value"
@@ -129,10 +127,41 @@ async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor) -> Any:
     if spec.fields is not None:
         return {key: await read_field(f"{name}.{key}", inner, cursor, item) for key, inner in spec.fields.items()}
     if isinstance(item, Element):
-        raw = await _from_element(name, spec, item, cursor)
+        read = await _from_element(name, spec, item, cursor)
     else:
-        raw = ABSENT if _needs_an_element(spec) else item.value
-    return raw if raw is ABSENT else typed(name, raw, spec, item, cursor)
+        read = ABSENT if _needs_an_element(spec) else item.value
+    if read is ABSENT:
+        return ABSENT
+    raw = Raw(read, _markup_of(item, spec))
+    value = typed(name, raw, spec, item, cursor)
+    is_text = isinstance(item, Element) and not spec.attr and spec.get in (None, "text") and item.node.tag != "script"
+    note_field(name, spec, item, raw, value, cursor, is_text=is_text)
+    return value
+
+
+def _markup_of(item: Item, spec: FieldSpec) -> list[Run]:
+    """It matters only to a number."""
+    if not is_numeric(spec) or spec.attr or spec.get not in (None, "text", "visible_text"):
+        return []
+    if isinstance(item, Value):
+        return runs_of(item.parts)
+    return [] if is_bare(item) else runs_in(item)
+
+
+def _held_in(element: Element, spec: FieldSpec) -> Any:
+    """`get: value`, of this element or else of the first control in it."""
+    inside = (part for part in descendants_of(element) if part.node.is_element_node and is_control(part))
+    control = element if held_by(element) is not None else next(inside, None)
+    if control is None:
+        return ABSENT
+    return is_ticked(control) if spec.type == "bool" and is_tick(control) else held_by(control)
+
+
+def _text_of(element: Element, spec: FieldSpec) -> str:
+    if spec.type == "json" and element.tag == "script":
+        return element.node.text()  # the spaces inside a JSON string are data
+    in_controls = shown_in_controls([element]) if spec.label else None
+    return shown_text(element) if in_controls is None else in_controls
 
 
 def attribute_of(element: Element, name: str) -> Any:
@@ -147,8 +176,9 @@ async def _from_element(name: str, spec: FieldSpec, element: Element, cursor: Cu
         return attribute_of(element, spec.attr)
     match spec.get:
         case None | "text":
-            # The spaces inside a JSON string are data.
-            return element.node.text() if spec.type == "json" and element.tag == "script" else element.text
+            return _text_of(element, spec)
+        case "value":
+            return _held_in(element, spec)
         case "html":
             return element.markup
         case "tag":
@@ -162,42 +192,6 @@ async def _from_element(name: str, spec: FieldSpec, element: Element, cursor: Cu
         return (await page.boxes([element]))[0]
     picture = await page.picture(None if element.tag == "html" else element, cursor.context.secrets.texts)
     return await stored(File(f"{name}.png", picture), cursor)
-
-
-def typed(name: str, raw: Any, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
-    """What `regex` and `type` make of a raw value, which may be `ABSENT`."""
-    try:
-        if spec.regex:
-            raw = _kept_by(fill_regex(spec.regex, cursor.lookup), as_text(raw))
-        value = raw if raw is None or spec.type is None else _converted(raw, spec, item, cursor)
-    except (Hopeless, Unreadable) as error:
-        raise Hopeless(f"field `{name}`: {error}") from None
-    return ABSENT if value is None else value
-
-
-def _kept_by(pattern: str, text: str) -> str | None:
-    match = search(pattern, text)
-    return match and next((group for group in match.groups() or [match[0]] if group is not None), None)
-
-
-def _converted(raw: Any, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
-    text, page = as_text(raw), cursor.view and cursor.view.document
-    match spec.type:
-        case "text":
-            return text
-        case "url" if not text.strip():
-            return None
-        case "url":
-            return item.url(text) if isinstance(item, Element) else absolute(text, page.base if page else None)
-        case "json":
-            return storable(convert(raw, "json", locale=None, timezone="UTC"), raw) if isinstance(raw, str) else raw
-    model = cursor.context.model
-    locale = model.locale or (isinstance(item, Element) and item.document.language) or (page.language if page else None)
-    # Data that is meant for programs has a decimal point, whatever the page's language.
-    for_programs = getattr(spec, "attr", None) == "content" or (isinstance(item, Value) and item.from_json)
-    if spec.type in ("int", "number") and for_programs and _DECIMAL.fullmatch(text):
-        locale = model.locale or "en" if isinstance(raw, str) else "en"
-    return convert(text, str(spec.type), locale=locale, timezone=model.timezone)
 
 
 def fallback(spec: Typed, cursor: Cursor) -> Any:

@@ -1,12 +1,16 @@
 """`goto` and `follow`: the commands that open a URL."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
-from pagemodel.crawl._branch import Branch, digest
+from pagemodel.crawl._branch import LINK_TEXT, Branch, digest
 from pagemodel.crawl._commands._command import Children, Command
-from pagemodel.crawl._commands._fields import search
+from pagemodel.crawl._commands._fragments import routes_in_list, routes_of_page
 from pagemodel.crawl._commands._lists import listed, not_met_yet, only_new
+from pagemodel.crawl._commands._not_found import check_found
 from pagemodel.crawl._commands._stories import leads_to_article, open_once, story_of
+from pagemodel.crawl._commands._upgrade import EVERY_FIELD, former_url, note_reread, note_uncovered
+from pagemodel.crawl._commands._values import search
 from pagemodel.crawl._commands._yield import emit
 from pagemodel.crawl._cursor import Cursor, Skipped
 from pagemodel.crawl._identity import Listing
@@ -15,29 +19,96 @@ from pagemodel.crawl._outcome import Note
 from pagemodel.model import _steps as steps
 from pagemodel.model._templates import fill_url
 from pagemodel.page._document import Element, Item
-from pagemodel.page._errors import BadStatus, Refused
+from pagemodel.page._errors import BadStatus, PageError, Refused
 from pagemodel.page._urls import absolute, is_web, without_anchor
+
+_HERE = ""  # in place of the URL of the page that a link stands on
+_LONGEST_LINK_TEXT = 120
+
+
+class _Link(NamedTuple):
+    """A page that a list leads to."""
+
+    url: str
+    item: Item
+    spellings: dict[str, Item]  # its links with their fragments
 
 
 def link_of(item: Item, base: str) -> str | None:
     """A match's `href`, else that of the link in or around it, else its text."""
+    reference = _reference_of(item)
+    url = _resolved(reference, item, base) if without_anchor(reference) else None
+    return url and without_anchor(url)
+
+
+def _reference_of(item: Item) -> str:
     if not isinstance(item, Element):
-        reference = item.value if isinstance(item.value, str) else None
-        return without_anchor(url) if reference and (url := absolute(reference, base)) else None
+        return item.value if isinstance(item.value, str) else ""
     holder = item.node.css_first("[href]") if item.node.tag in ("a", "link") or "href" in item.node.attrs else None
     holder = holder or item.node.css_first("a[href]")
     around = item.node.parent
     while holder is None and around is not None and around.is_element_node:
         holder, around = around if around.tag == "a" and "href" in around.attrs else None, around.parent
     if holder is not None:
-        reference = (holder.attrs.get("href") or "").strip()
+        return (holder.attrs.get("href") or "").strip()
+    is_words = item.document.kind == "html" and (" " in item.text or "/" not in item.text)
+    return "" if is_words else item.text
+
+
+def _resolved(reference: str, item: Item, base: str) -> str | None:
+    return item.url(reference) if isinstance(item, Element) else absolute(reference, base)
+
+
+def _distinct_links(step: steps.Follow, items: list[Item], base: str, name_of: Callable[[str], str]) -> list[_Link]:
+    """Places on this very page count only where there are several, and no other links."""
+    distinct: dict[str, _Link] = {}
+    places: dict[str, Item] = {}
+    for item in items:
+        reference = _reference_of(item)
+        whole = _resolved(reference, item, base) if reference not in ("", "#") else None
+        if whole is None or whole.startswith("javascript:"):
+            continue
+        url = without_anchor(whole)
+        name = name_of(url)
+        if not _is_wanted(step, url, name):
+            continue
         if not without_anchor(reference):
-            return None  # a place on this very page
-    else:
-        reference = item.text
-        if not reference or (item.document.kind == "html" and (" " in reference or "/" not in reference)):
-            return None
-    return without_anchor(url) if (url := item.url(reference)) else None
+            places.setdefault(whole, item)
+            continue
+        if name not in distinct or url == name != distinct[name].url:
+            distinct[name] = _Link(url, item, {})
+        if url == distinct[name].url:
+            distinct[name].spellings.setdefault(whole.removesuffix("#"), item)
+    if distinct or len(places) < 2:
+        return list(distinct.values())
+    return [_Link(_HERE, next(iter(places.values())), places)]
+
+
+async def _with_routes(links: Sequence[_Link], cursor: Cursor) -> list[_Link]:
+    """Where a page's fragments prove to be pages of their own, each is a link."""
+    found = []
+    for link in links:
+        spellings = list(link.spellings)
+        if routes := await routes_in_list(without_anchor(spellings[0]), spellings, cursor):
+            _note_routes(cursor)
+            found += [_Link(route, link.spellings[route], {}) for route in routes]
+        elif link.url != _HERE:
+            found.append(link)
+    return found
+
+
+def _note_routes(cursor: Cursor) -> None:
+    note_uncovered(cursor)
+    note_reread(EVERY_FIELD, cursor)
+
+
+def _choice_of(link: _Link) -> dict[str, Any]:
+    choice: dict[str, Any] = {"url": link.url}
+    if link.spellings.keys() - {link.url}:
+        choice["spellings"] = list(link.spellings)
+    if isinstance(link.item, Element):
+        choice[LINK_TEXT] = link.item.text[:_LONGEST_LINK_TEXT]
+    return choice
 
 
 def short_url(url: str) -> str:
@@ -51,6 +122,16 @@ def _is_wanted(step: steps.Follow, *spellings: str) -> bool:
         return any(search(pattern, url) for pattern in patterns for url in spellings)
 
     return (not step.include or matches(step.include)) and not matches(step.exclude)
+
+
+def _route_branches(routes: list[str], cursor: Cursor) -> list[Branch]:
+    _note_routes(cursor)
+    children = []
+    for number, route in enumerate(routes):
+        child = cursor.child(route, number, short_url(route), enter={"url": route, "is_route": True})
+        child.stage = cursor.branch.stage
+        children.append(child)
+    return children
 
 
 class Goto(Command[steps.Goto], shape=steps.Goto):
@@ -81,26 +162,33 @@ class Follow(Command[steps.Follow], shape=steps.Follow):
         base = (await cursor.document()).base
         name_of = story_of if leads_to_article(cursor.node) else str
 
-        def links(matches: Listing) -> list[tuple[str, Item]]:
-            distinct: dict[str, tuple[str, Item]] = {}
-            for item in matches.items:
-                if (url := link_of(item, base)) and not url.startswith("javascript:"):
-                    name = name_of(url)
-                    if (name not in distinct or url == name != distinct[name][0]) and _is_wanted(step, url, name):
-                        distinct[name] = url, item
-            return list(distinct.values())
+        def links(matches: Listing) -> list[_Link]:
+            return _distinct_links(step, matches.items, base, name_of)
+
+        def known_as(link: _Link) -> str:
+            """What earlier runs know it by."""
+            if "#" in link.url and not link.spellings:
+                return link.url
+            return name_of(former_url(link.url, link.item))
 
         filtered = step.include or step.exclude
         lack = (
             " that `include` and `exclude` allow" if filtered else "; to click the matches, use `each` and `click: .`"
         )
-        found = await listed(step, cursor, links, f"link{lack}")
+        candidates = await listed(step, cursor, links, f"link{lack}")
+        found = await _with_routes(candidates, cursor)
+        if candidates and not found and not (step.optional or (step.empty and await cursor.shows(step.empty))):
+            raise PageError(f"`{step.selector(cursor.lookup)}` has no link{lack}")
         lists_the_page = cursor.page is not None and cursor.page.items is None
-        keys = [f"link {digest(name_of(url))}" for url, _ in found]
+        names = [known_as(link) for link in found]
+        keys = [f"link {digest(name)}" for name in names]
         children, urls = [], []
-        for number, position in enumerate(await not_met_yet(cursor, [item for _, item in found], keys)):
-            url = found[position][0]
-            child = cursor.child(name_of(url), number, short_url(url), enter={"url": url})
+        for number, position in enumerate(await not_met_yet(cursor, [link.item for link in found], keys)):
+            link = found[position]
+            url = link.url
+            if former_url(url, link.item) != url:
+                note_reread(EVERY_FIELD, cursor)
+            child = cursor.child(names[position], number, short_url(url), enter=_choice_of(link))
             try:
                 cursor.context.gate.check_known(url)
             except Refused as refused:
@@ -108,16 +196,20 @@ class Follow(Command[steps.Follow], shape=steps.Follow):
                 cursor.skip(child, refused.reason)
             else:
                 children.append(child)
-                urls.append(name_of(url))
+                urls.append(names[position])
         if step.only_new or (lists_the_page and cursor.page and cursor.page.until_seen):
             return await only_new(cursor, children, [seen_key(url) for url in urls], skip=step.only_new)
         return children
 
     async def enter(self, step: steps.Follow, cursor: Cursor, choice: dict[str, Any]) -> Children:
-        if step.only_new:
-            open_once(cursor, choice["url"])
+        url = choice["url"]
+        if step.only_new and url == without_anchor(url) and not choice.get("is_route"):
+            open_once(cursor, url)
         try:
-            await cursor.open(choice["url"], linked=True)
+            await cursor.open(url, linked=True)
+            if routes := await routes_of_page(await cursor.document(), choice.get("spellings", ()), cursor):
+                return _route_branches(routes, cursor)
+            await check_found(url, choice.get(LINK_TEXT, ""), cursor)
         except Refused as refused:
             raise Skipped(refused.reason) from None
         except BadStatus as error:

@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 from pagemodel.crawl._branch import Pick
+from pagemodel.crawl._commands._cells import column_names, read_cell
 from pagemodel.crawl._commands._command import Children, Command
 from pagemodel.crawl._commands._elements import put_scope
-from pagemodel.crawl._commands._fields import ABSENT, attribute_of, fallback, typed, warn
+from pagemodel.crawl._commands._fields import attribute_of, fallback, warn
 from pagemodel.crawl._commands._lists import item_key, listed, not_met_yet
+from pagemodel.crawl._commands._values import ABSENT, Raw, typed
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._identity import Listing, label_of, listing, resolve
 from pagemodel.model import _steps as steps
@@ -97,7 +99,8 @@ class Table(Command[steps.Table], shape=steps.Table):
                 for name, column in step.columns.items()
             }
         else:
-            values = {name: cell and cell.text for name, cell in cells.items()}
+            named = zip(column_names(grid, cursor), cells.values(), strict=True)
+            values = {name: cell and read_cell(name, cell, cursor) for name, cell in named}
         cursor.set(values, fields=True)
         cursor.note_read(values)
 
@@ -122,6 +125,8 @@ def _heading(column: Column, grid: Grid, cursor: Cursor) -> str:
 
     # A heading under a spanning one may be given alone.
     found = list(filter(fits, grid.headings)) or [name for name, lowest in grid.headings.items() if fits(lowest)]
+    in_markup = zip(grid.headings, grid.in_markup.items(), strict=False)
+    found = found or [name for name, (whole, lowest) in in_markup if fits(whole) or fits(lowest)]
     if len(found) == 1:
         return found[0]
     if column.may_be_absent and not found:
@@ -130,13 +135,13 @@ def _heading(column: Column, grid: Grid, cursor: Cursor) -> str:
 
 
 def _cell(name: str, column: Column, cell: Element | None, cursor: Cursor) -> Any:
-    raw: Any = ABSENT
+    value: Any = ABSENT
     if cell and column.attr:
         holders = (attribute_of(Element(cell.document, node), column.attr) for node in cell.node.traverse())
         raw = next((value for value in holders if value is not ABSENT), ABSENT)
+        value = raw if raw is ABSENT else typed(name, Raw(raw), column, cell, cursor)
     elif cell:
-        raw = cell.text
-    value = raw if raw is ABSENT else typed(name, raw, column, cell, cursor)
+        value = read_cell(name, cell, cursor, column)
     if value is ABSENT and not column.may_be_absent:
         raise Hopeless(
             f"the column `{name}` has no value in “{cell.text if cell else ''}”; add `optional: true` if that is fine"

@@ -13,6 +13,15 @@ _MORNING = r"a\.? ?m\b\.?(?! \d\d?\.)|π\.μ\.|ص\b|صباح\w*|dop\.|утра|i
 _AFTERNOON = r"p\.? ?m\b\.?|μ\.μ\.|م\b|مساء\w*|odp\.|дня|вечера|(?-i:CH)\b"
 _AFTERNOON += r"|in the (?:afternoon|evening)|de la tarde|da tarde|del pomeriggio|de l'après-midi|nachmittags"
 _NIGHT = r"tonight|at night|de la noche|da noite|di sera|du soir|abends"
+_MIDNIGHT = r"midnight|Mitternacht|minuit|medianoche|mezzanotte|meia-noite|middernacht|midnatt|půlnoc|полночь"
+_NOON = r"Mittag|midi|mediodía|mezzogiorno|meio-dia|poledne|полдень"
+# As a time these stand beside the date, which tells them from a name such as "Midnight Oil".
+_HOUR_IN_WORDS = re.compile(
+    rf"(?:(?<![\w-])(?P<midnight>{_MIDNIGHT})|(?<![\w-])(?:{_NOON}))\b(?=\W*$|\W*\d|,| on | (?-i:[A-Z]{{2,4}})\b)",
+    re.IGNORECASE,
+)
+_TWELVE_AT_NIGHT = re.compile(rf"\b12(?::00)? ?(?={_MIDNIGHT})", re.IGNORECASE)
+_DEADLINE = re.compile(r"\b(?:by|until|till|before|due|deadline|ends?|closes?|expires?|bis|jusqu|avant|hasta)\b", re.I)
 _HOUR = r"(?<!\d)(?P<hour>\d\d?)"
 _CLOCKS = [
     re.compile(pattern, re.IGNORECASE)
@@ -42,8 +51,11 @@ class Clock(NamedTuple):
     """`am`, `pm` or `night`."""
     zone: str | None
     start: int
+    may_end_the_day: bool = False
 
     def since_midnight(self) -> timedelta:
+        if self.may_end_the_day:
+            raise Refusal("names a midnight that may be the day's start or its end; use `type: date`")
         minutes = self.parts.get("minute") or "0"
         hour = int(self.parts.get("hour") or 12)
         minute = int(minutes) if minutes.isdecimal() else 30
@@ -61,6 +73,7 @@ class Clock(NamedTuple):
 def take_clocks(text: str) -> tuple[list[Clock], str]:
     """The times in a text, and the text with them and their zones blanked out."""
     clocks = []
+    text = _TWELVE_AT_NIGHT.sub(lambda twelve: " " * len(twelve[0]), text)
     for pattern in _CLOCKS:
         while match := pattern.search(text):
             after = _HALF_AFTER.match(text, match.end())
@@ -70,4 +83,13 @@ def take_clocks(text: str) -> tuple[list[Clock], str]:
             zone, end = zone_at(text, (after or match).end(), exact=exact)
             clocks.append(Clock(match.groupdict(), half, zone, match.start()))
             text = blank(text, match.start(), end)
+    if not clocks and (match := _HOUR_IN_WORDS.search(text)):
+        zone, end = zone_at(text, match.end(), exact=False)
+        is_unclear = bool(match["midnight"] and _DEADLINE.search(text))
+        clocks.append(Clock({"hour": "0" if match["midnight"] else "12"}, None, zone, match.start(), is_unclear))
+        text = blank(text, match.start(), end)
     return clocks, text
+
+
+def names_the_hour_in_words(text: str) -> bool:
+    return bool(_HOUR_IN_WORDS.search(text))

@@ -16,24 +16,24 @@ _CURRENCY_CODES = (
     "AED|ARS|AUD|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|KRW|MXN|MYR|NGN|"
     "NOK|NZD|PHP|PKR|PLN|RMB|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR|Kč|zł|Ft|kr|Fr|Rs|Rp|RM|lei|руб|грн"
 )
-_CURRENCY = rf"(?:[A-Z]{{0,3}}[$¢£¤¥฿₠-⃀￥￡＄円元]|\b(?:{_CURRENCY_CODES})\b\.?)"
-_CURRENCY_AT_END = re.compile(rf"{_CURRENCY} ?$")
-_CURRENCY_AT_START = re.compile(rf" ?{_CURRENCY}")
+CURRENCY = rf"(?:[A-Z]{{0,3}}[$¢£¤¥฿₠-⃀￥￡＄円元]|\b(?:{_CURRENCY_CODES})\b\.?)"
+_CURRENCY_AT_END = re.compile(rf"{CURRENCY} ?$")
+_CURRENCY_AT_START = re.compile(rf" ?{CURRENCY}")
 
 _LEADING_MARK = re.compile(r"(?:^|[ (+−$€£<>≤≥~=±-])\.$|^,$")
 _MINUS = re.compile(
     rf"""(?: −\ ?                                # a real minus sign is never a hyphen
            | (?<![\w-])-                         # a hyphen that touches the number and no word
            | (?:^|:\ |[(=]\ ?)-\                 # a spaced hyphen where it cannot join two phrases
-           | {_CURRENCY}\ ?-\ ?
+           | {CURRENCY}\ ?-\ ?
            | \b(?i:minus)\ )
-         (?:{_CURRENCY}\ ?)?$""",
+         (?:{CURRENCY}\ ?)?$""",
     re.VERBOSE,
 )
-_TRAILING_MINUS = re.compile(rf"%?[-−] ?(?:{_CURRENCY} ?)?$")
+_TRAILING_MINUS = re.compile(rf"%?[-−] ?(?:{CURRENCY} ?)?$")
 _RAISED_OR_FRACTION = re.compile(rf"^[⁰¹²³⁴-⁹⁻]|[{FRACTIONS}]")
-_OPENING_BRACKET = re.compile(rf"(?:.*:)? ?([-−])? ?({_CURRENCY})? ?\( ?({_CURRENCY})? ?")
-_CLOSING_BRACKET = re.compile(rf" ?(%)? ?({_CURRENCY})? ?\) ?(%)?({_CURRENCY})?[ *†]*")
+_OPENING_BRACKET = re.compile(rf"(?:.*:)? ?([-−])? ?({CURRENCY})? ?\( ?({CURRENCY})? ?")
+_CLOSING_BRACKET = re.compile(rf" ?(%)? ?({CURRENCY})? ?\) ?(%)?({CURRENCY})?[ *†]*")
 
 _POWER_WORDS = {
     2: "hundreds?",

@@ -8,10 +8,11 @@ from pagemodel.model._keys import Key
 from pagemodel.page._answers import Answer
 from pagemodel.page._archive._files import Found
 from pagemodel.page._archive._keys import Keys
-from pagemodel.page._archive._replay import NotArchived, Replay
+from pagemodel.page._archive._replay import Replay
 from pagemodel.page._archive._snapshots import MEDIA_TYPES, rebuilt
 from pagemodel.page._client import Client
 from pagemodel.page._document import Element
+from pagemodel.page._errors import NotArchived
 from pagemodel.page._http import HttpPage, link_target
 from pagemodel.page._page import File, View
 from pagemodel.page._parsing import parse_response

@@ -15,16 +15,12 @@ from pagemodel.page._archive._keys import SEEN, Keys
 from pagemodel.page._archive._masks import Masks
 from pagemodel.page._captures import Capture, Captures
 from pagemodel.page._client import Client, Response
-from pagemodel.page._errors import Hopeless, NotAPage, Refused
+from pagemodel.page._errors import NotAPage, NotArchived, Refused
 from pagemodel.page._page import Gate
 from pagemodel.page._parsing import is_html, may_be_readable, not_a_page
 from pagemodel.page._state import State
 
 FARTHEST = timedelta(days=45)  # from the visit, or a record would get a date that is not its own
-
-
-class NotArchived(Hopeless):
-    """The archive cannot answer a step."""
 
 
 @dataclass

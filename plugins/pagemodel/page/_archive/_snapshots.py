@@ -4,7 +4,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.page._document import Document, Element, empty_tree
+from pagemodel.page._document import Conduct, Document, Element, Live, empty_tree
 
 MEDIA_TYPES = {"html": "text/html", "xml": "application/xml", "json": "application/json", "text": "text/plain"}
 
@@ -12,6 +12,7 @@ MEDIA_TYPES = {"html": "text/html", "xml": "application/xml", "json": "applicati
 def flattened(document: Document) -> dict[str, Any]:
     """A row is `[parent's row, text]`, or `[parent's row, tag, attributes, hidden, handle, inner document]`."""
     rows: list[list[Any]] = []
+    live: list[tuple[int, dict[str, Any]]] = []  # by row
     stack: list[tuple[LexborNode, int]] = [(document.root.node, -1)]
     while stack:
         node, parent = stack.pop()
@@ -21,14 +22,30 @@ def flattened(document: Document) -> dict[str, Any]:
             inner = document.inner.get(node.mem_id)
             hidden, handle = node.mem_id in (document.hidden or ()), document.handles.get(node.mem_id, 0)
             rows.append([parent, node.tag, node.attributes, int(hidden), handle, inner and flattened(inner)])
+            if facts := document.live.get(node.mem_id):
+                live.append((len(rows) - 1, facts._asdict()))
             stack += reversed([(child, len(rows) - 1) for child in node.iter(include_text=True)])
-    return {"url": document.url, "base": document.base, "frame": document.frame, "nodes": rows}
+    return {
+        "url": document.url,
+        "base": document.base,
+        "frame": document.frame,
+        "nodes": rows,
+        "live": live,
+        "charset": document.charset,
+        "refresh": document.headers.get("refresh"),
+        "conduct": document.conduct._replace(scripts=(), data=())._asdict(),
+    }
 
 
 def rebuilt(data: dict[str, Any], owner: Element | None = None) -> Document:
     hidden: set[int] = set()
     document = Document(data["url"], empty_tree(), hidden=hidden, frame=data["frame"], owner=owner)
     document.base = data["base"]
+    # Archives of format version 1 lack these.
+    document.charset = data.get("charset", "utf-8")
+    if refresh := data.get("refresh"):
+        document.headers["refresh"] = refresh
+    document.conduct = Conduct(**data.get("conduct", {}))
     made: dict[int, LexborNode] = {}
     for number, (parent, tag, *rest) in enumerate(data["nodes"]):
         if not rest:
@@ -44,5 +61,8 @@ def rebuilt(data: dict[str, Any], owner: Element | None = None) -> Document:
         hidden.update([node.mem_id] * is_hidden)
         if inner:
             is_frame = inner["frame"] != data["frame"]
-            document.inner[node.mem_id] = rebuilt(inner, Element(document, node) if is_frame else owner)
+            holder = Element(document, node)
+            shown = document.inner[node.mem_id] = rebuilt(inner, holder if is_frame else owner)
+            shown.host = None if is_frame else holder
+    document.live = {made[row].mem_id: Live(**facts) for row, facts in data.get("live", ())}
     return document

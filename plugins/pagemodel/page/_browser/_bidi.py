@@ -2,11 +2,14 @@
 
 import base64
 import contextlib
+import logging
 from collections.abc import Iterable
 
 from pagemodel.model._keys import Key
 from pagemodel.page._browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire
 from pagemodel.page._state import Cookie
+
+log = logging.getLogger("pagemodel")
 
 _EVENTS = [
     *(f"network.{name}" for name in ("beforeRequestSent", "responseStarted", "responseCompleted", "fetchError")),
@@ -43,6 +46,14 @@ class Bidi(Wire):
         await self.send("script.addPreloadScript", {"functionDeclaration": f"() => {{ {self.preload} }}"})
         phases = ["beforeRequestSent", "responseStarted", *(["authRequired"] if self.proxy_login else [])]
         await self.send("network.addIntercept", {"phases": phases})
+        if self.timezone:
+            await self._set_timezone()
+
+    async def _set_timezone(self) -> None:
+        try:
+            await self.send("emulation.setTimezoneOverride", {"timezone": self.timezone, "userContexts": ["default"]})
+        except Rejected:
+            log.warning("this browser cannot be set to `timezone`; update it, or start it with TZ=%s", self.timezone)
 
     async def _in_page(self, method: str, params: Message, wait: float = 0) -> Message:
         return await self.send(method, {"context": self.tabs[-1], **params}, wait=wait)

@@ -22,11 +22,13 @@ _FIRST_SCRIPTS = ("activity.js", "snapshot.js", "actions.js", "pointing.js")  # 
 
 
 @cache
-def _preload() -> str:
+def _preload(timezone: str | None) -> str:
     folder = files(__package__)
     scripts = {file.name for file in folder.iterdir() if file.name.endswith(".js")}
     others = sorted(scripts.difference(_FIRST_SCRIPTS))
-    parts = (folder.joinpath(name).read_text() for name in (*_FIRST_SCRIPTS, *others))
+    parts = [folder.joinpath(name).read_text() for name in (*_FIRST_SCRIPTS, *others)]
+    if timezone:
+        parts.append("__pagemodel.watchLocalTime();")
     return f"if (!globalThis.__pagemodel) {{ globalThis.__pagemodel = {{}}; {''.join(parts)} }}"
 
 
@@ -60,7 +62,9 @@ class Browser:
         if not isinstance(url, str):
             raise NoBrowser(f"the WebDriver at {browsers.webdriver.label} offers neither DevTools nor BiDi")
         self.traffic = Traffic(browsers.gate, browsers.habits, needs, lambda work: self.wire.spawn(work))
-        self.wire = (Bidi if bidi else Cdp)(self.traffic, _preload(), frames=needs.frames, proxy=needs.proxy)
+        self.wire = (Bidi if bidi else Cdp)(
+            self.traffic, _preload(needs.timezone), frames=needs.frames, proxy=needs.proxy, timezone=needs.timezone
+        )
         try:
             await asyncio.wait_for(self.wire.connect(self._http, url), 4 * GRACE_SECONDS)
         except (aiohttp.ClientError, OSError, Rejected) as error:
@@ -89,7 +93,7 @@ class Browser:
         source = f"globalThis.__pagemodel ? __pagemodel.answer(async () => {expression}) : ''"
         answer = await self.wire.evaluate(source, frame, wait)
         if not answer:  # a document that missed the preload script
-            answer = await self.wire.evaluate(f"{_preload()}; {source}", frame, wait)
+            answer = await self.wire.evaluate(f"{_preload(self.wire.timezone)}; {source}", frame, wait)
         return json.loads(answer)
 
     async def call(self, function: str, *arguments: Any, frame: str | None = None, wait: float = 0) -> Any:

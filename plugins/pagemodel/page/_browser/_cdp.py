@@ -50,6 +50,8 @@ class Cdp(Wire):
                 ("Network.setExtraHTTPHeaders", {"headers": {"Accept-Language": ACCEPT_LANGUAGE}}),
                 ("Target.setAutoAttach", _ATTACH),
             ]
+            if self.timezone:
+                calls.append(("Emulation.setTimezoneOverride", {"timezoneId": self.timezone}))
         calls += [("Runtime.enable", {})] if self.wants_frames else []
         calls += [("Runtime.runIfWaitingForDebugger", {})]
         # All at once: a paused target answers some of them only after the last.

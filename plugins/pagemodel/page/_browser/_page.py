@@ -23,6 +23,7 @@ from pagemodel.page._page import File, Page, Reach, View
 from pagemodel.page._parsing import MAX_FILE_BYTES, may_be_readable, not_a_page, parse_response
 from pagemodel.page._state import State, Stored
 from pagemodel.page._urls import address_of, is_web
+from pagemodel.page._xml import is_feed_shown_as_html
 
 
 class BrowserPage(Page):
@@ -146,8 +147,13 @@ class BrowserPage(Page):
         reports = dict([(None, report), *settled.frames.values()])
         self._unroller.note_snapshot(reports)
         browser.traffic.note_bodies({url: body for one in reports.values() for url, body in one["bodies"]})
+        document = build(report, settled.frames)
+        if arrival and "refresh" in arrival.headers:
+            document.headers["refresh"] = arrival.headers["refresh"]
+        if arrival and arrival.method == "GET" and arrival.status < 400 and is_feed_shown_as_html(document):
+            return await self._show_data(browser, arrival, timeout)
         return View(
-            build(report, settled.frames),
+            document,
             self._state,
             self._status,
             loaded_from=arrival.asked if arrival and arrival.method == "GET" else None,

@@ -83,6 +83,7 @@ class Needs:
     pictures: bool = False
     frames: bool = False
     ignored_requests: tuple[str, ...] = ()
+    timezone: str | None = None  # none: the browser's own
 
 
 def _options(webdriver: WebDriver, needs: Needs, bidi: bool) -> Any:

@@ -49,6 +49,7 @@ async def settle(browser: Browser, habits: Habits, timeout: float) -> Settled | 
             "force": late,
             "draw": traffic.late_scripts,
             "acted": arrival is None,
+            "frames": browser.wire.wants_frames,
             "maxNodes": MAX_NODES,
         }
         try:

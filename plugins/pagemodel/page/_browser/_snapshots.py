@@ -3,8 +3,9 @@
 from typing import Any
 
 from selectolax.lexbor import LexborNode
+from w3lib.encoding import resolve_encoding
 
-from pagemodel.page._document import Document, Element, empty_tree
+from pagemodel.page._document import Conduct, Document, Element, Live, empty_tree
 
 Report = dict[str, Any]
 
@@ -12,6 +13,8 @@ Report = dict[str, Any]
 def _blank(report: Report, frame: str | None, owner: Element | None) -> Document:
     document = Document(report["url"], empty_tree(), hidden=set(), frame=frame, owner=owner)
     document.base = report["base"]
+    document.charset = resolve_encoding(report["charset"]) or "utf-8"
+    document.conduct = Conduct(**report["conduct"])
     return document
 
 
@@ -34,6 +37,7 @@ def build(
         elif tag == "#shadow":
             outer, host = made[parent]
             document = outer.inner[host.mem_id] = _blank(report, frame, owner)
+            document.host = Element(outer, host)
             node = document.root.node
         else:
             document, parent_node = made[parent]
@@ -47,6 +51,9 @@ def build(
         if hidden and document.hidden is not None:
             document.hidden.add(node.mem_id)
         made.append((document, node))
+    for handle, facts in report["live"]:
+        document, node = made[handle]
+        document.live[node.mem_id] = Live(**facts)
     for handle, window in report["frames"]:
         if inner := frames.get((*report["path"], window)):
             document, node = made[handle]

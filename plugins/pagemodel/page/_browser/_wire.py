@@ -64,7 +64,10 @@ class Listener(Protocol):
 
 
 class Wire(ABC):
-    def __init__(self, listener: Listener, preload: str, *, frames: bool, proxy: str | None) -> None:
+    def __init__(
+        self, listener: Listener, preload: str, *, frames: bool, proxy: str | None, timezone: str | None = None
+    ) -> None:
+        self.timezone = timezone
         self.listener, self.preload, self.wants_frames = listener, preload, frames
         login = urlsplit(proxy or "")
         self.proxy_login = login.username and {

@@ -95,6 +95,13 @@
     });
   }
 
+  function noteBody(url) {
+    tools.readBodies.add(url);
+    return `body ${url.split("?")[0]}`;
+  }
+
+  Object.assign(tools, { wrap, onUse, elementCount, readBodies: new Set() });
+
   function awaitReply(channel) {
     unpredictable = true;
     const release = hold("reply");
@@ -116,14 +123,14 @@
     });
   }
   for (const name of ["json", "text", "blob", "arrayBuffer", "formData", "bytes"]) {
-    watchPromise(Response.prototype, name, (response) => `body ${response.url.split("?")[0]}`);
+    watchPromise(Response.prototype, name, (response) => noteBody(response.url));
   }
   watchPromise(ReadableStreamDefaultReader.prototype, "read", () => "stream");
   onUse(XMLHttpRequest.prototype, "send", (request) => {
     // Until its headers arrive, a request is watched from outside the page.
     request.addEventListener("readystatechange", () => {
       if (request.readyState !== request.HEADERS_RECEIVED) return;
-      request.addEventListener("loadend", hold(`body ${request.responseURL.split("?")[0]}`), { once: true });
+      request.addEventListener("loadend", hold(noteBody(request.responseURL)), { once: true });
     });
   });
   onUse(globalThis, "requestAnimationFrame", () => {
@@ -186,7 +193,7 @@
     const recent = fired.filter(([, time]) => time >= now() - since);
     const counts = new Map();
     for (const [signature] of recent) counts.set(signature, (counts.get(signature) ?? 0) + 1);
-    const work = new Set(unfinishedWork());
+    const work = new Set([...unfinishedWork(), ...tools.lateWork()]);
     // A quick chain of timers that still adds elements is drawing a list, not keeping time.
     const quick = recent.filter(([signature, time, delay]) => delay < 50 && time > now() - 1000 && work.has(signature));
     const growing = quick.length > 5 && elementCount() >= quick[0][3] + quick.length / 2;
@@ -199,7 +206,7 @@
   }
 
   // Gives null while there is work left, or after waiting for some: the network has to be looked at again first.
-  tools.settle = async ({ wait, since, clocks, force, draw, acted, maxNodes }) => {
+  tools.settle = async ({ wait, since, clocks, force, draw, acted, frames, maxNodes }) => {
     const until = now() + wait;
     const busy = () => unfinishedWork().some((signature) => !clocks.includes(signature));
     let verdict = { unfinished: false, clocks: [] };
@@ -221,6 +228,10 @@
       }
       if (busy() || (acted && since < SHORT_MS && transitions().length)) {
         while ((busy() || transitions().length) && now() < until) await sleep(4);
+        return null;
+      }
+      if (tools.awaitsLatecomers({ clocks, frames })) {
+        await sleep(25);
         return null;
       }
     }

@@ -3,6 +3,7 @@
   const tools = globalThis.__pagemodel;
   const AREAS = ["localStorage", "sessionStorage"];
   const { setItem, clear } = Storage.prototype;
+  const FAR_LEFT = -900; // pixels
   let taken = []; // per element of the last snapshot: [element, parent's handle, place among its siblings]
 
   const wellFormed = (text) => (text.isWellFormed() ? text : text.toWellFormed());
@@ -32,6 +33,30 @@
     return parentHidden || !(boxless || getComputedStyle(element).display === "contents");
   }
 
+  function isOutOfSight(element) {
+    if (!element.firstChild || element.offsetWidth === undefined) return false;
+    const isTiny = element.offsetWidth <= 1 || element.offsetHeight <= 1;
+    if (!isTiny && element.offsetLeft > FAR_LEFT) return false;
+    const style = getComputedStyle(element);
+    const isClipped = style.overflow !== "visible" || (style.fontSize === "0px" && !element.firstElementChild);
+    return isTiny ? isClipped : style.position === "absolute";
+  }
+
+  // What neither markup nor visibility tells. It goes beside the attributes, since items are known by those.
+  function liveFactsOf(element, { hidden, cell }) {
+    let facts = tools.cameLate(element) ? { late: true } : null;
+    if (element instanceof HTMLTextAreaElement) {
+      facts = { ...facts, value: wellFormed(element.value) };
+    } else if (element instanceof HTMLSelectElement) {
+      facts = { ...facts, picked: [...element.selectedOptions].map((option) => option.index) };
+    } else if (cell?.hidden && getComputedStyle(element).display === "none") {
+      facts = { ...facts, undisplayed: true };
+    } else if (cell && !hidden && isOutOfSight(element)) {
+      facts = { ...facts, out_of_sight: true };
+    }
+    return facts;
+  }
+
   const windowIndex = (parent, child) => Array.from({ length: parent.length }, (_, n) => parent[n]).indexOf(child);
 
   tools.framePath = () => {
@@ -43,11 +68,12 @@
   function copyTree(maxNodes) {
     const nodes = [];
     const frames = [];
+    const live = [];
     taken = [];
     const stack = document.documentElement ? [[document.documentElement, -1, 0, false]] : [];
     while (stack.length) {
       if (nodes.length > maxNodes) return { nodes: null, frames };
-      const [node, parent, place, parentHidden] = stack.pop();
+      const [node, parent, place, parentHidden, outerCell] = stack.pop();
       if (node instanceof Text) {
         nodes.push([parent, wellFormed(node.data)]);
         continue;
@@ -56,17 +82,20 @@
       const isElement = node.nodeType !== Node.DOCUMENT_FRAGMENT_NODE;
       const hidden = isElement ? isHidden(node, parentHidden) : parentHidden;
       nodes.push([parent, isElement ? node.localName : "#shadow", isElement ? attributesOf(node) : [], +hidden]);
+      const facts = isElement && liveFactsOf(node, { hidden, cell: outerCell });
+      if (facts) live.push([handle, facts]);
+      const cell = node.localName === "td" || node.localName === "th" ? { hidden } : outerCell;
       if (node.localName === "iframe" || node.localName === "frame") {
         frames.push([handle, windowIndex(window, node.contentWindow)]);
       }
       let count = node.childElementCount;
       for (let child = node.lastChild; child; child = child.previousSibling) {
-        if (child.nodeType === Node.ELEMENT_NODE) stack.push([child, handle, --count, hidden]);
+        if (child.nodeType === Node.ELEMENT_NODE) stack.push([child, handle, --count, hidden, cell]);
         else if (child instanceof Text) stack.push([child, handle]);
       }
-      if (node.shadowRoot) stack.push([node.shadowRoot, handle, -1, hidden]);
+      if (node.shadowRoot) stack.push([node.shadowRoot, handle, -1, hidden, cell]);
     }
-    return { nodes, frames };
+    return { nodes, frames, live };
   }
 
   async function readStorage() {
@@ -83,6 +112,8 @@
     ...copyTree(maxNodes),
     url: location.href,
     base: document.baseURI,
+    charset: document.characterSet,
+    conduct: tools.conduct(),
     path: tools.framePath(),
     history: globalThis.navigation?.currentEntry?.index ?? -1,
     storage: await readStorage(),

@@ -1,0 +1,41 @@
+"""Reads the cells of a table's row."""
+
+from typing import Any
+
+from pagemodel.crawl._commands._upgrade import note_field, note_page, note_reread
+from pagemodel.crawl._commands._values import Raw, typed
+from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl._likeness import styles_in
+from pagemodel.model._locators import Typed
+from pagemodel.page._document import Element
+from pagemodel.page._tables import Grid
+from pagemodel.page._text import is_bare, joined, runs_in_cell
+
+_AS_TEXT = Typed()
+
+
+def read_cell(name: str, cell: Element, cursor: Cursor, column: Typed = _AS_TEXT) -> Any:
+    """The value that a cell displays, which may be `ABSENT`."""
+    note_page(cursor)
+    if cell.document.hidden is None:
+        cursor.runner.styled.update(styles_in(cell))
+    if is_bare(cell):
+        raw = Raw(cell.text)
+    else:
+        runs = runs_in_cell(cell)
+        raw = Raw(joined(runs), runs)
+    value = typed(name, raw, column, cell, cursor)
+    note_field(name, column, cell, raw, value, cursor, is_text=True)
+    return value
+
+
+def column_names(grid: Grid, cursor: Cursor) -> list[str]:
+    """The fields of a table without `columns`. A heading keeps what it does not display if the model names it so."""
+    names = []
+    for shown, in_markup in zip(grid.headings, grid.in_markup or grid.headings, strict=True):
+        name = in_markup if shown != in_markup and in_markup in cursor.context.model.text else shown
+        if name != in_markup:
+            note_reread(name, cursor)
+            note_reread(in_markup, cursor)
+        names.append(name)
+    return names
