@@ -57,7 +57,7 @@ def test_a_replay_with_the_secret_gives_the_values_of_the_page(pagemodel, record
 
 
 @pytest.mark.parametrize("now", ["", "a-newer-one"], ids=["not set", "changed"])
-@pytest.mark.parametrize("field", ["name: ."])
+@pytest.mark.parametrize("field", ["name: .", "price: {type: int}", "code: {regex: '[0-9]+'}"])
 def test_without_it_the_value_fails_and_the_history_stays(pagemodel, recorded, now, field):
     records, replay = recorded("7350918", "73509181", field)
     again = replay(now)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import regex
 
 from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl._stand_ins import refuse_stand_in
 from pagemodel.crawl._types import Unreadable, convert
 from pagemodel.crawl._types._split_digits import respelled
 from pagemodel.model._locators import Typed
@@ -45,6 +46,8 @@ def is_numeric(spec: Typed) -> bool:
 
 def typed(name: str, raw: Raw, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
     """The value, which may be `ABSENT`."""
+    if spec.regex or spec.type:
+        refuse_stand_in(f"field `{name}`", raw.value, cursor)  # the record would no longer show it
     try:
         value = _picked(raw, spec, item, cursor)
         if value is not None and spec.type is not None:
