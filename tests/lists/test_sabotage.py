@@ -12,6 +12,8 @@ SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:8").split(":")
 
 def looks_like_a_real_end(shop, sabotage):
     """What no client could tell from the end of a list that states no count."""
+    if shop.count or not sabotage.lasting or sabotage.target.startswith(("/item", "/price")):
+        return False
     return False
 
 

@@ -12,11 +12,12 @@ from pagemodel.crawl._manners._budget import Budget, LocalBudget
 from pagemodel.crawl._manners._gate import SiteGate
 from pagemodel.crawl._manners._hosts import ANY_NETWORK, Networks
 from pagemodel.crawl._plan import Plan
+from pagemodel.crawl._precedents import Precedents, SecondLooks
 from pagemodel.crawl._program import Program
 from pagemodel.crawl._sampling import Sampler
 from pagemodel.crawl._secrets import Secrets, SecretSource, from_environment
+from pagemodel.crawl._specimens import AnswerSpecimen, PageSpecimen
 from pagemodel.crawl._strategy import DepthFirst, Strategy
-from pagemodel.crawl._usual_answers import UsualAnswers
 from pagemodel.crawl._variables import look_up
 from pagemodel.model._templates import Lookup
 from pagemodel.page import WebDriver
@@ -70,8 +71,9 @@ class Context:
         self.id = uuid.uuid4().hex[:12]
         self.has_archive = records or surroundings.replay is not None
         self.has_history = False  # whether the run is saved
-        self.looked_twice: set[str] | None = None  # branches; none where nothing would run them again
-        self.usual_answers = UsualAnswers()
+        self.second_looks = SecondLooks()
+        self.usual_answers = Precedents[AnswerSpecimen](self.second_looks)  # by endpoint
+        self.usual_pages = Precedents[PageSpecimen](self.second_looks)  # by step and engine
         self.unwalked_looks: Counter[int] = Counter()  # by step
         self.broken_endpoints: set[str] = set()
         self.back_verdicts: dict[int, bool] = {}  # by step: whether Back undoes its move

@@ -14,7 +14,7 @@ from pagemodel.crawl.lists.batches import Met
 from pagemodel.model._locators import Locator, MaybeLocator, Selector
 from pagemodel.model._templates import Lookup
 from pagemodel.page._document import Conduct, Document, Element, Item, Value
-from pagemodel.page._errors import Hopeless, PageError, SecondLook
+from pagemodel.page._errors import Hopeless, PageError
 from pagemodel.page._page import Reach, View
 from pagemodel.page._urls import absolute
 
@@ -205,11 +205,7 @@ class Cursor:
             self._show(tab)
 
     def ask_for_second_look(self, why: str) -> None:
-        """Has the branch run once more, from a fresh page, unless that has been done."""
-        looked_twice = self.context.looked_twice
-        if looked_twice is not None and self.branch.id not in looked_twice:
-            looked_twice.add(self.branch.id)
-            raise SecondLook(why)
+        self.context.second_looks.ask_for(self.branch.id, why)
 
     async def required(self, locator: MaybeLocator) -> Listing:
         async def found() -> Listing | None:

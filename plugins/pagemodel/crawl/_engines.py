@@ -100,7 +100,16 @@ class Engines:
     async def run(self, branch: Branch) -> Outcome:
         outcome = await self._run(branch)
         self._lately_http = outcome.engine == "http"
+        self._note_first_look(branch, outcome)
         return outcome
+
+    def _note_first_look(self, branch: Branch, outcome: Outcome) -> None:
+        """A page that led on was no mishap, and a crawl's page cannot be taken back by itself."""
+        second_looks = self._context.second_looks
+        proof = second_looks.proof_for(branch.id)
+        if not (outcome.children or "crawl" in (branch.choice or ())):
+            outcome.proof = outcome.proof or proof
+        self.distrusted |= second_looks.doubted
 
     async def _run(self, branch: Branch) -> Outcome:
         if self._engine == "browser":

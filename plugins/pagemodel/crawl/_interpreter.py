@@ -55,6 +55,7 @@ class Interpreter:
         self.views: set[View] = set()
         self.conducts: list[Conduct] = []
         self._tab: Tab | None = None
+        self._branch_id = ""
         self._tries = 0
         self._judged = logins is not None and context.plan.engine == "auto"
         self._drafts: Drafts = {}
@@ -62,6 +63,7 @@ class Interpreter:
     async def run(self, branch: Branch) -> Outcome:
         """Raises `BranchFailed`."""
         outcome = Outcome(Entry(branch, "done"))
+        self._branch_id = branch.id
         self._tries, self._drafts = branch.tries, self.context.sampler.begin(branch.id)
         try:
             await self.advance(Cursor(self, branch.copy(), outcome))
@@ -186,6 +188,7 @@ class Interpreter:
     async def tab(self, branch: Branch) -> Tab:
         if self._tab is None:
             tab = self._tab = await self._tabs.take(branch.route)
+            tab.branch = self._branch_id
             tab.tries, tab.loads, tab.warnings = self._tries, [], []
             if self.context.program.setup:
                 await self._log_in(tab, branch)

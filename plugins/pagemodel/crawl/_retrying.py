@@ -24,7 +24,7 @@ log = logging.getLogger("pagemodel")
 class Retrier:
     def __init__(self, context: Context, engines: Engines) -> None:
         self._context, self._engines = context, engines
-        context.looked_twice = set()
+        context.second_looks.are_possible = True
         self._down_since: float | None = None
         self._no_browser_since: float | None = None
         self._had_browser = False

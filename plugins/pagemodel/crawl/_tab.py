@@ -11,9 +11,10 @@ from pagemodel.crawl._branch import NO_STATE, Move, Place, Route, digest
 from pagemodel.crawl._context import Context
 from pagemodel.crawl._forwarding import past_notices
 from pagemodel.crawl._identity import listing, resolve
+from pagemodel.crawl._specimens import AnswerSpecimen
 from pagemodel.model._locators import Locator
 from pagemodel.page._document import Element, Item, Value
-from pagemodel.page._errors import BadStatus, NotReady, PageError, SecondLook, Unavailable
+from pagemodel.page._errors import BadStatus, NotReady, PageError, Unavailable
 from pagemodel.page._nodes import ancestors
 from pagemodel.page._page import Page, Reach, View
 from pagemodel.page._rows import holders_that_may_hide_rows
@@ -68,7 +69,8 @@ class Tab:
         self.route: Route | None = None  # none while it is not known what the page shows
         self.login: Login | None = None
         self.in_setup = False
-        self.tries = 0  # of the branch that it works for
+        self.branch = ""  # the id of the one that it works for
+        self.tries = 0  # of that branch
         self.loads: list[View] = []  # for that branch
         self.warnings: list[str] = []
         self.last_view: View | None = None
@@ -283,13 +285,15 @@ class Tab:
             self.warnings.append(f"a request for {path} was still open at `timeout`, and was taken for background")
 
     def _judge_answers(self, view: View) -> None:
-        if self.in_setup or self.context.looked_twice is None:
-            return
+        precedents = self.context.usual_answers
         troubled = {trouble.endpoint.partition("?")[0] for trouble in view.troubles}
-        usual = self.context.usual_answers
-        odd = [answer for answer in view.answers if answer.endpoint not in troubled and usual.is_new_and_odd(answer)]
-        if odd:
-            raise SecondLook(f"the page's request {odd[0].endpoint} got an unusual answer: {odd[0]}", view.url)
+        for answer in view.answers:
+            if self.in_setup or not answer.own_site or answer.endpoint in troubled:
+                continue
+            precedents.judge(answer.endpoint, AnswerSpecimen(answer), self.branch)
+            usually_works = not all(usual.has_failed for usual in precedents.usual(answer.endpoint))
+            if answer.has_failed and answer.status < 400 and usually_works:
+                self.warnings.append(f"the pages' request {answer.endpoint} sometimes gives {answer}")
 
     def _judge_troubles(self, view: View) -> None:
         """A failed request for data leaves a placeholder. Only one that never works can be the site's own noise."""

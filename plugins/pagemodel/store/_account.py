@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from pagemodel.crawl._outcome import Failure
 from pagemodel.crawl._plan import Plan
+from pagemodel.crawl._precedents import FIRST_LOOK
 from pagemodel.store._staging import cutoff, ranked, winners
 from pagemodel.store._tables import branches, distrusted, failures, notes
 
@@ -99,6 +100,7 @@ def read_account(connection: sa.Connection, plan: Plan) -> Account:
             account.trusted += count if why == "on trust" else 0
     account.skipped, account.engines = dict(skipped), dict(engines)
     taken_back = sa.select(sa.func.sum(distrusted.c.taken_back)).where(distrusted.c.run == plan.run)
+    taken_back = taken_back.where(~distrusted.c.proof.startswith(FIRST_LOOK))
     account.taken_back = connection.scalar(taken_back) or 0
     broken = _failed(plan, last).where(failures.c.ends_a_list).subquery()
     account.broken_lists = connection.scalar(sa.select(sa.func.count()).select_from(broken)) or 0

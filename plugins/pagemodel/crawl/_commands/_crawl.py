@@ -7,6 +7,7 @@ from pagemodel.crawl._commands._command import Children, Command
 from pagemodel.crawl._commands._links import link_of, short_url
 from pagemodel.crawl._commands._lists import count_new
 from pagemodel.crawl._commands._not_found import check_found
+from pagemodel.crawl._commands._stand_ins import check_usual
 from pagemodel.crawl._commands._upgrade import EVERY_FIELD, note_reread, note_uncovered
 from pagemodel.crawl._commands._values import search
 from pagemodel.crawl._cursor import Cursor, Skipped
@@ -109,6 +110,7 @@ class Crawl(Command[steps.Crawl], shape=steps.Crawl):
             raise
         finally:
             page.check_url = None
+        await check_usual(cursor)
 
 
 async def _links(step: steps.Crawl, cursor: Cursor, level: int) -> list[str]:

@@ -8,6 +8,7 @@ from pagemodel.crawl._commands._command import Children, Command
 from pagemodel.crawl._commands._fragments import routes_in_list, routes_of_page
 from pagemodel.crawl._commands._lists import listed, not_met_yet, only_new
 from pagemodel.crawl._commands._not_found import check_found
+from pagemodel.crawl._commands._stand_ins import check_usual
 from pagemodel.crawl._commands._stories import leads_to_article, open_once, story_of
 from pagemodel.crawl._commands._upgrade import EVERY_FIELD, former_url, note_reread, note_uncovered
 from pagemodel.crawl._commands._values import search
@@ -152,6 +153,7 @@ class Goto(Command[steps.Goto], shape=steps.Goto):
             if refused.reason == "robots.txt" or (from_page and not step.url.startswith("${input")):
                 raise Skipped(refused.reason) from None
             raise
+        await check_usual(cursor)
 
 
 class Follow(Command[steps.Follow], shape=steps.Follow):
@@ -219,4 +221,6 @@ class Follow(Command[steps.Follow], shape=steps.Follow):
                 raise Skipped("dead link") from None
             emit(cursor)
             return []
+        # A paywall is no article, and is skipped as such.
+        await check_usual(cursor, linked_as=None if leads_to_article(cursor.node) else choice["url"])
         return None

@@ -101,6 +101,13 @@ def _shows(document: Document, css: str) -> bool:
     return any(Element(document, node).visible for node in document.tree.css(css))
 
 
+def barrier_in(document: Document) -> str | None:
+    """What the page shows that may keep a visitor out."""
+    if _shows(document, _PASSWORD):
+        return "a login form"
+    return "a robot check" if _shows(document, _CHALLENGE) else None
+
+
 def _is_same_but_for_numbers(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
     """But for a page number, and the words that come with one."""
     shorter, longer = sorted((set(earlier), set(now)), key=len)
@@ -116,15 +123,15 @@ def what_differs(earlier: Look, shown: Shown, *, has_items: bool, has_control: b
     """What the page is, if it is not one of that list's."""
     now = look_of(shown)
     if now.kind != earlier.kind:
-        return f"{_name(shown, now)}, where the list was {earlier.kind.upper()}"
+        return f"{_name(shown)}, where the list was {earlier.kind.upper()}"
     if now.kind == "json":
-        return None if _is_same_json(earlier, now, shown, has_items=has_items) else _name(shown, now)
+        return None if _is_same_json(earlier, now, shown, has_items=has_items) else _name(shown)
     if _is_cut_short(earlier, now, shown):
         return "a page that is cut short"
     if has_control:
         return None
     if now.has_login > earlier.has_login or (now.has_challenge > earlier.has_challenge and not has_items):
-        return _name(shown, now)
+        return _name(shown)
     kept = len(_parts(shown).intersection(earlier.parts))
     is_same_frame = 2 * kept >= len(earlier.parts)
     if has_items:
@@ -134,7 +141,7 @@ def what_differs(earlier: Look, shown: Shown, *, has_items: bool, has_control: b
             earlier.heading, now.heading
         )
         is_own = is_same_frame and (is_same_headline or now.kind == "xml") and (kept > 0 or shown.has_place)
-    return None if is_own else _name(shown, now)
+    return None if is_own else _name(shown)
 
 
 def _is_cut_short(earlier: Look, now: Look, shown: Shown) -> bool:
@@ -157,14 +164,12 @@ def is_same_outline(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
     return 2 * len(names.intersection(now)) >= len(names) > 0
 
 
-def _name(shown: Shown, look: Look) -> str:
+def _name(shown: Shown) -> str:
     document = shown.document
     if document.data is not None:
         return str(Answer("", 200).with_json(document.data.value))
     text = _heading(shown) or document.title or text_of(document.tree.body or document.root.node)
     quote = f" (“{text[:80]}”)" if text else ""
-    if look.has_login:
-        return f"a login form{quote}"
-    if look.has_challenge:
-        return f"a robot check{quote}"
+    if barrier := barrier_in(document):
+        return f"{barrier}{quote}"
     return f"another page{quote}" if text else "a blank page"

@@ -14,12 +14,7 @@ from pagemodel.crawl.lists.strays import Stray, find_stray
 from pagemodel.crawl.lists.turning import Turner
 from pagemodel.model import _steps as steps
 from pagemodel.page._answers import Answer
-from pagemodel.page._errors import (
-    BadStatus,
-    Hopeless,
-    PageError,
-    Unavailable,
-)
+from pagemodel.page._errors import BadStatus, Hopeless, PageError, Unavailable
 
 _STEP = "0.8"  # of a screen, so that two batches of a recycling list overlap
 # At the bottom, a person scrolls up and down again in case the load marker was passed.

@@ -1,0 +1,79 @@
+"""Pages and data answers in the form in which they are compared with their precedents."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from pagemodel.crawl.lists.looks import barrier_in, is_same_outline
+from pagemodel.page._answers import Answer, Form
+from pagemodel.page._document import Document
+from pagemodel.page._outlines import is_error, outline
+
+_TAG = re.compile(r"<([a-z][a-z0-9-]*)")
+_FIRST_CLASS = re.compile(r"""class=["']?([A-Za-z_-]+)""")
+_PARTS_PER_SLIP = 12  # of which a page may lack one and still be of the kind
+
+
+@dataclass
+class AnswerSpecimen:
+    """An answer to a page's own request. A page shows a placeholder for a bad one, and no error."""
+
+    answer: Answer
+
+    @property
+    def has_failed(self) -> bool:
+        return self.answer.has_failed
+
+    def admits(self, other: "AnswerSpecimen", *, strictly: bool) -> bool:
+        known, answer = self.answer, other.answer
+        if (known.status, known.form, known.is_error) != (answer.status, answer.form, answer.is_error):
+            return False
+        if answer.form is not Form.JSON or known.outline == answer.outline:
+            return True
+        return is_same_outline(known.outline, answer.outline)
+
+    def __str__(self) -> str:
+        return f"{self.answer}, from {self.answer.endpoint}"
+
+
+class PageSpecimen:
+    """A page, by its tags and classes or its JSON's keys."""
+
+    def __init__(self, document: Document, model_text: str) -> None:
+        self._model_text = model_text
+        self.url = document.url
+        self.title = document.title
+        if document.data is not None:
+            self.parts = {name.removesuffix("[]") for name in outline(document.data.value)}
+            self.has_failed = is_error(document.data.value)
+        else:
+            markup = document.markup
+            self.parts = {*_TAG.findall(markup), *(f".{name}" for name in set(_FIRST_CLASS.findall(markup)))}
+            self.has_failed = False
+        self.parts.add(f"<{document.kind}>")
+        self.barrier = barrier_in(document)
+
+    def admits(self, other: "PageSpecimen", *, strictly: bool) -> bool:
+        """A kind comes to be known by the parts that all its pages have."""
+        shared = self.parts & other.parts
+        expected = max(self.parts, other.parts, key=len) if strictly else self.parts
+        differing = self.parts ^ other.parts if strictly else self.parts - shared
+        if len(expected - shared) > len(expected) // _PARTS_PER_SLIP:
+            return False
+        if any(part.startswith(".") and part in self._model_text for part in differing):
+            return False  # the model reads there
+        if (self.barrier, self.has_failed) != (other.barrier, other.has_failed):
+            return False
+        self.parts = shared
+        return True
+
+    def stands_in_for(self, url: str, usual: list["PageSpecimen"]) -> bool:
+        """Whether it is a login form or a robot check in place of the page at that URL, and not a part of that page."""
+        if self.barrier is None or all(known.barrier for known in usual):
+            return False
+        was_redirected = urlsplit(url).path.rstrip("/") != urlsplit(self.url).path.rstrip("/")
+        twins = [known for known in usual if known.barrier and known.title == self.title and known.url != self.url]
+        return was_redirected or bool(twins and self.title)
+
+    def __str__(self) -> str:
+        return self.barrier or "a page unlike the others"
