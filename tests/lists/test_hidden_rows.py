@@ -23,6 +23,12 @@ def test_each_scrolls_through_all_rows(serve, crawl):
     assert crawl(EACH_ROW % ("li", NUMBER), serve(virtual())).column("n") == list(range(40))
 
 
+def test_rows_that_are_drawn_now_here_and_now_there(serve, crawl):
+    drifting = virtual()["/"]
+    drifting.body = drifting.body.replace("top:${n * 30}px", "top:${(n - (top > 12)) * 30}px")
+    assert crawl(EACH_ROW % ("li", NUMBER), serve({"/": drifting})).column("n") == list(range(40))
+
+
 def test_and_does_so_on_each_page_of_a_pager(serve, crawl):
     turn = "q('button').onclick = () => { first = 40; box.scrollTop = 0; draw(); q('button').disabled = true }"
     site = serve(virtual(after="<button>Next</button>", script=turn))

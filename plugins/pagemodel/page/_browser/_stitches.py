@@ -11,6 +11,9 @@ from pagemodel.page._browser._snapshots import Report
 from pagemodel.page._document import Document, Element
 
 
+_MOST_DRIFT = 10  # rows, from one window to the next
+
+
 class Spot(NamedTuple):
     """Where a row or a cell was drawn, as windows.js needs it to draw that again."""
 
@@ -20,6 +23,7 @@ class Spot(NamedTuple):
     row_index: int | None
     x: float
     y: float
+    said: str  # the row's text as the page compares it, unless only some of its cells are drawn
     cell: int | None = None
 
 
@@ -47,6 +51,12 @@ class _Row:
     said: str
     whole: _Part
     cells: dict[int, _Part] = field(default_factory=dict)
+    texts: set[str] = field(default_factory=set)  # all that it has said, with whichever columns
+
+
+def squeezed_text(element: Element) -> str:
+    """By which the page knows an element again."""
+    return "".join(element.node.text().split())[:300]
 
 
 def _height(row: _Row) -> float:
@@ -84,6 +94,7 @@ class Stitches:
         self._rows: defaultdict[int, list[_Row]] = defaultdict(list)  # by holder, from the top down
         self._indexed: dict[tuple[int, int], _Row] = {}
         self._windows = 0
+        self._drift = 0.0  # of the last window: what to add to a row's place to have it where it was first seen
 
     @property
     def row_count(self) -> int:
@@ -106,6 +117,7 @@ class Stitches:
         if not window["holders"][0]["rows"]:
             return False
         elements = elements_by_handle(document, self._frame)
+        self._align(window, elements)
         for number, holder in enumerate(window["holders"]):
             for place in holder["rows"]:
                 said = elements[place["handle"]].text
@@ -118,6 +130,7 @@ class Stitches:
         """What is drawn later replaces what was drawn in the same place before, which may have been a placeholder."""
         self._windows += 1
         elements = elements_by_handle(document, self._frame)
+        self._align(window, elements)
         top = window["down"]["at"]
         left = window["across"]["at"] if window["across"] else 0
         for number, holder in enumerate(window["holders"]):
@@ -126,18 +139,48 @@ class Stitches:
                 element = elements[place["handle"]]
                 known = self._same_row(number, place, element.text, taken)
                 if known or new_rows:
-                    spot = Spot(top, left, number, place["index"], place["x"], place["y"])
                     cells = {key: elements[handle] for key, handle in place["cells"]}
-                    taken.add(self._keep(known, element, cells, spot, place["height"]))
+                    said = "" if cells else squeezed_text(element)
+                    spot = Spot(top, left, number, place["index"], place["x"], place["y"], said)
+                    taken.add(self._keep(known, element, cells, spot, place))
 
-    def _keep(self, row: _Row | None, element: Element, cells: dict[int, Element], spot: Spot, height: float) -> _Row:
+    def _align(self, window: Report, elements: dict[int, Element]) -> None:
+        """A list that guesses its rows' heights draws a row now here, now there. What the rows say tells by how much."""
+        places = window["holders"][0]["rows"]
+        texts = [elements[place["handle"]].text for place in places]
+        drifts = {self._drift, 0.0}
+        for place, text in zip(places, texts, strict=True):
+            reach = _MOST_DRIFT * place["height"]
+            near = self._between(0, place["y"] + self._drift - reach, place["y"] + self._drift + reach)
+            drifts.update(row.y - place["y"] for row in near if text in row.texts)
+
+        def fits(drift: float) -> bool:
+            verdicts = []
+            for place, text in zip(places, texts, strict=True):
+                half = place["height"] / 2
+                if there := self._between(0, place["y"] + drift - half, place["y"] + drift + half):
+                    verdicts.append(any(text in row.texts for row in there))
+            return bool(verdicts) and all(verdicts)
+
+        nearest_first = sorted(drifts, key=lambda drift: abs(drift - self._drift))
+        self._drift = next(filter(fits, nearest_first), self._drift)
+
+    def _between(self, holder: int, top: float, bottom: float) -> list[_Row]:
+        rows = self._rows[holder]
+        return rows[bisect_right(rows, top, key=_height) : bisect_left(rows, bottom, key=_height)]
+
+    def _height_of(self, place: Report) -> float:
+        return float(place["y"] + (0 if place["isHeading"] else self._drift))
+
+    def _keep(self, row: _Row | None, element: Element, cells: dict[int, Element], spot: Spot, place: Report) -> _Row:
         cell_holder = next((cell.node.parent.mem_id for cell in cells.values() if cell.node.parent), None)
         whole = _Part(_copy(element.document, element.node, cell_holder), spot, self._windows)
         if row is None:
-            row = _Row(spot.y, height, element.text, whole)
+            row = _Row(self._height_of(place), place["height"], element.text, whole)
             insort(self._rows[spot.holder], row, key=_height)
         row.whole = whole
         row.said = element.text
+        row.texts.add(row.said)
         for key, cell in cells.items():
             row.cells[key] = _Part(_copy(cell.document, cell.node), spot._replace(cell=key), self._windows)
         if spot.row_index is not None:
@@ -147,8 +190,9 @@ class Stitches:
     def _same_row(self, holder: int, place: dict[str, Any], said: str, taken: set[_Row]) -> _Row | None:
         # An index alone proves nothing: it may number a pool of elements.
         indexed = self._indexed.get((holder, place["index"]))
-        y, height, rows = place["y"], place["height"], self._rows[holder]
-        near = rows[bisect_right(rows, y - height + 1, key=_height) : bisect_left(rows, y + height - 1, key=_height)]
+        y = self._height_of(place)
+        height = place["height"]
+        near = self._between(holder, y - height + 1, y + height - 1)
         near = [row for row in near if row not in taken and abs(row.whole.spot.x - place["x"]) <= place["width"] / 2]
         near.sort(key=lambda row: abs(row.y - y))
         if near and abs(near[0].y - y) < 2:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pagemodel.page._browser._browser import Browser
 from pagemodel.page._browser._snapshots import Report
-from pagemodel.page._browser._stitches import whereabouts
+from pagemodel.page._browser._stitches import squeezed_text, whereabouts
 from pagemodel.page._browser._sweep import Sweep
 from pagemodel.page._document import Element
 from pagemodel.page._errors import NotReady
@@ -16,8 +16,7 @@ _DRAWN_AGAIN = {"handle": -1}  # as windows.js knows it
 
 def reference_to(element: Element) -> dict[str, Any]:
     """Enough for the page to find an element of its last snapshot again, even if that was rebuilt since."""
-    text = "".join(element.node.text().split())
-    return {"handle": element.document.handles.get(element.node.mem_id, 0), "text": text[:300]}
+    return {"handle": element.document.handles.get(element.node.mem_id, 0), "text": squeezed_text(element)}
 
 
 class Unroller:

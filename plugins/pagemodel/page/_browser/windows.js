@@ -100,7 +100,9 @@
     if (!across || !rowsOf(holder).length) return false;
     const { first, last } = spanOf(holder, across);
     const hiddenLeft = across.scrollLeft > 0 && first > LEAST_BLANK_COLUMN;
-    return hiddenLeft || across.scrollWidth - last > LEAST_BLANK_COLUMN;
+    // Columns that do not even fill the view are all there.
+    const fillsView = last > across.scrollLeft + across.clientWidth - LEAST_BLANK_COLUMN;
+    return hiddenLeft || (fillsView && across.scrollWidth - last > LEAST_BLANK_COLUMN);
   }
 
   // A script may replace the element that holds the rows, and the new one then stands in its place.
@@ -157,7 +159,7 @@
     const [box, around] = [boxOf(row), boxOf(holder)];
     const y = box.top - (isHeading ? around.top : originY(list.down));
     const x = isSplit(row) ? 0 : box.left - around.left;
-    return { index: indexOf(row), x, y, width: box.width, height: box.height };
+    return { index: indexOf(row), isHeading, x, y, width: box.width, height: box.height };
   }
 
   function readWindow() {
@@ -188,7 +190,10 @@
     // Headings and totals that stay in view take the place of a few rows.
     const slack = extent.pitch * 2;
     if (extent.first > top + slack || extent.last < bottom - slack) return false;
-    return !across || spanOf(holder, across).last > across.scrollLeft + across.clientWidth - LEAST_BLANK_COLUMN;
+    if (!across) return true;
+    // A grid may keep some room after its last column.
+    const right = Math.min(across.scrollLeft + across.clientWidth, across.scrollWidth - across.clientWidth / 2);
+    return spanOf(holder, across).last > right - LEAST_BLANK_COLUMN;
   }
 
   // A busy browser may take long over one frame, so this counts frames and not time. A hidden tab draws none.
@@ -228,7 +233,8 @@
       if (spot.row_index !== null && place.index !== spot.row_index) return Infinity;
       return Math.abs(place.y - spot.y) + Math.abs(place.x - spot.x);
     };
-    const row = holder && rowsOf(holder).sort((a, b) => distance(a) - distance(b))[0];
+    const rows = holder ? rowsOf(holder).filter((row) => tools.says(row, spot.said)) : [];
+    const row = rows.sort((a, b) => distance(a) - distance(b))[0];
     if (!row || distance(row) === Infinity) return false;
     const start = spot.cell === null ? row : cellsOf(row).find((cell) => cellKey(cell, row) === spot.cell);
     const element = path.reduce((outer, place) => outer?.children[place], start);
