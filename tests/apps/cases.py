@@ -20,7 +20,6 @@ class Case:
     rows: list
     model_name: str
     expected: list
-    may_be_red: bool = False
 
     @property
     def model(self):
@@ -58,8 +57,8 @@ CASES = {
     "htmx": Case(htmx, FEW, "htmx", FEW),
     "django-admin": Case(django, MANY, "django-admin", MANY),
     "django-admin-numbered": Case(django, MANY, "django-admin-numbered", MANY),
-    "django-expiry": Case(expiring_django, MANY, "django-admin", MANY, may_be_red=True),
-    "django-expiry-numbered": Case(expiring_django, MANY, "django-admin-numbered", MANY, may_be_red=True),
+    "django-expiry": Case(expiring_django, MANY, "django-admin", MANY),
+    "django-expiry-numbered": Case(expiring_django, MANY, "django-admin-numbered", MANY),
     "django-expiry-logged-out": Case(expiring_django, MANY, "django-admin-logged-out", MANY),
     "django-rest": Case(django, MANY, "django-rest", MANY),
     "flask-admin": Case(flask_admin, FEW, "flask-admin", only(FEW, "name", "city", "price")),

@@ -42,6 +42,22 @@ def test_a_page_that_stops_among_its_items_is_not_the_last(serve, crawl):
     assert "cut short" in crawl(model("next: .next"), serve(broken_at_the_third_page(cut_short)), engine="http").cause
 
 
+def test_a_login_that_expires_within_the_list_is_made_again(serve, crawl):
+    good, logins = paged(lambda page: NEXT * (page < 2))["/"], []
+
+    def log_in(_):
+        logins.append(len(logins))
+        return html("<p>Welcome</p>", headers={"Set-Cookie": f"login={logins[-1]}"})
+
+    def page(visit):
+        has_expired = visit.headers["Cookie"] == "login=0" and visit.query.get("p") == "2"
+        return LOGIN if has_expired else good(visit)
+
+    site = serve({"/": page, "/enter": log_in})
+    with_setup = model("next: .next", f"setup: [{{goto: '{site.url}enter'}}]")
+    assert crawl(with_setup, site).column("n") == list(range(9))
+
+
 def test_empty_names_a_last_page_that_looks_different(serve, crawl):
     site = serve(broken_at_the_third_page(html("<p class=fin>Fin</p>")))
     assert crawl(model("next: .next, empty: .fin"), site, engine="http").column("n") == list(range(6))

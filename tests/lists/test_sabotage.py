@@ -10,27 +10,35 @@ from shops import MISHAPS, Sabotage, Shop
 SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:8").split(":")))
 
 
-def looks_like_a_real_end(shop, sabotage):
-    """What no client could tell from the end of a list that states no count."""
-    if shop.count or not sabotage.lasting or sabotage.target.startswith(("/item", "/price")):
+def is_of_an_item(target):
+    return target.startswith(("/item", "/price"))
+
+
+def cannot_be_told(shop, sabotage):
+    """What no client could tell from the end of a list that states no count, or from an item that has no price."""
+    if not sabotage.lasting:
         return False
-    return False
+    if is_of_an_item(sabotage.target):
+        return shop.has_optional_price and sabotage.mishap in ("apology", "other JSON", "cut short")
+    if sabotage.mishap == "404":
+        return not shop.count and (shop.needs_browser or shop.form.endswith("url"))
+    return sabotage.mishap == "blank" and shop.form == "more fragments" and not shop.count
 
 
 def choose_sabotage(chance, shop, visits):
     targets = [visit.target for visit in visits if visit.path not in ("/robots.txt", "/favicon.ico")]
-    of_the_list = [target for target in targets if not target.startswith(("/item", "/price"))]
+    of_the_list = [target for target in targets if not is_of_an_item(target)]
     while True:
         pool = chance.choice([targets, of_the_list])
         place = chance.randrange(len(pool))
         turn = pool[: place + 1].count(pool[place])
         sabotage = Sabotage(chance.choice(list(MISHAPS)), pool[place], turn, lasting=chance.random() < 0.3)
-        if not looks_like_a_real_end(shop, sabotage):
+        if not cannot_be_told(shop, sabotage):
             return sabotage
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_disturbed_run_is_exact_or_red(serve, crawl, history, seed):
+def test_a_disturbed_run_is_exact_or_red(serve, crawl, history, seed, record_property):
     shop = Shop(seed)
     site = serve(shop.routes)
     calm = crawl(shop.model, site, engine=shop.engine, history=history)
@@ -40,6 +48,14 @@ def test_a_disturbed_run_is_exact_or_red(serve, crawl, history, seed):
     sabotage = choose_sabotage(random.Random(f"mishap {seed}"), shop, site.visits)
     site.routes = sabotage.over(shop.routes)
     disturbed = crawl(shop.model, site, engine=shop.engine, history=history)
-    print("RESULT", "red" if disturbed.faults else "exact", sabotage.lasting, sabotage.mishap)
-    assert disturbed.faults or disturbed.records == shop.records, (sabotage, shop, disturbed.account.lines())
+    if disturbed.faults:
+        record_property("outcome", "red")
+    elif disturbed.records == shop.records:
+        record_property("outcome", "exact")
+    else:
+        # One item that always gives such an answer may just be like that.
+        record_property("outcome", "warned")
+        assert sabotage.lasting and is_of_an_item(sabotage.target), (sabotage, shop, disturbed.account.lines())
+        assert disturbed.account.warnings, (sabotage, shop)
+        return
     assert history.current == stored, (sabotage, shop)

@@ -68,12 +68,12 @@ class PageSpecimen:
         return True
 
     def stands_in_for(self, url: str, usual: list["PageSpecimen"]) -> bool:
-        """Whether it is a login form or a robot check in place of the page at that URL, and not a part of that page."""
-        if self.barrier is None or all(known.barrier for known in usual):
-            return False
-        was_redirected = urlsplit(url).path.rstrip("/") != urlsplit(self.url).path.rstrip("/")
-        twins = [known for known in usual if known.barrier and known.title == self.title and known.url != self.url]
-        return was_redirected or bool(twins and self.title)
+        """Whether its barrier has come in place of the page at that URL, and is not a part of that page."""
+        if urlsplit(url).path.rstrip("/") != urlsplit(self.url).path.rstrip("/"):
+            return True
+        if any(known.barrier and known.title == self.title != "" and known.url != self.url for known in usual):
+            return True
+        return all(2 * len(known.parts & self.parts) < len(known.parts) for known in usual if not known.barrier)
 
     def __str__(self) -> str:
         return self.barrier or "a page unlike the others"

@@ -2,6 +2,8 @@
 
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._specimens import PageSpecimen
+from pagemodel.crawl._tab import LoggedOut
+from pagemodel.crawl.lists.looks import Barrier
 from pagemodel.page._errors import PageError
 
 
@@ -14,5 +16,12 @@ async def check_usual(cursor: Cursor, *, linked_as: str | None = None) -> None:
     source = cursor.node.id, tab.page.engine
     page = PageSpecimen(tab.view.document, cursor.context.model.text)
     precedents.judge(source, page, tab.branch)
-    if linked_as and page.stands_in_for(linked_as, precedents.usual(source)):
-        raise PageError(f"in place of the page came {page}; if the login expires, set `logged_out`")
+    usual = precedents.usual(source)
+    if linked_as is None or page.barrier is None or all(known.barrier for known in usual):
+        return
+    if not page.stands_in_for(linked_as, usual):
+        tab.warnings.append(f"line {cursor.node.step.line}: some pages show {page.barrier}, and were read all the same")
+    elif page.barrier is Barrier.LOGIN and cursor.context.model.setup:
+        raise LoggedOut(f"in place of the page came {page.barrier}, and `setup` did not help")
+    else:
+        raise PageError(f"in place of the page came {page.barrier}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -20,6 +21,13 @@ _MOST_SEARCHED = 2000
 _FOOTER = "footer, [role=contentinfo], #footer"
 _PASSWORD = "input[type=password i]"
 _CHALLENGE = "[name*=captcha i], [class*=captcha i], [id*=captcha i], [src*=captcha i], [data-sitekey]"
+
+
+class Barrier(StrEnum):
+    """What a page shows that may keep a visitor out."""
+
+    LOGIN = "a login form"
+    CHALLENGE = "a robot check"
 
 
 class Look(NamedTuple):
@@ -101,11 +109,12 @@ def _shows(document: Document, css: str) -> bool:
     return any(Element(document, node).visible for node in document.tree.css(css))
 
 
-def barrier_in(document: Document) -> str | None:
-    """What the page shows that may keep a visitor out."""
+def barrier_in(document: Document) -> Barrier | None:
     if _shows(document, _PASSWORD):
-        return "a login form"
-    return "a robot check" if _shows(document, _CHALLENGE) else None
+        return Barrier.LOGIN
+    if _shows(document, _CHALLENGE):
+        return Barrier.CHALLENGE
+    return None
 
 
 def _is_same_but_for_numbers(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:

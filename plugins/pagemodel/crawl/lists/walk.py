@@ -7,11 +7,12 @@ from pagemodel.crawl._commands._fields import Missing, read_field
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._novelty import listed_key
 from pagemodel.crawl._outcome import Entry, Note, NoteKind
+from pagemodel.crawl._tab import LoggedOut
 from pagemodel.crawl.lists import controls, seen, steadiness
 from pagemodel.crawl.lists.controls import Live
 from pagemodel.crawl.lists.counts import Count, Progress, Source, stated_count
-from pagemodel.crawl.lists.endings import ShowsMore, Stop, Stopped, evidence, shortfall
-from pagemodel.crawl.lists.looks import look_of
+from pagemodel.crawl.lists.endings import ForeignAnswer, ShowsMore, Stop, Stopped, evidence, shortfall
+from pagemodel.crawl.lists.looks import Barrier, barrier_in, look_of
 from pagemodel.crawl.lists.position import ListPosition, Unsteady
 from pagemodel.crawl.lists.reading import Reading, read_page
 from pagemodel.crawl.lists.search import Search
@@ -58,9 +59,18 @@ class Walk:
             return await self.search.run()
         except PageError as error:
             if (stop := self._excuse(error)) is None:
+                if self._is_logged_out(error):
+                    raise LoggedOut(str(error), error.url) from None
                 raise
             self.cursor.outcome.rewind(self._start)
             raise Stopped(stop) from None
+
+    def _is_logged_out(self, error: PageError) -> bool:
+        """Whether a login form has come in place of the list, which `setup` may get past again."""
+        view, look = self.cursor.view, self.known.look
+        if not (isinstance(error, ForeignAnswer) and self.cursor.context.model.setup and view and look):
+            return False
+        return barrier_in(view.document) is Barrier.LOGIN and not look.has_login
 
     def _excuse(self, error: PageError) -> Stop | None:
         """How the list stops all the same, where its next page cannot be had."""

@@ -10,7 +10,6 @@ from selectolax.lexbor import LexborNode
 from pagemodel.page._browser._snapshots import Report
 from pagemodel.page._document import Document, Element
 
-
 _MOST_DRIFT = 10  # rows, from one window to the next
 
 
@@ -145,7 +144,7 @@ class Stitches:
                     taken.add(self._keep(known, element, cells, spot, place))
 
     def _align(self, window: Report, elements: dict[int, Element]) -> None:
-        """A list that guesses its rows' heights draws a row now here, now there. What the rows say tells by how much."""
+        """A list that guesses heights draws a row now here, now there. What the rows say tells by how much."""
         places = window["holders"][0]["rows"]
         texts = [elements[place["handle"]].text for place in places]
         drifts = {self._drift, 0.0}
