@@ -35,6 +35,11 @@ def test_and_does_so_on_each_page_of_a_pager(serve, crawl):
     assert crawl(model("next: button"), site).column("n") == list(range(80))
 
 
+def test_a_field_of_all_matches_does_too(serve, crawl):
+    whole = "steps: [{goto: '${input}'}, {extract: {all: {css: li, all: true, type: int}}}]"
+    assert crawl(whole, serve(virtual())).column("all") == [list(range(40))]
+
+
 def test_columns_that_are_not_drawn(serve, crawl):
     row = """const row = (n, left) => [0, 1, 2, 3].map(c => left + c).filter(c => c < 8)
         .map(c => `<i class=c${c} style="position:absolute;left:${c * 100}px;width:100px">${n * 10 + c}</i>`).join('');"""

@@ -101,6 +101,10 @@ class Cursor:
     def lookup(self) -> Lookup:
         return self.context.lookup(self.branch.variables)
 
+    @property
+    def is_inside_an_item(self) -> bool:
+        return any(pick.mark for pick in self.branch.scope)
+
     def set(self, values: dict[str, Any], *, fields: bool = False) -> None:
         branch = self.branch
         branch.variables = branch.variables | values

@@ -4,9 +4,28 @@ from typing import Any
 
 from pagemodel.crawl._commands._command import Command
 from pagemodel.crawl._commands._fields import Missing, read_field, warn
+from pagemodel.crawl._commands._upgrade import note_reread
 from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.model import _steps as steps
+from pagemodel.model._locators import FieldSpec
+from pagemodel.page._document import Item
 from pagemodel.page._errors import NotReady, PageError
+from pagemodel.page._page import Reach
+
+
+async def _draw_all_matches(name: str, spec: FieldSpec, cursor: Cursor) -> None:
+    """A list on the page may draw only the matches that are in view."""
+
+    async def matches() -> list[Item]:
+        return (await cursor.matches(spec)).items
+
+    if "${" in str(spec.css) or not await matches():
+        return  # its selector may need the fields before it
+    await cursor.unroll(matches, Reach.WHOLE)
+    await check_all_drawn(cursor, await matches(), partial=False)
+    if cursor.view and cursor.view.stitched:
+        note_reread(name, cursor)
 
 
 class Extract(Command[steps.Extract], shape=steps.Extract):
@@ -28,6 +47,9 @@ class Extract(Command[steps.Extract], shape=steps.Extract):
                     return None
             return values
 
+        for name, spec in step.fields.items():
+            if spec.all and spec.css and not (step.within or spec.within or cursor.is_inside_an_item):
+                await _draw_all_matches(name, spec, cursor)
         values = await read()
         if values is None and branch.route is not None:
             longest = max(timeout or cursor.timeout, *(spec.timeout or 0 for spec in step.fields.values()))

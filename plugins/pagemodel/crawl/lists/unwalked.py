@@ -15,8 +15,7 @@ PAGES_LOOKED_AT = 50  # for each step: one warning is enough, and most lists nee
 
 async def warn_of_more(cursor: Cursor, matches: Sequence[Item]) -> None:
     looks = cursor.context.unwalked_looks
-    is_inside_an_item = any(pick.mark for pick in cursor.branch.scope)
-    if is_inside_an_item or len(matches) < 2 or looks[cursor.node.id] >= PAGES_LOOKED_AT:
+    if cursor.is_inside_an_item or len(matches) < 2 or looks[cursor.node.id] >= PAGES_LOOKED_AT:
         return
     looks[cursor.node.id] += 1
     shown = shown_items(await cursor.document(), matches, None)
