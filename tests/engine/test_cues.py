@@ -19,6 +19,7 @@ SCRIPTS = {
     "a tag": ("q('shop-badge')", "<p>", "<p><i>", "<p><shop-badge>"),
     "an absence": ("if (!q('#buy'))", "<p id=buy>", "<p id=buy><i>", "<p>"),
     "a text": ("q('.left').innerText == 'none'", "<p class=left>a few", "<p class=left>lots", "<p class=left>none"),
+    "a count": ("all('.offer').length > 2", *("<p class=offer>" * n for n in (3, 5, 1))),
     "a date": ("new Date(el.dataset.ends)", *(f"<p data-ends={year}-01-02>" for year in (2098, 2099, 2001))),
     "two amounts": ("d.price < d.was", *(f"<p data-price={now} data-was=50>" for now in (60, 70, 40))),
     "inline data": ("if (!item.stock)", *(f'<script>item = {{"stock": {n}}}</script>' for n in (5, 8, 0))),

@@ -79,6 +79,13 @@ def test_real_pages_that_are_odd_or_speak_of_missing_ones_are_records(serve, cra
     ]
 
 
+def test_a_look_up_may_find_nothing_but_does_not_read_the_notice(serve, crawl):
+    urls = [f"{site.url}item/{n}" for site in [shop(serve, {1: "<h1>Product not found</h1>"})] for n in range(2)]
+    model = 'retries: 0\nsteps:\n- goto: "${input}"\n- extract: {value: {css: CSS, optional: true}}'
+    assert crawl(model.replace("CSS", ".price"), *urls, engine="http").column("value") == ["5", None]
+    assert "`when`" in crawl(model.replace("CSS", "h1"), *urls, engine="http").cause
+
+
 def test_a_model_that_provides_for_missing_pages_decides_itself(serve, crawl):
     model = STRICT.replace("  - extract", "  - when: .price\n  - extract")
     assert crawl(model, shop(serve, {0: "<h1>Page not found</h1>"}, 3), engine="http").column("title") == titles([1, 2])

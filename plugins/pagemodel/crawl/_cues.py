@@ -12,6 +12,8 @@ from html import unescape
 from itertools import pairwise
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from pagemodel.page._document import Document
 
 _NEAR = 300  # characters around a name, in which a script is taken to say what it compares that with
@@ -22,6 +24,7 @@ _SWITCHES = frozenset(("", "true", "false", "null", "yes", "no", "on", "off"))
 
 _WORD = re.compile(r"[^\W\d][\w-]*")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _STRING = re.compile(r"""(?=(["'`/])([^"'`/\n]{1,40})\1)""")
 _DATUM = re.compile(
     r"""["']?\b([a-zA-Z_]\w*+)["']?\s*[:=]\s*("[^"\n]*"|'[^'\n]*'|-?\d[\d.]*|true|false|null|\[\s*\])"""
@@ -78,11 +81,10 @@ class Vocabulary:
     def cues(self, document: Document) -> set[str]:
         if not self._mentions and not self._is_partial:
             return set()
-        tags = [self._tag(text) for text in set(_START_TAG.findall(document.tree.html or ""))]
+        tags = list(map(self._tag, set(_START_TAG.findall(document.tree.html or ""))))
         cues = {tag.cue for tag in tags}
         for stem, selector in {name for tag in tags for name in tag.names}:
-            texts = {node.text().strip() for node in document.tree.css(selector)}
-            cues.update(f"{stem} says {self._looks(stem, text)}" for text in texts if len(text) <= _LONGEST_VALUE)
+            cues.update(self._in_elements(stem, document.tree.css(selector)))
         cues.update(self._in_data(document))
         if "location" in self._mentions:
             address = document.url.partition("://")[2].partition("/")[2]
@@ -91,6 +93,14 @@ class Vocabulary:
 
     def _names(self, stem: str) -> bool:
         return self._is_partial or stem in self._mentions
+
+    def _in_elements(self, stem: str, nodes: list[LexborNode]) -> Iterator[str]:
+        yield f"{stem} times {self._looks(stem, str(len(nodes)))}"
+        for text in {node.text().strip() for node in nodes}:
+            if len(text) <= _LONGEST_VALUE:
+                yield f"{stem} says {self._looks(stem, text)}"
+            else:
+                yield f"{stem} is as long as {self._looks(stem, str(len(text)))}"
 
     def _in_data(self, document: Document) -> Iterator[str]:
         for script in document.tree.css("script:not([src])"):
@@ -130,7 +140,7 @@ class Vocabulary:
             return f"past {moment[0] < now} {moment[0] == now}"
         numbers, texts = self._literals(stem)
         looks: list[object] = [text for text in texts if text == value or (len(text) > 1 and text in value)]
-        if number := _NUMBER.search(value):
+        if number := _NUMBER.search(_THOUSANDS.sub("", value)):
             looks += [bisect_left(numbers, float(number[0])), bisect_right(numbers, float(number[0]))]
         return str(looks)
 

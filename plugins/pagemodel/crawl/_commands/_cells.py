@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pagemodel.crawl._commands._upgrade import note_field, note_page, note_reread
+from pagemodel.crawl._commands._upgrade import note_field, note_reread
 from pagemodel.crawl._commands._values import Raw, typed
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._likeness import styles_in
@@ -16,7 +16,6 @@ _AS_TEXT = Typed()
 
 def read_cell(name: str, cell: Element, cursor: Cursor, column: Typed = _AS_TEXT) -> Any:
     """The value that a cell displays, which may be `ABSENT`."""
-    note_page(cursor)
     if cell.document.hidden is None:
         cursor.runner.styled.update(styles_in(cell))
     if is_bare(cell):
@@ -25,7 +24,7 @@ def read_cell(name: str, cell: Element, cursor: Cursor, column: Typed = _AS_TEXT
         runs = runs_in_cell(cell)
         raw = Raw(joined(runs), runs)
     value = typed(name, raw, column, cell, cursor)
-    note_field(name, column, cell, raw, value, cursor, is_text=True)
+    note_field(name, column, cell, raw, value, cursor, is_as_shown=bool(raw.runs))
     return value
 
 

@@ -8,7 +8,7 @@ from pagemodel.crawl._commands._links import link_of, short_url
 from pagemodel.crawl._commands._lists import count_new
 from pagemodel.crawl._commands._not_found import check_found
 from pagemodel.crawl._commands._stand_ins import check_usual
-from pagemodel.crawl._commands._upgrade import EVERY_FIELD, note_reread, note_uncovered
+from pagemodel.crawl._commands._upgrade import EVERY_FIELD, former_url, note_reread, note_uncovered
 from pagemodel.crawl._commands._values import search
 from pagemodel.crawl._cursor import Cursor, Skipped
 from pagemodel.crawl._novelty import RETRYING, seen_key
@@ -16,7 +16,7 @@ from pagemodel.crawl._outcome import Entry, Note
 from pagemodel.model import _steps as steps
 from pagemodel.model._locators import Locator
 from pagemodel.page._errors import BadStatus, NotAPage, PageError, Refused
-from pagemodel.page._urls import in_utf_8, is_web, without_anchor
+from pagemodel.page._urls import is_web, without_anchor
 
 _LINKS = Locator.of_css("a[href], area[href]")
 _XML_LINKS = Locator.of_css("loc, link")
@@ -131,7 +131,7 @@ async def _queue(
 ) -> None:
     assert source.choice is not None
     crawl = source.choice["crawl"]
-    charset = (await cursor.document()).charset
+    page = (await cursor.document()).root
     last_level = [seen_key(url) for url, path in links if step.only_new and len(path) == step.depth]
     seen = await cursor.context.seen(last_level) if last_level else set()
     for url, path in links:
@@ -140,7 +140,7 @@ async def _queue(
         child.labels = (*crawl["labels"], cursor.context.secrets.redact(short_url(url)))
         child.choice = {"url": url, "path": path, "crawl": crawl, **marks}
         child.choice["wanted"] = marks.get("wanted") or _wanted(step, url)
-        if not charset.startswith("utf") and (former := in_utf_8(url, charset)) not in (None, url):
+        if (former := former_url(url, page)) != url:
             child.choice["formerly"] = former  # as format version 1 spelled a link in a legacy charset
             note_reread(EVERY_FIELD, cursor)
         child.url, child.state, child.scope, child.tries = cursor.branch.url, cursor.branch.state, (), 0

@@ -4,7 +4,7 @@ from typing import Any
 
 from pagemodel.crawl._commands._command import Command
 from pagemodel.crawl._commands._fields import Missing, read_field, warn
-from pagemodel.crawl._commands._upgrade import note_reread
+from pagemodel.crawl._commands._upgrade import note_page, note_reread
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.model import _steps as steps
@@ -56,6 +56,7 @@ class Extract(Command[steps.Extract], shape=steps.Extract):
             values = await cursor.until(read, longest)
         if values is None:
             raise PageError(problem)
+        note_page(cursor)
         cursor.set(values, fields=True)
         # The URL and constants differ, or don't, whatever the page holds.
         if on_page := [

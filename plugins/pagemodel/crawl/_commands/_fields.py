@@ -3,7 +3,7 @@
 from typing import Any
 
 from pagemodel.crawl._commands._files import stored
-from pagemodel.crawl._commands._upgrade import note_field, note_matches, note_page
+from pagemodel.crawl._commands._upgrade import note_field, note_matches
 from pagemodel.crawl._commands._values import ABSENT, Raw, is_numeric, typed
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._identity import listing
@@ -41,7 +41,6 @@ def warn(text: str, cursor: Cursor) -> None:
 async def read_field(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None = None) -> Any:
     """`parent` is the scope of a field that names none itself. Raises `Missing`."""
     items = await _matches(name, spec, cursor, parent)
-    note_page(cursor)
     if items and isinstance(items[0], Element):
         cursor.runner.note_element(name, items[0])
     if spec.all:
@@ -74,7 +73,8 @@ async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document 
         items = locate(scope, selector)
     if len(items) > 1 and not spec.all:
         items = [foremost(items)]
-    note_matches(name, spec, items, former_matches(scope, selector), cursor)
+    if (former := former_matches(scope, selector)) is not None:
+        note_matches(name, spec, items, former, cursor)
     return items
 
 
@@ -134,9 +134,15 @@ async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor) -> Any:
         return ABSENT
     raw = Raw(read, _markup_of(item, spec))
     value = typed(name, raw, spec, item, cursor)
-    is_text = isinstance(item, Element) and not spec.attr and spec.get in (None, "text") and item.node.tag != "script"
-    note_field(name, spec, item, raw, value, cursor, is_text=is_text)
+    note_field(name, spec, item, raw, value, cursor, is_as_shown=_is_as_shown(item, spec))
     return value
+
+
+def _is_as_shown(item: Item, spec: FieldSpec) -> bool:
+    """Whether an element's text is read, and may be other than that of its markup."""
+    if not isinstance(item, Element) or not (spec.label or item.document.has_components):
+        return False
+    return not spec.attr and spec.get in (None, "text") and item.node.tag != "script"
 
 
 def _markup_of(item: Item, spec: FieldSpec) -> list[Run]:

@@ -7,7 +7,7 @@ from pagemodel.crawl._branch import LINK_TEXT, Branch, digest
 from pagemodel.crawl._commands._command import Children, Command
 from pagemodel.crawl._commands._fragments import routes_in_list, routes_of_page
 from pagemodel.crawl._commands._lists import listed, not_met_yet, only_new
-from pagemodel.crawl._commands._not_found import check_found
+from pagemodel.crawl._commands._not_found import check_found, check_not_a_notice
 from pagemodel.crawl._commands._stand_ins import check_usual
 from pagemodel.crawl._commands._stories import leads_to_article, open_once, story_of
 from pagemodel.crawl._commands._upgrade import EVERY_FIELD, former_url, note_reread, note_uncovered
@@ -153,6 +153,7 @@ class Goto(Command[steps.Goto], shape=steps.Goto):
             if refused.reason == "robots.txt" or (from_page and not step.url.startswith("${input")):
                 raise Skipped(refused.reason) from None
             raise
+        await check_not_a_notice(url, cursor)
         await check_usual(cursor)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from pagemodel.crawl._branch import Branch, Mark, digest
+from pagemodel.crawl._commands._upgrade import note_page
 from pagemodel.crawl._cursor import Cursor, NothingListed
 from pagemodel.crawl._identity import Listing
 from pagemodel.crawl._novelty import listed_key, retried_key
@@ -40,6 +41,7 @@ async def listed(
     await _wait_for_choices(step, cursor, choices_in, what, is_later_page=page is not None and page.later)
     await cursor.unroll(items, Reach.WINDOW if page and page.scrolls else Reach.WHOLE)
     choices = choices_in(await cursor.matches(step))
+    note_page(cursor)
     await check_all_drawn(cursor, await items(), partial=step.partial)
     if page:
         page.document = await cursor.document()

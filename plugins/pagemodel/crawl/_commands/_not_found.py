@@ -68,12 +68,11 @@ async def check_found(url: str, link_text: str, cursor: Cursor) -> None:
     is_rendered = document.hidden is not None
     siblings = cursor.context.siblings.setdefault((cursor.node.id, is_rendered), Siblings())
     heading = _heading(document)
-    promise = " ".join(_WORD.findall(f"{link_text} {unquote(url.partition('://')[2].partition('/')[2])}".lower()))
+    promise = _promise_of(url, link_text)
     is_as_linked = not set(promise.split()).isdisjoint(_WORD.findall(heading.lower()))
     traits = _traits(document, is_as_linked=is_as_linked)
     is_odd = siblings.count >= _SIBLINGS and not siblings.traits <= traits
-    # An article may well have such a title, but then its link says so.
-    says_so = _is_notice(heading) and not _NOT_FOUND.search(promise) and not ("404" in heading and "404" in promise)
+    says_so = _says_so(heading, promise)
     is_missing = says_so and _is_only_a_notice(heading, reading_of(document, cursor))
     if not is_missing and (says_so or is_odd):
         missing = await _missing_page(url, siblings, cursor)
@@ -84,6 +83,27 @@ async def check_found(url: str, link_text: str, cursor: Cursor) -> None:
         raise PageError("the page says that it is not found, but its scripts may yet draw it", url)
     else:
         raise NotFound(heading, url)
+
+
+async def check_not_a_notice(url: str, cursor: Cursor) -> None:
+    """For a page that the model names itself. A look-up may find nothing, but must not read that notice as a value."""
+    document = await cursor.document()
+    if document.kind != "html" or not _says_so(heading := _heading(document), _promise_of(url, "")):
+        return
+    reading = reading_of(document, cursor)
+    is_read = any(heading in said for said in reading.values())
+    if is_read and _is_only_a_notice(heading, reading) and not _model_decides(cursor.node.next):
+        raise PageError(f"the page says “{heading}”; to pass over such pages, ask with `when` for a part of the others")
+
+
+def _promise_of(url: str, link_text: str) -> str:
+    """The words of a link."""
+    return " ".join(_WORD.findall(f"{link_text} {unquote(url.partition('://')[2].partition('/')[2])}".lower()))
+
+
+def _says_so(heading: str, promise: str) -> bool:
+    """An article may well have such a title, but then its link says so."""
+    return _is_notice(heading) and not _NOT_FOUND.search(promise) and not ("404" in heading and "404" in promise)
 
 
 def _model_decides(node: Node | None) -> bool:

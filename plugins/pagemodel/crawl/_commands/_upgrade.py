@@ -52,31 +52,31 @@ def note_page(cursor: Cursor) -> None:
         note_uncovered(cursor)
 
 
-def note_matches(name: str, spec: FieldSpec, items: list[Item], former: list[Item] | None, cursor: Cursor) -> None:
+def note_matches(name: str, spec: FieldSpec, items: list[Item], former: list[Item], cursor: Cursor) -> None:
     """Whether a field's locator finds something else."""
-    if former is None:
-        return
     count = None if spec.all else 1
     if [_said(item, spec) for item in items[:count]] != [_said(item, spec) for item in former[:count]]:
         note_reread(name, cursor)
 
 
-def note_field(name: str, spec: Typed, item: Item, raw: Raw, value: Any, cursor: Cursor, *, is_text: bool) -> None:
-    """Whether the same match gives another value. `is_text`: whether that is read from the element's text."""
+def note_field(name: str, spec: Typed, item: Item, raw: Raw, value: Any, cursor: Cursor, *, is_as_shown: bool) -> None:
+    """Whether the same match gives another value. `is_as_shown`: it is a text that need not be the markup's."""
     parts = [item] if isinstance(item, Element) else item.parts
-    former = item.text if is_text and isinstance(item, Element) else raw.value
+    former = item.text if is_as_shown and isinstance(item, Element) else raw.value
     may_differ = bool(raw.runs) or former != raw.value
     was_otherwise = may_differ and value != _former_value(former, spec, item, cursor)
     was_otherwise |= spec.type == "datetime" and names_the_hour_in_words(str(raw.value))
     for part in parts:
-        was_otherwise |= _came_late(part) or _is_local_time(raw, spec, part) or is_spelled_anew(value, part)
+        was_otherwise |= is_spelled_anew(value, part)
+        if part.document.hidden is not None:
+            was_otherwise |= _came_late(part) or _is_local_time(raw, spec, part)
     if was_otherwise:
         note_reread(name, cursor)
 
 
 def is_spelled_anew(url: Any, link: Element) -> bool:
     """Whether it is a URL that has the link's letters in the page's charset, and not in UTF-8."""
-    if link.document.charset.startswith("utf") or not isinstance(url, str) or not is_web(url):
+    if not isinstance(url, str) or "%" not in url or link.document.charset.startswith("utf") or not is_web(url):
         return False
     escapes = _ESCAPED_LETTERS.findall(url.partition("?")[2].partition("#")[0])
     return any(escape not in link.markup for escape in escapes)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pagemodel.crawl._branch import digest
 from pagemodel.crawl._commands._command import Command
+from pagemodel.crawl._commands._upgrade import note_page
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._outcome import Record
 from pagemodel.crawl._stand_ins import refuse_stand_in
@@ -31,6 +32,7 @@ def emit(cursor: Cursor, names: tuple[str, ...] | None = None) -> None:
     branch = cursor.branch
     data = {name: branch.variables.get(name) for name in names or branch.fields}
     refuse_stand_in("the record", data, cursor)
+    note_page(cursor)
     key = None if cursor.nested else _key(data, cursor.context.model.key)
     cursor.outcome.records.append(Record(branch.id, branch.yields, branch.order, key, data))
     branch.yields += 1

@@ -71,7 +71,10 @@ async def settle(browser: Browser, habits: Habits, timeout: float) -> Settled | 
         if not late:
             traffic.settled()
         by_path = {tuple(report["path"]): (frame, report) for frame, report in zip(frames, inner, strict=True)}
-        return Settled(page, by_path, traffic.give_up(timeout) if late else [])
+        unanswered = traffic.give_up(timeout) if late else []
+        if any("batches" in report["clocks"] for report in reports):
+            unanswered.append("a socket's batches")
+        return Settled(page, by_path, unanswered)
 
 
 def _check(reports: list[Report], timeout: float) -> None:
