@@ -2,7 +2,8 @@
 
 import pytest
 
-from pagemodel.crawl._cues import Vocabulary
+from pagemodel.crawl._cues import CueReader
+from pagemodel.crawl._vocabulary import Vocabulary
 from pagemodel.page._parsing import parse_html
 
 # A script, two pages that it treats alike, and one that it may not.
@@ -29,7 +30,7 @@ SCRIPTS = {
 @pytest.mark.parametrize(("script", "usual", "alike", "odd"), SCRIPTS.values(), ids=SCRIPTS)
 def test_pages_differ_by_what_the_script_names(script, usual, alike, odd):
     def cues(markup):
-        return Vocabulary([script], []).cues(parse_html("http://shop.example/", markup))
+        return CueReader(Vocabulary([script], [])).cues(parse_html("http://shop.example/", markup))
 
     assert cues(usual) == cues(alike)
     assert cues(usual) != cues(odd)

@@ -2,11 +2,13 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 from pagemodel.crawl._context import Context
-from pagemodel.crawl._cues import Vocabulary
+from pagemodel.crawl._cues import Cue, CueReader
 from pagemodel.crawl._likeness import inline_code
+from pagemodel.crawl._vocabulary import Vocabulary
 from pagemodel.page._client import Client
 from pagemodel.page._document import Conduct
 from pagemodel.page._errors import PageError
@@ -14,6 +16,7 @@ from pagemodel.page._page import View
 from pagemodel.page._urls import is_web, site_of
 
 _MOST_SCRIPTS = 60  # that are read for one kind of page
+_MOST_SURPRISES = 6  # after which a subject is taken to vary freely, as the text of a headline does
 _TOKEN = re.compile(r"[^\W_]+")
 
 
@@ -51,15 +54,18 @@ class Scripts:
         self._sources = sources
         self._learning = asyncio.Lock()
         self._linked: dict[str, str | None] = {}  # by URL without its query
-        self._vocabulary: Vocabulary | None = None
-        self._known: set[str] = set()  # the cues of any confirmed page
-        self._common: set[str] | None = None  # and of all of them
+        self._reader: CueReader | None = None
+        self._known: set[Cue] = set()  # the cues of any confirmed page
+        self._common: set[Cue] | None = None  # and of all of them
+        self._surprises: Counter[str] = Counter()  # by subject: the confirmed pages on which it looked new
         self._asked: set[str] = set()  # the words in the first page's requests for data
 
     def are_proven_on(self, pages: Collection[View]) -> bool:
         """Whether these pages give the scripts no cue, and lack none, that could make them act otherwise."""
-        cues = self._cues(pages)
-        return self._common is not None and self._common <= cues <= self._known
+        if self._common is None:
+            return False
+        subjects = self._surprising(self._cues(pages))
+        return all(self._surprises[subject] >= _MOST_SURPRISES for subject in subjects)
 
     async def confirm(self, pages: Collection[View], conducts: Iterable[Conduct]) -> None:
         """A browser gave the results that HTTP gave on these pages."""
@@ -69,9 +75,10 @@ class Scripts:
             new = sorted(loaded.keys() - self._linked.keys())[: _MOST_SCRIPTS - len(self._linked)]
             texts = await asyncio.gather(*(self._sources.read(loaded[name], page) for name in new))
             self._linked.update(zip(new, texts, strict=True))
-            if new or self._vocabulary is None:
+            if new or self._reader is None:
                 self._learn_names(pages)
         cues = self._cues(pages)
+        self._surprises.update(self._surprising(cues))
         self._known |= cues
         self._common = cues if self._common is None else self._common & cues
 
@@ -88,8 +95,13 @@ class Scripts:
         linked = [text for text in self._linked.values() if text]
         inline = [code for page in pages for code in inline_code(page.document)]
         is_partial = None in self._linked.values() or len(self._linked) == _MOST_SCRIPTS
-        self._vocabulary = Vocabulary(linked, inline, is_partial=is_partial)
+        self._reader = CueReader(Vocabulary(linked, inline, is_partial=is_partial))
 
-    def _cues(self, pages: Collection[View]) -> set[str]:
-        vocabulary = self._vocabulary
-        return {cue for page in pages for cue in vocabulary.cues(page.document)} if vocabulary else set()
+    def _cues(self, pages: Collection[View]) -> set[Cue]:
+        assert self._reader is not None
+        return {cue for page in pages for cue in self._reader.cues(page.document)}
+
+    def _surprising(self, cues: set[Cue]) -> set[str]:
+        new = cues - self._known
+        lacking = (self._common or set()) - cues
+        return {cue.subject for cue in new | lacking}

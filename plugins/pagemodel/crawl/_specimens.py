@@ -9,8 +9,7 @@ from pagemodel.page._answers import Answer, Form
 from pagemodel.page._document import Document
 from pagemodel.page._outlines import is_error, outline
 
-_TAG = re.compile(r"<([a-z][a-z0-9-]*)")
-_FIRST_CLASS = re.compile(r"""class=["']?([A-Za-z_-]+)""")
+_NAME = re.compile(r"[A-Za-z_-]*")  # up to the number that a class may have
 _PARTS_PER_SLIP = 12  # of which a page may lack one and still be of the kind
 
 
@@ -47,8 +46,9 @@ class PageSpecimen:
             self.parts = {name.removesuffix("[]") for name in outline(document.data.value)}
             self.has_failed = is_error(document.data.value)
         else:
-            markup = document.markup
-            self.parts = {*_TAG.findall(markup), *(f".{name}" for name in set(_FIRST_CLASS.findall(markup)))}
+            names = document.markup_names
+            first_classes = {_NAME.findall(classes[0])[0] for classes in names.class_lists if classes}
+            self.parts = names.tags | {f".{name}" for name in first_classes if name}
             self.has_failed = False
         self.parts.add(f"<{document.kind}>")
         self.barrier = barrier_in(document)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pagemodel.page._markup_names import MarkupNames
 from pagemodel.page._urls import absolute
 from pagemodel.page._xml_names import XmlNames
 
@@ -136,6 +137,10 @@ class Document:
     @property
     def markup(self) -> str:
         return self.source if self.source is not None else self.tree.html or ""
+
+    @cached_property
+    def markup_names(self) -> MarkupNames:
+        return MarkupNames(self.markup)
 
 
 @dataclass(slots=True, eq=False)

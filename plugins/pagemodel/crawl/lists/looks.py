@@ -110,9 +110,10 @@ def _shows(document: Document, css: str) -> bool:
 
 
 def barrier_in(document: Document) -> Barrier | None:
-    if _shows(document, _PASSWORD):
+    markup = document.markup.lower()  # far quicker to search than the tree
+    if "password" in markup and _shows(document, _PASSWORD):
         return Barrier.LOGIN
-    if _shows(document, _CHALLENGE):
+    if ("captcha" in markup or "data-sitekey" in markup) and _shows(document, _CHALLENGE):
         return Barrier.CHALLENGE
     return None
 

@@ -1,0 +1,103 @@
+"""The names by which a page's scripts can reach its elements and data, and what they may compare those with."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+DATUM = re.compile(r"""["']?\b([a-zA-Z_]\w*+)["']?\s*[:=]\s*("[^"\n]*"|'[^'\n]*'|-?\d[\d.]*|true|false|null|\[\s*\])""")
+NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
+_WORD = re.compile(r"[^\W\d][\w-]*")
+
+_NEAR = 300  # characters around a name, in which a script is taken to say what it does with that
+_SHORT_SCRIPT = 3000  # characters, all of which are near
+_MOST_MENTIONS = 20
+
+_STRING = re.compile(r"""(?=(["'`/])([^"'`/\n]{1,40})\1)""")
+_COMMENT = re.compile(r"^[ \t]*(?://.*|/\*(?s:.*?)\*/)", re.MULTILINE)
+_SELECTOR = re.compile(
+    r"""(?=(?<![\w)\]"'])(["'`])([\w\s>,*:(-]{0,80}[.#\[](?:(?!\1)[\w\s>,*:().#\[\]=^$~+"'-]){1,200})\1)"""
+)
+_CLASS_IN_SELECTOR = re.compile(r"\.([^\W\d][\w-]*)")
+_ID_IN_SELECTOR = re.compile(r"#([^\W\d][\w-]*)")
+_ATTRIBUTE_IN_SELECTOR = re.compile(r"""\[([a-z][\w-]*)(?:=["']?([\w-]+)["']?)?\]""")
+_CLASS_ASKED_FOR = re.compile(r"""(?:ByClassName|contains|hasClass|className\W{1,5}(?:\w+\()?)\(?\s*["'`/]([\w-]+)""")
+_ID_ASKED_FOR = re.compile(r"""ById\(\s*["'`]([\w-]+)""")
+_ID_AS_GLOBAL = re.compile(r"\b(?<![.$])(\w{4,})\.(?:textContent|innerText|classList)")
+_NAME_IN_A_CONSTANT = re.compile(r"""["'`]([a-z][a-z\d]*(?:-|__)[\w-]+)["'`]""")
+_TAG_ASKED_FOR = re.compile(
+    r"""(?:Selector(?:All)?|TagName|\$|jQuery|find|define)\(\s*["'`](?:[^"'`\n]*[ >])?([a-z][a-z\d-]*)["'`]"""
+)
+_READS_TEXT = re.compile(r"\.(?:text|html)\(\)|\.(?:textContent|innerText|innerHTML)\b(?!\s*\+?=[^=])")
+_COUNTS = re.compile(r"\.length\s*[<>=!]+\s*([1-9]\d*)")
+
+
+def stem_of(name: str) -> str:
+    """What `data-in-stock`, `inStock` and `in_stock-3` have in common."""
+    return re.sub(r"[\d_-]", "", name.lower().removeprefix("data-"))
+
+
+class Use(NamedTuple):
+    """What the code near a name does."""
+
+    numbers: list[float]  # sorted, which a value may be compared with
+    texts: list[str]  # likewise
+    counts: list[int]  # sorted, which a number of elements may be compared with
+    reads_text: bool
+
+
+class Vocabulary:
+    """The names in a page's scripts. With `is_partial`, some could not be read, and every name of data counts."""
+
+    def __init__(self, linked: list[str], inline: list[str], *, is_partial: bool = False) -> None:
+        self.tags: set[str] = set()
+        self.classes: set[str] = set()
+        self.ids: set[str] = set()
+        self.attributes: set[tuple[str, str]] = set()  # that their selectors test, each with its value or none
+        self.use_of = lru_cache(maxsize=None)(self._read_use)
+        self._is_partial = is_partial
+        self._mentions: dict[str, list[tuple[str, int]]] = {}
+        for source in linked:
+            code = _COMMENT.sub("", source)
+            self._learn(code, code)
+        for code in inline:
+            without_data = DATUM.sub(lambda datum: " " * len(datum[0]), code)
+            self._learn(without_data, code)
+
+    def mentions(self, stem: str) -> bool:
+        return stem in self._mentions
+
+    def may_read(self, stem: str) -> bool:
+        """Whether they may read a `data-` attribute or a key of inline data."""
+        return self._is_partial or self.mentions(stem)
+
+    def _learn(self, code: str, with_data: str) -> None:
+        constants = _NAME_IN_A_CONSTANT.findall(code)
+        selectors = " ".join(selector for _, selector in _SELECTOR.findall(code))
+        self.tags.update(constants, _TAG_ASKED_FOR.findall(code))
+        self.classes.update(constants, _CLASS_ASKED_FOR.findall(code), _CLASS_IN_SELECTOR.findall(selectors))
+        self.ids.update(constants, _ID_ASKED_FOR.findall(code), _ID_IN_SELECTOR.findall(selectors))
+        self.ids.update(_ID_AS_GLOBAL.findall(code))
+        self.attributes.update(_ATTRIBUTE_IN_SELECTOR.findall(selectors))
+        places: dict[str, list[int]] = {}
+        for word in _WORD.finditer(code):
+            places.setdefault(word[0], []).append(word.start())
+        for name, starts in places.items():
+            mentions = self._mentions.setdefault(stem_of(name), [])
+            mentions += [(with_data, start) for start in starts[:_MOST_MENTIONS]]
+
+    def _read_use(self, stem: str) -> Use:
+        passages = {_passage(code, start) for code, start in self._mentions.get(stem, ())}
+        code = "\n".join(passages)
+        strings = {string.lower() for _, string in _STRING.findall(code) if string.strip()}
+        return Use(
+            numbers=sorted({0.0, *map(float, NUMBER.findall(code))}),
+            texts=sorted(strings),
+            counts=sorted(set(map(int, _COUNTS.findall(code)))),
+            reads_text=bool(_READS_TEXT.search(code)),
+        )
+
+
+def _passage(code: str, start: int) -> str:
+    if len(code) <= _SHORT_SCRIPT:
+        return code
+    return code[max(0, start - _NEAR) : start + _NEAR]
