@@ -27,6 +27,13 @@ SCRIPTS = {
 }
 
 
+def test_the_words_of_a_library_are_no_cues():
+    library = """// Checks the `.type` of a "section.intro"
+    function type(a) { return a.href || a.title || typeof a === "function" }"""
+    markup = "<section class='intro function type' id=title><a href=/type title=function>function</a>"
+    assert CueReader(Vocabulary([library], [])).cues(parse_html("http://shop.example/", markup)) == set()
+
+
 @pytest.mark.parametrize(("script", "usual", "alike", "odd"), SCRIPTS.values(), ids=SCRIPTS)
 def test_pages_differ_by_what_the_script_names(script, usual, alike, odd):
     def cues(markup):

@@ -36,23 +36,26 @@ class CueReader:
         self._looks = lru_cache(maxsize=8192)(self._judge_value)
 
     def cues(self, document: Document) -> set[Cue]:
-        return {
-            *self._in_elements(document),
-            *self._in_attributes(document),
-            *self._in_data(document),
-            *self._in_address(document),
-        }
+        if self not in document.cache:
+            document.cache[self] = {
+                *self._in_elements(document),
+                *self._in_attributes(document),
+                *self._in_data(document),
+                *self._in_address(document),
+            }
+        cues: set[Cue] = document.cache[self]
+        return cues
 
     def _sought(self, document: Document) -> dict[str, str]:
         """The selectors of what the scripts look for and the page has, each with the name that the scripts use."""
         vocabulary = self._vocabulary
         names = document.markup_names
-        sought = {name: name for name in vocabulary.tags & names.tags}
-        sought |= {f'[class~="{name}"]': name for name in vocabulary.classes & names.classes}
-        sought |= {f'[id="{name}"]': name for name in vocabulary.ids & names.ids}
+        sought = {name: name for name in vocabulary.tags if name in names.tags}
+        sought |= {f'[class~="{name}"]': name for name in vocabulary.classes if name in names.classes}
+        sought |= {f'[id="{name}"]': name for name in vocabulary.ids if name in names.ids}
         for name, value in vocabulary.attributes:
             selector = f'[{name}="{value}"]' if value else f"[{name}]"
-            if (value or name) in document.markup and document.tree.css_first(selector):
+            if (value or name) in names.markup and document.tree.css_first(selector):
                 sought[selector] = value or name
         return sought
 
@@ -68,7 +71,7 @@ class CueReader:
                     yield Cue(f"the text of {selector}", self._looks(stem, text[:_LONGEST_VALUE]))
 
     def _in_attributes(self, document: Document) -> Iterator[Cue]:
-        present = set(_DATA_ATTRIBUTE.findall(document.markup))
+        present = set(_DATA_ATTRIBUTE.findall(document.markup_names.markup))
         names = [name for name in present if self._vocabulary.may_read(stem_of(name))]
         if not names:
             return

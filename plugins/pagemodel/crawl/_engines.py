@@ -42,7 +42,7 @@ class _Proof:
 
     scripts: Scripts
     agreed: int = 0
-    sampling: int = 0
+    sampling: list[set[str]] = field(default_factory=list)  # for each sample under way: what is new about it
     trusted: int = 0
     features: set[str] = field(default_factory=set)
     sampled: asyncio.Event = field(default_factory=asyncio.Event)
@@ -55,6 +55,11 @@ class _Trial(NamedTuple):
     kind: str
     features: set[str]
     scripted: set[View]  # its pages, if they have scripts
+
+    def news_for(self, proof: _Proof) -> set[str]:
+        """What no page had that a browser has confirmed."""
+        doubts = proof.scripts.doubts_about(self.scripted) if self.scripted else set()
+        return doubts | (self.features - proof.features)
 
 
 class Engines:
@@ -168,16 +173,15 @@ class Engines:
         # Without scripts only style sheets can differ, and a missing field is simply missing.
         features = http.styled | http.features if scripts else http.styled
         proof, needed = self._proofs[kind], SAMPLES if scripts else SAMPLES_WITHOUT_SCRIPTS
-        while proof.agreed < needed <= proof.agreed + proof.sampling and kind not in self.distrusted:
+        trial = _Trial(outcome, kind, features, views if scripts else set())
+        while kind not in self.distrusted and _is_being_sampled(trial, proof, needed):
             await proof.sampled.wait()
         if kind in self.distrusted or stumbled:
             self._losses[branch.node] += 1
             return await self._in_browser(
                 branch, "HTTP failed" if stumbled else "HTTP gave other results on such pages"
             )
-        trial = _Trial(outcome, kind, features, views if scripts else set())
-        is_familiar = features <= proof.features and (not scripts or proof.scripts.are_proven_on(views))
-        if proof.agreed < needed or not is_familiar:
+        if proof.agreed < needed or trial.news_for(proof):
             return await self._compare(branch, trial, "a sample")
         proof.trusted += 1
         count = proof.trusted
@@ -191,8 +195,9 @@ class Engines:
         kind = trial.kind
         proof = self._proofs[kind]
         # Where every page is of a new kind, HTTP never gains anything.
-        self._losses[branch.node] = self._losses[branch.node] + 1 if not proof.agreed + proof.sampling else 0
-        proof.sampling += 1
+        self._losses[branch.node] = self._losses[branch.node] + 1 if not (proof.agreed or proof.sampling) else 0
+        news = trial.news_for(proof)
+        proof.sampling.append(news)
         browser = Interpreter(self._context, self._browser)
         try:
             outcome = await browser.run(branch)
@@ -212,9 +217,19 @@ class Engines:
             proof.features |= trial.features
             return outcome
         finally:
-            proof.sampling -= 1
+            proof.sampling.remove(news)
             proof.sampled.set()
             proof.sampled = asyncio.Event()
+
+
+def _is_being_sampled(trial: _Trial, proof: _Proof, needed: int) -> bool:
+    """Whether the samples under way may show all that is to be known about this trial."""
+    if proof.agreed < needed:
+        return proof.agreed + len(proof.sampling) >= needed
+    if not proof.sampling:
+        return False
+    news = trial.news_for(proof)
+    return bool(news) and news <= set().union(*proof.sampling)
 
 
 def _essence(outcome: Outcome) -> Any:

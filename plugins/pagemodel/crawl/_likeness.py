@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.crawl._branch import digest
 from pagemodel.page._document import Document, Element
+from pagemodel.page._urls import absolute
 
 _ACTIVE = "script, iframe, frame, template[shadowrootmode], meta[http-equiv=refresh i], [onload], [onerror], [onclick]"
 _CODE_TYPES = ("", "module", "importmap")
@@ -28,7 +29,7 @@ def page_kind(document: Document) -> tuple[str, ...]:
             handlers = " ".join(value or "" for name, value in given.items() if name.startswith("on"))
             parts.add(f"{node.tag} {_without_data(handlers)}")
         elif source := given.get("src"):
-            parts.add(_NUMBER.sub("0", source.partition("?")[2]) + source.partition("?")[0])
+            parts.add(_without_version(absolute(source, document.base) or source))
         elif _is_code(node):
             parts.add(_without_data(node.text()))
     return tuple(sorted(parts))
@@ -47,6 +48,12 @@ def inline_code(document: Document) -> list[str]:
 def _is_code(script: LexborNode) -> bool:
     kind = (script.attrs.get("type") or "").lower()
     return kind in _CODE_TYPES or "script" in kind
+
+
+@lru_cache(maxsize=256)
+def _without_version(url: str) -> str:
+    address, _, query = url.partition("?")
+    return f"{address}?{_NUMBER.sub('0', query)}"
 
 
 @lru_cache(maxsize=256)

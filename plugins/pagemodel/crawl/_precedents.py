@@ -71,6 +71,13 @@ class Precedents(Generic[Met]):
     def usual(self, source: Hashable) -> list[Met]:
         return [kind.specimen for kind in self._kinds[source]]
 
+    def proven(self, source: Hashable) -> list[Met]:
+        """The kinds that have come more than once."""
+        return [kind.specimen for kind in self._kinds[source] if kind.only_witness is None]
+
+    def gives_anything(self, source: Hashable) -> bool:
+        return len(self._kinds[source]) >= _MOST_KINDS
+
     def judge(self, source: Hashable, specimen: Met, branch: str) -> None:
         """Raises `SecondLook` for an answer of a new kind."""
         kinds = self._kinds[source]
@@ -81,7 +88,7 @@ class Precedents(Generic[Met]):
         if not kinds and not specimen.has_failed:
             kinds.append(_Kind(specimen, only_witness=branch))
             self._second_looks.note_first_witness(branch)
-        elif len(kinds) < _MOST_KINDS:
+        elif not self.gives_anything(source):
             self._second_looks.ask_for(branch, f"an unusual answer: {specimen}")
             self._accept(kinds, specimen)
 

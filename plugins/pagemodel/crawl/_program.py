@@ -1,13 +1,18 @@
 """A model's steps as a graph: each knows what comes after it, through forks and collects."""
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from pagemodel.model import Model
 from pagemodel.model import _steps as steps
-from pagemodel.model._usage import flat_steps
+from pagemodel.model._locators import FieldSpec
+from pagemodel.model._usage import flat_steps, parts_of
 
 MAX_STAGES = 5
 
+_CLASS_OR_ID = re.compile(r"[.#\[]\w")
+_TELLING_FIELDS = 3
 _ALWAYS_OPEN = (steps.Follow, steps.Crawl)
 _ACTING = (
     *(steps.Goto, steps.Click, steps.Hover, steps.Fill, steps.Select, steps.Press),
@@ -25,6 +30,21 @@ class Node:
     @property
     def following(self) -> int | None:
         return self.next.id if self.next else None
+
+    @cached_property
+    def has_strict_readers(self) -> bool:
+        """Whether the later steps only read, need all that they read, and so fail on any page of another kind."""
+        specs: list[FieldSpec] = []
+        node = self.next
+        while node is not None:
+            if not isinstance(node.step, steps.Extract | steps.Yield):
+                return False
+            specs += [part for part in parts_of(node.step) if isinstance(part, FieldSpec) and part.written]
+            node = node.next
+        if any(spec.optional or spec.all or "default" in spec.model_fields_set for spec in specs):
+            return False
+        particular = {spec.css for spec in specs if spec.css and _CLASS_OR_ID.search(spec.css)}
+        return len(particular) >= _TELLING_FIELDS
 
     @property
     def fans_out(self) -> bool:

@@ -60,12 +60,12 @@ class Scripts:
         self._surprises: Counter[str] = Counter()  # by subject: the confirmed pages on which it looked new
         self._asked: set[str] = set()  # the words in the first page's requests for data
 
-    def are_proven_on(self, pages: Collection[View]) -> bool:
-        """Whether these pages give the scripts no cue, and lack none, that could make them act otherwise."""
+    def doubts_about(self, pages: Collection[View]) -> set[str]:
+        """The subjects of the cues that these pages newly have or lack. The scripts may act otherwise on them."""
         if self._common is None:
-            return False
+            return {"all"}
         subjects = self._surprising(self._cues(pages))
-        return all(self._surprises[subject] >= _MOST_SURPRISES for subject in subjects)
+        return {subject for subject in subjects if self._surprises[subject] < _MOST_SURPRISES}
 
     async def confirm(self, pages: Collection[View], conducts: Iterable[Conduct]) -> None:
         """A browser gave the results that HTTP gave on these pages."""

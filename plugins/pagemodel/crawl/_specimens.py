@@ -10,6 +10,7 @@ from pagemodel.page._document import Document
 from pagemodel.page._outlines import is_error, outline
 
 _NAME = re.compile(r"[A-Za-z_-]*")  # up to the number that a class may have
+_ENDING = 16  # characters
 _PARTS_PER_SLIP = 12  # of which a page may lack one and still be of the kind
 
 
@@ -42,6 +43,7 @@ class PageSpecimen:
         self._model_text = model_text
         self.url = document.url
         self.title = document.title
+        self._ending = document.served and document.served[-_ENDING:]
         if document.data is not None:
             self.parts = {name.removesuffix("[]") for name in outline(document.data.value)}
             self.has_failed = is_error(document.data.value)
@@ -66,6 +68,10 @@ class PageSpecimen:
             return False
         self.parts = shared
         return True
+
+    def ends_like(self, document: Document) -> bool:
+        """Whether that page, as it was served, has come to its end."""
+        return bool(self._ending and document.served and document.served.endswith(self._ending))
 
     def stands_in_for(self, url: str, usual: list["PageSpecimen"]) -> bool:
         """Whether its barrier has come in place of the page at that URL, and is not a part of that page."""

@@ -31,6 +31,7 @@ _READS_TEXT = re.compile(r"\.(?:text|html)\(\)|\.(?:textContent|innerText|innerH
 _COUNTS = re.compile(r"\.length\s*[<>=!]+\s*([1-9]\d*)")
 
 
+@lru_cache(maxsize=4096)
 def stem_of(name: str) -> str:
     """What `data-in-stock`, `inStock` and `in_stock-3` have in common."""
     return re.sub(r"[\d_-]", "", name.lower().removeprefix("data-"))
@@ -45,48 +46,60 @@ class Use(NamedTuple):
     reads_text: bool
 
 
+class _Script:
+    """The names in one script."""
+
+    def __init__(self, source: str, *, is_inline: bool) -> None:
+        self.source = source if is_inline else _COMMENT.sub("", source)
+        code = DATUM.sub(lambda datum: " " * len(datum[0]), source) if is_inline else self.source
+        constants = _NAME_IN_A_CONSTANT.findall(code)
+        selectors = " ".join(selector for _, selector in _SELECTOR.findall(code))
+        self.tags = {*constants, *_TAG_ASKED_FOR.findall(code)}
+        self.classes = {*constants, *_CLASS_ASKED_FOR.findall(code), *_CLASS_IN_SELECTOR.findall(selectors)}
+        self.ids = {*constants, *_ID_ASKED_FOR.findall(code), *_ID_IN_SELECTOR.findall(selectors)}
+        self.ids.update(_ID_AS_GLOBAL.findall(code))
+        self.attributes = set(_ATTRIBUTE_IN_SELECTOR.findall(selectors))
+        places: dict[str, list[int]] = {}
+        for word in _WORD.finditer(code):
+            places.setdefault(word[0], []).append(word.start())
+        self.mentions: dict[str, list[int]] = {}  # by stem
+        for name, starts in places.items():
+            self.mentions.setdefault(stem_of(name), []).extend(starts[:_MOST_MENTIONS])
+
+    def passages_about(self, stem: str) -> set[str]:
+        starts = self.mentions.get(stem, ())
+        if len(self.source) <= _SHORT_SCRIPT:
+            return {self.source for _ in starts}
+        return {self.source[max(0, start - _NEAR) : start + _NEAR] for start in starts}
+
+
+_read_script = lru_cache(maxsize=128)(_Script)  # many kinds of page share a library
+
+
 class Vocabulary:
     """The names in a page's scripts. With `is_partial`, some could not be read, and every name of data counts."""
 
     def __init__(self, linked: list[str], inline: list[str], *, is_partial: bool = False) -> None:
-        self.tags: set[str] = set()
-        self.classes: set[str] = set()
-        self.ids: set[str] = set()
-        self.attributes: set[tuple[str, str]] = set()  # that their selectors test, each with its value or none
+        scripts = [_read_script(source, is_inline=False) for source in linked]
+        scripts += [_read_script(source, is_inline=True) for source in inline]
+        self.tags = {name for script in scripts for name in script.tags}
+        self.classes = {name for script in scripts for name in script.classes}
+        self.ids = {name for script in scripts for name in script.ids}
+        # Those that their selectors test, each with its value or none.
+        self.attributes = {test for script in scripts for test in script.attributes}
         self.use_of = lru_cache(maxsize=None)(self._read_use)
+        self._scripts = scripts
         self._is_partial = is_partial
-        self._mentions: dict[str, list[tuple[str, int]]] = {}
-        for source in linked:
-            code = _COMMENT.sub("", source)
-            self._learn(code, code)
-        for code in inline:
-            without_data = DATUM.sub(lambda datum: " " * len(datum[0]), code)
-            self._learn(without_data, code)
 
     def mentions(self, stem: str) -> bool:
-        return stem in self._mentions
+        return any(stem in script.mentions for script in self._scripts)
 
     def may_read(self, stem: str) -> bool:
         """Whether they may read a `data-` attribute or a key of inline data."""
         return self._is_partial or self.mentions(stem)
 
-    def _learn(self, code: str, with_data: str) -> None:
-        constants = _NAME_IN_A_CONSTANT.findall(code)
-        selectors = " ".join(selector for _, selector in _SELECTOR.findall(code))
-        self.tags.update(constants, _TAG_ASKED_FOR.findall(code))
-        self.classes.update(constants, _CLASS_ASKED_FOR.findall(code), _CLASS_IN_SELECTOR.findall(selectors))
-        self.ids.update(constants, _ID_ASKED_FOR.findall(code), _ID_IN_SELECTOR.findall(selectors))
-        self.ids.update(_ID_AS_GLOBAL.findall(code))
-        self.attributes.update(_ATTRIBUTE_IN_SELECTOR.findall(selectors))
-        places: dict[str, list[int]] = {}
-        for word in _WORD.finditer(code):
-            places.setdefault(word[0], []).append(word.start())
-        for name, starts in places.items():
-            mentions = self._mentions.setdefault(stem_of(name), [])
-            mentions += [(with_data, start) for start in starts[:_MOST_MENTIONS]]
-
     def _read_use(self, stem: str) -> Use:
-        passages = {_passage(code, start) for code, start in self._mentions.get(stem, ())}
+        passages = {passage for script in self._scripts for passage in script.passages_about(stem)}
         code = "\n".join(passages)
         strings = {string.lower() for _, string in _STRING.findall(code) if string.strip()}
         return Use(
@@ -95,9 +108,3 @@ class Vocabulary:
             counts=sorted(set(map(int, _COUNTS.findall(code)))),
             reads_text=bool(_READS_TEXT.search(code)),
         )
-
-
-def _passage(code: str, start: int) -> str:
-    if len(code) <= _SHORT_SCRIPT:
-        return code
-    return code[max(0, start - _NEAR) : start + _NEAR]

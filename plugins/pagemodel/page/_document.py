@@ -91,6 +91,7 @@ class Document:
     tree: LexborHTMLParser
     kind: str = "html"  # html, xml, json or text
     source: str | None = None
+    served: str | None = None  # the HTML that it was parsed from
     data: "Value | None" = None  # of a JSON response
     captured: datetime | None = None  # of a page from an archive
     headers: dict[str, str] = field(default_factory=dict)  # of the response, by lower-cased name
@@ -140,7 +141,7 @@ class Document:
 
     @cached_property
     def markup_names(self) -> MarkupNames:
-        return MarkupNames(self.markup)
+        return MarkupNames(self.served or self.markup)
 
 
 @dataclass(slots=True, eq=False)

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-_TAG = re.compile(r"<([a-z][a-z0-9-]*)")
+_TAG = re.compile(r"<([a-zA-Z][a-zA-Z0-9-]*)")
 _CLASSES = re.compile(r"""class=("[^"<]*|'[^'<]*|[^\s>]+)""")
 _ID = re.compile(r""" id=["']?([^\s"'>]+)""")
 
@@ -12,16 +12,16 @@ class MarkupNames:
     """The names in some markup. Those in its comments and scripts may be among them."""
 
     def __init__(self, markup: str) -> None:
-        self._markup = markup
+        self.markup = markup
 
     @cached_property
     def tags(self) -> set[str]:
-        return set(_TAG.findall(self._markup))
+        return {tag.lower() for tag in set(_TAG.findall(self.markup))}
 
     @cached_property
     def class_lists(self) -> list[list[str]]:
         """The distinct values of `class`."""
-        return [value.lstrip("\"'").split() for value in set(_CLASSES.findall(self._markup))]
+        return [value.lstrip("\"'").split() for value in set(_CLASSES.findall(self.markup))]
 
     @cached_property
     def classes(self) -> set[str]:
@@ -29,4 +29,4 @@ class MarkupNames:
 
     @cached_property
     def ids(self) -> set[str]:
-        return set(_ID.findall(self._markup))
+        return set(_ID.findall(self.markup))

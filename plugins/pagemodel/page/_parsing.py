@@ -88,8 +88,9 @@ def parse_html(url: str, text: str, *, scripting: bool = True) -> Document:
             raw.decompose()
             for node in content.css("body")[0].iter(include_text=True):
                 noscript.insert_child(node)
-    document = Document(url, tree)
-    _attach_shadow_roots(document)
+    document = Document(url, tree, served=text)
+    if "<template" in text or "<TEMPLATE" in text:
+        _attach_shadow_roots(document)
     return document
 
 

@@ -1,5 +1,6 @@
 """`crawl`: every distinct page within some links of this one, level by level."""
 
+from functools import lru_cache
 from typing import Any
 
 from pagemodel.crawl._branch import Branch, digest
@@ -23,11 +24,16 @@ _XML_LINKS = Locator.of_css("loc, link")
 
 
 def _wanted(step: steps.Crawl, url: str) -> bool:
-    return not step.include or any(search(pattern, url) for pattern in step.include)
+    return not step.include or _matches_any(tuple(step.include), url)
 
 
 def _excluded(step: steps.Crawl, url: str) -> bool:
-    return any(search(pattern, url) for pattern in step.exclude)
+    return _matches_any(tuple(step.exclude), url)
+
+
+@lru_cache(maxsize=8192)  # a site's pages share most of their links
+def _matches_any(patterns: tuple[str, ...], url: str) -> bool:
+    return any(search(pattern, url) for pattern in patterns)
 
 
 class Crawl(Command[steps.Crawl], shape=steps.Crawl):

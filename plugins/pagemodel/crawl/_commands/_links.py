@@ -37,14 +37,23 @@ class _Link(NamedTuple):
 
 def link_of(item: Item, base: str) -> str | None:
     """A match's `href`, else that of the link in or around it, else its text."""
-    reference = _reference_of(item)
-    url = _resolved(reference, item, base) if without_anchor(reference) else None
-    return url and without_anchor(url)
+    reference = without_anchor(_reference_of(item))
+    if not reference:
+        return None
+    if isinstance(item, Element) and item.document.kind == "html":
+        # A long page links to each of a few others at many places.
+        known: dict[str, str | None] = item.document.cache.setdefault(link_of, {})
+        if reference not in known:
+            known[reference] = item.url(reference)
+        return known[reference]
+    return _resolved(reference, item, base)
 
 
 def _reference_of(item: Item) -> str:
     if not isinstance(item, Element):
         return item.value if isinstance(item.value, str) else ""
+    if reference := item.node.attrs.get("href"):
+        return reference.strip()
     holder = item.node.css_first("[href]") if item.node.tag in ("a", "link") or "href" in item.node.attrs else None
     holder = holder or item.node.css_first("a[href]")
     around = item.node.parent

@@ -65,9 +65,11 @@ async def check_found(url: str, link_text: str, cursor: Cursor) -> None:
     document = await cursor.document()
     if document.kind != "html" or _model_decides(cursor.node.next):
         return
+    heading = _heading(document)
+    if cursor.node.has_strict_readers and not _is_notice(heading):
+        return
     is_rendered = document.hidden is not None
     siblings = cursor.context.siblings.setdefault((cursor.node.id, is_rendered), Siblings())
-    heading = _heading(document)
     promise = _promise_of(url, link_text)
     is_as_linked = not set(promise.split()).isdisjoint(_WORD.findall(heading.lower()))
     traits = _traits(document, is_as_linked=is_as_linked)

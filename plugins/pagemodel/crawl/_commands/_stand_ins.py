@@ -3,7 +3,7 @@
 from pagemodel.crawl._cursor import Cursor
 from pagemodel.crawl._specimens import PageSpecimen
 from pagemodel.crawl._tab import LoggedOut
-from pagemodel.crawl.lists.looks import Barrier
+from pagemodel.crawl.lists.looks import Barrier, barrier_in
 from pagemodel.page._errors import PageError
 
 
@@ -14,7 +14,12 @@ async def check_usual(cursor: Cursor, *, linked_as: str | None = None) -> None:
         return
     precedents = cursor.context.usual_pages
     source = cursor.node.id, tab.page.engine
-    page = PageSpecimen(tab.view.document, cursor.context.model.text)
+    document = tab.view.document
+    is_whole = any(known.ends_like(document) for known in precedents.proven(source))
+    needs_no_look = precedents.gives_anything(source) or (is_whole and cursor.node.has_strict_readers)
+    if needs_no_look and barrier_in(document) is None:
+        return
+    page = PageSpecimen(document, cursor.context.model.text)
     precedents.judge(source, page, tab.branch)
     usual = precedents.usual(source)
     if linked_as is None or page.barrier is None or all(known.barrier for known in usual):

@@ -36,15 +36,20 @@ class LocalBudget:
     async def turn(self, site: str, pace: Pace, *, spaced: bool, alone: bool = False) -> AsyncIterator[None]:
         if site not in self._slots:
             self._slots[site] = asyncio.Semaphore(pace.concurrency)
-        async with AsyncExitStack() as held:
-            async with self._doors[site]:  # two that each hold some of the slots would wait for ever
-                for _ in range(pace.concurrency if alone else 1):
-                    await held.enter_async_context(self._slots[site])
+        async with self._all_slots(site, pace) if alone else self._slots[site]:
             async with self._queues[site]:
                 while (wait := max(self._resume[site], self._next[site] * spaced) - time.monotonic()) > 0.001:  # noqa: ASYNC110
                     await asyncio.sleep(wait)
                 if spaced:
                     self._next[site] = max(self._next[site], time.monotonic()) + pace.interval
+            yield
+
+    @asynccontextmanager
+    async def _all_slots(self, site: str, pace: Pace) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            async with self._doors[site]:  # two that each hold some of the slots would wait for ever
+                for _ in range(pace.concurrency):
+                    await held.enter_async_context(self._slots[site])
             yield
 
     async def pause(self, site: str, seconds: float) -> None:

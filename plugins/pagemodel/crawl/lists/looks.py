@@ -49,6 +49,14 @@ class Look(NamedTuple):
 
 
 def look_of(shown: Shown) -> Look:
+    key = Look, *(row.mem_id for row in shown.rows), shown.holder and shown.holder.mem_id
+    if key not in shown.document.cache:
+        shown.document.cache[key] = _read_look(shown)
+    look: Look = shown.document.cache[key]
+    return look
+
+
+def _read_look(shown: Shown) -> Look:
     document = shown.document
     if document.data is not None:
         value = document.data.value
@@ -78,11 +86,8 @@ def _parts(shown: Shown) -> set[str]:
     """A pager may well go with the items, and what holds them is judged by itself."""
     holder = shown.holder.mem_id if shown.holder else None
     controls = {control.mem_id for control in shown.document.tree.css(CONTROLS)}
-    parts = set()
-    for node in _around(shown):
-        if node.mem_id != holder and node.mem_id not in controls:
-            parts.add(digest(kind_of(node))[:6])
-    return parts
+    kinds = {kind_of(node) for node in _around(shown) if node.mem_id != holder and node.mem_id not in controls}
+    return {digest(kind)[:6] for kind in kinds}
 
 
 def _has_footer(shown: Shown) -> bool:
@@ -96,6 +101,8 @@ def _has_footer(shown: Shown) -> bool:
 
 
 def _heading(shown: Shown) -> str:
+    if shown.document.tree.css_first("h1") is None:
+        return ""
     return next((text_of(node) for node in _around(shown) if node.tag == "h1"), "")
 
 
@@ -110,10 +117,10 @@ def _shows(document: Document, css: str) -> bool:
 
 
 def barrier_in(document: Document) -> Barrier | None:
-    markup = document.markup.lower()  # far quicker to search than the tree
-    if "password" in markup and _shows(document, _PASSWORD):
+    if _shows(document, _PASSWORD):
         return Barrier.LOGIN
-    if ("captcha" in markup or "data-sitekey" in markup) and _shows(document, _CHALLENGE):
+    markup = document.markup_names.markup  # far quicker to search than the tree
+    if any(word in markup for word in ("aptcha", "APTCHA", "data-sitekey")) and _shows(document, _CHALLENGE):
         return Barrier.CHALLENGE
     return None
 

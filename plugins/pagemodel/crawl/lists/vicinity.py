@@ -39,21 +39,24 @@ def parts_of(block: LexborNode) -> Iterator[LexborNode]:
             stack += reversed(children(node))
 
 
-def _has_heading(block: LexborNode) -> bool:
-    return any(part.tag in HEADINGS for part in islice(parts_of(block), _MOST_SEARCHED))
+def _has_heading(block: LexborNode, levels: tuple[str, ...] = HEADINGS) -> bool:
+    if block.css_first(", ".join(levels)) is None:
+        return False
+    return any(part.tag in levels for part in islice(parts_of(block), _MOST_SEARCHED))
 
 
 def _has_list(block: LexborNode) -> bool:
-    is_titled = any(part.tag in HEADINGS[1:] for part in islice(parts_of(block), _MOST_SEARCHED))
     for part in islice(parts_of(block), _MOST_SEARCHED):
         inner = children(part)
-        if len(inner) < 2 or in_pager(inner[0]):
+        if len(inner) < 2:
             continue
         kind, count = Counter(map(kind_of, inner)).most_common(1)[0]
         rows = [row for row in inner if kind_of(row) == kind]
         is_marked = rows[0].tag in ("li", "tr", "article")
+        if count < (2 if is_marked else 3) or in_pager(inner[0]):
+            continue
         is_substantial = all(len(text_of(row)) >= _ROW_LENGTH or row.css_first("img") for row in rows[:5])
-        if count >= (2 if is_marked else 3) and (is_substantial or (is_marked and is_titled)):
+        if is_substantial or (is_marked and _has_heading(block, HEADINGS[1:])):
             return True
     return False
 
