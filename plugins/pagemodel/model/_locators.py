@@ -111,6 +111,11 @@ class FieldSpec(MaybeLocator, Typed):
     fields: dict[str, "FieldSpec"] | None = None
     timeout: Duration | None = None
 
+    @property
+    def is_plain_text(self) -> bool:
+        """Whether it is an element's text and nothing more, as most fields are."""
+        return self.model_fields_set <= {"css", "xpath", "all", "optional", "within", "timeout"}
+
     @model_validator(mode="after")
     def _reads_one_thing(self) -> Self:
         self.one_of("get", "attr", "value", "fields", required=False)

@@ -36,8 +36,11 @@ def elements_after(node: LexborNode) -> Iterator[LexborNode]:
 
 def text_of(node: LexborNode, *, trimmed: bool = True) -> str:
     """The text in a node's own markup. Items are known by it across runs, so what it gives must never change."""
+    first = node.first_child
+    if trimmed and first is not None and first.is_text_node and first.next is None:
+        return clean(first.text_content or "")
     pieces = [node.text_content or ""] if node.is_text_node else []
-    stack: list[LexborNode | None] = [first] if (first := node.first_child) else []  # None is the end of a block
+    stack: list[LexborNode | None] = [first] if first else []  # None is the end of a block
     while stack:
         current = stack.pop()
         if current is None:
@@ -121,6 +124,11 @@ class Document:
         """Whether an element may show other content than its own children."""
         return bool(self.inner or self.host)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is all that its markup says, with no browser's knowledge and no components."""
+        return self.hidden is None and not self.has_components
+
     @cached_property
     def base(self) -> str:
         given = self.tree.css_first("base[href]") if self.kind == "html" else None
@@ -138,6 +146,10 @@ class Document:
     @property
     def markup(self) -> str:
         return self.source if self.source is not None else self.tree.html or ""
+
+    def may_hold(self, *words: str) -> bool:
+        """False if its markup has none of these. That is far quicker to find out than what the tree holds."""
+        return self.served is None or any(word in self.served for word in words)
 
     @cached_property
     def markup_names(self) -> MarkupNames:

@@ -89,7 +89,7 @@ def parse_html(url: str, text: str, *, scripting: bool = True) -> Document:
             for node in content.css("body")[0].iter(include_text=True):
                 noscript.insert_child(node)
     document = Document(url, tree, served=text)
-    if "<template" in text or "<TEMPLATE" in text:
+    if document.may_hold("<template", "<TEMPLATE"):
         _attach_shadow_roots(document)
     return document
 

@@ -26,7 +26,8 @@ class Refresh(NamedTuple):
 
 def refresh_of(document: Document) -> Refresh | None:
     """None also for a page that only reloads itself."""
-    meta = document.tree.css_first(_META) if document.kind == "html" else None
+    may_have_one = document.kind == "html" and document.may_hold("efresh", "EFRESH")
+    meta = document.tree.css_first(_META) if may_have_one else None
     match = _REFRESH.match(document.headers.get("refresh") or (meta and meta.attrs.get("content")) or "")
     url = match and document.root.url(match[2].strip())
     if not match or not url or not is_web(url) or without_anchor(url) == without_anchor(document.url):

@@ -66,7 +66,8 @@ async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document 
         return [Value(text.replace("\0", ""), from_json=False)]
     scope = parent if parent is not None and spec.within is None else await cursor.scope(spec.within)
     selector = spec.selector(cursor.lookup)
-    if isinstance(scope, Document) or (spec.within and isinstance(scope, Element)):
+    is_shared = isinstance(scope, Document) or (spec.within and isinstance(scope, Element))
+    if is_shared and cursor.is_inside_an_item:
         # Every item of a list asks the same of the page, which is searched once.
         items = listing(await cursor.document(), scope, selector).items
     else:
@@ -122,6 +123,8 @@ def _needs_an_element(spec: FieldSpec) -> bool:
 
 
 async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor) -> Any:
+    if isinstance(item, Element) and spec.is_plain_text and item.document.is_plain:
+        return item.text
     if isinstance(item, Value) and item.value is None:
         return ABSENT if spec.type or spec.regex or spec.may_be_absent else None
     if spec.fields is not None:

@@ -117,10 +117,9 @@ def _shows(document: Document, css: str) -> bool:
 
 
 def barrier_in(document: Document) -> Barrier | None:
-    if _shows(document, _PASSWORD):
+    if document.may_hold("assword", "ASSWORD") and _shows(document, _PASSWORD):
         return Barrier.LOGIN
-    markup = document.markup_names.markup  # far quicker to search than the tree
-    if any(word in markup for word in ("aptcha", "APTCHA", "data-sitekey")) and _shows(document, _CHALLENGE):
+    if document.may_hold("aptcha", "APTCHA", "data-sitekey") and _shows(document, _CHALLENGE):
         return Barrier.CHALLENGE
     return None
 
