@@ -113,4 +113,4 @@ def _attach_shadow_roots(document: Document) -> None:
 def _plain(url: str, text: str, kind: str, data: Value | None) -> Document:
     tree = LexborHTMLParser("<!doctype html><pre></pre>")
     tree.css("pre")[0].insert_child(text)
-    return Document(url, tree, kind, text, data)
+    return Document(url, tree, kind=kind, source=text, data=data)
