@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench bench-scale demo soak test test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev
+.PHONY: bench bench-scale demo soak test test-quick test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev
 .NOTPARALLEL:
 
 # Flags go in ARGS: `make demo ARGS="--port 8081"`, `make test ARGS="-k postgres"`.
@@ -9,6 +9,10 @@ demo: setup-run
 
 test: lint
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+# The tests of logic, which need no browser, Postgres or Airflow.
+test-quick: setup-dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses 2 -m "not slow and not long" $(ARGS)
 
 test-long: setup-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -m long $(ARGS)
@@ -26,7 +30,7 @@ CLUSTER := $(CURDIR)/.cache/cluster
 test-cluster: setup-dev
 	@scripts/setup-cluster
 	$(CLUSTER)/venv/bin/pytest tests/cluster $(ARGS)
-	PATH="$(CURDIR)/$(BIN):$$PATH:$(CLUSTER)/gecko/bin" pytest tests/engine/test_actions.py -k firefox
+	PATH="$(CURDIR)/$(BIN):$$PATH:$(CLUSTER)/gecko/bin" pytest tests/crawl/commands/test_actions.py -k firefox
 
 # Crawls other people's grids, admin sites and blogs, each with the model that a new user would write first.
 test-apps: setup-dev

@@ -3,14 +3,14 @@
 import asyncio
 import time
 
-from pagemodel.content.blocks._classifier import load_classifier
-from pagemodel.content.blocks._clustering import split
-from pagemodel.content.blocks._features import features_of
-from pagemodel.content.blocks._layout import Layout
-from pagemodel.content.blocks._offline import offline_browser
-from pagemodel.content.blocks._outline import Outline
+from pagemodel.content.blocks.classifier import load_classifier
+from pagemodel.content.blocks.clusters import split
+from pagemodel.content.blocks.features import features_of
+from pagemodel.content.blocks.layout import Layout
+from pagemodel.content.blocks.offline import offline_browser
+from pagemodel.content.blocks.outline import Outline
 from pagemodel.page import WebDriver
-from pagemodel.stack._driver import local_capabilities, local_driver
+from pagemodel.stack.driver import local_capabilities, local_driver
 
 STORY = (
     "<article><h2>Story {0}</h2><p>The bridge opens again on day {0}, after a repair that took a year.</p></article>"

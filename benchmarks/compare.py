@@ -13,8 +13,8 @@ from urllib.request import urlopen
 
 from shop import DOCS, product, serving
 
-from pagemodel.page._browser._session import CHROMIUM_ARGUMENTS, WITHOUT_PICTURES
-from pagemodel.stack._driver import local_capabilities
+from pagemodel.page.browser.session import CHROMIUM_ARGUMENTS, WITHOUT_PICTURES
+from pagemodel.stack.driver import local_capabilities
 
 HERE = Path(__file__).parent
 # The path, the items, the concurrency, and who takes part.

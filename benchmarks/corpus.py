@@ -15,7 +15,7 @@ from urllib.parse import urljoin
 
 import psutil
 
-sys.path[0] = str(Path(__file__).parents[1] / "tests")
+sys.path[0] = str(Path(__file__).parents[1] / "tests/support")
 
 PAGEMODEL = str(Path(sys.executable).with_name("pagemodel"))
 
@@ -25,7 +25,7 @@ def plain_script(archive: str, output: str) -> None:
     from bs4 import BeautifulSoup
     from warcio.archiveiterator import ArchiveIterator
 
-    from pagemodel.corpus.reading._language import language_of
+    from pagemodel.corpus.reading.language import language_of
 
     with Path(archive).open("rb") as stream, Path(output).open("w") as file:
         for record in ArchiveIterator(stream):

@@ -13,7 +13,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from sites import Reply, Site, html
 
 _NO_NETWORK = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}

@@ -11,18 +11,18 @@ from statistics import median, quantiles
 
 from list_pages import served
 
-from pagemodel._errors import UsageError
-from pagemodel.cli import _local
-from pagemodel.cli._opening import open_page
-from pagemodel.crawl._loop import run_briskly
-from pagemodel.model._locators import Selector
-from pagemodel.page._document import Document, Element
-from pagemodel.page._nodes import ancestors
-from pagemodel.page._tables import read_table
-from pagemodel.repair._looks import inside
-from pagemodel.repair._selectors import elements
-from pagemodel.suggest._page import suggest_steps
-from pagemodel.suggest._pointing import Selection, alike, items_of
+from pagemodel.cli import local
+from pagemodel.cli.one_page import open_page
+from pagemodel.crawl.loop import run_briskly
+from pagemodel.errors import UsageError
+from pagemodel.model.locators import Selector
+from pagemodel.page.document import Document, Element
+from pagemodel.page.nodes import ancestors
+from pagemodel.page.tables import read_table
+from pagemodel.selectors.candidates import elements
+from pagemodel.selectors.looks import inside
+from pagemodel.suggest.clicks import Selection, alike, items_of
+from pagemodel.suggest.page import suggest_steps
 
 SOURCES = {
     "wcxb": "the folder of WCXB's NNNN.html.gz",
@@ -105,7 +105,7 @@ def main() -> None:
     right: dict[str, Counter[str]] = defaultdict(Counter)
     times: list[float] = []
     with ExitStack() as stack:
-        surroundings = _local.surroundings(stack)
+        surroundings = local.surroundings(stack)
         for label in (label for label in labels if options["part"] in (None, label["part"])):
             with served(label["source"], options[label["source"]], label["page"]) as url:
                 marks, taken = score(label, run_briskly(open_page(url, surroundings)))

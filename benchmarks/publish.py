@@ -16,17 +16,17 @@ from typing import NamedTuple
 import psutil
 import sqlalchemy as sa
 
-from pagemodel.crawl._branch import Branch, digest
-from pagemodel.crawl._ledger import Assignment
-from pagemodel.crawl._outcome import Entry, Outcome, Record
-from pagemodel.crawl._plan import Plan
+from pagemodel.crawl.branches.branch import Branch, digest
+from pagemodel.crawl.branches.outcome import Entry, Outcome, Record
+from pagemodel.crawl.ledger import Assignment
+from pagemodel.crawl.plan import Plan
 from pagemodel.model import parse_model
-from pagemodel.stack._postgres import local_postgres
-from pagemodel.store._database import connect
-from pagemodel.store._finishing import finish_run
-from pagemodel.store._ledger import SqlLedger
-from pagemodel.store._runs import start_run
-from pagemodel.store._sealing import Seal
+from pagemodel.runs.finish import finish_run
+from pagemodel.stack.postgres import local_postgres
+from pagemodel.store.database import connect
+from pagemodel.store.ledger.encryption import Seal
+from pagemodel.store.ledger.runs import start_run
+from pagemodel.store.ledger.sql_ledger import SqlLedger
 
 MODEL = """
 key: url

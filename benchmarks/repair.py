@@ -13,12 +13,12 @@ from typing import Any
 import yaml
 from redesigns import Record, Redesign
 
-from pagemodel.cli._repairing import proposal_for
-from pagemodel.cli._running import Request, run_model
-from pagemodel.repair._proposing import Proposal
-from pagemodel.stack._postgres import local_postgres
+from pagemodel.cli.repair_report import proposal_for
+from pagemodel.cli.running import Request, run_model
+from pagemodel.repair.proposals import Proposal
+from pagemodel.stack.postgres import local_postgres
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from sites import Reply, Site
 
 

@@ -15,8 +15,8 @@ import psutil
 import psycopg
 from shop import product, serving
 
-from pagemodel.stack._ports import free_port
-from pagemodel.stack._stack import local_stack
+from pagemodel.stack.ports import free_port
+from pagemodel.stack.stack import local_stack
 
 SHOP = (Path(__file__).parent / "models/static.yaml").read_text()
 BY_CATEGORY = SHOP.replace("  - paginate", "  - follow: a.category\n  - paginate").replace("16", "8")

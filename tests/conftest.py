@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -10,33 +11,40 @@ from pathlib import Path
 
 import pytest
 
-from pagemodel.crawl._context import Surroundings
-from pagemodel.crawl._ledger import Assignment
-from pagemodel.crawl._loop import run_briskly
-from pagemodel.crawl._plan import Plan, first_branches, origins_of
-from pagemodel.crawl._secrets import Secrets
-from pagemodel.crawl._worker import Worker
+from pagemodel.crawl.context import Surroundings
+from pagemodel.crawl.ledger import Assignment
+from pagemodel.crawl.loop import run_briskly
+from pagemodel.crawl.plan import Plan, first_branches, origins_of
+from pagemodel.crawl.secrets import Secrets
+from pagemodel.crawl.worker import Worker
 from pagemodel.model import parse_model
+from pagemodel.model.locators import Selector
 from pagemodel.page import WebDriver
-from pagemodel.stack._driver import local_capabilities, local_driver
-from pagemodel.store._account import Account, read_account, read_failures
-from pagemodel.store._database import scratch
-from pagemodel.store._files import FolderFiles
-from pagemodel.store._finishing import finish_run
-from pagemodel.store._ledger import SqlLedger
-from pagemodel.store._runs import start_run
-from pagemodel.store._sealing import Seal
-from pagemodel.store._staging import run_records
-from pagemodel.store._tables import notes
+from pagemodel.page.document import Element
+from pagemodel.page.locators import locate
+from pagemodel.page.parser import parse_response
+from pagemodel.runs.finish import finish_run
+from pagemodel.stack.driver import local_capabilities, local_driver
+from pagemodel.store.database import scratch
+from pagemodel.store.files import FolderFiles
+from pagemodel.store.judging.report import Account, read_account, read_failures
+from pagemodel.store.ledger.encryption import Seal
+from pagemodel.store.ledger.runs import start_run
+from pagemodel.store.ledger.sql_ledger import SqlLedger
+from pagemodel.store.ledger.staged_records import run_records
+from pagemodel.store.tables import notes
 from sites import Site
 
 BRISK = "site: {concurrency: 2, rate: 1000/s}\n"
+SLOW_FIXTURES = {"webdriver", "cli", "pagemodel", "postgres", "airflow", "parsed", "services", "endpoint"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The tests that share one Airflow stay in one process."""
     for item in items:
+        if not SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
         if item.path.parent.name == "scheduled":
             item.add_marker(pytest.mark.xdist_group("airflow"))
 
@@ -126,3 +134,33 @@ def cli(tmp_path):
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=300, check=False)
 
     return run
+
+
+@pytest.fixture
+def read(crawl, serve):
+    """Runs steps on one page: markup or a Reply. `more` adds routes, and `top` top-level keys."""
+
+    def run(page, steps, *, engine="http", top="", more=None):
+        site = serve({"/": page, **(more or {})})
+        steps = textwrap.dedent(steps).strip()
+        found = crawl(f'retries: 0\n{top}\nsteps:\n- goto: "${{input}}"\n{steps}', site, engine=engine)
+        found.site = site
+        # The port differs from run to run.
+        found.records = json.loads(json.dumps(found.records).replace(site.url, "SITE/"))
+        return found
+
+    return run
+
+
+@pytest.fixture
+def texts():
+    """The text of each match of a locator in some markup."""
+
+    def find(markup, kind, selector, *, within=None, type="text/html"):
+        document = parse_response("http://shop.example/", type, markup.encode())
+        scope = locate(document, Selector("css", within))[0] if within else document
+        return [
+            item.text if isinstance(item, Element) else item.value for item in locate(scope, Selector(kind, selector))
+        ]
+
+    return find

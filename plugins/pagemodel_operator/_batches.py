@@ -4,9 +4,9 @@ import json
 import logging
 from typing import Any
 
-from pagemodel.crawl._branch import Branch
-from pagemodel.crawl._secrets import Secrets
-from pagemodel.store._stages import Batch, sealed_branches
+from pagemodel.crawl.branches.branch import Branch
+from pagemodel.crawl.secrets import Secrets
+from pagemodel.store.ledger.stages import Batch, sealed_branches
 from pagemodel_operator._run import Run
 from pagemodel_operator._trust import masked_secrets
 

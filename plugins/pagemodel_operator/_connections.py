@@ -1,6 +1,5 @@
 """What Airflow's connections and settings give a run."""
 
-import os
 from urllib.parse import quote
 
 import sqlalchemy as sa
@@ -9,11 +8,12 @@ from airflow.providers.postgres.hooks.postgres import PostgresHook
 from airflow.sdk import BaseHook, Connection, conf
 from airflow.sdk.exceptions import AirflowNotFoundException
 
-from pagemodel._errors import UsageError
+from pagemodel.errors import UsageError
 from pagemodel.page import WebDriver
-from pagemodel.store._database import connect, reconnecting
-from pagemodel.store._sealing import Seal
-from pagemodel.store._webhooks import check_webhook
+from pagemodel.settings import settings
+from pagemodel.store.database import connect, reconnecting
+from pagemodel.store.delivery.webhooks import check_webhook
+from pagemodel.store.ledger.encryption import Seal
 
 RECORDS = "pagemodel_postgres"
 INPUTS = "pagemodel_inputs"
@@ -75,7 +75,7 @@ def _url_of(connection: Connection, *, with_login: bool = True) -> str:
 
 def seal() -> Seal:
     fernet_keys = str(conf.get("core", "fernet_key", fallback="") or "").split(",")
-    keys = [key for key in (*os.environ.get("PAGEMODEL_KEY", "").split(","), *fernet_keys) if key.strip()]
+    keys = [key for key in (*settings.key, *fernet_keys) if key.strip()]
     if not keys:
         raise UsageError("A run's cookies are stored encrypted. Give Airflow a Fernet key, or set PAGEMODEL_KEY.")
     return Seal(keys)

@@ -7,7 +7,7 @@ from typing import Any
 from airflow.sdk import DAG, BaseOperator, Context, Param
 from airflow.sdk.exceptions import AirflowFailException
 
-from pagemodel._errors import UsageError
+from pagemodel.errors import UsageError
 
 CORPUS_DAG_ID = "pagemodel-corpus-load"  # the id of a model has a dot after `pagemodel`
 
@@ -29,8 +29,8 @@ class ListFilesOperator(BaseOperator):
     def execute(self, context: Context) -> list[list[str]]:
         from airflow.configuration import conf
 
-        from pagemodel.corpus._corpus import Corpus
-        from pagemodel.corpus._sources import file_sources, may_name_a_crawl
+        from pagemodel.corpus.corpus import Corpus
+        from pagemodel.corpus.sources import file_sources, may_name_a_crawl
 
         files: list[str] = []
         try:
@@ -52,8 +52,8 @@ class LoadFilesOperator(BaseOperator):
         self.batch = batch
 
     def execute(self, context: Context) -> str:
-        from pagemodel.corpus._loading import Outcome, load_file, summary
-        from pagemodel.corpus._sources import crawl_sources, may_name_a_crawl, source_at
+        from pagemodel.corpus.loader import Outcome, load_file, summary
+        from pagemodel.corpus.sources import crawl_sources, may_name_a_crawl, source_at
         from pagemodel_operator._connections import open_records
 
         outcomes: list[Outcome] = []

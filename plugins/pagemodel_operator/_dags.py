@@ -1,6 +1,5 @@
 """The DAG of a model: plan, a mapped stage for each level of fan-out, load."""
 
-import os
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import Any
 import pendulum
 from airflow.sdk import DAG, Context, CronTriggerTimetable, DeltaTriggerTimetable, Param, TaskGroup, get_parsing_context
 
-from pagemodel._errors import UsageError
-from pagemodel.crawl._program import MAX_STAGES, Program
+from pagemodel.crawl.branches.program import MAX_STAGES, Program
+from pagemodel.errors import UsageError
 from pagemodel.model import Model, load_model
-from pagemodel.model._loading import model_files
-from pagemodel.model._model import After
+from pagemodel.model.definition import After
+from pagemodel.model.loader import model_files
+from pagemodel.settings import settings
 from pagemodel_operator._corpus import CORPUS_DAG_ID, corpus_dag
 from pagemodel_operator._folder import good_models, model_path, models_folder
 from pagemodel_operator._names import PREFIX, asset_of, dag_id_of
@@ -42,7 +42,7 @@ def build_dags(
         return {wanted: _dag_for_a_task(wanted.removeprefix(PREFIX), callbacks, default_args or {})}
     dags = {dag_id_of(model.name): _dag(model, callbacks, default_args or {}) for model in good_models()}
     # Without a place that all workers share, each would keep its own part of a corpus.
-    return dags | ({CORPUS_DAG_ID: corpus_dag()} if os.environ.get("PAGEMODEL_CORPUS_URL") else {})
+    return dags | ({CORPUS_DAG_ID: corpus_dag()} if settings.corpus_url else {})
 
 
 def crawl_tasks(

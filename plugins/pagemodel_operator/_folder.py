@@ -1,22 +1,21 @@
 """The models folder: which of its files become DAGs, and what is wrong with the others."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from airflow.sdk import conf
 
-from pagemodel._errors import UsageError
+from pagemodel.errors import UsageError
 from pagemodel.model import Model, ModelError, load_model
-from pagemodel.model._loading import model_files
-from pagemodel.model._neighbours import checked_among
+from pagemodel.model.loader import model_files
+from pagemodel.model.neighbours import checked_among
+from pagemodel.settings import settings
 
 
 def models_folder() -> Path:
     """PAGEMODEL_MODELS, or `models` beside Airflow's DAG folder."""
-    given = os.environ.get("PAGEMODEL_MODELS")
-    return Path(given).expanduser() if given else Path(str(conf.get("core", "dags_folder"))).parent / "models"
+    return settings.models or Path(str(conf.get("core", "dags_folder"))).parent / "models"
 
 
 def model_path(model: str | Path) -> Path:

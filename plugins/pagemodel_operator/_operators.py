@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import BaseOperator, Context, TriggerRule
 from airflow.sdk.exceptions import AirflowFailException
 
-from pagemodel._errors import UsageError
+from pagemodel.errors import UsageError
 from pagemodel_operator._folder import model_path
 from pagemodel_operator._links import FailuresLink, failures_path
 from pagemodel_operator._names import asset_of

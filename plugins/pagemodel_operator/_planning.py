@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from pagemodel._errors import UsageError
-from pagemodel.crawl._branch import digest
-from pagemodel.crawl._plan import Input, Plan, check_given_inputs, first_branches, origins_of, read_inputs
+from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.plan import Input, Plan, check_given_inputs, first_branches, origins_of, read_inputs
+from pagemodel.errors import UsageError
 from pagemodel.model import load_model
-from pagemodel.model._shape import suggestion
-from pagemodel.model._templates import as_text
-from pagemodel.store._runs import read_plan, start_run
-from pagemodel.store._seen import retry_branches
-from pagemodel.store._stages import abandon, unjudged_runs
+from pagemodel.model.shape import suggestion
+from pagemodel.model.templates import as_text
+from pagemodel.store.incremental.failed_links import retry_branches
+from pagemodel.store.ledger.runs import read_plan, start_run
+from pagemodel.store.ledger.stages import abandon, unjudged_runs
 from pagemodel_operator import _connections
 from pagemodel_operator._run import Run
 from pagemodel_operator._trust import ConfinedSources, masked_secrets

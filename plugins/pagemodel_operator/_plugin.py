@@ -20,7 +20,7 @@ class PageModelPlugin(AirflowPlugin):
     @cached_property
     def fastapi_apps(self) -> list[Any]:  # type: ignore[override]
         from pagemodel_operator._links import MOUNT
-        from pagemodel_operator._studio._host import studio_app
+        from pagemodel_operator._studio.host import studio_app
 
         return [{"app": studio_app(), "url_prefix": MOUNT, "name": "pagemodel"}]
 

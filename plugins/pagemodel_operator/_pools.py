@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from pagemodel._errors import UsageError
-from pagemodel.crawl._plan import origins_of
-from pagemodel.crawl._secrets import Secret, Secrets
+from pagemodel.crawl.plan import origins_of
+from pagemodel.crawl.secrets import Secret, Secrets
+from pagemodel.errors import UsageError
 from pagemodel.model import Model, load_model
-from pagemodel.model._loading import model_files
-from pagemodel.page._urls import site_of
+from pagemodel.model.loader import model_files
+from pagemodel.page.urls import site_of
 from pagemodel_operator._folder import models_folder
 from pagemodel_operator._names import PREFIX
 

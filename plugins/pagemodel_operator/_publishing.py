@@ -1,25 +1,26 @@
 """The end of a run: tidies up after its workers, judges and publishes it, and says how it went."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from pagemodel._errors import UsageError
-from pagemodel.crawl._plan import Plan
+from pagemodel.crawl.plan import Plan
+from pagemodel.errors import UsageError
 from pagemodel.model import load_model
-from pagemodel.store._account import Account, read_account
-from pagemodel.store._archives import move_archive
-from pagemodel.store._budget import withdraw_pace
-from pagemodel.store._database import reconnecting
-from pagemodel.store._finishing import Verdict, finish_run, summary
-from pagemodel.store._pruning import prune
-from pagemodel.store._stages import take_open_sessions
-from pagemodel.store._tables import runs
-from pagemodel.store._webhooks import deliver
+from pagemodel.runs.finish import finish_run
+from pagemodel.settings import settings
+from pagemodel.store.database import reconnecting
+from pagemodel.store.delivery.webhooks import deliver
+from pagemodel.store.judging.report import Account, read_account
+from pagemodel.store.judging.verdict import Verdict, summary
+from pagemodel.store.ledger.archives import move_archive
+from pagemodel.store.ledger.budget import withdraw_pace
+from pagemodel.store.ledger.retention import prune
+from pagemodel.store.ledger.stages import take_open_sessions
+from pagemodel.store.tables import runs
 from pagemodel_operator import _connections
 from pagemodel_operator._replaying import log_failures
 from pagemodel_operator._run import Run
@@ -42,7 +43,7 @@ def publish(run: Run) -> tuple[Verdict, dict[str, Any]]:
     log.info("Run %s: %s\n%s", plan.run, verdict.message, "\n".join(verdict.account.lines()))
     if verdict.status == "held":
         log.warning("Nothing was published. If the records are right: pagemodel accept %s", plan.run)
-    if plan.records_archive and os.environ.get("PAGEMODEL_FILES_URL"):
+    if plan.records_archive and settings.files_url:
         with _only_logged("The archive stays in Postgres"):
             log.info("The archive is in %s", move_archive(run.database, plan))
     _notify(run, verdict)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -11,16 +10,17 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 
-from pagemodel._errors import UsageError
-from pagemodel.crawl._context import Surroundings
-from pagemodel.crawl._outcome import Outcome
-from pagemodel.crawl._worker import RunStopped, Worker
+from pagemodel.crawl.branches.outcome import Outcome
+from pagemodel.crawl.context import Surroundings
+from pagemodel.crawl.worker import RunStopped, Worker
+from pagemodel.errors import UsageError
 from pagemodel.page import WebDriver
-from pagemodel.store._account import read_failures
-from pagemodel.store._budget import SharedBudget
-from pagemodel.store._database import reconnecting
-from pagemodel.store._files import DatabaseFiles, FolderFiles
-from pagemodel.store._stages import assignment_of
+from pagemodel.settings import settings
+from pagemodel.store.database import reconnecting
+from pagemodel.store.files import DatabaseFiles, FolderFiles
+from pagemodel.store.judging.report import read_failures
+from pagemodel.store.ledger.budget import SharedBudget
+from pagemodel.store.ledger.stages import assignment_of
 from pagemodel_operator import _connections
 from pagemodel_operator._links import failures_url
 from pagemodel_operator._run import Run
@@ -42,7 +42,7 @@ class Replay:
         """`alone`: no later task takes anything over. `resumed`: when the DAG run was last started or cleared."""
         self._run, self._task = run, task
         masked_secrets(run.plan.model)
-        files_url = os.environ.get("PAGEMODEL_FILES_URL")
+        files_url = settings.files_url
         self._driver: WebDriver | UsageError
         try:
             self._driver = _connections.webdriver()

@@ -6,12 +6,12 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from pagemodel.crawl._plan import Plan
-from pagemodel.crawl._program import Program
-from pagemodel.store._database import reconnecting
-from pagemodel.store._ledger import SqlLedger
-from pagemodel.store._runs import read_plan
-from pagemodel.store._stages import Batch, deal, take_up
+from pagemodel.crawl.branches.program import Program
+from pagemodel.crawl.plan import Plan
+from pagemodel.store.database import reconnecting
+from pagemodel.store.ledger.runs import read_plan
+from pagemodel.store.ledger.sql_ledger import SqlLedger
+from pagemodel.store.ledger.stages import Batch, deal, take_up
 from pagemodel_operator import _connections
 
 

@@ -1,6 +1,5 @@
 """All that a model may read under Airflow, where its author is not an administrator."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -11,13 +10,14 @@ import sqlalchemy as sa
 from airflow.sdk import Variable
 from airflow.sdk.log import mask_secret
 
-from pagemodel._errors import UsageError
-from pagemodel.crawl._manners._hosts import Networks, parse_networks
-from pagemodel.crawl._secrets import Secret, Secrets, from_environment, host_list
+from pagemodel.crawl.manners.hosts import Networks, parse_networks
+from pagemodel.crawl.secrets import Secret, Secrets, from_environment, host_list
+from pagemodel.errors import UsageError
 from pagemodel.model import Model
-from pagemodel.model._model import Source
-from pagemodel.store._inputs import model_rows, query_rows
-from pagemodel.store._keywords import model_keywords
+from pagemodel.model.definition import Source
+from pagemodel.settings import settings
+from pagemodel.store.history.keywords import model_keywords
+from pagemodel.store.inputs import model_rows, query_rows
 from pagemodel_operator._connections import INPUTS, postgres_url
 
 SECRETS, HOSTS = "pagemodel_secret_", "pagemodel_hosts_"
@@ -28,7 +28,7 @@ VariableKeys = Callable[[str], Sequence[str]]
 
 
 def private_networks() -> Networks:
-    return parse_networks(os.environ.get("PAGEMODEL_ALLOW_PRIVATE"))
+    return parse_networks(settings.allow_private)
 
 
 @cache
@@ -51,7 +51,8 @@ def bound_hosts(name: str, keys: VariableKeys) -> tuple[str, ...]:
     if listed := [key for key in keys(HOSTS) if key.lower() == f"{HOSTS}{name}".lower()]:
         return host_list(" ".join(str(Variable.get(key)) for key in listed))
     for spelling in dict.fromkeys((name, name.upper(), name.lower())):
-        if text := os.environ.get(f"PAGEMODEL_HOSTS_{spelling}") or Variable.get(HOSTS + spelling, default=None):
+        in_environment = settings.environment.get(f"PAGEMODEL_HOSTS_{spelling}")
+        if text := in_environment or Variable.get(HOSTS + spelling, default=None):
             return host_list(str(text))
     return ()
 

@@ -9,9 +9,9 @@ from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from airflow.utils.state import DagRunState, TaskInstanceState
 
-from pagemodel.store._budget import withdraw_pace
-from pagemodel.store._stages import abandon, is_at_work, take_open_sessions
-from pagemodel.store._tables import runs
+from pagemodel.store.ledger.budget import withdraw_pace
+from pagemodel.store.ledger.stages import abandon, is_at_work, take_open_sessions
+from pagemodel.store.tables import runs
 from pagemodel_operator import _connections
 
 

@@ -12,7 +12,7 @@ from airflow.assets.manager import asset_manager
 from airflow.models.asset import AssetEvent, AssetModel
 from airflow.utils.session import create_session
 
-from pagemodel.store._tables import runs
+from pagemodel.store.tables import runs
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
 from pagemodel_operator._unattended import end_unattended_runs

@@ -1,6 +1,6 @@
 import pytest
 
-from pagemodel.store._delivered import LATER_TRIES
+from pagemodel.store.incremental.delivered import LATER_TRIES
 
 FOLLOW = "- follow: {css: a.item, only_new: true}"
 LISTINGS = {

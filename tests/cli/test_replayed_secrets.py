@@ -5,10 +5,10 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from pagemodel.crawl._secrets import Secret
-from pagemodel.page._archive._masks import Masks
-from pagemodel.store._archived_secrets import secrets_of_replay
-from pagemodel.store._sealing import Seal
+from pagemodel.crawl.secrets import Secret
+from pagemodel.page.archive.masks import Masks
+from pagemodel.store.ledger.archived_secrets import secrets_of_replay
+from pagemodel.store.ledger.encryption import Seal
 from sites import moved
 
 MODEL = """

@@ -2,12 +2,12 @@
 
 import re
 import secrets
-from pathlib import Path
 
 import yaml
 from cryptography.fernet import Fernet
 
-REPOSITORY = Path(__file__).parents[2]
+from repository import REPOSITORY
+
 _INNERMOST_VARIABLE = re.compile(r"\$\{(\w+)(?::([-?])([^${}]*))?\}")
 
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from cluster.grid import start_impatient_grid
-from pagemodel._errors import UsageError
+from pagemodel.errors import UsageError
 from pagemodel.page import WebDriver
 from scheduler import until
 

@@ -7,16 +7,16 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from corpora import packed, response
-from pagemodel._errors import UsageError
-from pagemodel.corpus._corpus import Corpus
-from pagemodel.corpus._loading import load_file
-from pagemodel.corpus._sources import file_sources
-from pagemodel.corpus.analysis import _ranks
-from pagemodel.corpus.analysis._backlinks import backlinks
-from pagemodel.corpus.analysis._similar import similar
-from pagemodel.corpus.technologies._matching import Matcher
-from pagemodel.corpus.technologies._rules import STARTER, read_rules
-from pagemodel.corpus.technologies._survey import technologies
+from pagemodel.corpus.analysis import ranks
+from pagemodel.corpus.analysis.backlinks import backlinks
+from pagemodel.corpus.analysis.similar import similar
+from pagemodel.corpus.corpus import Corpus
+from pagemodel.corpus.loader import load_file
+from pagemodel.corpus.sources import file_sources
+from pagemodel.corpus.technologies.matcher import Matcher
+from pagemodel.corpus.technologies.rules import STARTER, read_rules
+from pagemodel.corpus.technologies.survey import technologies
+from pagemodel.errors import UsageError
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_ranks_agree_with_networkx(corpus_of, seed, edges):
     domains.remove_edges_from(list(nx.selfloop_edges(domains)))
     with corpus_of(pages) as connection:
         for by, graph in (("host", hosts), ("domain", domains)):
-            found = list(_ranks.ranks(connection, by))
+            found = list(ranks.ranks(connection, by))
             assert {row[by]: row["pagerank"] for row in found} == pytest.approx(
                 nx.pagerank(graph, tol=1e-12, max_iter=999)
             )
@@ -54,9 +54,9 @@ def test_past_its_budget_harmonic_centrality_is_an_estimate(monkeypatch):
     edges = np.array(
         sorted(nx.gnm_random_graph(2000, 12_000, 0, directed=True).edges, key=lambda edge: edge[1]), np.int32
     )
-    exact, is_exact = _ranks.harmonic(*edges.T, 2000)
-    monkeypatch.setattr(_ranks, "MOST_STEPS", 800_000)
-    estimate, is_exact_too = _ranks.harmonic(*edges.T, 2000)
+    exact, is_exact = ranks.harmonic(*edges.T, 2000)
+    monkeypatch.setattr(ranks, "MOST_STEPS", 800_000)
+    estimate, is_exact_too = ranks.harmonic(*edges.T, 2000)
     assert (is_exact, is_exact_too) == (True, False)
     assert estimate == pytest.approx(exact, rel=0.05)
 

@@ -6,11 +6,11 @@ import pytest
 from fsspec.implementations.local import LocalFileSystem
 
 from corpora import packed, write_warc
-from pagemodel._errors import UsageError
-from pagemodel.corpus._corpus import Corpus
-from pagemodel.corpus._loading import load_file
-from pagemodel.corpus._querying import queried
-from pagemodel.corpus._sources import crawl_sources, file_sources, source_at
+from pagemodel.corpus.corpus import Corpus
+from pagemodel.corpus.loader import load_file
+from pagemodel.corpus.queries import queried
+from pagemodel.corpus.sources import crawl_sources, file_sources, source_at
+from pagemodel.errors import UsageError
 
 
 @pytest.fixture(autouse=True)

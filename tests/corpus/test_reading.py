@@ -7,10 +7,10 @@ import brotli
 import pytest
 
 from corpora import packed, page, page_url, record, response
-from pagemodel._errors import UsageError
 from pagemodel.corpus.reading import Tally, read_pages
-from pagemodel.corpus.reading._links import resolver
-from pagemodel.page._urls import absolute, is_web
+from pagemodel.corpus.reading.links import resolver
+from pagemodel.errors import UsageError
+from pagemodel.page.urls import absolute, is_web
 
 URL = "https://a.example/shop/"
 HTML = b"<title>A  b</title><p>He<b>llo</p><p>you<script>x</script> <a href=c#d>c</a><a href=mailto:a@b></a>"

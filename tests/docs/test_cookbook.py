@@ -1,12 +1,13 @@
 import hashlib
 import json
 import re
-from pathlib import Path
 from unittest.mock import ANY
 
 import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text(encoding="utf-8")
+from repository import REPOSITORY
+
+PAGE = (REPOSITORY / "docs" / "cookbook.md").read_text(encoding="utf-8")
 MODELS = dict(re.findall(r"^## ([^\n]+)\n.*?```yaml\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 PDF = {"name": "terms.pdf", "size": 8, "sha256": hashlib.sha256(b"%PDF-1.4").hexdigest(), "uri": ANY}
 RECORDS = {

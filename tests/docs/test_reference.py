@@ -1,17 +1,18 @@
 import re
 import typing
-from pathlib import Path
 
 import pytest
 
-from pagemodel.crawl import _interpreter, _plan
-from pagemodel.crawl._commands import _values
-from pagemodel.model import _rules, _shape, _source, json_schema, parse_model
-from pagemodel.model._locators import FieldType, Getter
-from pagemodel.model._step import COMMANDS
-from pagemodel.page import _parsing, _tables
+from pagemodel.crawl import plan
+from pagemodel.crawl.branches import interpreter
+from pagemodel.crawl.fields import conversion
+from pagemodel.model import json_schema, parse_model, rules, shape, source
+from pagemodel.model.locators import FieldType, Getter
+from pagemodel.model.step import COMMANDS
+from pagemodel.page import parser, tables
+from repository import REPOSITORY
 
-PAGE = (Path(__file__).parents[2] / "docs" / "reference.md").read_text(encoding="utf-8")
+PAGE = (REPOSITORY / "docs" / "reference.md").read_text(encoding="utf-8")
 
 
 def keys_in(schema):
@@ -35,18 +36,18 @@ def test_the_opening_model_is_valid():
 @pytest.mark.parametrize(
     ("what", "limit"),
     [
-        ("a model file", f"{_source.MAX_BYTES // 10**6} MB"),
-        ("values in a model", f"{_source.MAX_VALUES:,}"),
-        ("nesting in a model", _source.MAX_DEPTH),
-        ("steps in a model", _rules.MAX_STEPS),
-        ("a selector,", f"{_shape.MAX_EXPRESSION:,} characters"),
-        ("a regex,", f"{_shape.MAX_REPEATS:,} pieces"),
-        ("inputs of a run", f"{_plan.MAX_INPUTS:,}"),
-        ("a page,", f"{_parsing.MAX_PAGE_BYTES // 10**6} MB"),
-        ("a download", f"{_parsing.MAX_FILE_BYTES // 10**6} MB"),
-        ("one search", f"{_values.MAX_REGEX_SECONDS} s"),
-        ("a table,", f"{_tables.MAX_CELLS:,} cells, {_tables.MAX_COLUMNS:,} columns"),
-        ("branches and records", f"{_interpreter.MAX_COLLECTED:,}"),
+        ("a model file", f"{source.MAX_BYTES // 10**6} MB"),
+        ("values in a model", f"{source.MAX_VALUES:,}"),
+        ("nesting in a model", source.MAX_DEPTH),
+        ("steps in a model", rules.MAX_STEPS),
+        ("a selector,", f"{shape.MAX_EXPRESSION:,} characters"),
+        ("a regex,", f"{shape.MAX_REPEATS:,} pieces"),
+        ("inputs of a run", f"{plan.MAX_INPUTS:,}"),
+        ("a page,", f"{parser.MAX_PAGE_BYTES // 10**6} MB"),
+        ("a download", f"{parser.MAX_FILE_BYTES // 10**6} MB"),
+        ("one search", f"{conversion.MAX_REGEX_SECONDS} s"),
+        ("a table,", f"{tables.MAX_CELLS:,} cells, {tables.MAX_COLUMNS:,} columns"),
+        ("branches and records", f"{interpreter.MAX_COLLECTED:,}"),
     ],
 )
 def test_the_limits_are_the_codes(what, limit):

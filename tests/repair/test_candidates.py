@@ -1,13 +1,13 @@
 import pytest
 
 from pagemodel.model import parse_model
-from pagemodel.model._locators import Selector
-from pagemodel.page._parsing import parse_response
-from pagemodel.repair._cases import Case
-from pagemodel.repair._fields import examine_field
-from pagemodel.repair._lists import examine_list
-from pagemodel.repair._selectors import elements, selectors_for
-from pagemodel.repair._slots import slots_of
+from pagemodel.model.locators import Selector
+from pagemodel.page.parser import parse_response
+from pagemodel.repair.cases import Case
+from pagemodel.repair.fields import examine_field
+from pagemodel.repair.lists import examine_list
+from pagemodel.repair.slots import slots_of
+from pagemodel.selectors.candidates import elements, selectors_for
 
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord"]
 

@@ -1,8 +1,8 @@
 import pytest
 import sqlalchemy as sa
 
-from pagemodel.crawl._sampling import PAGES_PER_STEP
-from pagemodel.store._samples import GOOD_RUNS
+from pagemodel.crawl.branches.samples import PAGES_PER_STEP
+from pagemodel.store.ledger.samples import GOOD_RUNS
 from sites import Reply, html
 
 NAMES = ["Amber lamp", "Birch stool", "Cedar desk", "Delta sofa", "Ember rug", "Fjord vase"]

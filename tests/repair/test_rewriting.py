@@ -1,10 +1,10 @@
 import pytest
 
-from pagemodel._errors import UsageError
+from pagemodel.errors import UsageError
 from pagemodel.model import load_model, parse_model
-from pagemodel.model._locators import Selector
-from pagemodel.repair._rewriting import rewritten, write_model
-from pagemodel.repair._slots import slots_of
+from pagemodel.model.locators import Selector
+from pagemodel.repair.selector_edits import rewritten, write_model
+from pagemodel.repair.slots import slots_of
 
 GOTO = "steps:\n- goto: https://shop.example/\n"
 

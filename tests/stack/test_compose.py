@@ -3,11 +3,11 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-REPOSITORY = Path(__file__).parents[2]
+from repository import REPOSITORY
+
 SECRETS = re.findall(r"(?m)^(\w+)=$", (REPOSITORY / ".env.example").read_text())
 
 pytestmark = pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not on PATH")

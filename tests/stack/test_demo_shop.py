@@ -3,8 +3,8 @@ import socket
 import pytest
 import urllib3
 
-from pagemodel.stack.demo._first_run import install_model
-from pagemodel.stack.demo._shop import demo_shop
+from pagemodel.stack.demo.first_run import install_model
+from pagemodel.stack.demo.shop import demo_shop
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import psutil
 import pytest
 import urllib3
 
-from pagemodel._errors import UsageError
-from pagemodel.stack._driver import local_capabilities, local_driver
-from pagemodel.stack._ports import is_listening
+from pagemodel.errors import UsageError
+from pagemodel.stack.driver import local_capabilities, local_driver
+from pagemodel.stack.ports import is_listening
 
 
 def open_session(url):

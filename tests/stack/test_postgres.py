@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-from pagemodel._errors import UsageError
-from pagemodel.stack._ports import is_listening
-from pagemodel.stack._postgres import database_url, local_postgres
+from pagemodel.errors import UsageError
+from pagemodel.stack.ports import is_listening
+from pagemodel.stack.postgres import database_url, local_postgres
 
 OTHER_USER = """
 import sys
-from pagemodel.stack._postgres import database_url
+from pagemodel.stack.postgres import database_url
 with database_url() as url:
     print(url, flush=True)
     sys.stdin.read()

@@ -4,19 +4,17 @@ import json
 import socket
 import stat
 import threading
-from pathlib import Path
 
 import pytest
 
-from pagemodel._errors import UsageError
-from pagemodel.stack._airflow_home import DAG_FILES, AirflowHome
-from pagemodel.stack._airflow_settings import airflow_environment
-from pagemodel.stack._models_folder import watching
-from pagemodel.stack._ports import free_port
-from pagemodel.stack._stack import default_workers, local_stack
-from pagemodel.stack._stack_lock import sole_stack
-
-REPOSITORY = Path(__file__).parents[2]
+from pagemodel.errors import UsageError
+from pagemodel.stack.airflow_home import DAG_FILES, AirflowHome
+from pagemodel.stack.airflow_settings import airflow_environment
+from pagemodel.stack.models_folder import watching
+from pagemodel.stack.ports import free_port
+from pagemodel.stack.stack import default_workers, local_stack
+from pagemodel.stack.stack_lock import sole_stack
+from repository import REPOSITORY
 
 
 @pytest.fixture(autouse=True)

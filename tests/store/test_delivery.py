@@ -2,17 +2,17 @@ import hmac
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psycopg
 import pytest
 
 from databases import History, day, items
-from pagemodel.store._finishing import finish_run
-from pagemodel.store._webhooks import TRIES, Undelivered, deliver
+from pagemodel.runs.finish import finish_run
+from pagemodel.store.delivery.webhooks import TRIES, Undelivered, deliver
+from repository import REPOSITORY
 from sites import Reply, moved
 
-DOCS = (Path(__file__).parents[2] / "docs" / "history.md").read_text()
+DOCS = (REPOSITORY / "docs" / "history.md").read_text()
 TIMELINE, AS_OF, CATCH_UP = re.findall(r"```sql\n(.*?)```", DOCS, re.DOTALL)
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from databases import UNSTEADY, items
-from pagemodel._errors import UsageError
-from pagemodel.store._finishing import accept_run, finish_run
+from pagemodel.errors import UsageError
+from pagemodel.runs.finish import accept_run, finish_run
 
 
 def test_an_empty_run_is_held_until_accepted(history):

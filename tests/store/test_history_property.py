@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from databases import UNSTEADY, Consumer, History, day
-from pagemodel.store._finishing import finish_run
+from pagemodel.runs.finish import finish_run
 
 LENIENT = "checks: {min_records: 0, max_drop: 100%}\n"
 

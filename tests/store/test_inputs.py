@@ -1,8 +1,8 @@
 import pytest
 
 from databases import items
-from pagemodel._errors import UsageError
-from pagemodel.store._inputs import model_rows, query_rows
+from pagemodel.errors import UsageError
+from pagemodel.store.inputs import model_rows, query_rows
 
 
 def test_values_are_text(postgres):

@@ -3,11 +3,11 @@ import re
 import pytest
 
 from databases import Consumer, day
-from pagemodel._errors import UsageError
-from pagemodel.store._exports import select_export
-from pagemodel.store._feeds import atom_feed
-from pagemodel.store._finishing import accept_run, finish_run
-from pagemodel.store._following import Interest
+from pagemodel.errors import UsageError
+from pagemodel.runs.finish import accept_run, finish_run
+from pagemodel.store.delivery.exports import select_export
+from pagemodel.store.delivery.feeds import atom_feed
+from pagemodel.store.delivery.topics import Interest
 
 FIELDS = "{id: .id, sku: .sku, price: .price}"
 KEYS = ["key: id", "key: sku", "key: [sku, id]", ""]

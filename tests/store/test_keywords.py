@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from pagemodel._errors import UsageError
-from pagemodel.content._keywords import keywords
+from pagemodel.content.keywords import keywords
+from pagemodel.errors import UsageError
 from pagemodel.model import ModelError, parse_model
-from pagemodel.model._model import Source
-from pagemodel.store._keywords import model_keywords
+from pagemodel.model.definition import Source
+from pagemodel.store.history.keywords import model_keywords
 
 FILLER = "council budget bridge school market harbour festival museum garden station river library".split()  # noqa: SIM905
 FIELDS = "{id: h1, text: p}"

@@ -10,13 +10,13 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from databases import History
-from pagemodel._errors import UsageError
-from pagemodel.crawl._outcome import Note
-from pagemodel.store import _migrations
-from pagemodel.store._database import connect
-from pagemodel.store._finishing import accept_run
-from pagemodel.store._runs import read_plan
-from pagemodel.store._tables import SCHEMA, metadata
+from pagemodel.crawl.branches.outcome import Note
+from pagemodel.errors import UsageError
+from pagemodel.runs.finish import accept_run
+from pagemodel.store import migrations
+from pagemodel.store.database import connect
+from pagemodel.store.ledger.runs import read_plan
+from pagemodel.store.tables import SCHEMA, metadata
 
 
 def test_the_migrations_give_the_tables(database):
@@ -29,7 +29,7 @@ def test_the_migrations_give_the_tables(database):
             assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
         finally:
             connection.dialect.default_schema_name = usual
-    assert ScriptDirectory(str(Path(_migrations.__file__).parent)).get_heads() == [_migrations.HEAD]
+    assert ScriptDirectory(str(Path(migrations.__file__).parent)).get_heads() == [migrations.HEAD]
 
 
 def test_many_may_set_up_one_database_that_airflow_shares(empty_url):
@@ -47,7 +47,7 @@ def test_many_may_set_up_one_database_that_airflow_shares(empty_url):
 
 
 def test_a_current_database_needs_no_alembic(database, postgres):
-    code = "import sys, pagemodel.store._database as d; d.connect(sys.argv[1]); print('alembic' in sys.modules)"
+    code = "import sys, pagemodel.store.database as d; d.connect(sys.argv[1]); print('alembic' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, postgres], text=True) == "False\n"
 
 
@@ -55,7 +55,7 @@ def test_a_current_database_needs_no_alembic(database, postgres):
 def upgraded(empty_url, monkeypatch):
     """The history of a database that the release with migration 0004 has filled."""
     with monkeypatch.context() as release:
-        release.setattr(_migrations, "HEAD", "0004")
+        release.setattr(migrations, "HEAD", "0004")
         old = connect(empty_url)
     with old.begin() as connection:
         connection.exec_driver_sql(Path(__file__).with_name("release_0004.sql").read_text())
@@ -66,7 +66,7 @@ def upgraded(empty_url, monkeypatch):
 
 
 def test_what_a_release_stored_is_upgraded_whole_and_goes_on(upgraded):
-    assert upgraded.sql("select version_num from pagemodel.alembic_version") == [(_migrations.HEAD,)]
+    assert upgraded.sql("select version_num from pagemodel.alembic_version") == [(migrations.HEAD,)]
     assert upgraded.sql("select distinct format_version from pagemodel.runs") == [(1,)]
     assert upgraded.first_seen == {"1": 1, "2": 1, "4": 2}
     assert upgraded.timeline("3") == [(1, "added"), (2, "removed")]

@@ -3,13 +3,13 @@ import json
 import pytest
 
 from databases import Consumer
-from pagemodel.crawl._outcome import Note
-from pagemodel.store._counterparts import Rereading, counterparts
-from pagemodel.store._exports import select_export
-from pagemodel.store._feeds import atom_feed
-from pagemodel.store._finishing import finish_run
-from pagemodel.store._following import Interest
-from pagemodel.store._webhooks import deliver
+from pagemodel.crawl.branches.outcome import Note
+from pagemodel.runs.finish import finish_run
+from pagemodel.store.delivery.exports import select_export
+from pagemodel.store.delivery.feeds import atom_feed
+from pagemodel.store.delivery.topics import Interest
+from pagemodel.store.delivery.webhooks import deliver
+from pagemodel.store.history.counterparts import Rereading, counterparts
 from sites import Reply
 
 FIELDS = "{id: .id, name: .name, price: .price}"

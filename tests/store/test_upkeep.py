@@ -7,16 +7,16 @@ import psycopg
 import pytest
 
 from databases import SEAL, History, items
-from pagemodel._errors import UsageError
-from pagemodel.crawl._branch import Branch
-from pagemodel.crawl._ledger import Assignment
-from pagemodel.crawl._outcome import Entry, Outcome, Record
-from pagemodel.stack._postgres import local_postgres
-from pagemodel.store._database import connect
-from pagemodel.store._exports import select_export
-from pagemodel.store._finishing import accept_run, finish_run
-from pagemodel.store._ledger import SqlLedger
-from pagemodel.store._pruning import prune
+from pagemodel.crawl.branches.branch import Branch
+from pagemodel.crawl.branches.outcome import Entry, Outcome, Record
+from pagemodel.crawl.ledger import Assignment
+from pagemodel.errors import UsageError
+from pagemodel.runs.finish import accept_run, finish_run
+from pagemodel.stack.postgres import local_postgres
+from pagemodel.store.database import connect
+from pagemodel.store.delivery.exports import select_export
+from pagemodel.store.ledger.retention import prune
+from pagemodel.store.ledger.sql_ledger import SqlLedger
 
 
 def rows_in(history, table, plan):

@@ -5,7 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from databases import History, items
-from pagemodel.store._views import sql_name
+from pagemodel.store.history.views import sql_name
 
 
 def view(history):

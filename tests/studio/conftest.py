@@ -2,9 +2,9 @@ import pytest
 import sqlalchemy as sa
 
 from databases import postgres  # noqa: F401
-from pagemodel.stack._postgres import ensure_database
-from pagemodel.store._database import connect
-from pagemodel.store._tables import metadata
+from pagemodel.stack.postgres import ensure_database
+from pagemodel.store.database import connect
+from pagemodel.store.tables import metadata
 from studios import LightHost, opened_browser, served_studio
 
 

@@ -1,7 +1,6 @@
 """Walks every route that the app has, so that a new one is checked without being named here."""
 
 import re
-from pathlib import Path
 
 import pytest
 from fastapi.routing import APIWebSocketRoute
@@ -9,6 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from databases import History, items
+from repository import REPOSITORY
 from studios import EVERY_RIGHT
 
 MODEL = "steps: [{extract: {id: h1}}]"
@@ -123,7 +123,7 @@ def test_another_site_cannot_use_an_admins_login(studio, routes, headers):
 
 
 def test_the_manual_and_the_description_have_every_route(studio, routes):
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    manual = (REPOSITORY / "docs" / "api.md").read_text()
     described = {
         (method.upper(), path)
         for path, of in studio.admin.get("/openapi.json").json()["paths"].items()

@@ -2,7 +2,7 @@ import html as markup
 
 import pytest
 
-from pagemodel.store._causes import gist
+from pagemodel.store.judging.causes import gist
 from sites import html, links
 
 MODEL = """

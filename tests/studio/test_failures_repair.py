@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from pagemodel.crawl._manners._hosts import parse_networks
-from pagemodel.crawl._secrets import Secret
-from pagemodel.store._tables import runs
+from pagemodel.crawl.manners.hosts import parse_networks
+from pagemodel.crawl.secrets import Secret
+from pagemodel.store.tables import runs
 
 PRICES = {"Amber lamp": 120, "Birch stool": 235, "Cedar desk": 340, "Delta sofa": 455, "Ember rug": 560}
 MODEL = """

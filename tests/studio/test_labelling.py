@@ -1,7 +1,7 @@
 from selenium.webdriver import ActionChains
 
-from pagemodel.content.blocks._features import COUNT
-from pagemodel.store._labels import stored_examples
+from pagemodel.content.blocks.features import COUNT
+from pagemodel.store.labels import stored_examples
 from portals import portal, stories
 from sites import Reply
 

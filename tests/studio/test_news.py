@@ -5,8 +5,8 @@ import pytest
 from lxml import etree
 
 from databases import History, day
-from pagemodel.store import _feeds, _webhooks
-from pagemodel.store._following import Interest
+from pagemodel.store.delivery import feeds, webhooks
+from pagemodel.store.delivery.topics import Interest
 
 ATOM = {"a": "http://www.w3.org/2005/Atom"}
 FIELDS = "{id: h1, url: a, title: h1, text: p, published: time}"
@@ -43,7 +43,7 @@ def test_what_a_subscriber_gets(interest, record, takes):
 
 
 def test_a_feed_has_every_story_once_and_its_address_can_be_ended(studio, database, monkeypatch):
-    monkeypatch.setattr(_feeds, "PAGE_SIZE", 2)
+    monkeypatch.setattr(feeds, "PAGE_SIZE", 2)
     history = History(database, "daily")
     publish(history, [story(1), story(2, "arts"), story(3, text="<script>alert(1)</script>\x0b & more")])
     publish(history, [story(4), story(1, text="corrected")])
@@ -71,8 +71,8 @@ def test_each_webhook_gets_all_that_it_follows(studio, database, serve):
     hooks, history = serve({"/*": "thanks"}), History(database)
     wishes = "[{webhook: sport, section: sport}, {webhook: rare, keyword: zebra}, {webhook: gone}, {webhook: team}]"
     verdict = publish(history, [story(n, "sport" if n % 5 else "arts") for n in range(300)], f"notify: {wishes}")
-    with pytest.raises(_webhooks.Undelivered, match="gone"):
-        _webhooks.deliver(database, history.plan, verdict, lambda name: (hooks.url + name, "s3" * (name != "gone")))
+    with pytest.raises(webhooks.Undelivered, match="gone"):
+        webhooks.deliver(database, history.plan, verdict, lambda name: (hooks.url + name, "s3" * (name != "gone")))
     sport = [json.loads(visit.body) for visit in hooks.asked("/sport")]
     assert [(message["part"], message["last"]) for message in sport] == [(1, False), (2, False), (3, True)]
     assert sorted(int(c["key"]) for message in sport for c in message["changes"]) == [n for n in range(300) if n % 5]

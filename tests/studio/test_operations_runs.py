@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from databases import History, items
-from pagemodel.crawl._worker import RunStopped
-from pagemodel.store._finishing import finish_run
+from pagemodel.crawl.worker import RunStopped
+from pagemodel.runs.finish import finish_run
 from scheduler import until
 from sites import links
 

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from pagemodel._errors import UsageError
-from pagemodel.model._source import parse
-from pagemodel.model._writing import as_yaml
-from pagemodel.studio.editor._draft import plain_data
-from pagemodel.studio.editor._rewriting import rewritten
+from pagemodel.errors import UsageError
+from pagemodel.model.source import parse
+from pagemodel.model.yaml_writer import as_yaml
+from pagemodel.studio.editor.draft import plain_data
+from pagemodel.studio.editor.yaml_edits import rewritten
 
 MODEL = """\
 # Flats, for the weekly report

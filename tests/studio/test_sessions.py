@@ -4,11 +4,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from pagemodel.crawl._secrets import Secret
+from pagemodel.crawl.secrets import Secret
 from pagemodel.page import WebDriver
-from pagemodel.store._staging import run_records
-from pagemodel.store._tables import workers
-from pagemodel.studio.inspection._onlooker import glance
+from pagemodel.store.ledger.staged_records import run_records
+from pagemodel.store.tables import workers
+from pagemodel.studio.inspection.onlooker import glance
 from scheduler import until
 from sites import as_json, html
 

@@ -1,8 +1,8 @@
 """Pages to point at. What a test expects carries the attribute `x`, which no selector may use."""
 
-from pagemodel.model._locators import Selector
-from pagemodel.page._parsing import parse_response
-from pagemodel.repair._selectors import elements
+from pagemodel.model.locators import Selector
+from pagemodel.page.parser import parse_response
+from pagemodel.selectors.candidates import elements
 
 NAMES = ["Alder bench", "Birch stool", "Cedar chest", "Damson shelf", "Elm table", "Fir ladder", "Gorse basket"]
 MENU = "".join(f'<li><a href="/c/{n}">Department number {n}</a></li>' for n in range(40))

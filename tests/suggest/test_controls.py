@@ -1,8 +1,8 @@
 import pytest
 
-from pagemodel.repair._selectors import elements
-from pagemodel.suggest._page import suggest_steps
-from pagemodel.suggest._pointing import alone, written
+from pagemodel.selectors.candidates import elements
+from pagemodel.suggest.clicks import alone, written
+from pagemodel.suggest.page import suggest_steps
 from suggest.snapshots import each, ids, page, select
 
 LIST = f"<ul class=results>{each('<li><h3><a href=/p/{n}>{name}</a></h3><b>{price}</b></li>')}</ul>"

@@ -1,7 +1,7 @@
 import pytest
 
-from pagemodel.suggest._fields import guess_field
-from pagemodel.suggest._page import suggest_steps, suggested_key
+from pagemodel.suggest.fields import guess_field
+from pagemodel.suggest.page import suggest_steps, suggested_key
 from suggest.snapshots import each, page, select
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from pagemodel._errors import UsageError
-from pagemodel.suggest._page import main_list, suggest_steps
-from pagemodel.suggest._pointing import alike, items_of, links_of
+from pagemodel.errors import UsageError
+from pagemodel.suggest.clicks import alike, items_of, links_of
+from pagemodel.suggest.page import main_list, suggest_steps
 from suggest.snapshots import each, ids, page, select
 
 INSIDE = '<img src="/{n}.png"><h3><a t href="/p/{n}">{name}</a></h3><span class="price">{price}</span>'

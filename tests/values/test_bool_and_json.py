@@ -1,6 +1,6 @@
 import pytest
 
-from pagemodel.crawl._types import Unreadable, convert
+from pagemodel.values import Unreadable, convert
 
 
 def read(text, kind):

@@ -6,7 +6,7 @@ from babel.dates import format_date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagemodel.crawl._types import Unreadable, convert
+from pagemodel.values import Unreadable, convert
 
 LOCALES = (  # noqa: SIM905
     "en_US en_GB en_IN en_CA de fr es pt_BR it nl ca cs sk pl ru uk bg hr sl sr hu ro el tr sv da nb fi et lv lt "

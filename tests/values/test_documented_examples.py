@@ -1,14 +1,14 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 
-from pagemodel.crawl._types import Unreadable, convert
+from pagemodel.values import Unreadable, convert
+from repository import REPOSITORY
 
 
 def examples():
-    page = (Path(__file__).parents[2] / "docs" / "types.md").read_text(encoding="utf-8")
+    page = (REPOSITORY / "docs" / "types.md").read_text(encoding="utf-8")
     for type, section in re.findall(r"^## `(\w+)`\n(.*?)(?=^## |\Z)", page, re.MULTILINE | re.DOTALL):
         for line in section.splitlines():
             if line.startswith("| `"):

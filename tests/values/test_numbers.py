@@ -7,7 +7,7 @@ from babel.numbers import format_currency, format_decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagemodel.crawl._types import Unreadable, convert
+from pagemodel.values import Unreadable, convert
 
 LOCALES = "en en_IN de de_AT fr cs pl ru es es_MX pt_BR it nl sv fi tr ja zh he ar fa hi bn".split()  # noqa: SIM905
 
@@ -158,7 +158,7 @@ def test_the_only_error_is_unreadable_and_quotes_the_text(text, kind):
 def test_common_values_need_no_heavy_library():
     script = """
 import sys
-from pagemodel.crawl._types import convert
+from pagemodel.values import convert
 for text, kind in [("1 299,50 Kč", "number"), ("2026-04-03", "date"), ("Fri, 03 Apr 2026 14:30:00 GMT", "datetime")]:
     convert(text, kind, locale="cs", timezone="UTC")
 print(sorted({"babel", "dateparser"} & set(sys.modules)))

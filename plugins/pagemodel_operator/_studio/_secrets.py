@@ -1,6 +1,5 @@
 """Reads and adds the Variables that hold secrets."""
 
-import os
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -13,8 +12,9 @@ from airflow.sdk.log import mask_secret
 from airflow.utils.session import create_session
 from fastapi import HTTPException
 
-from pagemodel._errors import UsageError
-from pagemodel.crawl._secrets import Secret
+from pagemodel.crawl.secrets import Secret
+from pagemodel.errors import UsageError
+from pagemodel.settings import settings
 from pagemodel_operator._studio._rest import call
 from pagemodel_operator._trust import HOSTS, SECRET_NAME, SECRETS, bound_hosts, find_secret
 
@@ -63,6 +63,6 @@ def store_secret(user: BaseUser, name: str, value: str, hosts: list[str]) -> Non
 
 def _is_taken(name: str) -> bool:
     """In any letter case, since a new binding would hold for all of them."""
-    if (SECRETS + name).lower() in {key.lower() for key in (*_keys(SECRETS), *os.environ)}:
+    if (SECRETS + name).lower() in {key.lower() for key in (*_keys(SECRETS), *settings.environment)}:
         return True
     return bool(bound_hosts(name, _keys)) or any(find_secret(n, _keys) for n in (name, name.upper(), name.lower()))

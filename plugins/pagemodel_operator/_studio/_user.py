@@ -17,8 +17,8 @@ from airflow.models.dagrun import DagRun
 from airflow.models.log import Log
 from airflow.utils.session import create_session
 
-from pagemodel._errors import UsageError
-from pagemodel.studio._host import LatestDagRun, Right, Scheduled
+from pagemodel.errors import UsageError
+from pagemodel.studio.host import LatestDagRun, Right, Scheduled
 from pagemodel_operator._names import PREFIX, dag_id_of
 from pagemodel_operator._studio._rest import call
 from pagemodel_operator._studio._secrets import store_secret

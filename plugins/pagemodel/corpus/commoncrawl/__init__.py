@@ -1,5 +1,5 @@
 """Finds and fetches what Common Crawl has captured."""
 
-from pagemodel.corpus.commoncrawl._captures import CommonCrawl
+from pagemodel.corpus.commoncrawl.captures import CommonCrawl
 
 __all__ = ["CommonCrawl"]

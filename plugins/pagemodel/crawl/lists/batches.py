@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from pagemodel.page._errors import Hopeless
+from pagemodel.page.errors import Hopeless
 
 # An item: its key, its distance from the top where that is known, and its text without digits.
 Met = tuple[str, int | None, str]

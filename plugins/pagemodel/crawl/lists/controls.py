@@ -3,18 +3,18 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from pagemodel.crawl._branch import Move
-from pagemodel.crawl._cursor import Cursor
-from pagemodel.crawl._identity import listing, resolve
-from pagemodel.crawl._tab import Tab
+from pagemodel.crawl.branches.branch import Move
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.identity import listing, resolve
+from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.lists.endings import Stop
-from pagemodel.model import _steps as steps
-from pagemodel.model._locators import Locator
-from pagemodel.page._document import Element
-from pagemodel.page._errors import Covered
-from pagemodel.page._http import link_target
-from pagemodel.page._page import View
-from pagemodel.page._rows import first_row
+from pagemodel.model import steps
+from pagemodel.model.locators import Locator
+from pagemodel.page.document import Element
+from pagemodel.page.errors import Covered
+from pagemodel.page.http.page import link_target
+from pagemodel.page.interface import View
+from pagemodel.page.rows import first_row
 
 
 class Gesture(StrEnum):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content._pagers import in_pager
+from pagemodel.content.pagers import in_pager
 from pagemodel.crawl.lists.vicinity import is_apart
-from pagemodel.page._document import BLOCKS, Document, Element
-from pagemodel.page._nodes import words
+from pagemodel.page.document import BLOCKS, Document, Element
+from pagemodel.page.nodes import words
 
 _LONGEST_LINE = 120
 _SEAM = "\x1f"  # between two text nodes: white space to a pattern, but no separator of thousands

@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborNode
 from pagemodel.crawl.lists import count_words
 from pagemodel.crawl.lists.shown import Shown
 from pagemodel.crawl.lists.vicinity import blocks_beside
-from pagemodel.page._nodes import ancestors
-from pagemodel.page._outlines import stated_total, total_in_headers
+from pagemodel.page.nodes import ancestors
+from pagemodel.page.outlines import stated_total, total_in_headers
 
 
 class Source(IntEnum):

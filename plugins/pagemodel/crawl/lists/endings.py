@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pagemodel.crawl.lists.tally import Tally
-from pagemodel.model import _steps as steps
-from pagemodel.page._errors import Hopeless, PageError
+from pagemodel.model import steps
+from pagemodel.page.errors import Hopeless, PageError
 
 
 class Stop(StrEnum):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from pagemodel.crawl.lists.looks import is_same_outline
-from pagemodel.page._answers import Answer, Form
+from pagemodel.page.answers import Answer, Form
 
 _MARKUP = (Form.PAGE, Form.FRAGMENT)
 _NOTHING_THERE = (204, 404, 410)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from pagemodel.crawl._cursor import Cursor
-from pagemodel.crawl._outcome import Note
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.outcome import Note
 from pagemodel.crawl.lists.counts import by_aria
 from pagemodel.crawl.lists.endings import ShowsMore
 from pagemodel.crawl.lists.shown import shown_items
-from pagemodel.page._document import Item
+from pagemodel.page.document import Item
 
 
 async def check_all_drawn(cursor: Cursor, matches: Sequence[Item], *, partial: bool) -> None:

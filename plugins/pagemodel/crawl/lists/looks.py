@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content._pagers import CONTROLS, in_pager
-from pagemodel.crawl._branch import digest
+from pagemodel.content.pagers import CONTROLS, in_pager
+from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.lists.shown import Shown, kind_of
 from pagemodel.crawl.lists.vicinity import SECTIONS
-from pagemodel.page._answers import Answer
-from pagemodel.page._document import Document, Element, text_of
-from pagemodel.page._nodes import ancestors, children
-from pagemodel.page._outlines import is_error, outline
+from pagemodel.page.answers import Answer
+from pagemodel.page.document import Document, Element, text_of
+from pagemodel.page.nodes import ancestors, children
+from pagemodel.page.outlines import is_error, outline
 
 _SAMPLE = 48  # parts of a page that are remembered
 _MOST_SEARCHED = 2000

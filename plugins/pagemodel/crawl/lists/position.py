@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from pagemodel.crawl._branch import Move
+from pagemodel.crawl.branches.branch import Move
 from pagemodel.crawl.lists.batches import Met
 from pagemodel.crawl.lists.endings import Stop
 from pagemodel.crawl.lists.feeds import Feeds

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.lists import controls
 from pagemodel.crawl.lists.controls import Live
 from pagemodel.crawl.lists.counts import Progress
 from pagemodel.crawl.lists.endings import ForeignAnswer, ShowsMore, Stop, Stopped
 from pagemodel.crawl.lists.looks import look_of, what_differs
 from pagemodel.crawl.lists.position import ListPosition
-from pagemodel.crawl.lists.reading import Reading, read_page
+from pagemodel.crawl.lists.readings import Reading, read_page
 from pagemodel.crawl.lists.strays import Stray, find_stray
-from pagemodel.crawl.lists.turning import Turner
-from pagemodel.model import _steps as steps
-from pagemodel.page._answers import Answer
-from pagemodel.page._errors import BadStatus, Hopeless, PageError, Unavailable
+from pagemodel.crawl.lists.turner import Turner
+from pagemodel.model import steps
+from pagemodel.page.answers import Answer
+from pagemodel.page.errors import BadStatus, Hopeless, PageError, Unavailable
 
 _STEP = "0.8"  # of a screen, so that two batches of a recycling list overlap
 # At the bottom, a person scrolls up and down again in case the load marker was passed.

@@ -1,8 +1,8 @@
 """`until: seen`: a list is walked up to a page that holds nothing new to an earlier run."""
 
-from pagemodel.crawl._cursor import Cursor, ListPage
-from pagemodel.crawl._novelty import gap_key, listed_key
-from pagemodel.crawl._outcome import Note
+from pagemodel.crawl.branches.cursor import Cursor, ListPage
+from pagemodel.crawl.branches.novelty import gap_key, listed_key
+from pagemodel.crawl.branches.outcome import Note
 from pagemodel.crawl.lists.endings import Stop, Stopped
 from pagemodel.crawl.lists.position import ListPosition
 

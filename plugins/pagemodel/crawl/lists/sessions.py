@@ -3,11 +3,11 @@
 import re
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
-from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.lists.strays import PAGING_NAME
-from pagemodel.model import _steps as steps
-from pagemodel.model._templates import references
-from pagemodel.page._urls import absolute
+from pagemodel.model import steps
+from pagemodel.model.templates import references
+from pagemodel.page.urls import absolute
 
 _ABOUT_THE_VIEW = re.compile(r"(?i)utm_\w+|ref|sort\w*|order\w*|dir|\w*size|limit|per_?page|view|lang|locale")
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.crawl._branch import digest
-from pagemodel.page._document import Document, Element, Item, Value, text_of
-from pagemodel.page._nodes import ancestors, children, classes
-from pagemodel.page._outlines import Path, bare, lists_in
-from pagemodel.page._rows import first_row
+from pagemodel.crawl.branches.branch import digest
+from pagemodel.page.document import Document, Element, Item, Value, text_of
+from pagemodel.page.nodes import ancestors, children, classes
+from pagemodel.page.outlines import Path, bare, lists_in
+from pagemodel.page.rows import first_row
 
 _ALWAYS_ROWS = ("li", "tr", "article")
 _NAMING_KEYS = frozenset(("id", "uuid", "url", "sku", "key", "slug"))

@@ -1,9 +1,9 @@
 """Whether a list held still while it was walked. If not, an item that was not met may be there all the same."""
 
-from pagemodel.crawl._cursor import Cursor
+from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.lists.position import FirstPage, ListPosition, Unsteady
 from pagemodel.crawl.lists.shown import Shown, shown_items
-from pagemodel.page._errors import PageError
+from pagemodel.page.errors import PageError
 
 
 def note_walker(cursor: Cursor, position: ListPosition) -> None:

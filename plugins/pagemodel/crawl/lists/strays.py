@@ -7,15 +7,15 @@ from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content._pagers import CONTROLS, captions_of, in_pager, loads_more, onwardness
+from pagemodel.content.pagers import CONTROLS, captions_of, in_pager, loads_more, onwardness
 from pagemodel.crawl.lists.counts import Progress
 from pagemodel.crawl.lists.shown import Shown
 from pagemodel.crawl.lists.vicinity import blocks_beside, parts_of
-from pagemodel.page._document import Document, Element, text_of
-from pagemodel.page._http import link_target
-from pagemodel.page._nodes import ancestors, children
-from pagemodel.page._outlines import bare, members
-from pagemodel.page._urls import absolute
+from pagemodel.page.document import Document, Element, text_of
+from pagemodel.page.http.page import link_target
+from pagemodel.page.nodes import ancestors, children
+from pagemodel.page.outlines import bare, members
+from pagemodel.page.urls import absolute
 
 PAGING_NAME = re.compile(r"(?i)\w*(page|paged|offset|start|from|skip|cursor|after|next|token)\w*|p|pg|seite|strana")
 _NEXT_KEY = re.compile(r"next(page)?(url|uri|link|href)?|odatanextlink")

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from pagemodel.crawl._cursor import Cursor
-from pagemodel.crawl._outcome import Note
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.outcome import Note
 from pagemodel.crawl.lists.counts import stated_count
 from pagemodel.crawl.lists.shown import shown_items
 from pagemodel.crawl.lists.strays import find_stray
 from pagemodel.crawl.lists.tally import Tally
-from pagemodel.page._document import Item
+from pagemodel.page.document import Item
 
 PAGES_LOOKED_AT = 50  # for each step: one warning is enough, and most lists need none
 

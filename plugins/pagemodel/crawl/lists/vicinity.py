@@ -6,11 +6,11 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content._asides import opens_an_aside
-from pagemodel.content._pagers import SLIDER, in_pager
+from pagemodel.content.asides import opens_an_aside
+from pagemodel.content.pagers import SLIDER, in_pager
 from pagemodel.crawl.lists.shown import Shown, kind_of
-from pagemodel.page._document import UNREAD, text_of
-from pagemodel.page._nodes import ancestors, children, words
+from pagemodel.page.document import UNREAD, text_of
+from pagemodel.page.nodes import ancestors, children, words
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _APART_TAGS = UNREAD | {"aside", "dialog", "head", "select", "svg", "thead"}

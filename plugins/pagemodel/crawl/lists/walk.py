@@ -2,28 +2,28 @@
 
 import contextlib
 
-from pagemodel.crawl._branch import digest
-from pagemodel.crawl._commands._fields import Missing, read_field
-from pagemodel.crawl._cursor import Cursor
-from pagemodel.crawl._novelty import listed_key
-from pagemodel.crawl._outcome import Entry, Note, NoteKind
-from pagemodel.crawl._tab import LoggedOut
+from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.novelty import listed_key
+from pagemodel.crawl.branches.outcome import Entry, Note, NoteKind
+from pagemodel.crawl.engines.tab import LoggedOut
+from pagemodel.crawl.fields.reader import Missing, read_field
 from pagemodel.crawl.lists import controls, seen, steadiness
 from pagemodel.crawl.lists.controls import Live
 from pagemodel.crawl.lists.counts import Count, Progress, Source, stated_count
 from pagemodel.crawl.lists.endings import ForeignAnswer, ShowsMore, Stop, Stopped, evidence, shortfall
 from pagemodel.crawl.lists.looks import Barrier, barrier_in, look_of
 from pagemodel.crawl.lists.position import ListPosition, Unsteady
-from pagemodel.crawl.lists.reading import Reading, read_page
+from pagemodel.crawl.lists.readings import Reading, read_page
 from pagemodel.crawl.lists.search import Search
 from pagemodel.crawl.lists.sessions import may_be_kept_in_session
 from pagemodel.crawl.lists.shown import Shown, shown_items
 from pagemodel.crawl.lists.strays import find_stray
 from pagemodel.crawl.lists.tally import Tally
-from pagemodel.crawl.lists.turning import Turner
-from pagemodel.model import _steps as steps
-from pagemodel.model._locators import FieldSpec
-from pagemodel.page._errors import Hopeless, PageError, Refused
+from pagemodel.crawl.lists.turner import Turner
+from pagemodel.model import steps
+from pagemodel.model.locators import FieldSpec
+from pagemodel.page.errors import Hopeless, PageError, Refused
 
 _MOST_SCROLLS = 50  # to the end of one page that keeps growing
 

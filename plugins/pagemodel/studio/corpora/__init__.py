@@ -1,5 +1,5 @@
 """Questions to a corpus."""
 
-from pagemodel.studio.corpora import _routes
+from pagemodel.studio.corpora import routes
 
-ROUTERS = (_routes.router,)
+ROUTERS = (routes.router,)

@@ -1,5 +1,5 @@
 """The point-and-click editor."""
 
-from pagemodel.studio.editor import _routes, _socket
+from pagemodel.studio.editor import routes, socket
 
-ROUTERS = (_routes.router, _socket.router)
+ROUTERS = (routes.router, socket.router)

@@ -1,5 +1,5 @@
 """Labels the blocks of pages, for `pagemodel train`."""
 
-from pagemodel.studio.labelling import _routes
+from pagemodel.studio.labelling import routes
 
-ROUTERS = (_routes.router,)
+ROUTERS = (routes.router,)

@@ -1,6 +1,6 @@
 """What a news robot's readers get: its figures, its keywords and its feeds."""
 
-from pagemodel.studio.news import _feeds, _figures
+from pagemodel.studio.news import feeds, figures
 
-ROUTERS = (_figures.router, _feeds.router)
-OPEN_ROUTER = _feeds.open_router
+ROUTERS = (figures.router, feeds.router)
+OPEN_ROUTER = feeds.open_router

@@ -1,5 +1,5 @@
 """Models and their runs: listing, saving, starting, stopping and downloading."""
 
-from pagemodel.studio.operations import _downloads, _files, _models, _runs, _starting
+from pagemodel.studio.operations import downloads, files, models, runs, triggers
 
-ROUTERS = (_models.router, _files.router, _starting.router, _runs.router, _downloads.router)
+ROUTERS = (models.router, files.router, triggers.router, runs.router, downloads.router)

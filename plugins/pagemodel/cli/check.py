@@ -1,0 +1,29 @@
+"""`pagemodel check`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pagemodel.errors import UsageError
+
+
+def check(models: Annotated[list[Path], typer.Argument(help="Model files, or folders of them.")]) -> None:
+    """Validate models. Nothing is fetched."""
+    from pagemodel.model import load_model
+    from pagemodel.model.loader import model_files
+
+    files = [file for path in models for file in (model_files(path) if path.is_dir() else [path])]
+    if not files:
+        raise UsageError("there is no .yaml, .yml or .json file in there")
+    status = 0
+    for file in files:
+        try:
+            load_model(file)
+        except UsageError as error:
+            print(error, file=sys.stderr)
+            status = 2
+        else:
+            print(f"{file}: ok")
+    raise typer.Exit(status)

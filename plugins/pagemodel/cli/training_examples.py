@@ -1,0 +1,52 @@
+"""Gathers the examples of `pagemodel train`, and reports what came of them."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from pagemodel.cli import local
+from pagemodel.cli.report import say
+from pagemodel.content.blocks.saved import saved_examples
+from pagemodel.content.blocks.trainer import Figures, Training, by_blocks, by_words, labels_of, train
+from pagemodel.errors import UsageError
+from pagemodel.store.labels import stored_examples
+
+
+def train_classifier(folders: list[Path], output: Path, cache: Path | None, credit: str, *, labels: bool) -> int:
+    if output.suffix != ".npz" or output.is_dir():
+        raise UsageError(f"--output takes a file such as models/classifiers/{output.stem or 'NAME'}.npz")
+    with ExitStack() as stack:
+        stored, outdated = stored_examples(local.open_database(stack)) if labels else ([], 0)
+        if outdated:
+            say(f"{outdated} pages were labelled with another release's features, and are left out; label them again")
+        saved = local.until_stopped(saved_examples(folders, local.surroundings(stack).webdriver, cache, say))
+    if saved is None:
+        return 1
+    training = train([*stored, *saved], say)
+    _report(training)
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with output.with_suffix(".part").open("wb") as file:
+            training.classifier.write(file, credit)
+        output.with_suffix(".part").replace(output)  # a running crawl never reads half a file
+    except OSError as error:
+        raise UsageError(f"{output} cannot be written: {error.strerror}") from None
+    say(f"wrote {output}, fitted on all sites; in classifiers/ beside a model, it is `classifier: {output.stem}`")
+    return 0
+
+
+def _row(name: str, figures: Figures) -> str:
+    return f"{name:<28}" + "".join(f"{figure:>11.1%}" for figure in figures)
+
+
+def _report(training: Training) -> None:
+    test, scores, labels = training.test, training.test_scores, labels_of(training.test)
+    headings = "".join(f"{name:>11}" for name in Figures._fields)
+    print(f"Best of the grid: C {training.c:g}, gamma {training.gamma:g}, with F0.5 {training.searched:.3f}")
+    print(f"Unseen sites: {len({page.site for page in test})}, with {len(labels):,} blocks, {labels.sum():,} content")
+    print(f"\n{'On the unseen sites':<28}{headings}")
+    print(_row("by blocks", by_blocks(test, scores > 0)))
+    print(_row("by words", by_words(test, scores > 0)))
+    print(_row("by blocks, set for precision", by_blocks(test, scores > training.strict)))
+    print(f"\n{'Learning curve':<28}{headings}")
+    for sites, blocks, figures in training.curve:
+        print(_row(f"{sites:,} sites, {blocks:,} blocks", figures))

@@ -1,0 +1,168 @@
+"""Cuts a page's text at the edges of block elements, and remembers what each piece stands in."""
+
+import re
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.page.document import BLOCKS, UNREAD, Document, clean, text_of
+
+_NOT_PROSE = UNREAD | {"head", "title", "svg", "select", "textarea", "iframe", "video", "audio", "object", "-comment"}
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_NAMING = ("class", "id", "role", "itemprop", "data-testid", "data-component")
+_STYLES = {"a": "link", "b": "bold", "strong": "bold", "i": "italic", "em": "italic", "button": "control"}
+_STYLES |= {"label": "control", "time": "time", "small": "small", "cite": "small"}
+STYLES = tuple(dict.fromkeys(_STYLES.values()))
+# Chinese and Japanese put no space between words, so each sign counts as one.
+words_of = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+").findall
+
+
+@dataclass(slots=True)
+class Box:
+    """An element. Its segments are those from `start` up to `end`."""
+
+    parent: int
+    tag: str
+    names: str
+    start: int
+    end: int = 0
+    images: int = 0
+
+
+@dataclass(slots=True)
+class Segment:
+    text: str
+    words: list[str]  # in lower case
+    box: int  # the innermost element that holds all of it
+    tag: str  # of the block element
+    styled: dict[str, int]  # the characters in each of STYLES
+    after_break: bool
+
+
+@dataclass
+class Outline:
+    boxes: list[Box] = field(default_factory=lambda: [Box(0, "html", "", 0)])  # parents come before their children
+    segments: list[Segment] = field(default_factory=list)
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self.outline = Outline()
+        self.open = [0]
+        self.blocks = ["body"]
+        self.styles = dict.fromkeys(STYLES, 0)
+        self.in_pre = 0
+        self.pieces: list[str] = []
+        self.styled: dict[str, int] = {}
+        self.holder: int | None = None
+        self.holder_depth = 0
+        self.after_break = False
+
+    def add(self, text: str) -> None:
+        self.pieces.append(text)
+        if size := len(text.strip()):
+            if self.holder is None:
+                self.holder_depth = len(self.open)
+            self.holder = self.open[self.holder_depth - 1]
+            for style, depth in self.styles.items():
+                if depth:
+                    self.styled[style] = self.styled.get(style, 0) + size
+
+    def cut(self, *, at_break: bool = False) -> None:
+        if self.holder is not None:
+            raw = "".join(self.pieces)
+            text = raw.replace("\0", "").strip("\n").rstrip() if self.in_pre else clean(raw)
+            self.outline.segments.append(
+                Segment(text, words_of(text.lower()), self.holder, self.blocks[-1], self.styled, self.after_break)
+            )
+            self.holder, self.styled, self.after_break = None, {}, at_break
+        else:
+            self.after_break = False
+        self.pieces.clear()
+
+    def enter(self, node: LexborNode, tag: str) -> None:
+        if tag in BLOCKS:
+            self.cut()
+            self.blocks.append(tag)
+            self.in_pre += tag == "pre"
+        elif tag in _STYLES:
+            self.styles[_STYLES[tag]] += 1
+        given = node.attributes
+        names = " ".join([value for name in _NAMING if (value := given.get(name))]) if given else ""
+        if "hidden" in given or given.get("aria-hidden") == "true" or _HIDDEN.search(given.get("style") or ""):
+            names += " hidden"
+        boxes = self.outline.boxes
+        boxes.append(Box(self.open[-1], tag, names, len(self.outline.segments)))
+        self.open.append(len(boxes) - 1)
+
+    def leave(self) -> None:
+        box = self.outline.boxes[self.open.pop()]
+        self.holder_depth = min(self.holder_depth, len(self.open))
+        if box.tag in BLOCKS:
+            self.cut()
+            self.blocks.pop()
+            self.in_pre -= box.tag == "pre"
+        elif box.tag in _STYLES:
+            self.styles[_STYLES[box.tag]] -= 1
+        box.end = len(self.outline.segments) + (self.holder is not None)
+        self.outline.boxes[box.parent].images += box.images
+
+
+def outline_of(document: Document) -> Outline:
+    """`<noscript>` is read only where it holds the page, as in an application's copy for crawlers."""
+    outline = _outline(document, _NOT_PROSE)
+    shown = sum(len(segment.text) for segment in outline.segments)
+    # A browser keeps what is in <noscript> as one text, so it finds no elements there.
+    spare = sum(len(text_of(node)) for node in document.tree.css("noscript > *"))
+    return _outline(document, _NOT_PROSE - {"noscript"}) if spare > max(500, 2 * shown) else outline
+
+
+def _outline(document: Document, unread: frozenset[str]) -> Outline:
+    cutter = _Cutter()
+    stack: list[LexborNode | None] = [first] if (first := document.root.node.first_child) else []  # None: an end tag
+    while stack:
+        if (node := stack.pop()) is None:
+            cutter.leave()
+            continue
+        if (following := node.next) is not None:
+            stack.append(following)
+        tag = node.tag or "-comment"
+        if tag == "-text":
+            cutter.add(node.text_content or "")
+        elif tag == "br" and cutter.in_pre:
+            cutter.add("\n")
+        elif tag in ("br", "hr"):
+            cutter.cut(at_break=tag == "br")
+        elif tag == "img":
+            cutter.outline.boxes[cutter.open[-1]].images += 1
+        elif tag not in unread:
+            cutter.enter(node, tag)
+            stack.append(None)
+            if (child := node.first_child) is not None:
+                stack.append(child)
+    cutter.cut()
+    cutter.outline.boxes[0].end = len(cutter.outline.segments)
+    return cutter.outline
+
+
+def shares_found_in(text: str, segments: list[Segment]) -> list[float]:
+    """How much of each segment is in the text, by runs of four words. A run may cross into the next segment."""
+    theirs = words_of(text.lower())
+    runs = set(zip(theirs, theirs[1:], theirs[2:], theirs[3:], strict=False))
+    if not runs:
+        return [0.0] * len(segments)
+    ours = [word for segment in segments for word in segment.words]
+    found = bytearray(len(ours))
+    for start, run in enumerate(zip(ours, ours[1:], ours[2:], ours[3:], strict=False)):
+        if run in runs:
+            found[start : start + 4] = b"\1\1\1\1"
+    shares, start = [0.0], 0
+    for segment in segments:
+        size = len(segment.words)
+        shares.append(found.count(1, start, start + size) / size if size else shares[-1])
+        start += size
+    return shares[1:]
+
+
+def joined(segments: list[Segment]) -> str:
+    return "".join(("\n" if segment.after_break else "\n\n") + segment.text for segment in segments).strip("\n")

@@ -1,0 +1,66 @@
+"""Knows a Next or Load more control by what it says."""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.page.document import text_of
+from pagemodel.page.nodes import ancestors, children, words, words_in
+
+_NEXT = re.compile(
+    r"(?i)\b(next|older|weiter|nächste\w*|vorwärts|ältere|suivante?s?|siguientes?|próxim[ao]|seguinte|successiv[ao]|"
+    r"avanti|prossim[ao]|volgende|další|následující|ďalši[ae]|ďalej|następn[ay]|dalej|nästa|neste|næste|seuraava|"
+    r"következő|următoare\w*|înainte|sonraki|ileri|далее|дальше|следующая|впер[её]д|наступна|далі|επόμενη|"
+    r"berikutnya|selanjutnya|tiếp|הבא|التالي|बाद|अगला)\b|次へ|次の|次ページ|下一?[页頁]|다음|ถัดไป"
+)
+_MORE = re.compile(
+    r"(?i)\b(load|show|view|see)\b.{0,12}\bmore\b|^more( results| items| posts| products)?\W*$|"
+    r"\b(mehr|weitere)\b.{0,20}\b(laden|anzeigen)|\b(voir|afficher|charger) plus|\b(carica|mostra) (altr|di più)|"
+    r"\b(ver|cargar|mostrar|carregar) m[áa]i?s|\bmeer (laden|tonen)|\b(toon|laad) meer|\b(pokaż|załaduj) więcej|"
+    r"\b(načíst|zobrazit|načítať) (další|více|ďalšie)|\b(visa|ladda|vis) (fler|mer)|daha fazla|"
+    r"(показать|загрузить) (ещё|еще)|もっと見る|加载更多|더 ?보기"
+)
+_ELSEWHERE = re.compile(r"(?i)\b(prev|previous|back|last|first|slide|image|photo|month|chapter|newer)\b")
+SLIDER = {"carousel", "slider", "slick", "swiper", "slideshow", "gallery", "owl", "splide", "flickity", "calendar"}
+_PAGER = {"pagination", "pager", "paging", "paginate", "paginator", "pagenav", "pages", "pagenavi"}
+_CAPTIONS = ("aria-label", "title", "alt", "value")
+_ARROWS, _DOUBLE_ARROWS = ("›", ">", "→", "❯", "▶", "▸", "►", "⟩", "〉"), ("»", ">>")
+CONTROLS = "a, button, input[type=submit], input[type=button], [role=button], [role=link], [onclick]"
+
+
+def captions_of(node: LexborNode) -> list[str]:
+    said = (part.attrs.get(name) for part in islice(node.traverse(), 4) if part.is_element_node for name in _CAPTIONS)
+    return [text for text in (text_of(node), *said) if text]
+
+
+def in_pager(node: LexborNode) -> bool:
+    near = list(islice(ancestors(node), 4))
+    if any(_PAGER & (words(part) | words_in(part.attrs.get("aria-label") or "")) for part in (node, *near)):
+        return True
+    return any(len(text := text_of(part)) < 120 and bool(re.search(r"\b1\D{0,3}2\b|^12", text)) for part in near[:2])
+
+
+def onwardness(node: LexborNode) -> float:
+    """How surely it leads to the next page: from 2 on it does."""
+    captions, named = captions_of(node), words(node) | words_in(node.attrs.get("data-dt-idx") or "")
+    if any(len(caption) > 40 for caption in captions[:1]) or any(_ELSEWHERE.search(text) for text in captions):
+        return 0
+    if any(SLIDER & words(part) for part in (node, *islice(ancestors(node), 3))) or named & {"prev", "previous"}:
+        return 0
+    if node.parent is not None and len(children(node.parent)) == 1:
+        named |= words(node.parent)
+    icon = {word for part in islice(node.traverse(), 1, 4) if part.is_element_node for word in words(part)}
+    text, paged = text_of(node), in_pager(node)
+    said = any(_NEXT.search(caption) and len(caption.split()) <= 4 for caption in captions)
+    score = 3.0 * ("next" in (node.attrs.get("rel") or "").split()) + 2 * said + 1.5 * ("next" in named)
+    arrow = text in _ARROWS or (not text and bool(icon & {"right", "next", "forward"}) and "double" not in icon)
+    score += 1.2 if arrow else 1.0 if text in _DOUBLE_ARROWS and "last" not in named else 0
+    return score + paged if score else 0
+
+
+def loads_more(node: LexborNode) -> bool:
+    captions = captions_of(node)
+    if any(len(caption) > 45 or re.search(r"(?i)filter|\bread\b|\babout\b", caption) for caption in captions):
+        return False
+    return any(_MORE.search(caption) for caption in captions) or {"load", "more"} <= words(node)

@@ -1,0 +1,24 @@
+"""Addresses as users type them."""
+
+import re
+
+from pagemodel.errors import UsageError
+from pagemodel.page.urls import absolute, is_web
+
+# The scheme, `www.` and a last slash do not tell two pages apart.
+_NOISE = r"^https?://(www\.)?|/$"
+
+
+def plain_sql(column: str) -> str:
+    return f"regexp_replace({column}, '{_NOISE}', '', 'g')"
+
+
+def plain(url: str) -> str:
+    return re.sub(_NOISE, "", url)
+
+
+def typed_url(text: str) -> str:
+    given = text.strip()
+    if not ((url := absolute(given if "://" in given else f"https://{given}")) and is_web(url)):
+        raise UsageError(f"`{text}` is no web address or domain; write it like example.org or https://example.org/page")
+    return url.partition("#")[0]

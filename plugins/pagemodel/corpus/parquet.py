@@ -1,0 +1,63 @@
+"""Writes pages as the rows of a corpus's tables, a bounded group at a time."""
+
+from collections.abc import Iterable
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pagemodel.corpus.layout import LINKS, PAGES
+from pagemodel.corpus.reading import Page
+from pagemodel.page.urls import address_of, registrable_domain
+
+_GROUP_BYTES = 16_000_000
+_ROW_BYTES = 200  # beside its texts
+
+
+class _Table:
+    def __init__(self, file: IO[bytes], schema: pa.Schema) -> None:
+        self._writer, self._schema = pq.ParquetWriter(file, schema, compression="zstd"), schema
+        self._rows: list[tuple[Any, ...]] = []
+        self._size = 0
+
+    def add(self, row: tuple[Any, ...], size: int) -> None:
+        self._rows.append(row)
+        self._size += size + _ROW_BYTES
+        if self._size > _GROUP_BYTES:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._rows:
+            self._writer.write_table(pa.table(list(zip(*self._rows, strict=True)), schema=self._schema))
+        self._rows, self._size = [], 0
+
+    def __enter__(self) -> "_Table":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._writer:
+            self._flush()
+
+
+def _host_and_domain(url: str) -> tuple[str, str]:
+    try:
+        host = address_of(url).host
+    except ValueError:
+        return "", ""
+    return host, registrable_domain(host)
+
+
+def write_tables(pages: Iterable[Page], source: str, pages_file: IO[bytes], links_file: IO[bytes]) -> None:
+    with _Table(pages_file, PAGES) as page_rows, _Table(links_file, LINKS) as link_rows:
+        for page in pages:
+            capture = (page.url, *_host_and_domain(page.url), page.captured)
+            headers = [pair for pair in page.headers if pair[0] != "set-cookie"]
+            settings = (value.partition(";")[0].partition("=") for name, value in page.headers if name == "set-cookie")
+            cookies = [(name.strip(), value.strip()) for name, _, value in settings]
+            content = (page.status, page.title, page.text, page.language)
+            details = (headers, cookies, page.meta, page.scripts, page.html, source)
+            size = len(page.text or "") + len(page.html or "") + _ROW_BYTES * (len(headers) + len(page.meta))
+            page_rows.add((*capture, *content, *details), size)
+            links = dict.fromkeys((url.partition("#")[0], anchor, nofollow) for url, anchor, nofollow in page.links)
+            for target, anchor, nofollow in links:
+                link_rows.add((*capture, target, *_host_and_domain(target), anchor, nofollow), len(target + anchor))

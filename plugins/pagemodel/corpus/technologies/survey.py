@@ -1,0 +1,61 @@
+"""The technologies of a corpus: of each page, of each domain, or in sum."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from pagemodel.corpus.queries import rows_of
+from pagemodel.corpus.technologies.matcher import Matcher
+from pagemodel.corpus.technologies.rules import STARTER, Rules, read_rules
+
+_PAGES = "SELECT url, domain, headers, cookies, meta, scripts, html, text FROM pages JOIN latest USING (url, captured)"
+_VERSIONS = "coalesce(list(DISTINCT version ORDER BY version) FILTER (version IS NOT NULL), []) AS versions"
+_REPORTS = {
+    "page": "SELECT DISTINCT url, technology, version, categories, confidence FROM found ORDER BY ALL",
+    "domain": f"SELECT domain, technology, {_VERSIONS}, categories, count(DISTINCT url) AS pages FROM found "
+    "GROUP BY domain, technology, categories ORDER BY domain, technology",
+    "technology": f"SELECT technology, {_VERSIONS}, categories, count(DISTINCT domain) AS domains, "
+    "count(DISTINCT url) AS pages FROM found GROUP BY technology, categories ORDER BY domains DESC, technology",
+}
+
+
+def technologies(
+    connection: DuckDBPyConnection,
+    by: Literal["page", "domain", "technology"],
+    rules_path: Path | None,
+    remark: Callable[[str], None],
+) -> Iterator[dict[str, Any]]:
+    rules = read_rules(rules_path or STARTER)
+    matcher = Matcher(rules)
+    _tell_of(sorted({one.technology for one in matcher.unsupported}), "have a pattern that RE2 cannot match", remark)
+    _tell_of(rules.unreachable, "show only in a browser or by DNS, and are found only where implied", remark)
+    connection.execute("""
+        CREATE OR REPLACE TABLE found
+            (url TEXT, domain TEXT, technology TEXT, version TEXT, categories TEXT[], confidence INT)
+    """)
+    rows, writer = _found(connection, rules, matcher), connection.cursor()
+    while batch := list(islice(rows, 20_000)):
+        writer.from_arrow(pa.Table.from_pylist(batch)).insert_into("found")
+    return rows_of(connection.sql(_REPORTS[by]))
+
+
+def _tell_of(names: list[str], what: str, remark: Callable[[str], None]) -> None:
+    if names:
+        remark(f"{len(names):,} technologies {what}: {', '.join(names[:10])}{'…' * (len(names) > 10)}")
+
+
+def _found(connection: DuckDBPyConnection, rules: Rules, matcher: Matcher) -> Iterator[dict[str, Any]]:
+    for batch in connection.sql(_PAGES).to_arrow_reader(200):
+        for page in batch.to_pylist():
+            for name, found in matcher.detect(page).items():
+                row = {
+                    "url": page["url"],
+                    "domain": page["domain"],
+                    "technology": name,
+                    "version": found.version or None,
+                }
+                yield row | {"categories": rules.technologies[name].categories, "confidence": found.confidence}

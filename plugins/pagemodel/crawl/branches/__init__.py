@@ -1,0 +1,1 @@
+"""A branch: what it is, how it runs, and what it gives."""

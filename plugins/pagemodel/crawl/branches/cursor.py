@@ -1,0 +1,278 @@
+"""A branch while it runs: what a command can read, do and emit."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from pagemodel.crawl.branches.branch import Branch, Move, Place, Route, digest
+from pagemodel.crawl.branches.identity import Listing, carried_over, listing, resolve
+from pagemodel.crawl.branches.outcome import Entry, Outcome
+from pagemodel.crawl.branches.program import MAX_STAGES, Node
+from pagemodel.crawl.context import Context
+from pagemodel.crawl.engines.tab import Tab, hiding_holders
+from pagemodel.crawl.lists.batches import Met
+from pagemodel.model.locators import Locator, MaybeLocator, Selector
+from pagemodel.model.templates import Lookup
+from pagemodel.page.document import Conduct, Document, Element, Item, Value
+from pagemodel.page.errors import Hopeless, PageError
+from pagemodel.page.interface import Reach, View
+from pagemodel.page.urls import absolute
+
+Found = TypeVar("Found")
+
+
+class Skipped(Exception):
+    """Ends a branch without failing it. The run's account counts it under this reason."""
+
+
+class NothingListed(Exception):
+    """A later page of a list has no items, so the steps after it have nothing to do."""
+
+
+class Runner(Protocol):
+    """The interpreter, as commands see it."""
+
+    context: Context
+    # For `auto`: the pages that were read, the kinds of result that they gave, and the markup judged as shown or not.
+    views: set[View]
+    features: set[str]
+    styled: set[str]
+    conducts: list[Conduct]  # of the pages in a browser
+
+    async def tab(self, branch: Branch) -> Tab: ...
+
+    def note_element(self, field: str, element: Element) -> None: ...
+
+    def note_values(self, line: int, values: dict[str, Any]) -> None: ...
+
+    async def advance(self, cursor: "Cursor") -> None: ...
+
+    async def run_apart(self, cursor: "Cursor", branch: Branch) -> list[dict[str, Any]]: ...
+
+
+@dataclass
+class ListPage:
+    """What the steps after a `paginate` found on one of its pages."""
+
+    later: bool  # than the first
+    met: list[Met] | None = None  # in a growing list: the items of the earlier batches
+    scroller: Element | None = None
+    scrolls: bool = False
+    until_seen: bool = False
+    items: list[str] | None = None  # set by the first array command
+    list_name: str | None = None  # under `until: seen`
+    is_new: dict[str, bool] | None = None  # for each item, under `until: seen`
+    read: list[Any] = field(default_factory=list)
+    # What the first `each`, `table` or `follow` looked for, and found before anything was left out.
+    document: Document | None = None
+    place: Place = ()
+    selector: Selector | None = None
+    empty: Locator | None = None
+    is_optional: bool = False
+    matches: Sequence[Item] = ()
+    inner_items: int = 0  # choices of the array commands after that one
+    is_outgrown: bool = False  # whether scrolling has added items since
+
+
+@dataclass(slots=True)
+class Cursor:
+    runner: Runner
+    branch: Branch
+    outcome: Outcome
+    view: View | None = None
+    inline: bool = False  # it runs inside its parent's turn, so it must leave the page as it is
+    nested: bool = False  # inside a `collect`
+    page: ListPage | None = None
+
+    @property
+    def context(self) -> Context:
+        return self.runner.context
+
+    @property
+    def node(self) -> Node:
+        assert self.branch.node is not None
+        return self.context.program.nodes[self.branch.node]
+
+    @property
+    def timeout(self) -> float:
+        return self.node.step.timeout or self.context.model.timeout
+
+    @property
+    def lookup(self) -> Lookup:
+        return self.context.lookup(self.branch.variables)
+
+    @property
+    def is_inside_an_item(self) -> bool:
+        return any(pick.mark for pick in self.branch.scope)
+
+    def set(self, values: dict[str, Any], *, fields: bool = False) -> None:
+        branch = self.branch
+        branch.variables = branch.variables | values
+        if fields:
+            branch.fields = tuple(dict.fromkeys((*branch.fields, *values)))
+
+    def note_read(self, value: Any) -> None:
+        """A `paginate` ends when what is read repeats."""
+        if self.page:
+            self.page.read.append(value)
+
+    def child(self, key: object, position: int, label: str, *, enter: dict[str, Any] | None = None) -> Branch:
+        """The branch of one choice. With `enter`, this command is asked to enter it when its turn comes."""
+        node, child = self.node, self.branch.copy()
+        child.id, child.order = digest(child.id, node.id, key), (*child.order, position)
+        child.labels = (*child.labels, self.context.secrets.redact(label)) if label else child.labels
+        child.choice, child.yields, child.tries = enter, 0, 0
+        child.node = node.id if enter is not None else node.following
+        child.stage = min(child.stage + node.fans_out, MAX_STAGES - 1)
+        return child
+
+    def skip(self, child: Branch, reason: str) -> None:
+        self.outcome.children.append(Entry(child, "skipped", reason))
+
+    # Reading
+
+    async def live(self) -> Tab:
+        """The tab, showing this branch's page."""
+        tab = await self.runner.tab(self.branch)
+        if self.branch.route is None:
+            self.branch.route = Route(None)
+        if self.view is None or tab.route != self.branch.route:
+            await tab.reach(self.branch.route, self.timeout)
+            await tab.draw(self.branch.scope, self.timeout)
+        self._show(tab)
+        return tab
+
+    def _show(self, tab: Tab) -> None:
+        self.view = tab.view
+        if tab.page.engine != "browser":
+            self.runner.views.add(tab.view)
+        elif tab.view.document.conduct not in self.runner.conducts[-1:]:
+            self.runner.conducts.append(tab.view.document.conduct)
+        self.branch.url, self.branch.state = tab.view.url, tab.view.state.changes_from(tab.base)
+
+    async def document(self) -> Document:
+        if self.view is None:
+            await self.live()
+        assert self.view is not None
+        return self.view.document
+
+    async def until(self, found: Callable[[], Awaitable[Found]], timeout: float | None = None) -> Found:
+        """What is found now or, failing that, before the step's time is up."""
+        if result := await found():
+            return result
+        tab = await self.live()
+
+        async def look() -> Found:
+            await tab.dismiss(self.timeout)
+            self._show(tab)
+            return await found()
+
+        return await tab.until(look, timeout or self.timeout)
+
+    def place(self, within: str | None) -> Place:
+        if within is None:
+            return self.branch.scope
+        if within == "page":
+            return ()
+        if (place := self.branch.named.get(within)) is None:
+            raise Hopeless(f"the element named `{within}` is not on this page")
+        return place
+
+    async def scope(self, within: str | None = None) -> Document | Item:
+        if within not in (None, "page") and within not in self.branch.named and within in self.branch.variables:
+            return Value(value := self.branch.variables[within], from_json=not isinstance(value, str))
+        place = self.place(within)
+        if (scope := resolve(await self.document(), place)) is not None:
+            return scope
+
+        await (await self.live()).draw(place, self.timeout)
+        await self.live()
+
+        async def again() -> Document | Item | None:
+            return resolve(await self.document(), place)
+
+        if (scope := await self.until(again)) is None:
+            raise PageError(f"the item “{place[-1].label}” is no longer on the page")
+        return scope
+
+    async def matches(self, locator: MaybeLocator) -> Listing:
+        scope = await self.scope(locator.within)
+        return listing(await self.document(), scope, locator.selector(self.lookup))
+
+    async def unroll(self, items: Callable[[], Awaitable[Sequence[Item]]], reach: Reach) -> None:
+        """Gets all of a list that draws only what is in view."""
+        assert self.view is not None
+        if hiding_holders(self.view, await items()):
+            tab = await self.live()
+            if holders := hiding_holders(tab.view, await items()):
+                await tab.unroll(holders, reach, self.timeout)
+            self._show(tab)
+
+    def ask_for_second_look(self, why: str) -> None:
+        self.context.second_looks.ask_for(self.branch.id, why)
+
+    async def required(self, locator: MaybeLocator) -> Listing:
+        async def found() -> Listing | None:
+            matches = await self.matches(locator)
+            return matches if matches.items else None
+
+        if (matches := await self.until(found)) is None:
+            raise self.absent(locator)
+        return matches
+
+    def absent(self, locator: MaybeLocator) -> PageError:
+        return PageError(f"nothing matches `{locator.selector(self.lookup)}`")
+
+    def visible(self, item: Item) -> bool:
+        if isinstance(item, Element) and item.document.hidden is None:
+            # Style sheets decide this, so HTTP is trusted only with markup that a browser has judged.
+            parent = item.node.parent
+            self.runner.styled.add(f"{item.attribute('class')} in {parent and parent.attrs.get('class')}")
+        return item.visible
+
+    async def shows(self, locator: MaybeLocator) -> bool:
+        return any(map(self.visible, (await self.matches(locator)).items))
+
+    # Acting
+
+    def resolve_url(self, reference: str) -> str:
+        if not reference.strip():
+            raise Hopeless("the URL is empty; use `when` to leave out the branches that have none")
+        if (url := absolute(reference, self.branch.url)) is None:
+            raise Hopeless(f"`{reference}` is not a URL; does it lack https://?")
+        return url
+
+    async def open(self, url: str, *, linked: bool = False) -> None:
+        branch = self.branch
+        referrer = branch.url if linked else None
+        if branch.route and not self.context.surroundings.shortcuts:
+            await self.move(Move(-1, argument=f"{url} {referrer or ''}"))
+        else:
+            route = Route(url, branch.state, referrer)
+            tab = await self.runner.tab(branch)
+            self.view, branch.url = None, url
+            await tab.load(route, self.timeout)
+            branch.route = route
+            self._show(tab)
+        branch.scope, branch.named = (), dict.fromkeys(branch.named)
+
+    async def move(self, move: Move) -> Any:
+        """Do something to the page. The scope stays on its element, unless that takes it away."""
+        branch, tab = self.branch, await self.live()
+        await self.scope()
+        await tab.draw(move.place, self.timeout)
+        before, was_stitched = tab.view.document, bool(tab.view.stitched)
+        result = await tab.play(move)
+        branch.route = tab.route
+        if was_stitched:
+            await tab.draw(branch.scope, self.timeout)
+        self._show(tab)
+        after = tab.view.document
+        left = after.url != before.url and tab.view.loaded_from is not None
+
+        def carried(place: Place | None) -> Place | None:
+            return carried_over(place, before, after) if place and not left else None
+
+        branch.scope = carried(branch.scope) or ()
+        branch.named = {name: carried(place) for name, place in branch.named.items()}
+        return result

@@ -1,0 +1,28 @@
+"""`article`: sets an article's fields, with no selectors."""
+
+import asyncio
+
+from pagemodel.crawl.branches.cursor import Cursor, Skipped
+from pagemodel.crawl.commands.base import Command
+from pagemodel.crawl.links.stories import deliver_once
+from pagemodel.model import steps
+
+
+class Article(Command[steps.Article], shape=steps.Article):
+    async def run(self, step: steps.Article, cursor: Cursor) -> None:
+        from pagemodel.content.articles import read_article
+
+        document = await cursor.document()
+        if (article := document.cache.get("article")) is None:
+            # Reading takes tens of milliseconds, in which the other pages in flight have to go on.
+            article = document.cache["article"] = await asyncio.to_thread(read_article, document)
+        cursor.runner.note_values(step.line, {"article": article.is_article})
+        if not article.is_article:
+            raise Skipped("not an article")
+        await deliver_once(cursor, article.url or document.url)
+        branch = cursor.branch
+        given = {name for name in branch.fields if branch.variables.get(name) is not None}
+        values = {name: getattr(article, name) for name in step.fields if name not in given}
+        cursor.set(values, fields=True)
+        cursor.note_read([article.title, article.text])
+        cursor.runner.note_values(step.line, values)

@@ -1,0 +1,49 @@
+"""`values`, `fork` and `when`: the array commands that choose by the model, not among the page's items."""
+
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.commands.base import Children, Command
+from pagemodel.crawl.fields.conversion import search
+from pagemodel.crawl.fields.reader import filled
+from pagemodel.model import steps
+from pagemodel.model.locators import Locator
+from pagemodel.model.templates import as_text, fill_regex, fill_text
+from pagemodel.page.errors import Hopeless
+
+
+class Values(Command[steps.Values], shape=steps.Values):
+    async def run(self, step: steps.Values, cursor: Cursor) -> Children:
+        values = filled(step.of, cursor.lookup)
+        if values is not None and not isinstance(values, list):
+            raise Hopeless(f"`of` takes a list, not “{as_text(values)[:60]}”; a field with `all: true` is one")
+        if not values and not step.optional:
+            raise Hopeless("the list is empty; add `optional: true` if that is fine")
+        children = []
+        for position, value in enumerate(values or ()):
+            child = cursor.child((position, value), position, as_text(value)[:60])
+            child.variables = child.variables | {step.name: value}
+            children.append(child)
+        return children
+
+
+class Fork(Command[steps.Fork], shape=steps.Fork):
+    async def run(self, step: steps.Fork, cursor: Cursor) -> Children:
+        children = [cursor.child(n, n, f"way {n + 1}") for n in range(len(step.paths))]
+        for child, start in zip(children, cursor.node.paths, strict=True):
+            child.node = start.id if start else None
+        return children
+
+
+class When(Command[steps.When], shape=steps.When):
+    async def run(self, step: steps.When, cursor: Cursor) -> Children:
+        if step.matches is not None:
+            pattern, text = fill_regex(step.matches, cursor.lookup), fill_text(step.value or "", cursor.lookup)
+            holds = search(pattern, text) is not None
+        elif step.absent is not None:
+            holds = not (await cursor.matches(Locator.of_css(step.absent, step.within))).items
+        else:
+            holds = bool((await cursor.matches(step)).items)
+        cursor.runner.features.add(f"{step.line} {holds}")
+        if not holds:
+            # Two pages of items that are all passed over are still two pages.
+            cursor.note_read([pick.mark and pick.mark[:2] for pick in cursor.branch.scope])
+        return None if holds else []

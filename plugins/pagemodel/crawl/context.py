@@ -1,0 +1,109 @@
+"""What the branches of one worker share."""
+
+import uuid
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from pagemodel.crawl.branches.program import Program
+from pagemodel.crawl.branches.samples import Sampler
+from pagemodel.crawl.branches.variables import look_up
+from pagemodel.crawl.engines.precedents import Precedents, SecondLooks
+from pagemodel.crawl.engines.specimens import AnswerSpecimen, PageSpecimen
+from pagemodel.crawl.ledger import Files
+from pagemodel.crawl.manners.archive_gate import ArchiveGate
+from pagemodel.crawl.manners.budget import Budget, LocalBudget
+from pagemodel.crawl.manners.gate import SiteGate
+from pagemodel.crawl.manners.hosts import ANY_NETWORK, Networks
+from pagemodel.crawl.plan import Plan
+from pagemodel.crawl.secrets import Secrets, SecretSource, from_environment
+from pagemodel.crawl.strategy import DepthFirst, Strategy
+from pagemodel.model.templates import Lookup
+from pagemodel.page import WebDriver
+from pagemodel.page.http.client import Client
+from pagemodel.page.interface import Gate
+
+if TYPE_CHECKING:
+    from pagemodel.crawl.links.not_found import Siblings
+    from pagemodel.page.archive.recorder import Recorder
+    from pagemodel.page.archive.replay import Replay
+
+
+@dataclass
+class Surroundings:
+    """What differs between a run on the command line and one under Airflow."""
+
+    webdriver: Callable[[], WebDriver]  # asked when the first browser is needed
+    files: Files
+    secrets: SecretSource = from_environment
+    private_networks: Networks = ANY_NETWORK
+    budget: Callable[[], Budget] = LocalBudget
+    strategy: Strategy = field(default_factory=DepthFirst)
+    pages: int | None = None  # in flight in this worker; by default the site's `concurrency`
+    browsers: int | None = None  # by default as many
+    waits_for_webdriver: bool = False  # even if it has never answered
+    shortcuts: bool = True  # without them every branch replays every step: slow, and right by definition
+    on_step: Callable[[str], None] | None = None
+    replay: "Replay | None" = None  # under the engine `archive`
+
+
+class Context:
+    def __init__(
+        self,
+        plan: Plan,
+        surroundings: Surroundings,
+        seen: Callable[[Sequence[str]], Awaitable[set[str]]],
+        *,
+        records: bool = False,
+    ) -> None:
+        """`records`: whether what it sees goes into an archive."""
+        self.plan, self.model, self.surroundings, self.seen = plan, plan.model, surroundings, seen
+        self.program = Program(plan.model)
+        self.secrets = Secrets(plan.model, surroundings.secrets)
+        self.sampler = Sampler(self.program, self.secrets.redact)
+        self.budget = surroundings.budget()
+        self.recorder: Recorder | None = None
+        kind, client = self._use_archive(records=records)
+        self.gate = kind(
+            plan.model, plan.origins, surroundings.private_networks, self.budget, self.secrets, self.lookup({}), client
+        )
+        self.id = uuid.uuid4().hex[:12]
+        self.has_archive = records or surroundings.replay is not None
+        self.has_history = False  # whether the run is saved
+        self.second_looks = SecondLooks()
+        self.usual_answers = Precedents[AnswerSpecimen](self.second_looks)  # by endpoint
+        self.usual_pages = Precedents[PageSpecimen](self.second_looks)  # by step and engine
+        self.unwalked_looks: Counter[int] = Counter()  # by step
+        self.broken_endpoints: set[str] = set()
+        self.back_verdicts: dict[int, bool] = {}  # by step: whether Back undoes its move
+        self.opened_stories: dict[str, tuple[int, ...]] = {}  # each with the order of the branch that opened it
+        self.siblings: dict[tuple[int, bool], Siblings] = {}  # by step, and whether a browser drew them
+        # By step and page: the fragments that repeat another's reading, or None where all are mere anchors.
+        self.fragment_routes: dict[tuple[int, str], set[str] | None] = {}
+        self.fragments_in_vain: dict[tuple[int, str], int] = {}  # by step and kind; -1 once one has mattered
+        self.last_good_url: str | None = None
+
+    def _use_archive(self, *, records: bool) -> tuple[type[SiteGate], Callable[[Gate], Client]]:
+        """The modules of archives are loaded only by the runs that need them."""
+        if replay := self.surroundings.replay:
+            from pagemodel.page.archive.keys import Keys
+            from pagemodel.page.archive.replay import ArchiveClient
+
+            self.seen = replay.seen
+            return ArchiveGate, lambda gate: ArchiveClient(gate, replay, Keys(self.secrets.redact))
+        if not records:
+            return SiteGate, Client
+        from pagemodel.page.archive.recorded import RecordingClient
+        from pagemodel.page.archive.recorder import Recorder
+
+        recorder = self.recorder = Recorder(self.secrets.redact, self.secrets.texts)
+        self.seen = recorder.noting_seen(self.seen)
+        return SiteGate, lambda gate: RecordingClient(gate, recorder)
+
+    def lookup(self, variables: dict[str, Any]) -> Lookup:
+        return lambda name: look_up(name, variables, self.plan.day, self.secrets)
+
+    async def close(self) -> None:
+        await self.gate.client.close()
+        await self.budget.close()

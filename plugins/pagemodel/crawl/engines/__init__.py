@@ -1,0 +1,1 @@
+"""Which engine runs a branch, and how its tab gets to the page."""

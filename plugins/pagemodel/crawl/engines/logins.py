@@ -1,0 +1,24 @@
+"""The logins that a browser made for the HTTP engine."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from pagemodel.crawl.branches.branch import Branch
+from pagemodel.crawl.engines.tab import Login
+
+
+class Logins:
+    def __init__(self, log_in: Callable[[Branch], Awaitable[Login]]) -> None:
+        self._log_in = log_in
+        self._lock = asyncio.Lock()
+        self._by_input: dict[str | None, Login] = {}
+
+    async def get(self, wanted: str | None, branch: Branch) -> Login:
+        async with self._lock:
+            if wanted not in self._by_input:
+                self._by_input[wanted] = await self._log_in(branch)
+            return self._by_input[wanted]
+
+    def expired(self, login: Login | None) -> None:
+        if login and self._by_input.get(login.input) == login:
+            del self._by_input[login.input]

@@ -1,0 +1,84 @@
+"""A worker's tabs of one engine. Another is started only while all are busy."""
+
+import asyncio
+from collections.abc import Callable
+
+from pagemodel.crawl.branches.branch import Route
+from pagemodel.crawl.engines.tab import Tab
+
+_KEPT_SECONDS = 0.05
+
+
+class Tabs:
+    def __init__(self, new_tab: Callable[[], Tab], most: int) -> None:
+        self._new_tab, self._most = new_tab, most
+        self._all: list[Tab] = []
+        self._idle: list[Tab] = []  # the longest idle first
+        self._starting: dict[Tab, asyncio.Task[None]] = {}
+        self._waiters: list[asyncio.Future[Tab]] = []
+
+    @property
+    def open_routes(self) -> list[Route]:
+        return [tab.route for tab in reversed(self._idle) if tab.route]
+
+    async def take(self, route: Route | None) -> Tab:
+        nearest = max(self._idle, key=lambda tab: _nearness(route, tab.route), default=None)
+        if nearest and (not self._waiters or _nearness(route, nearest.route)[0] >= 0):
+            self._idle.remove(nearest)
+            return nearest
+        # Whichever comes first: a full Grid may keep a new session waiting until one of ours closes.
+        waiter: asyncio.Future[Tab] = asyncio.get_running_loop().create_future()
+        self._waiters.append(waiter)
+        self._start_more()
+        asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._serve_waiters)
+        try:
+            tab = await waiter
+        finally:
+            if waiter in self._waiters:
+                self._waiters.remove(waiter)
+        return tab
+
+    def _start_more(self) -> None:
+        if len(self._all) < self._most and len(self._starting) < len(self._waiters):
+            self._all.append(tab := self._new_tab())
+            self._starting[tab] = asyncio.create_task(self._start(tab))
+
+    async def _start(self, tab: Tab) -> None:
+        try:
+            await tab.page.start()
+        except Exception as error:
+            self._all.remove(tab)
+            if self._all:
+                self._most = len(self._all)  # go on with the browsers that there are
+                return
+            for waiter in self._waiters:
+                if not waiter.done():
+                    waiter.set_exception(error)
+        else:
+            self.give_back(tab)
+        finally:
+            del self._starting[tab]
+
+    def give_back(self, tab: Tab, *, wanted_again: bool = False) -> None:
+        """A tab whose page another branch goes on from is kept for that one, for a moment."""
+        self._idle.append(tab)
+        if wanted_again and self._waiters:
+            asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._serve_waiters)
+        else:
+            self._serve_waiters()
+
+    def _serve_waiters(self) -> None:
+        while self._idle and self._waiters:
+            if not (waiter := self._waiters.pop(0)).done():
+                waiter.set_result(self._idle.pop())
+
+    async def close(self) -> None:
+        starting = list(self._starting.values())
+        for task in starting:
+            task.cancel()
+        await asyncio.gather(*starting, *(tab.page.close() for tab in self._all), return_exceptions=True)
+
+
+def _nearness(wanted: Route | None, shown: Route | None) -> tuple[int, int]:
+    """Most moves in common, then the least to lose."""
+    return (wanted.shared_moves(shown) if wanted else -1), -len(shown.moves) if shown else 1

@@ -1,0 +1,1 @@
+"""Reads fields: from a locator to a typed value."""

@@ -1,0 +1,216 @@
+"""Reads a field: from its locator to a typed value."""
+
+from typing import Any
+
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.identity import listing
+from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric, typed
+from pagemodel.crawl.fields.files import stored
+from pagemodel.crawl.fields.upgrade import note_field, note_matches
+from pagemodel.model.locators import FieldSpec, Typed
+from pagemodel.model.templates import Lookup, as_text, fill_value
+from pagemodel.page.controls import held_by, is_control, is_tick, is_ticked
+from pagemodel.page.document import Document, Element, Item, Value
+from pagemodel.page.images import image_url
+from pagemodel.page.interface import File
+from pagemodel.page.json import names_one_value
+from pagemodel.page.labelled_controls import shown_in_controls
+from pagemodel.page.locators import former_matches, locate
+from pagemodel.page.text import Run, descendants_of, is_bare, runs_in, runs_of, shown_text
+from pagemodel.page.xml import foremost
+from pagemodel.values import Unreadable, convert
+
+
+class Missing(Exception):
+    """A required value is not there, at least not yet."""
+
+
+def filled(value: Any, lookup: Lookup) -> Any:
+    if isinstance(value, list):
+        return [filled(inner, lookup) for inner in value]
+    if isinstance(value, dict):
+        return {key: filled(inner, lookup) for key, inner in value.items()}
+    return fill_value(value, lookup) if isinstance(value, str) else value
+
+
+def warn(text: str, cursor: Cursor) -> None:
+    cursor.outcome.notes.append(Note("warning", f"line {cursor.node.step.line}: {text}"))
+
+
+async def read_field(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None = None) -> Any:
+    """`parent` is the scope of a field that names none itself. Raises `Missing`."""
+    items = await _matches(name, spec, cursor, parent)
+    if items and isinstance(items[0], Element):
+        cursor.runner.note_element(name, items[0])
+    if spec.all:
+        return await _read_all(name, spec, items, cursor)
+    value = await _read(name, spec, items[0], cursor) if items else ABSENT
+    if value is not ABSENT:
+        return value
+    if spec.may_be_absent:
+        return fallback(spec, cursor)
+    raise _missing(name, spec, items[0] if items else None, cursor)
+
+
+async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None) -> list[Item]:
+    if spec.value is not None:
+        value = filled(spec.value, cursor.lookup)
+        return [Value(value, from_json=not isinstance(value, str))]
+    if spec.get == "captured":
+        moment = (await cursor.document()).captured or cursor.context.plan.started
+        return [Value(moment.isoformat(timespec="seconds"), from_json=False)]
+    if spec.get in ("url", "title", "source"):
+        document = await cursor.document()
+        text = document.url if spec.get == "url" else document.title if spec.get == "title" else document.markup
+        return [Value(text.replace("\0", ""), from_json=False)]
+    scope = parent if parent is not None and spec.within is None else await cursor.scope(spec.within)
+    selector = spec.selector(cursor.lookup)
+    is_shared = isinstance(scope, Document) or (spec.within and isinstance(scope, Element))
+    if is_shared and cursor.is_inside_an_item:
+        # Every item of a list asks the same of the page, which is searched once.
+        items = listing(await cursor.document(), scope, selector).items
+    else:
+        items = locate(scope, selector)
+    if len(items) > 1 and not spec.all:
+        items = [foremost(items)]
+    if (former := former_matches(scope, selector)) is not None:
+        note_matches(name, spec, items, former, cursor)
+    return items
+
+
+async def _read_all(name: str, spec: FieldSpec, items: list[Item], cursor: Cursor) -> list[Any]:
+    if len(items) == 1 and isinstance(only := items[0], Value) and isinstance(only.value, list | None):
+        kind, path = spec.selector(cursor.lookup)
+        if kind != "json" or names_one_value(path):
+            items = [Value(value) for value in only.value or ()]
+    values = []
+    for item in items:
+        if (value := await _read(name, spec, item, cursor)) is not ABSENT:
+            values.append(value)
+        elif spec.may_be_absent:
+            values.append(fallback(spec, cursor))
+        elif not _is_passed_over(spec, item):
+            raise _missing(name, spec, item, cursor)
+    return values
+
+
+def _is_passed_over(spec: FieldSpec, item: Item) -> bool:
+    """In a list, `attr` and `regex` also pick among the matches. A `type` does not."""
+    lacks_attribute = isinstance(item, Element) and spec.attr is not None and item.attribute(spec.attr) is None
+    return lacks_attribute or spec.regex is not None
+
+
+def _missing(name: str, spec: FieldSpec, item: Item | None, cursor: Cursor) -> Missing:
+    selector = spec.selector(cursor.lookup)
+    if item is None:
+        return Missing(f"field `{name}`: nothing matches `{selector}`")
+    if isinstance(item, Value) and _needs_an_element(spec):
+        return Missing(f"field `{name}`: `{selector}` matches a value, not an element that `attr` or `get` could read")
+    if isinstance(item, Element) and spec.get == "value" and _held_in(item, spec) is ABSENT:
+        return Missing(f"field `{name}`: `{selector}` is no form control and holds none; leave out `get: value`")
+    text = (
+        as_text(item.value) if isinstance(item, Value) else item.attribute(spec.attr) if spec.attr else shown_text(item)
+    )
+    if text is None or spec.get == "image":
+        return Missing(f"field `{name}`: `{selector}` has no {f'attribute `{spec.attr}`' if spec.attr else 'image'}")
+    wanted = f"match of `{spec.regex}`" if spec.regex else spec.type or "value"
+    return Missing(f"field `{name}`: no {wanted} in “{text[:80]}” (`{selector}`)")
+
+
+def _needs_an_element(spec: FieldSpec) -> bool:
+    return spec.attr is not None or spec.get in ("html", "tag", "rect", "screenshot", "image")
+
+
+async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor) -> Any:
+    if isinstance(item, Element) and spec.is_plain_text and item.document.is_plain:
+        return item.text
+    if isinstance(item, Value) and item.value is None:
+        return ABSENT if spec.type or spec.regex or spec.may_be_absent else None
+    if spec.fields is not None:
+        return {key: await read_field(f"{name}.{key}", inner, cursor, item) for key, inner in spec.fields.items()}
+    if isinstance(item, Element):
+        read = await _from_element(name, spec, item, cursor)
+    else:
+        read = ABSENT if _needs_an_element(spec) else item.value
+    if read is ABSENT:
+        return ABSENT
+    raw = Raw(read, _markup_of(item, spec))
+    value = typed(name, raw, spec, item, cursor)
+    note_field(name, spec, item, raw, value, cursor, is_as_shown=_is_as_shown(item, spec))
+    return value
+
+
+def _is_as_shown(item: Item, spec: FieldSpec) -> bool:
+    """Whether an element's text is read, and may be other than that of its markup."""
+    if not isinstance(item, Element) or not (spec.label or item.document.has_components):
+        return False
+    return not spec.attr and spec.get in (None, "text") and item.node.tag != "script"
+
+
+def _markup_of(item: Item, spec: FieldSpec) -> list[Run]:
+    """It matters only to a number."""
+    if not is_numeric(spec) or spec.attr or spec.get not in (None, "text", "visible_text"):
+        return []
+    if isinstance(item, Value):
+        return runs_of(item.parts)
+    return [] if is_bare(item) else runs_in(item)
+
+
+def _held_in(element: Element, spec: FieldSpec) -> Any:
+    """`get: value`, of this element or else of the first control in it."""
+    inside = (part for part in descendants_of(element) if part.node.is_element_node and is_control(part))
+    control = element if held_by(element) is not None else next(inside, None)
+    if control is None:
+        return ABSENT
+    return is_ticked(control) if spec.type == "bool" and is_tick(control) else held_by(control)
+
+
+def _text_of(element: Element, spec: FieldSpec) -> str:
+    if spec.type == "json" and element.tag == "script":
+        return element.node.text()  # the spaces inside a JSON string are data
+    in_controls = shown_in_controls([element]) if spec.label else None
+    return shown_text(element) if in_controls is None else in_controls
+
+
+def attribute_of(element: Element, name: str) -> Any:
+    if (value := element.attribute(name)) is None:
+        return ABSENT
+    value = value.replace("\0", "")
+    return (element.url(value) or value) if name.lower() in ("href", "src") else value
+
+
+async def _from_element(name: str, spec: FieldSpec, element: Element, cursor: Cursor) -> Any:
+    if spec.attr:
+        return attribute_of(element, spec.attr)
+    match spec.get:
+        case None | "text":
+            return _text_of(element, spec)
+        case "value":
+            return _held_in(element, spec)
+        case "html":
+            return element.markup
+        case "tag":
+            return element.tag
+        case "image":
+            return image_url(element) or ABSENT
+    page = (await cursor.live()).page
+    if spec.get == "visible_text":
+        return await page.rendered_text(element)
+    if spec.get == "rect":
+        return (await page.boxes([element]))[0]
+    picture = await page.picture(None if element.tag == "html" else element, cursor.context.secrets.texts)
+    return await stored(File(f"{name}.png", picture), cursor)
+
+
+def fallback(spec: Typed, cursor: Cursor) -> Any:
+    """A default is text as typed, and is read as the field's type where it can be."""
+    default = filled(spec.default, cursor.lookup)
+    kind = spec.type or ("json" if getattr(spec, "json_path", None) and not spec.regex else "text")
+    if not isinstance(default, str) or kind in ("text", "url"):
+        return default
+    try:
+        value = convert(default, kind, locale="en", timezone=cursor.context.model.timezone)
+    except Unreadable:
+        value = None
+    return default if value is None else value

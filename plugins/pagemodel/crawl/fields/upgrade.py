@@ -1,0 +1,135 @@
+"""Notes the fields that are read otherwise than format version 1 read them, so that an upgrade makes no news."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.fields.conversion import Raw, typed
+from pagemodel.model import steps
+from pagemodel.model.locators import FieldSpec, Typed, shapes_in
+from pagemodel.model.usage import own_references
+from pagemodel.page.controls import is_control
+from pagemodel.page.document import Element, Item, Value
+from pagemodel.page.errors import Hopeless
+from pagemodel.page.text import descendants_of
+from pagemodel.page.urls import in_utf_8, is_web
+from pagemodel.values.times import names_the_hour_in_words
+
+EVERY_FIELD = ""
+_TIME_OR_DATE = re.compile(r"\d[:h]\d\d|\d ?[ap]\.?m\b|\d[./-]\d\d?[./-]\d|\b\d\d?\b.{1,16}\b20\d\d\b", re.IGNORECASE)
+_ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][0-9A-F]|%26%23)+")
+
+
+def note_reread(field: str, cursor: Cursor) -> None:
+    """`field` may be a nested one, as in `offer.price`."""
+    note = Note("reread", _in_the_record(field, cursor))
+    if note in reversed(cursor.outcome.notes):
+        return
+    cursor.outcome.notes.append(note)
+    for extract in cursor.context.model.parts:
+        for name, spec in extract.fields.items() if isinstance(extract, steps.Extract) else ():
+            used = {reference.partition(".")[0] for part in shapes_in(spec) for reference in own_references(part)}
+            if note.text in used:
+                note_reread(name, cursor)
+
+
+def note_uncovered(cursor: Cursor) -> None:
+    note = Note("uncovered", "")
+    if note not in reversed(cursor.outcome.notes):
+        cursor.outcome.notes.append(note)
+
+
+def note_page(cursor: Cursor) -> None:
+    """For a command that reads the page: whether format version 1 would have had another page, or less of it."""
+    document = cursor.view and cursor.view.document
+    if document and document.forwarded:
+        note_reread(EVERY_FIELD, cursor)
+    if document and document.conduct.grew_late:
+        note_uncovered(cursor)
+
+
+def note_matches(name: str, spec: FieldSpec, items: list[Item], former: list[Item], cursor: Cursor) -> None:
+    """Whether a field's locator finds something else."""
+    count = None if spec.all else 1
+    if [_said(item, spec) for item in items[:count]] != [_said(item, spec) for item in former[:count]]:
+        note_reread(name, cursor)
+
+
+def note_field(name: str, spec: Typed, item: Item, raw: Raw, value: Any, cursor: Cursor, *, is_as_shown: bool) -> None:
+    """Whether the same match gives another value. `is_as_shown`: it is a text that need not be the markup's."""
+    parts = [item] if isinstance(item, Element) else item.parts
+    former = item.text if is_as_shown and isinstance(item, Element) else raw.value
+    may_differ = bool(raw.runs) or former != raw.value
+    was_otherwise = may_differ and value != _former_value(former, spec, item, cursor)
+    was_otherwise |= spec.type == "datetime" and names_the_hour_in_words(str(raw.value))
+    for part in parts:
+        was_otherwise |= is_spelled_anew(value, part)
+        if part.document.hidden is not None:
+            was_otherwise |= _came_late(part) or _is_local_time(raw, spec, part)
+    if was_otherwise:
+        note_reread(name, cursor)
+
+
+def is_spelled_anew(url: Any, link: Element) -> bool:
+    """Whether it is a URL that has the link's letters in the page's charset, and not in UTF-8."""
+    if not isinstance(url, str) or "%" not in url or link.document.charset.startswith("utf") or not is_web(url):
+        return False
+    escapes = _ESCAPED_LETTERS.findall(url.partition("?")[2].partition("#")[0])
+    return any(escape not in link.markup for escape in escapes)
+
+
+def former_url(url: str, link: Item) -> str:
+    """The URL that format version 1 made of a link, by which earlier runs know it."""
+    if isinstance(link, Element) and is_spelled_anew(url, link):
+        return in_utf_8(url, link.document.charset) or url
+    return url
+
+
+def _said(item: Item, spec: FieldSpec) -> object:
+    if isinstance(item, Value):
+        return item.value
+    return item.attribute(spec.attr) if spec.attr else (item.text, is_control(item))
+
+
+def _former_value(text: Any, spec: Typed, item: Item, cursor: Cursor) -> Any:
+    try:
+        return typed("", Raw(text), spec, item, cursor)
+    except Hopeless:
+        return None
+
+
+def _came_late(element: Element) -> bool:
+    """Whether it, something in it, or what it stands in came only when it was waited for or scrolled to."""
+    outer: Element | None = element
+    while outer is not None:
+        if outer.document.live and any(part.live.late for part in _line_of(outer)):
+            return True
+        outer = outer.document.host or outer.document.owner
+    return bool(element.document.live) and any(part.live.late for part in descendants_of(element))
+
+
+def _line_of(element: Element) -> Iterator[Element]:
+    node: LexborNode | None = element.node
+    while node is not None:
+        yield Element(element.document, node)
+        node = node.parent
+
+
+def _is_local_time(raw: Raw, spec: Typed, element: Element) -> bool:
+    if not element.document.conduct.told_local_time:
+        return False
+    return spec.type in ("date", "datetime") or bool(_TIME_OR_DATE.search(str(raw.value)))
+
+
+def _in_the_record(field: str, cursor: Cursor) -> str:
+    """The field of the record that holds this one."""
+    step = cursor.node.step
+    for collect in cursor.context.model.parts if cursor.nested else ():
+        if isinstance(collect, steps.Collect) and any(part is step for part in shapes_in(collect)):
+            return collect.name
+    is_nested = isinstance(step, steps.Extract) and field not in step.fields
+    return field.partition(".")[0] if is_nested else field

@@ -1,0 +1,104 @@
+"""Links that differ only by fragment. A fragment names a page of its own where it changes what is read."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from pagemodel.crawl.branches.branch import Route
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.engines.likeness import page_kind
+from pagemodel.crawl.links.readings import Reading, reading_of
+from pagemodel.page.document import Document, Element
+from pagemodel.page.errors import BadStatus, NeedsBrowser, NotAPage, NotArchived, Refused
+
+_TRIED_FOR_A_LIST = 4
+_TRIED_IN_VAIN = 3  # fragments of one kind, after which that kind is taken for an anchor
+_CANNOT_BE_TRIED = (NotArchived, Refused, NotAPage)
+
+
+async def routes_in_list(page: str, links: Sequence[str], cursor: Cursor) -> list[str]:
+    """For a list whose items all lead to one page: the links that are pages of their own, or none."""
+    verdicts = cursor.context.fragment_routes
+    key = cursor.node.id, page
+    if key not in verdicts and len(links) > 1 and page not in links:
+        try:
+            routes = await _try_for_list(page, links[:_TRIED_FOR_A_LIST], cursor)
+        except _CANNOT_BE_TRIED:
+            return []
+        except BadStatus as error:
+            if not error.dead:
+                raise
+            return []
+        verdicts[key] = set(links[:_TRIED_FOR_A_LIST]) - set(routes) if len(routes) > 1 else None
+    repeats = verdicts.get(key)
+    return [] if repeats is None else [link for link in links if link not in repeats]
+
+
+async def _try_for_list(page: str, links: Sequence[str], cursor: Cursor) -> list[str]:
+    plain = await _open_aside(page, cursor)
+    if not page_kind(plain):
+        return []
+    if plain.hidden is None:
+        if cursor.context.plan.engine == "auto":
+            raise NeedsBrowser("only a browser can tell whether these links' fragments matter")
+        _warn(cursor)
+        return []
+    return list(await _by_reading(plain, links, cursor))
+
+
+async def routes_of_page(plain: Document, links: Sequence[str], cursor: Cursor) -> list[str]:
+    """For a page that was opened without a fragment: a link for each reading, or none if all read as it does."""
+    if not links or not page_kind(plain):
+        return []
+    kinds = {link: _kind(link, plain) for link in links if "#" in link}
+    if plain.hidden is None:
+        cursor.runner.features.update(f"fragment {kind}" for kind in kinds.values())
+        return []
+    in_vain = cursor.context.fragments_in_vain
+    worth_trying = [link for link in links if in_vain.get((cursor.node.id, kinds.get(link, "")), 0) < _TRIED_IN_VAIN]
+    try:
+        readings = await _by_reading(plain, worth_trying, cursor)
+    except _CANNOT_BE_TRIED:
+        return []
+    matter = any(reading is not None for reading in readings.values())
+    for kind in set(kinds.values()):
+        count = in_vain.get((cursor.node.id, kind), 0)
+        in_vain[cursor.node.id, kind] = -1 if matter or count < 0 else count + 1
+    return list(readings) if matter else []
+
+
+async def _by_reading(plain: Document, links: Sequence[str], cursor: Cursor) -> dict[str, Reading | None]:
+    """The first link to each reading. That of the page without a fragment is None."""
+    usual = reading_of(plain, cursor)
+    readings = {link: reading_of(await _open_aside(link, cursor), cursor) if "#" in link else usual for link in links}
+    if any(reading != usual for reading in readings.values()):
+        # A clock or a count of visits differs at every load.
+        again = reading_of(await _open_aside(links[0].partition("#")[0], cursor), cursor)
+        usual = {selector: said for selector, said in usual.items() if again.get(selector) == said}
+    distinct: dict[str, Reading | None] = {}
+    for link, reading in readings.items():
+        steady = {selector: reading.get(selector, ()) for selector in usual}
+        own = None if steady == usual else steady
+        if own not in distinct.values():
+            distinct[link] = own
+    return distinct
+
+
+async def _open_aside(url: str, cursor: Cursor) -> Document:
+    """The branch stays where it is, and its tab goes back there when it is needed."""
+    tab = await cursor.runner.tab(cursor.branch)
+    await tab.load(Route(url, cursor.branch.state, cursor.branch.url), cursor.timeout)
+    return tab.view.document
+
+
+def _kind(link: str, page: Document) -> str:
+    fragment = unquote(link.partition("#")[2])
+    named = (node for node in page.tree.css("[id], a[name]") if fragment in (node.id, node.attrs.get("name")))
+    is_anchor = any(Element(page, node).visible for node in named)
+    return re.sub(r"\d+", "0", fragment) if is_anchor or "=" not in fragment else re.sub(r"=[^&]*", "=", fragment)
+
+
+def _warn(cursor: Cursor) -> None:
+    text = "links that differ only by fragment were taken for one page; `engine: auto` can tell them apart"
+    cursor.outcome.notes.append(Note("warning", text))

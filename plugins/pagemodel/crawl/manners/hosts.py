@@ -1,0 +1,120 @@
+"""Which hosts and addresses a run may reach."""
+
+import asyncio
+import ipaddress
+import socket
+import time
+from collections.abc import Collection
+from functools import lru_cache
+
+from aiohttp.abc import AbstractResolver, ResolveResult
+
+from pagemodel.crawl.secrets import host_list, host_matches
+from pagemodel.errors import UsageError
+from pagemodel.page.errors import Refused, Unavailable
+from pagemodel.page.urls import address_of, is_ip, site_of
+
+Networks = tuple[ipaddress.IPv4Network | ipaddress.IPv6Network, ...]
+
+ANY_NETWORK: Networks = (ipaddress.ip_network("0.0.0.0/0"), ipaddress.ip_network("::/0"))
+_DNS_SECONDS = 300
+
+
+def parse_networks(text: str | None) -> Networks:
+    try:
+        return tuple(ipaddress.ip_network(part, strict=False) for part in host_list(text))
+    except ValueError as error:
+        raise UsageError(f"PAGEMODEL_ALLOW_PRIVATE takes networks such as 10.0.0.0/8,127.0.0.1: {error}") from None
+
+
+@lru_cache(maxsize=4096)
+def _private(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    parsed = ipaddress.ip_address(address.strip("[]").partition("%")[0])
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return None if parsed.is_global and not parsed.is_multicast else parsed
+
+
+class PinnedResolver(AbstractResolver):
+    """Remembers each answer, so that the address which was checked is the address which is used."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[float, list[str]]] = {}
+
+    async def addresses(self, host: str) -> list[str]:
+        if host not in self._known or self._known[host][0] < time.monotonic():
+            if is_ip(host):
+                found = [host]
+            else:
+                rows = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+                found = list(dict.fromkeys(str(row[4][0]) for row in rows))
+            self._known[host] = time.monotonic() + _DNS_SECONDS, found
+        return self._known[host][1]
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        host = host.rstrip(".")
+        addresses = self._known[host][1] if host in self._known else await self.addresses(host)
+        families = [socket.AF_INET6 if ":" in address else socket.AF_INET for address in addresses]
+        return [
+            ResolveResult(hostname=host, host=address, port=port, family=kind, proto=0, flags=socket.AI_NUMERICHOST)
+            for address, kind in zip(addresses, families, strict=True)
+        ]
+
+    async def close(self) -> None:
+        self._known.clear()
+
+
+class Hosts:
+    def __init__(
+        self, origins: Collection[str], patterns: tuple[str, ...], private: Networks, *, proxied: bool
+    ) -> None:
+        """`origins` are those of the inputs and `goto`s. `private` are the networks an administrator has opened."""
+        self.resolver = PinnedResolver()
+        self._sites = {site_of(origin) for origin in origins}
+        self._own_hosts = {(address_of(origin).host, site_of(origin)) for origin in origins}
+        self._patterns, self._private, self._proxied = patterns, private, proxied
+        self._named_patterns = tuple(pattern for pattern in patterns if pattern.strip("*.:"))
+        self._any_public = self._named_patterns != patterns
+
+    def is_own_site(self, url: str) -> bool:
+        return site_of(url) in self._sites
+
+    def _named(self, url: str) -> bool:
+        if not self._patterns:
+            return self.is_own_site(url)
+        return (address_of(url).host, site_of(url)) in self._own_hosts or host_matches(url, self._named_patterns)
+
+    def check_name(self, url: str) -> None:
+        if not (self._any_public or self._named(url)):
+            host = address_of(url).origin.partition("//")[2]
+            raise Refused("other host", f"{host} is not an allowed host; add it to `site.allowed_hosts`", url)
+
+    async def check_addresses(self, url: str, page: str | None = None, *, named: bool = False) -> None:
+        """A private address must be named by the model, or be asked for by a `page` that is private itself."""
+        named = named or self._named(url)
+        if named and self._private == ANY_NETWORK:
+            return
+        try:
+            addresses = await self.resolver.addresses(address_of(url).host)
+            if not named and page and any(map(_private, addresses)):
+                named = any(map(_private, await self.resolver.addresses(address_of(page).host)))
+        except (OSError, UnicodeError) as error:
+            if self._proxied:
+                return  # only the proxy may know the name
+            raise Unavailable(f"the host's name cannot be resolved: {error}", url) from None
+        for address in addresses:
+            self._check(url, address, named)
+
+    def check_peer(self, url: str, address: str) -> None:
+        if not self._proxied:
+            self._check(url, address, self._named(url))
+
+    def _check(self, url: str, address: str, named: bool) -> None:
+        if (private := _private(address)) is None:
+            return
+        if not named:
+            raise Refused("private address", f'{private} is a private address, which "*" does not cover', url)
+        if not any(private in network for network in self._private):
+            hint = "an administrator can allow it with PAGEMODEL_ALLOW_PRIVATE"
+            raise Refused("private address", f"{private} is a private address; {hint}", url)

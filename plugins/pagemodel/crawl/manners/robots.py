@@ -1,0 +1,58 @@
+"""robots.txt, by RFC 9309."""
+
+import asyncio
+import time
+from collections import defaultdict
+
+from protego import Protego
+
+from pagemodel.page.errors import PageError, Refused, Unavailable
+from pagemodel.page.http.client import Client
+from pagemodel.page.state import State
+from pagemodel.page.urls import address_of
+
+_MAX_BYTES = 512_000
+_KEPT_SECONDS = 24 * 3600
+
+
+class Robots:
+    def __init__(self, client: Client, agent: str, timeout: float) -> None:
+        self._client, self._agent, self._timeout = client, agent, timeout
+        self._rules: dict[str, tuple[float, Protego | None]] = {}
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def check(self, url: str) -> None:
+        origin = address_of(url).origin
+        if self._stale(origin):
+            async with self._locks[origin]:
+                if self._stale(origin):
+                    self._rules[origin] = time.monotonic() + _KEPT_SECONDS, await self._fetch(origin, url)
+        self.check_known(url)
+
+    def _stale(self, origin: str) -> bool:
+        return origin not in self._rules or self._rules[origin][0] < time.monotonic()
+
+    def _known(self, url: str) -> Protego | None:
+        return self._rules.get(address_of(url).origin, (0, None))[1]
+
+    def check_known(self, url: str) -> None:
+        if (rules := self._known(url)) is not None and not rules.can_fetch(url, self._agent):
+            raise Refused("robots.txt", "robots.txt forbids this page", url)
+
+    def delay(self, url: str) -> float:
+        rules = self._known(url)
+        return (rules is not None and rules.crawl_delay(self._agent)) or 0.0
+
+    async def _fetch(self, origin: str, wanted: str) -> Protego | None:
+        # A file that cannot be had forbids everything. Skipping all would hide that, so the branch fails instead.
+        try:
+            answer = await self._client.fetch(f"{origin}/robots.txt", State(), self._timeout, purpose="robots")
+        except Unavailable as error:
+            raise Unavailable(f"robots.txt cannot be read: {error}", wanted) from None
+        except PageError:
+            return None  # endless or refused redirects, or no text: there is no file
+        if answer.status >= 500 or answer.status == 429:
+            raise Unavailable(f"robots.txt cannot be read: HTTP {answer.status}", wanted)
+        if answer.status >= 300:
+            return None
+        return Protego.parse(answer.body[:_MAX_BYTES].decode("utf-8-sig", "replace"))

@@ -1,0 +1,16 @@
+"""The parts that are installed only on request."""
+
+import importlib.util
+
+from pagemodel.errors import UsageError
+
+_MODULES = {
+    "parquet": ("pyarrow",),
+    "learning": ("sklearn",),
+    "corpus": ("fastwarc", "duckdb", "pyarrow", "re2", "py3langid", "scipy"),
+}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    if missing := [module for module in _MODULES[extra] if importlib.util.find_spec(module) is None]:
+        raise UsageError(f"{purpose} needs {missing[0]}; run: pip install 'pagemodel[{extra}]'")

@@ -1,0 +1,142 @@
+"""Reads the file of an `input: {file: PATH}` source."""
+
+import logging
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from pagemodel.errors import UsageError
+from pagemodel.formats.readers import MEGABYTE, Table, heading_key, read_delimited, read_json, read_workbook
+
+LARGEST_FILE = 32 * MEGABYTE
+
+_DELIMITED = (".csv", ".tsv", ".tab")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_JSON_LINES = (".jsonl", ".ndjson")
+_TEXT = (".txt", ".text", ".list", ".lst", "")
+_SUFFIXES = (*_DELIMITED, *_WORKBOOKS, ".json", *_JSON_LINES, *_TEXT)
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum(?:me)?:?|gesamt:?", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
+
+
+def read_input_file(
+    path: Path, *, column: str | None = None, needed: Collection[str] = (), sheet: str | None = None
+) -> list[str] | list[dict[str, str]]:
+    """The rows of a file as text, or the non-empty values of its `column`.
+
+    `needed` names the columns that the model uses; rows have them under that spelling. With neither `column` nor
+    `needed`, a list or a table of one column gives plain values. Raises `UsageError`.
+    """
+    wanted = [column] if column is not None else sorted(needed)
+    table = _read_table(path, wanted, sheet)
+    if not table.headings and not table.rows:
+        return []
+    places = {name: _place_of(name, table, path) for name in wanted}
+    _warn_of_doubtful_rows(table, places, path)
+    if not wanted and len(table.headings) <= 1:
+        return _plain_values(table, path)
+    table.require_readable(places.values() if wanted else range(len(table.headings)))
+    if column is not None:
+        return [row[places[column]] for row in table.rows if row[places[column]]]
+    names = _name_columns(table.headings, places)
+    return [{name: row[place] for name, place in names} for row in table.rows]
+
+
+def _read_table(path: Path, wanted: list[str], sheet: str | None) -> Table:
+    suffix = path.suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise UsageError(f"{path}: {suffix} files are not read; save it as .csv, .tsv, .xlsx, .json, .jsonl or .txt")
+    if sheet is not None and suffix not in _WORKBOOKS:
+        raise UsageError(f"{path}: only a workbook has sheets; remove `sheet`")
+    content = _read_bytes(path)
+    if suffix in _WORKBOOKS:
+        return read_workbook(content, path, wanted, sheet)
+    text = _unfence(_decode(content, path))
+    if not text.strip():
+        raise UsageError(f"{path} is empty; check whatever writes it")
+    if suffix == ".json" or suffix in _JSON_LINES:
+        return read_json(text, path, lines=suffix in _JSON_LINES)
+    if suffix in _DELIMITED or wanted:
+        return read_delimited(text, path, wanted)
+    return Table([], [[value] for line in re.split("[\r\n]", text) if (value := line.strip())])
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is not a file; check the path in `input`")
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}; check the path in `input`") from None
+    if len(content) > LARGEST_FILE:
+        raise UsageError(f"{path} is larger than {LARGEST_FILE // MEGABYTE} MB; split it, or use an `sql` input")
+    return content
+
+
+def _decode(content: bytes, path: Path) -> str:
+    repair = 'save the file as UTF-8 (in Excel, "CSV UTF-8" or .xlsx)'
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}, line {line}: this is not UTF-8 text; {repair}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UsageError(f"{path}, line {line}: a NUL character shows that this is not UTF-8 text; {repair}")
+    return text
+
+
+def _unfence(text: str) -> str:
+    """Drops the Markdown fence around a file pasted from a chat or a README, and keeps its line numbers."""
+    opening = re.match(r"```\w*(?=[\r\n])", text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
+
+
+def _warn_of_doubtful_rows(table: Table, places: dict[str, int], path: Path) -> None:
+    if table.headings and table.rows and _TOTAL.fullmatch(table.rows[-1][0]):
+        log.warning('%s: the last row, "%s", is used as an input; delete it if it is a sum', path, table.rows[-1][0])
+    for name, place in places.items():
+        if empty := sum(not row[place] for row in table.rows):
+            log.warning('%s: "%s" is empty in %d of %d rows', path, name, empty, len(table.rows))
+
+
+def _place_of(name: str, table: Table, path: Path) -> int:
+    if not table.headings:
+        raise UsageError(f'{path} is a list of values with no column "{name}"; use ${{input}}, without `column`')
+    places = [place for place, heading in enumerate(table.headings) if heading_key(heading) == heading_key(name)]
+    if len(places) > 1:
+        raise UsageError(f'{table.where}: {len(places)} columns are headed "{name}"; rename all but one')
+    if not places:
+        found = ", ".join(f'"{heading[:60]}"' for heading in table.headings[:50] if heading)
+        raise UsageError(f'{table.where}: no column "{name}"; the headings are {found}. Use one of them, or add it')
+    return places[0]
+
+
+def _name_columns(headings: list[str], places: dict[str, int]) -> list[tuple[str, int]]:
+    """A name for every column, in the file's order. A column that the model spells in two ways has both."""
+    names: dict[str, int] = {}
+    for place, heading in enumerate(headings):
+        spellings = [name for name in places if places[name] == place]
+        if not spellings:
+            spellings = [heading if heading and heading not in names else f"{heading or 'column'} ({place + 1})"]
+        names.update(dict.fromkeys(spellings, place))
+    return list(names.items())
+
+
+def _plain_values(table: Table, path: Path) -> list[str]:
+    table.require_readable([0])
+    values = [row[0] for row in table.rows if row[0]]
+    if not table.heading_is_assumed:
+        return values
+    first = table.headings[0]
+    if "://" in first or (re.search(r"[\d.@]", first) and (not values or _form(first) in map(_form, values[:100]))):
+        return [first, *values]
+    log.warning('%s: "%s" is taken as a heading, not a value; set `column` to confirm, or add a heading', path, first)
+    return values
+
+
+def _form(value: str) -> str:
+    """`AB-1234` and `C-56` have the same form."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", value))

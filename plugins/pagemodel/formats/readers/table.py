@@ -1,0 +1,111 @@
+"""A table of text, and finding its header in a grid that people have put titles and gaps in."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from pagemodel.errors import UsageError
+
+MEGABYTE = 1024 * 1024
+MOST_CELLS = 10_000_000
+HEADER_WITHIN = 30
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith("# ") and self.filled == 1
+
+
+@dataclass
+class Table:
+    headings: list[str]
+    """Empty for a plain list of values."""
+    rows: list[list[str]]
+    where: str = ""
+    """The place of the header, for messages."""
+    heading_is_assumed: bool = False
+    """The format does not tell a heading from a first value."""
+    faults: dict[int, str] = field(default_factory=dict)
+    """For each column that has one, the message about its first cell that cannot be read."""
+
+    def require_readable(self, places: Iterable[int]) -> None:
+        for place in places:
+            if place in self.faults:
+                raise UsageError(self.faults[place])
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", heading).casefold().strip())
+
+
+def check_size(rows: int, columns: int, where: object) -> None:
+    if rows * columns > MOST_CELLS:
+        raise UsageError(
+            f"{where}: {rows:,} rows of {columns:,} columns are more than {MOST_CELLS:,} cells; "
+            "delete stray cells and unused columns, or split the file"
+        )
+
+
+def names_found(row: Row, wanted: Sequence[str]) -> int:
+    keys = set(map(heading_key, row.cells))
+    return sum(heading_key(name) in keys for name in wanted)
+
+
+def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> int:
+    """The index of the header among rows that are not blank."""
+    top = rows[:HEADER_WITHIN]
+    widest = max(row.filled for row in top)
+    by_shape = next((index for index in range(len(top)) if not _is_title(top, index, widest)), 0)
+    if not wanted:
+        return by_shape
+    # A title may repeat a column's name, so among equals the row that looks like a header wins.
+    return max(range(len(top)), key=lambda index: (names_found(top[index], wanted), index == by_shape, -index))
+
+
+def _is_title(rows: Sequence[Row], index: int, widest: int) -> bool:
+    row = rows[index]
+    if row.is_comment:
+        return True
+    if row.filled == widest or index + 1 == len(rows):
+        return False
+    first = next(filter(None, row.cells))
+    stands_apart = rows[index + 1].line > row.line + 1 and rows[index + 1].filled > row.filled + 1
+    return row.filled == 1 or stands_apart or first.startswith("#") or first.endswith(":")
+
+
+def make_table(rows: Sequence[Row], header: int, where: str) -> tuple[Table, list[int]]:
+    """The table under a header, and for each of its columns the place that it has in the grid."""
+    headings, body = rows[header].cells, [row.cells for row in rows[header + 1 :]]
+    width = max(map(len, (headings, *body)))
+    check_size(len(body), width, where)
+    for cells in (headings, *body):
+        cells.extend([""] * (width - len(cells)))
+    places = [place for place in range(width) if headings[place] or any(cells[place] for cells in body)]
+    if len(places) > 1:
+        # Files that were joined repeat their header.
+        body = [cells for cells in body if cells != headings]
+    if len(places) < width:
+        headings, body = [headings[place] for place in places], [[cells[place] for place in places] for cells in body]
+    return Table(headings, body, where, heading_is_assumed=True), places
+
+
+def require_clear_header(rows: Sequence[Row], header: int, wanted: Sequence[str], where: str) -> None:
+    """With no name to look for, a wrong choice of header would lose rows or add some."""
+    if not wanted and rows[header].filled > 1 and any("://" in cell for cell in rows[header].cells):
+        raise UsageError(f"{where}: the first row holds a URL, so it is no header; add a row of headings")
+    if wanted or len(rows) < header + 3 or any(row.filled > 1 for row in rows[:HEADER_WITHIN]):
+        return
+    top = rows[header : header + 3]
+    if any(" " in "".join(row.cells) and below.line > row.line + 1 for row, below in pairwise(top)):
+        raise UsageError(f"{where}: the rows above the blank one may be a title or values; set `column` to the heading")

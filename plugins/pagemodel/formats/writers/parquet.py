@@ -1,0 +1,95 @@
+"""Parquet, with the narrowest type for each column that holds all of its values exactly."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pagemodel.formats.writers.json import Record, encodable, to_text
+from pagemodel.formats.writers.spool import Spool
+
+# The name of a scalar type, a list of one shape, or a shape per key.
+Shape = str | list["Shape"] | dict[str, "Shape"]
+
+_NULL, _MIXED = "null", "mixed"
+# `int` is an integer that a float holds exactly, and `long` one that it may not.
+_WIDER = {frozenset(("int", "long")): "long", frozenset(("int", "float")): "float"}
+_ARROW_TYPES = {"bool": "bool", "int": "int64", "long": "int64", "float": "float64"}
+# Beyond these, a value is a lookup table or a tree, which readers handle badly as a struct.
+_MOST_KEYS = 200
+_DEEPEST = 16
+
+
+def write_parquet(records: Iterable[Record], path: Path, columns: Sequence[str]) -> int:
+    import pyarrow
+    import pyarrow.parquet
+
+    spool = Spool(records, path, columns)
+    shapes: dict[str, Shape] = dict.fromkeys(spool.columns, _NULL)
+    for record in spool:
+        for name, value in record.items():
+            shapes[name] = _widen(shapes[name], value, 0)
+    schema = pyarrow.schema([(encodable(name), _arrow_type(shape)) for name, shape in shapes.items()])
+    with pyarrow.parquet.ParquetWriter(path, schema, compression="zstd") as writer:
+        for batch in spool.batches():
+            arrays = [[_fit(record.get(name), shape) for record in batch] for name, shape in shapes.items()]
+            writer.write_table(pyarrow.table(arrays, schema=schema))
+    return spool.count
+
+
+def _widen(shape: Shape, value: object, depth: int) -> Shape:
+    """The shape that holds `value` as well as everything that `shape` holds."""
+    if value is None or shape == _MIXED:
+        return shape
+    if depth > _DEEPEST:
+        return _MIXED
+    if isinstance(value, list):
+        if shape != _NULL and not isinstance(shape, list):
+            return _MIXED
+        inner = shape[0] if isinstance(shape, list) else _NULL
+        for item in value:
+            inner = _widen(inner, item, depth + 1)
+        return [inner]
+    if isinstance(value, dict):
+        if shape != _NULL and not isinstance(shape, dict):
+            return _MIXED
+        fields = shape if isinstance(shape, dict) else {}
+        for key, item in value.items():
+            fields[key] = _widen(fields.get(key, _NULL), item, depth + 1)
+        return fields if len(fields) <= _MOST_KEYS else _MIXED
+    kind = _scalar_kind(value)
+    if shape in (_NULL, kind):
+        return kind
+    return _WIDER.get(frozenset((shape, kind)), _MIXED) if isinstance(shape, str) else _MIXED
+
+
+def _scalar_kind(value: object) -> str:
+    if type(value) is not int:
+        return type(value).__name__
+    if abs(value) <= 2**53:
+        return "int"
+    return "long" if -(2**63) <= value < 2**63 else _MIXED
+
+
+def _arrow_type(shape: Shape) -> Any:
+    import pyarrow
+
+    if isinstance(shape, str):
+        return pyarrow.type_for_alias(_ARROW_TYPES.get(shape, "string"))
+    if isinstance(shape, list):
+        return pyarrow.list_(_arrow_type(shape[0]))
+    # Parquet has no struct without fields.
+    if not shape:
+        return pyarrow.string()
+    return pyarrow.struct([(encodable(key), _arrow_type(inner)) for key, inner in shape.items()])
+
+
+def _fit(value: Any, shape: Shape) -> object:
+    if value is None:
+        return None
+    if isinstance(shape, list):
+        return [_fit(item, shape[0]) for item in value]
+    if isinstance(shape, str):
+        return value if shape in _ARROW_TYPES else to_text(value)
+    if not shape:
+        return to_text(value)
+    return {encodable(key): _fit(value.get(key), inner) for key, inner in shape.items()}

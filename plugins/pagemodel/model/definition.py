@@ -1,0 +1,296 @@
+"""A model's top-level keys."""
+
+import re
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PlainValidator,
+    PrivateAttr,
+    WithJsonSchema,
+    model_validator,
+)
+
+from pagemodel.model.locators import Locator, shapes_in
+from pagemodel.model.shape import (
+    SCALAR,
+    WORDS,
+    Duration,
+    Names,
+    Patterns,
+    Shape,
+    Share,
+    Template,
+    listed,
+    mistake,
+    seconds,
+    share,
+    suggestion,
+)
+from pagemodel.model.steps import Steps
+
+PRESETS = ("@once", "@continuous", "@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+class Source(Shape):
+    """Inputs from a file, an SQL query or a model's records (rows, or one `column`), or a model's keywords."""
+
+    file: str | None = None
+    sql: str | None = None
+    model: str | None = None
+    column: str | None = None
+    sheet: str | None = None
+    keywords: str | None = None
+    field: str = "text"
+    top: Annotated[int, Field(ge=1, le=100)] = 10
+    stop: Names = ()
+    depth: Annotated[int, Field(ge=1, le=5)] = 2
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        self.one_of("file", "sql", "model", "keywords")
+        of_keywords = {"field", "top", "stop", "depth"}
+        if self.keywords is None and (stray := of_keywords & self.model_fields_set):
+            raise mistake(min(stray), f"`{min(stray)}` only goes with `keywords`")
+        return self
+
+
+class After(Shape):
+    """Runs whenever another model has published."""
+
+    after: str
+
+
+def _input(given: Any) -> str | Source:
+    if given is None:
+        raise ValueError("an input is empty; put a value with # in quotes")
+    if isinstance(given, list):
+        raise ValueError("an input is one value; for rows use {file: PATH}")
+    return Source.model_validate(given) if isinstance(given, dict) else str(given)
+
+
+def _schedule(given: Any) -> str | float | After | None:
+    from croniter import croniter
+
+    if given is None or str(given).lower() in ("manual", "none"):
+        return None
+    if isinstance(given, dict):
+        return After.model_validate(given)
+    text = str(given).strip()
+    if re.fullmatch(r"[\d.]+\s*[a-zA-Z]+", text):
+        return seconds(text)
+    if text.lower() in PRESETS:
+        return text.lower()
+    if len(text.split()) == 5 and croniter.is_valid(text):
+        return text
+    raise ValueError(f'`{text}` is not a schedule; write cron ("0 6 * * *"), @daily, 15m or {{after: MODEL}}')
+
+
+def _timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"`{name}` is not a time zone; write it like Europe/Prague") from None
+    return name
+
+
+def _locale(name: str) -> str:
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        Locale.parse(name.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        raise ValueError(f"`{name}` is not a locale; write it like de or en-GB") from None
+    return name
+
+
+def _rate(given: Any) -> float:
+    match = re.fullmatch(r"(\d*\.?\d+)\s*/\s*(\d*)\s*([a-zA-Z]+)", str(given).strip())
+    if not match or not float(match[1]):
+        raise ValueError(f"`{given}` is not a rate; write it like 5/s or 30/m")
+    return float(match[1]) / seconds((match[2] or "1") + match[3])
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name) or re.search(r"[\r\n\0]", value):
+            raise ValueError(f"the header `{name}` must be one word with a value of one line")
+    return headers
+
+
+def _proxy(url: str) -> str:
+    if not url.startswith(("http://", "https://", "${")):
+        raise ValueError("write the proxy like http://host:3128")
+    return url
+
+
+def _host_pattern(pattern: str) -> str:
+    if "/" in pattern:
+        raise ValueError(f"`{pattern}` is not a host; write it like shop.example or *.shop.example")
+    return pattern.lower()
+
+
+def _count_or_share(given: Any) -> int | float:
+    return int(given) if str(given).isdecimal() else share(given)
+
+
+class Site(Shape):
+    """Manners towards the crawled site."""
+
+    concurrency: Annotated[int, Field(ge=1, le=256)] = 2
+    rate: Annotated[float, BeforeValidator(_rate), SCALAR] = Field(2.0, description="Page loads and clicks: 5/s, 30/m")
+    robots: bool = True
+    allowed_hosts: Annotated[
+        tuple[Annotated[str, AfterValidator(_host_pattern)], ...], BeforeValidator(listed), WORDS
+    ] = ()
+    user_agent: Annotated[str, Field(pattern=r"^[ -~]+$")] | None = None
+    headers: Annotated[dict[str, Template], AfterValidator(_headers)] = Field(default_factory=dict)
+    proxy: Annotated[Template, AfterValidator(_proxy)] | None = None
+    ignore_requests: Patterns = Field((), description="Background requests that are neither awaited nor judged")
+
+
+class AirflowOptions(Shape):
+    """Settings of the model's DAG."""
+
+    owner: str | None = None
+    tags: Names = ()
+    start_date: Annotated[datetime, WithJsonSchema({"type": "string"})] | None = None
+    catchup: bool = False
+    queue: str | None = None
+
+    @model_validator(mode="after")
+    def _catchup_has_a_start(self) -> Self:
+        if self.catchup and self.start_date is None:
+            raise ValueError("`catchup` needs a `start_date`")
+        return self
+
+
+class Checks(Shape):
+    """What a run must meet to be green."""
+
+    min_records: NonNegativeInt | None = None
+    max_failed: Annotated[int | float, PlainValidator(_count_or_share), SCALAR] = 0
+    max_drop: Share | None = None
+    min_fill: dict[str, Share] = Field(default_factory=dict)
+
+
+class Limits(Shape):
+    """Where a run that never ends is stopped."""
+
+    branches: Annotated[int, Field(ge=1)] = 5_000_000
+    time: Duration = 24 * 3600.0
+
+
+class Notify(Shape):
+    """Sends a signed message to the connection pagemodel_webhook_NAME."""
+
+    webhook: Annotated[str, Field(pattern=r"^\w+$")]
+    on: Annotated[tuple[Literal["changes", "failure", "held"], ...], BeforeValidator(listed), WORDS] = (
+        "changes",
+        "failure",
+        "held",
+    )
+    section: str | None = None
+    keyword: str | None = None
+    every_change: bool = False
+
+
+def _version(given: Any) -> int:
+    if str(given) != "1":
+        raise ValueError(f"this pagemodel reads version 1, not {given}; upgrade it")
+    return 1
+
+
+def _engine(name: str) -> str:
+    if name.lower() not in ENGINES:
+        raise ValueError(f"unknown engine `{name}`; {suggestion(name, ENGINES)}")
+    return name.lower()
+
+
+def _one_or_more(shape: str) -> WithJsonSchema:
+    return WithJsonSchema({"anyOf": [{"$comment": shape}, {"type": "array", "items": {"$comment": shape}}]})
+
+
+ENGINES = ("auto", "browser", "http")
+_INPUT = {"anyOf": [{"type": ["string", "number", "boolean"]}, {"$comment": "source"}]}
+_AFTER = {"type": "object", "properties": {"after": {"type": "string"}}, "additionalProperties": False}
+
+
+class Model(Shape):
+    """A page model: what to open, click and read, and how often."""
+
+    may_be_empty = frozenset({"description", "schedule", "locale", "keep", "notify"})
+
+    version: Annotated[int, BeforeValidator(_version)] = 1
+    description: str | None = None
+    input: Annotated[
+        tuple[Annotated[str | Source, PlainValidator(_input)], ...],
+        BeforeValidator(listed),
+        WithJsonSchema({"anyOf": [_INPUT, {"type": "array", "items": _INPUT}]}),
+    ] = Field((), description="Values or sources: one branch per value, as ${input}")
+    schedule: (
+        Annotated[
+            str | float | After, PlainValidator(_schedule), WithJsonSchema({"anyOf": [{"type": "string"}, _AFTER]})
+        ]
+        | None
+    ) = Field(None, description="Cron, an Airflow preset, an interval such as 15m, or {after: MODEL}")
+    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    airflow: AirflowOptions = Field(default_factory=AirflowOptions)
+    engine: Annotated[str, AfterValidator(_engine), WithJsonSchema({"enum": list(ENGINES)})] = "auto"
+    site: Site = Field(default_factory=Site)
+    timeout: Duration = Field(10.0, description="The longest wait of one step")
+    retries: Annotated[int, Field(ge=0, le=20)] = Field(2, description="Further tries of a failed branch")
+    locale: Annotated[str, AfterValidator(_locale)] | None = Field(None, description="Decides ambiguous spellings")
+    key: Names = Field((), description="The fields that identify a record")
+    keep: Literal["current", "all"] | None = None
+    setup: Steps = Field((), description="Steps that prepare each fresh browser")
+    logged_out: Locator | None = None
+    dismiss: Annotated[tuple[Locator, ...], BeforeValidator(listed), _one_or_more("Locator")] = ()
+    archive: bool = Field(False, description="Records what each run sees as WARC")
+    notify: Annotated[
+        tuple[Notify, ...], BeforeValidator(lambda given: listed(given or [])), _one_or_more("Notify")
+    ] = ()
+    checks: Checks = Field(default_factory=Checks)
+    limits: Limits = Field(default_factory=Limits)
+    steps: Annotated[Steps, Field(min_length=1)]
+
+    _file: str = PrivateAttr("")
+    _name: str = PrivateAttr("")
+    _text: str = PrivateAttr("")
+
+    @property
+    def file(self) -> str:
+        """The file's path, as messages give it."""
+        return self._file
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    @cached_property
+    def parts(self) -> tuple[Shape, ...]:
+        """Every step, field and locator, at any depth."""
+        return tuple(shapes_in(self))
+
+    @cached_property
+    def incremental(self) -> bool:
+        return any(getattr(part, "only_new", False) or getattr(part, "until", None) for part in self.parts)
+
+    @property
+    def removes_missing(self) -> bool:
+        return self.keep == "current" or (self.keep is None and not self.incremental)
+
+    @property
+    def min_records(self) -> int:
+        return int(not self.incremental) if self.checks.min_records is None else self.checks.min_records

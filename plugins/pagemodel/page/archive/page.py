@@ -1,0 +1,120 @@
+"""A page played back from an archive: a browser's recorded states where there are any, else HTTP responses."""
+
+import base64
+import json
+from typing import Any
+
+from pagemodel.model.keys import Key
+from pagemodel.page.answers import Answer
+from pagemodel.page.archive.files import Found
+from pagemodel.page.archive.keys import Keys
+from pagemodel.page.archive.replay import Replay
+from pagemodel.page.archive.snapshots import MEDIA_TYPES, rebuilt
+from pagemodel.page.document import Element
+from pagemodel.page.errors import NotArchived
+from pagemodel.page.http.client import Client
+from pagemodel.page.http.page import HttpPage, link_target
+from pagemodel.page.interface import File, View
+from pagemodel.page.parser import parse_response
+from pagemodel.page.state import State
+
+
+class ArchivePage(HttpPage):
+    engine = "archive"
+
+    def __init__(self, client: Client, replay: Replay, keys: Keys, *, as_browser: bool) -> None:
+        super().__init__(client, as_browser=as_browser)
+        self._replay, self._keys = replay, keys
+        self._at = self._visit = self._script = ""
+
+    def _show(self, found: Found) -> dict[str, Any]:
+        content = self._replay.answer(found)
+        if "snapshot" in content:
+            document = rebuilt(content["snapshot"])
+        else:
+            kind = f"{MEDIA_TYPES[content['kind']]}; charset=utf-8"
+            document = parse_response(content["url"], kind, content["text"].encode())
+        if self.check_url:
+            self.check_url(document.url)
+        document.captured = found.line.captured
+        state = State(lineage=content["lineage"])
+        self._view = View(document, state, content["status"], content["loaded_from"], history=-1)
+        self._view.answers = [Answer.from_json(row) for row in content.get("answers", ())]
+        self._view.undrawn = content.get("undrawn")
+        if (total := content.get("total")) is not None:
+            document.headers = {"x-total-count": str(total)}
+        self._at, self._visit = found.line.facts["key"].split()[0], found.line.facts.get("visit", "")
+        return content
+
+    async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
+        rendered, fetched = (self._keys.of_load(how, url, state) for how in ("open", "fetch"))
+        # In this very state a response is worth more than a rendered page in another.
+        in_this_state = self._replay.best(rendered[:1], url) or self._replay.best(fetched[:1], url)
+        if found := self._replay.best(rendered[:1] if in_this_state else rendered, url):
+            self._show(found)
+            return self._view
+        self._at = ""
+        return await super().open(url, state, timeout, referrer)
+
+    def _find(self, verb: str, element: Element | None, *arguments: str) -> Found | None:
+        key = self._keys.of(self._at, verb, self._keys.of_element(element), *arguments)
+        self._script = key if verb == "script" else self._script
+        return self._replay.best([key], self._view.url, self._visit) if self._at else None
+
+    def _recorded(self, what: str, found: Found | None) -> Found:
+        if found is None:
+            why = "the recorded run did not do that here" if self._at else "it has this page only as an HTTP response"
+            raise NotArchived(f"the archive cannot answer {what}: {why}", self._view.url)
+        return found
+
+    def _act(self, verb: str, element: Element | None, *arguments: str) -> dict[str, Any]:
+        return self._show(self._recorded(f"this `{verb}`", self._find(verb, element, *arguments)))
+
+    def _ask(self, what: str, verb: str, element: Element | None, *arguments: str) -> Any:
+        return self._replay.answer(self._recorded(what, self._find(verb, element, *arguments)))["value"]
+
+    async def click(self, element: Element, timeout: float) -> View:
+        if self._find("click", element) is None and link_target(element):
+            return await super().click(element, timeout)
+        self._act("click", element)
+        return self._view
+
+    async def hover(self, element: Element, timeout: float) -> View:
+        self._act("hover", element)
+        return self._view
+
+    async def fill(self, element: Element, text: str, timeout: float) -> View:
+        self._act("fill", element, text)
+        return self._view
+
+    async def select(self, element: Element, option: str, timeout: float) -> View:
+        self._act("select", element, option)
+        return self._view
+
+    async def press(self, keys: list[Key], timeout: float) -> View:
+        self._act("press", None, repr(keys))
+        return self._view
+
+    async def scroll(self, element: Element | None, screens: float, timeout: float) -> tuple[bool, View]:
+        return self._act("scroll", element, str(screens))["moved"], self._view
+
+    async def download(self, element: Element, timeout: float) -> tuple[File, View]:
+        name, content = self._act("download", element)["file"]
+        return File(name, self._replay.masks.take_off(base64.b64decode(content))), self._view
+
+    async def evaluate(self, js: str, variables: dict[str, Any], element: Element | None, timeout: float) -> Any:
+        return self._ask("this script", "script", element, js, json.dumps(variables, sort_keys=True))
+
+    async def look_after_script(self, timeout: float) -> View:
+        found = self._replay.best([self._keys.of(self._script, "done")], self._view.url, self._visit)
+        self._show(self._recorded("this script", found))
+        return self._view
+
+    async def rendered_text(self, element: Element) -> str:
+        return str(self._ask("`visible_text`", "text", element))
+
+    async def boxes(self, elements: list[Element], within: Element | None = None) -> list[dict[str, float]]:
+        return list(self._ask("where elements lie", "boxes", within, *map(self._keys.of_element, elements)))
+
+    async def picture(self, element: Element | None, conceal: tuple[str, ...]) -> bytes:
+        return base64.b64decode(self._ask("`screenshot`", "picture", element))

@@ -1,0 +1,99 @@
+"""Writes WARC 1.1 records, each a gzip member of its own, with no cookie, credential or secret in them."""
+
+import io
+import json
+import re
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Any
+
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from pagemodel.page.archive.keys import RUN, SEEN, Keys
+from pagemodel.page.archive.masks import Masks
+from pagemodel.page.errors import NotAPage, Refused
+from pagemodel.page.http.client import Response
+from pagemodel.page.urls import absolute
+
+# The body is stored decoded, so the headers that describe its transfer go too.
+_LEFT_OUT = re.compile(
+    r"cookie|auth|token|session|secret|api-?key|csrf|xsrf|^content-(encoding|length|md5)$|^transfer-encoding$", re.I
+)
+_NOWHERE = "urn:pagemodel:run"
+
+Seen = Callable[[Sequence[str]], Awaitable[set[str]]]
+
+
+class Recorder:
+    def __init__(self, redact: Callable[[str], str] = str, secrets: Sequence[str] = ()) -> None:
+        self.keys = Keys(redact)
+        self._redact = redact
+        self._masks = Masks(redact, secrets)
+        self._buffer = io.BytesIO()
+        self._writer = WARCWriter(self._buffer, gzip=True, warc_version="1.1")
+
+    def take(self) -> bytes:
+        """What has been written since the last call."""
+        written = self._buffer.getvalue()
+        self._buffer.seek(0)
+        self._buffer.truncate()
+        return written
+
+    def describe_run(self, run: dict[str, Any]) -> None:
+        fields = {"software": f"pagemodel {version('pagemodel')}", "format": "WARC File Format 1.1"}
+        self._writer.write_record(self._writer.create_warcinfo_record("", fields | {"isPartOf": run["run"]}))
+        self.answer([RUN], _NOWHERE, run)
+
+    def response(self, keys: Sequence[str], response: Response) -> None:
+        body = self.cleaned(response.body)
+        kept = [(name, self._header(text)) for name, text in response.headers.items() if not _LEFT_OUT.search(name)]
+        reason = next((status.phrase for status in HTTPStatus if status == response.status), "Unknown")
+        head = StatusAndHeaders(f"{response.status} {reason}", [*kept, ("Content-Length", str(len(body)))], "HTTP/1.1")
+        own = {"Key": " ".join(keys), "Status": str(response.status), "Lineage": response.state.lineage}
+        self._write("response", response.url, body, own, http_headers=head)
+
+    def resource(self, url: str, content_type: str, content: bytes) -> None:
+        """For other tools: a replay does not read it."""
+        self._write("resource", url, self.cleaned(content), {"Rendered": "true"}, warc_content_type=content_type)
+
+    def answer(self, keys: Sequence[str], url: str, content: Any, **facts: object) -> None:
+        """What a browser or the ledger gave. The facts say which of several answers to prefer."""
+        body = self.cleaned(json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
+        own = {"Key": " ".join(keys)} | {name.title(): str(fact) for name, fact in facts.items()}
+        self._write("metadata", url, body, own, warc_content_type="application/json")
+
+    @contextmanager
+    def noting_refusals(self, keys: Sequence[str], url: str) -> Iterator[None]:
+        """A replay has to skip the same links."""
+        try:
+            yield
+        except (Refused, NotAPage) as error:
+            refusal = {"reason": getattr(error, "reason", None), "message": str(error), "url": error.url}
+            self.answer(keys, url, {"refusal": refusal}, status=400)
+            raise
+
+    def noting_seen(self, seen: Seen) -> Seen:
+        async def noted(keys: Sequence[str]) -> set[str]:
+            if known := await seen(keys):
+                self.answer([SEEN], _NOWHERE, sorted(known))
+            return known
+
+        return noted
+
+    def cleaned(self, content: bytes) -> bytes:
+        return self._masks.put_on(content)
+
+    def _header(self, text: str) -> str:
+        return self.cleaned(text.encode(errors="surrogateescape")).decode(errors="replace")
+
+    def _write(self, kind: str, url: str, body: bytes, own: dict[str, str], **options: Any) -> None:
+        bare = re.sub(r"^(\w+://)[^/@]*@", r"\1", self._redact(url))
+        target = (absolute(bare) or _NOWHERE).replace("{", "%7B").replace("}", "%7D").replace(" ", "%20")
+        headers = {f"Pagemodel-{name}": value for name, value in own.items() if value}
+        record = self._writer.create_warc_record(
+            target, kind, io.BytesIO(body), len(body), warc_headers_dict=headers, **options
+        )
+        self._writer.write_record(record)

@@ -1,0 +1,112 @@
+"""One running browser: its session, its wire, and calls to our scripts inside its pages."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import aiohttp
+
+from pagemodel.page.browser.bidi import Bidi
+from pagemodel.page.browser.cdp import Cdp
+from pagemodel.page.browser.habits import Habits
+from pagemodel.page.browser.session import Needs, NoBrowser, Session, WebDriver
+from pagemodel.page.browser.traffic import Traffic
+from pagemodel.page.browser.wire import GRACE_SECONDS, Rejected, Wire
+from pagemodel.page.errors import BrowserLost
+from pagemodel.page.interface import Gate
+
+_FIRST_SCRIPTS = ("activity.js", "snapshot.js", "actions.js", "pointing.js")  # the others build on these
+
+
+@cache
+def _preload(timezone: str | None) -> str:
+    folder = files(__package__)
+    scripts = {file.name for file in folder.iterdir() if file.name.endswith(".js")}
+    others = sorted(scripts.difference(_FIRST_SCRIPTS))
+    parts = [folder.joinpath(name).read_text() for name in (*_FIRST_SCRIPTS, *others)]
+    if timezone:
+        parts.append("__pagemodel.watchLocalTime();")
+    return f"if (!globalThis.__pagemodel) {{ globalThis.__pagemodel = {{}}; {''.join(parts)} }}"
+
+
+class Browsers:
+    """Starts a worker's browsers, which share what they learn about the site."""
+
+    def __init__(self, webdriver: WebDriver, gate: Gate, needs: Needs, on_session: Callable[[str, bool], None]) -> None:
+        self.webdriver, self.gate, self.needs, self.on_session = webdriver, gate, needs, on_session
+        self.habits = Habits(needs.ignored_requests)
+        asked = webdriver.capabilities
+        self.bidi = asked.get("browserName") == "firefox" or bool(asked.get("webSocketUrl"))
+
+
+class Browser:
+    wire: Wire
+    traffic: Traffic
+
+    def __init__(self, browsers: Browsers) -> None:
+        self._browsers = browsers
+        self.session = Session(browsers.webdriver, browsers.on_session)
+        self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(connect=GRACE_SECONDS))
+
+    async def start(self) -> None:
+        browsers, needs = self._browsers, self._browsers.needs
+        bidi = browsers.bidi
+        capabilities = await self.session.start(needs, bidi=bidi)
+        url = capabilities.get("webSocketUrl") if bidi else await self._devtools_url(capabilities)
+        if not url and not bidi:
+            browsers.bidi = True
+            return await self.start()
+        if not isinstance(url, str):
+            raise NoBrowser(f"the WebDriver at {browsers.webdriver.label} offers neither DevTools nor BiDi")
+        self.traffic = Traffic(browsers.gate, browsers.habits, needs, lambda work: self.wire.spawn(work))
+        self.wire = (Bidi if bidi else Cdp)(
+            self.traffic, _preload(needs.timezone), frames=needs.frames, proxy=needs.proxy, timezone=needs.timezone
+        )
+        try:
+            await asyncio.wait_for(self.wire.connect(self._http, url), 4 * GRACE_SECONDS)
+        except (aiohttp.ClientError, OSError, Rejected) as error:
+            raise NoBrowser(f"the browser's event socket failed: {type(error).__name__}") from None
+        return None
+
+    async def _devtools_url(self, capabilities: dict[str, Any]) -> str | None:
+        if relayed := capabilities.get("se:cdp"):
+            return str(relayed)
+        # A bare driver names a port on its own host, so that is ours only if the driver is.
+        address = capabilities.get("goog:chromeOptions", {}).get("debuggerAddress")
+        if not address or not self._browsers.webdriver.label.startswith(("127.", "localhost", "[::1]")):
+            return None
+        tab = await self.session.call(lambda driver: driver.current_window_handle)
+        try:
+            async with self._http.get(f"http://{address}/json/list") as answer:
+                if tab not in [target["id"] for target in await answer.json()]:
+                    return None
+            async with self._http.get(f"http://{address}/json/version") as answer:
+                return str((await answer.json())["webSocketDebuggerUrl"])
+        except (aiohttp.ClientError, OSError):
+            return None
+
+    async def evaluate(self, expression: str, frame: str | None = None, wait: float = 0) -> Any:
+        """Await an expression in the page, and give its value as JSON has it."""
+        source = f"globalThis.__pagemodel ? __pagemodel.answer(async () => {expression}) : ''"
+        answer = await self.wire.evaluate(source, frame, wait)
+        if not answer:  # a document that missed the preload script
+            answer = await self.wire.evaluate(f"{_preload(self.wire.timezone)}; {source}", frame, wait)
+        return json.loads(answer)
+
+    async def call(self, function: str, *arguments: Any, frame: str | None = None, wait: float = 0) -> Any:
+        return await self.evaluate(f"__pagemodel.{function}(...{json.dumps(arguments)})", frame, wait)
+
+    def check(self) -> None:
+        if self.wire.lost:
+            raise BrowserLost(self.wire.lost)
+
+    async def close(self) -> None:
+        try:
+            if hasattr(self, "wire"):
+                await self.wire.close()
+            await self._http.close()
+        finally:
+            await self.session.close()

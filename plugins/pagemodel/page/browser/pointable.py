@@ -1,0 +1,96 @@
+"""A page that a person looks at. Only pixels and boxes leave the browser, never markup that could run."""
+
+from itertools import groupby
+
+from pagemodel.page.browser.page import BrowserPage
+from pagemodel.page.browser.session import WINDOW
+from pagemodel.page.document import Document, Element
+from pagemodel.page.errors import NotReady
+
+Box = list[float]  # x, y, width and height in the viewport
+
+
+def _by_handle(document: Document) -> dict[int, Element]:
+    """The elements of one frame, those in its shadow roots too."""
+    if "handles" not in document.cache:
+        found: dict[int, Element] = {}
+        waiting = [document]
+        while waiting:
+            part = waiting.pop()
+            handles = part.handles
+            found |= {handles[n.mem_id]: Element(part, n) for n in part.root.node.traverse() if n.mem_id in handles}
+            waiting += [inner for inner in part.inner.values() if inner.frame == document.frame]
+        document.cache["handles"] = found
+    elements: dict[int, Element] = document.cache["handles"]
+    return elements
+
+
+def _handle(element: Element) -> int:
+    return element.document.handles.get(element.node.mem_id, -1)
+
+
+class PointablePage(BrowserPage):
+    """Documents and elements must be of the latest snapshot."""
+
+    @property
+    def is_open(self) -> bool:
+        return self._running is not None and not self._running.wire.lost
+
+    async def fit(self, shape: float) -> None:
+        """The width stays that of a run's browser, so that the site lays the page out alike."""
+        async with self._using() as browser:
+            await browser.wire.resize(WINDOW[0], round(WINDOW[0] * shape))
+
+    async def glimpse(self, conceal: tuple[str, ...]) -> bytes:
+        async with self._concealing(conceal) as browser:
+            return await browser.wire.glimpse()
+
+    async def picture_from_top(self, width: float, height: float) -> bytes:
+        async with self._using() as browser:
+            return await browser.wire.screenshot({"x": 0, "y": 0, "width": width, "height": height})
+
+    async def element_at(self, document: Document, x: float, y: float) -> Element | None:
+        """Raises `NotReady` for one that is newer than the snapshot."""
+        async with self._using() as browser:
+            handle = await browser.call("hit", x, y, frame=document.frame)
+            if handle is None:
+                return None
+            if (element := _by_handle(document).get(handle)) is None:
+                raise NotReady("the page has changed")
+            inner = element.document.inner.get(element.node.mem_id)
+            if inner is None or inner.frame == document.frame:
+                return element
+            origin = await browser.call("contentOrigin", handle, frame=document.frame)
+        return await self.element_at(inner, x - origin["x"], y - origin["y"])
+
+    async def _origin(self, document: Document) -> tuple[float, float]:
+        x = y = 0.0
+        async with self._using() as browser:
+            while owner := document.owner:
+                origin = await browser.call("contentOrigin", _handle(owner), frame=owner.document.frame)
+                x, y, document = x + origin["x"], y + origin["y"], owner.document
+        return x, y
+
+    async def outlines(self, elements: list[Element]) -> list[Box]:
+        """Of those in view."""
+        boxes = []
+        for frame, in_frame in groupby(elements, lambda element: element.document.frame):
+            group = list(in_frame)
+            left, top = await self._origin(group[0].document)
+            async with self._using() as browser:
+                found = await browser.call("outlines", list(map(_handle, group)), frame=frame)
+            boxes += [[x + left, y + top, width, height] for x, y, width, height in found]
+        return boxes
+
+    async def wheel(self, over: Element | None, x: float, y: float, left: float, top: float) -> None:
+        """A frame that cannot move any further leaves the scrolling to the page."""
+        async with self._using() as browser:
+            if over and over.document.frame:
+                origin = await self._origin(over.document)
+                if await browser.call("wheel", x - origin[0], y - origin[1], left, top, frame=over.document.frame):
+                    return
+            await browser.call("wheel", x, y, left, top)
+
+    async def reveal(self, element: Element) -> None:
+        async with self._using() as browser:
+            await browser.call("reveal", _handle(element), frame=element.document.frame)

@@ -1,0 +1,183 @@
+"""Opens and closes WebDriver sessions. Selenium blocks, so each session has a thread of its own."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlsplit
+
+from pagemodel.page.errors import BrowserLost, Unavailable
+
+if TYPE_CHECKING:
+    from selenium.webdriver.remote.webdriver import WebDriver as Remote
+
+Result = TypeVar("Result")
+
+WINDOW = (1280, 900)
+_QUEUE_SECONDS = 600  # a full Grid holds a request for a session this long at most
+_CALL_SECONDS = 20
+WITHOUT_PICTURES = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")
+CHROMIUM_ARGUMENTS = (
+    "--headless",
+    f"--window-size={WINDOW[0]},{WINDOW[1]}",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--disable-quic",
+    "--disable-smooth-scrolling",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-pings",
+    "--mute-audio",
+    # Together these about halve the CPU per page. Preloading would also ask for pages behind the gate's back.
+    "--disable-ipc-flooding-protection",
+    "--disable-features=RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,PaintHolding,"
+    "Prerender2,PrefetchProxy,Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
+)
+
+
+@dataclass(frozen=True)
+class WebDriver:
+    """Where browsers come from: a driver, a Grid or a cloud grid, and capabilities to ask of it."""
+
+    url: str = field(repr=False)
+    capabilities: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    def end_session(self, session_id: str) -> None:
+        """Close a session from any thread or process. One that is gone already is fine."""
+        self._ask("DELETE", f"session/{session_id}")
+
+    def is_in_use(self, browser: str) -> bool:
+        """Whether it is a Grid on which such a browser is taken, and so will come free."""
+        try:
+            nodes = json.loads(self._ask("GET", "status"))["value"]["nodes"]
+            slots = [slot for node in nodes for slot in node["slots"]]
+            return any(slot["session"] and slot["stereotype"]["browserName"] == browser for slot in slots)
+        except (ValueError, KeyError, TypeError):
+            return False
+
+    def _ask(self, method: str, path: str) -> bytes:
+        import urllib3
+
+        url = urllib3.util.parse_url(f"{self.url.rstrip('/')}/{path}")
+        with contextlib.suppress(urllib3.exceptions.HTTPError):
+            headers = urllib3.make_headers(basic_auth=url.auth)
+            return urllib3.request(method, url.url, headers=headers, timeout=_CALL_SECONDS, retries=False).data
+        return b""
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a model asks of its browsers."""
+
+    user_agent: str
+    proxy: str | None = None
+    pictures: bool = False
+    frames: bool = False
+    ignored_requests: tuple[str, ...] = ()
+    timezone: str | None = None  # none: the browser's own
+
+
+def _options(webdriver: WebDriver, needs: Needs, bidi: bool) -> Any:
+    from selenium.webdriver.common.options import ArgOptions
+
+    asked: dict[str, Any] = {"browserName": "chrome", **webdriver.capabilities}
+    asked |= {"pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"} | (
+        {"webSocketUrl": True} if bidi else {}
+    )
+    proxy = urlsplit(needs.proxy) if needs.proxy else None
+    server = proxy.netloc.rpartition("@")[2] if proxy else ""
+    if asked["browserName"] == "firefox":
+        given = asked.get("moz:firefoxOptions", {})
+        preferences = {
+            "general.useragent.override": needs.user_agent,
+            "permissions.default.image": 1 if needs.pictures else 2,
+            "network.proxy.allow_hijacking_localhost": True,
+            "devtools.jsonview.enabled": False,
+        }
+        arguments = ["-headless", f"--width={WINDOW[0]}", f"--height={WINDOW[1]}", *given.get("args", ())]
+        asked["moz:firefoxOptions"] = given | {"args": arguments, "prefs": preferences | given.get("prefs", {})}
+        asked |= {"proxy": {"proxyType": "manual", "httpProxy": server, "sslProxy": server}} if proxy else {}
+    else:
+        key = "ms:edgeOptions" if asked["browserName"] == "MicrosoftEdge" else "goog:chromeOptions"
+        arguments = [*CHROMIUM_ARGUMENTS, f"--user-agent={needs.user_agent}"]
+        arguments += [] if needs.pictures else WITHOUT_PICTURES
+        arguments += [f"--proxy-server={proxy.scheme}://{server}", "--proxy-bypass-list=<-loopback>"] if proxy else []
+        asked[key] = asked.get(key, {}) | {"args": [*arguments, *asked.get(key, {}).get("args", ())]}
+    options = ArgOptions()
+    for name, value in asked.items():
+        options.set_capability(name, value)
+    return options
+
+
+class Session:
+    def __init__(self, webdriver: WebDriver, on_change: Callable[[str, bool], None]) -> None:
+        """`on_change` hears a session's id when it opens and when it closes, in the session's thread."""
+        self.webdriver, self._on_change = webdriver, on_change
+        self._thread = ThreadPoolExecutor(1, "webdriver")
+        self._driver: Remote | None = None
+
+    async def start(self, needs: Needs, *, bidi: bool) -> dict[str, Any]:
+        """Open a session, in place of any earlier one, and give its capabilities."""
+        return await asyncio.wrap_future(self._thread.submit(self._start, needs, bidi))
+
+    def _start(self, needs: Needs, bidi: bool) -> dict[str, Any]:
+        from selenium.common.exceptions import WebDriverException
+        from selenium.webdriver.remote.client_config import ClientConfig
+        from selenium.webdriver.remote.webdriver import WebDriver as Remote
+        from urllib3.exceptions import HTTPError
+
+        self._end()
+        url = self.webdriver.url.rstrip("/")
+        config = ClientConfig(url, timeout=_QUEUE_SECONDS)
+        try:
+            self._driver = Remote(url, options=_options(self.webdriver, needs, bidi), client_config=config)
+        except WebDriverException as error:
+            reason = " ".join((error.msg or "").split("Host info")[0].split())[:400]
+            browser = self.webdriver.capabilities.get("browserName", "chrome")
+            if "request timed out" in reason.lower() and self.webdriver.is_in_use(browser):
+                raise GridFull(f"the Grid at {self.webdriver.label} is full") from None
+            raise NoBrowser(f"the WebDriver at {self.webdriver.label} gave no browser: {reason}") from None
+        except HTTPError:
+            raise NoBrowser(f"the WebDriver at {self.webdriver.label} does not answer") from None
+        config.timeout = _CALL_SECONDS
+        self._on_change(str(self._driver.session_id), True)
+        return dict(self._driver.capabilities)
+
+    async def call(self, function: Callable[["Remote"], Result]) -> Result:
+        from selenium.common.exceptions import WebDriverException
+        from urllib3.exceptions import HTTPError
+
+        assert self._driver is not None
+        try:
+            return await asyncio.wrap_future(self._thread.submit(function, self._driver))
+        except (WebDriverException, HTTPError) as error:
+            raise BrowserLost(f"WebDriver failed: {str(error).splitlines()[0]}") from None
+
+    def _end(self) -> None:
+        if driver := self._driver:
+            self._driver = None
+            self.webdriver.end_session(str(driver.session_id))
+            self._on_change(str(driver.session_id), False)
+
+    async def close(self) -> None:
+        # Queued behind a start that is under way, and not cancelled with the caller, so no session is left open.
+        ending = self._thread.submit(self._end)
+        self._thread.shutdown(wait=False)
+        await asyncio.shield(asyncio.wrap_future(ending))
+
+
+class NoBrowser(Unavailable):
+    """The WebDriver is down or full. That is no fault of the branch."""
+
+
+class GridFull(NoBrowser):
+    """The Grid's queue gave up on us while others had its browsers."""

@@ -1,0 +1,185 @@
+"""The few things asked of a browser's event socket, whichever protocol it speaks."""
+
+import asyncio
+import itertools
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+from urllib.parse import unquote, urlsplit
+
+import aiohttp
+
+from pagemodel.model.keys import Key
+from pagemodel.page.errors import BrowserLost
+from pagemodel.page.state import Cookie
+
+Message = dict[str, Any]
+Kind = Literal["page", "frame", "data", "script", "style", "picture", "stream", "other"]
+
+GRACE_SECONDS = 8.0  # how long a healthy browser may take over a call, on a busy machine
+
+
+class Rejected(Exception):
+    """The browser refused a call, most often because the document went away meanwhile."""
+
+
+class ScriptFailed(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class Request:
+    id: str
+    url: str
+    method: str
+    kind: Kind
+    redirected: bool = False
+
+
+class Listener(Protocol):
+    """What a wire tells, and asks, about the network."""
+
+    async def admit(self, request: Request) -> dict[str, str] | bytes | None:
+        """Headers to add, or an HTML page to answer with, or None to refuse."""
+
+    async def page_answered(
+        self, url: str, status: int, headers: dict[str, str], read: Callable[[int], Awaitable[bytes]] | None
+    ) -> bool:
+        """Whether the browser should show the response. `read` takes its body, up to a size."""
+
+    def started(self, request: Request) -> None: ...
+
+    def answered(self, request_id: str, status: int, headers: dict[str, str], peer: str | None) -> None: ...
+
+    def received(self, request_id: str, size: int) -> None: ...
+
+    def ended(self, request_id: str, error: str | None) -> None: ...
+
+    def expect_page(self) -> None:
+        """A navigation or a new tab is on its way."""
+
+    def page_replaced(self) -> None: ...
+
+
+class Wire(ABC):
+    def __init__(
+        self, listener: Listener, preload: str, *, frames: bool, proxy: str | None, timezone: str | None = None
+    ) -> None:
+        self.timezone = timezone
+        self.listener, self.preload, self.wants_frames = listener, preload, frames
+        login = urlsplit(proxy or "")
+        self.proxy_login = login.username and {
+            "username": unquote(login.username),
+            "password": unquote(login.password or ""),
+        }
+        self.tabs: list[str] = []  # the last one is the page
+        self._ids = itertools.count(1)
+        self._calls: dict[int, asyncio.Future[Message]] = {}
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self.lost: str | None = None
+
+    async def connect(self, http: aiohttp.ClientSession, url: str) -> None:
+        self._socket = await http.ws_connect(url, max_msg_size=0)
+        self.spawn(self._read())
+        await self.prepare()
+
+    async def close(self) -> None:
+        self.lose("the browser was closed")
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
+        """Run work that nobody waits for. The request or tab it is about may be gone by then."""
+
+        def finished(task: asyncio.Task[Any]) -> None:
+            self._tasks.discard(task)
+            error = None if task.cancelled() else task.exception()
+            if error and not isinstance(error, Rejected | BrowserLost | ScriptFailed):
+                self.lose(f"the browser's events could not be handled: {error!r}")
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(finished)
+
+    def lose(self, reason: str) -> None:
+        self.lost = self.lost or reason
+        for call in self._calls.values():
+            if not call.done():
+                call.set_exception(BrowserLost(self.lost))
+
+    async def _read(self) -> None:
+        async for frame in self._socket:
+            if frame.type is not aiohttp.WSMsgType.TEXT:
+                break
+            message = json.loads(frame.data)
+            if "method" in message:
+                self.on_event(message["method"], message["params"], message.get("sessionId"))
+            elif (call := self._calls.get(message.get("id"))) and not call.done():
+                call.set_result(message)
+        self.lose("the browser is gone")
+
+    async def send(self, method: str, params: Message, session: str | None = None, wait: float = 0) -> Message:
+        """`wait` is how long the call is meant to take."""
+        if self.lost:
+            raise BrowserLost(self.lost)
+        number = next(self._ids)
+        self._calls[number] = asyncio.get_running_loop().create_future()
+        message = {"id": number, "method": method, "params": params} | ({"sessionId": session} if session else {})
+        try:
+            async with asyncio.timeout(wait + GRACE_SECONDS):
+                await self._socket.send_str(json.dumps(message))
+                answer = await self._calls[number]
+        except TimeoutError:
+            raise BrowserLost(f"the page hangs: no answer in {wait + GRACE_SECONDS:.0f}s") from None
+        except (aiohttp.ClientError, OSError):
+            raise BrowserLost("the browser is gone") from None
+        finally:
+            del self._calls[number]
+        if error := answer.get("error"):
+            raise Rejected(answer.get("message") or error["message"])
+        return dict(answer["result"])
+
+    @abstractmethod
+    async def prepare(self) -> None: ...
+
+    @abstractmethod
+    def on_event(self, method: str, params: Message, session: str | None) -> None: ...
+
+    @abstractmethod
+    async def navigate(self, url: str, referrer: str | None, wait: float) -> None:
+        """Start loading a URL. How it went is told to the listener."""
+
+    @abstractmethod
+    async def evaluate(self, expression: str, frame: str | None, wait: float) -> str:
+        """Await an expression that gives a string, in the page or in one of its frames."""
+
+    @abstractmethod
+    async def frames(self) -> list[str]: ...
+
+    @abstractmethod
+    async def point(self, x: float, y: float, *, click: bool) -> None: ...
+
+    @abstractmethod
+    async def keys(self, chords: list[list[Key]]) -> None: ...
+
+    @abstractmethod
+    async def cookies(self) -> frozenset[Cookie]: ...
+
+    @abstractmethod
+    async def replace_cookies(self, cookies: Iterable[Cookie]) -> None: ...
+
+    @abstractmethod
+    async def screenshot(self, box: dict[str, float] | None) -> bytes: ...
+
+    @abstractmethod
+    async def glimpse(self) -> bytes:
+        """The viewport as a JPEG, which is quicker to make and to send."""
+
+    @abstractmethod
+    async def resize(self, width: int, height: int) -> None: ...
+
+    @abstractmethod
+    async def close_popups(self) -> None: ...

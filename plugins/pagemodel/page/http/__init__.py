@@ -1,0 +1,1 @@
+"""The HTTP engine: pages without JavaScript."""

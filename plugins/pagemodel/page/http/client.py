@@ -1,0 +1,140 @@
+"""Requests made without a browser: pages for the HTTP engine, downloads, and robots.txt."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from email.message import Message
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import aiohttp
+from yarl import URL
+
+from pagemodel.page.errors import BadStatus, PageError, Unavailable
+from pagemodel.page.http.codings import ACCEPT_ENCODING, BadCoding, decoded
+from pagemodel.page.interface import ACCEPT_LANGUAGE, File, Gate, Purpose
+from pagemodel.page.parser import MAX_FILE_BYTES, MAX_PAGE_BYTES, is_html, may_be_readable, not_a_page, too_large
+from pagemodel.page.state import State
+from pagemodel.page.urls import absolute, address_of, is_web
+
+MAX_REDIRECTS = 20
+_SLOWEST_TRANSFER = 60  # in timeouts: a response may trickle, but not for ever
+
+
+class Response(NamedTuple):
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    state: State
+    captured: datetime | None = None  # where it comes from an archive
+
+
+def file_name(url: str, disposition: str = "") -> str:
+    message = Message()
+    message["Content-Disposition"] = disposition
+    name = message.get_filename() or (unquote(address_of(url).path) if is_web(url) else "")
+    return PurePosixPath(name.replace("\\", "/").replace("\0", "")).name.strip(". ")[-150:] or "download"
+
+
+class Client:
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, resolver=gate.resolver, use_dns_cache=False),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            max_field_size=65536,
+            max_line_size=65536,
+            headers={
+                "User-Agent": gate.user_agent,
+                "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+                "Accept-Encoding": ACCEPT_ENCODING,
+                "Accept-Language": ACCEPT_LANGUAGE,
+            },
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def fetch(
+        self,
+        url: str,
+        state: State,
+        timeout: float,
+        referrer: str | None = None,
+        *,
+        purpose: Purpose = "page",
+        any_file: bool = False,
+        check_url: Callable[[str], None] | None = None,
+    ) -> Response:
+        for _ in range(MAX_REDIRECTS):
+            if check_url:
+                check_url(url)
+            headers = dict(await self._gate.admit(url, purpose))
+            if cookies := state.cookie_header(url):
+                headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), cookies)))
+            if referrer:
+                origin = address_of(referrer).origin
+                headers.setdefault("Referer", referrer.partition("#")[0] if url.startswith(origin) else f"{origin}/")
+            response = await self._hop(url, state, headers, timeout, any_file)
+            if not _redirects(response.status, response.headers):
+                return response
+            url, state = _redirected(response.url, response.headers["Location"]), response.state
+        raise PageError(f"more than {MAX_REDIRECTS} redirects", url)
+
+    async def _hop(
+        self, url: str, state: State, headers: Mapping[str, str], timeout: float, any_file: bool
+    ) -> Response:
+        deadline = aiohttp.ClientTimeout(timeout * _SLOWEST_TRANSFER, sock_connect=timeout, sock_read=timeout)
+        try:
+            async with self._session.get(
+                URL(url, encoded=True), headers=headers, allow_redirects=False, timeout=deadline, proxy=self._gate.proxy
+            ) as answer:
+                state = state.after_response(url, answer.headers.getall("Set-Cookie", ()))
+                await self._gate.answered(url, answer.status, answer.headers.get("Retry-After"))
+                body = b"" if _redirects(answer.status, answer.headers) else await _body(answer, url, any_file)
+                return Response(url, answer.status, answer.headers, body, state)
+        except TimeoutError:
+            raise Unavailable(f"the site did not answer within {timeout:g}s", url) from None
+        except aiohttp.ClientResponseError as error:  # its text would show the proxy's password
+            raise Unavailable(f"the request failed: {error.status} {error.message}", url) from None
+        except BadCoding as error:
+            raise Unavailable(f"the response cannot be read: {error}", url) from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise Unavailable(f"the request failed: {error or type(error).__name__}", url) from None
+
+    async def download(self, url: str, state: State, timeout: float, referrer: str | None) -> tuple[File, Response]:
+        response = await self.fetch(url, state, timeout, referrer, any_file=True)
+        if response.status >= 400:
+            raise BadStatus(response.status, response.url)
+        return File(file_name(response.url, response.headers.get("Content-Disposition", "")), response.body), response
+
+
+def _redirects(status: int, headers: Mapping[str, str]) -> bool:
+    return status in (301, 302, 303, 307, 308) and "Location" in headers
+
+
+def _redirected(url: str, location: str) -> str:
+    target = absolute(location.encode(errors="surrogateescape").decode(errors="replace"), url)
+    if target is None:
+        raise PageError(f"the site redirects to `{location}`, which is no URL", url)
+    return target if "#" in target or "#" not in url else f"{target}#{url.partition('#')[2]}"
+
+
+async def _body(answer: aiohttp.ClientResponse, url: str, any_file: bool) -> bytes:
+    content_type = answer.headers.get("Content-Type", "")
+    if not (any_file or is_html(content_type) or may_be_readable(content_type) or answer.status >= 400):
+        raise not_a_page(content_type, url)
+    limit = MAX_FILE_BYTES if any_file else MAX_PAGE_BYTES
+    if (answer.content_length or 0) > limit:
+        raise too_large(limit, url)
+    body = bytearray()
+    while chunk := await answer.content.readany():
+        body += chunk
+        if len(body) > limit:
+            raise too_large(limit, url)
+    plain = decoded(bytes(body), ",".join(answer.headers.getall("Content-Encoding", ())), limit)
+    if len(plain) > limit:
+        raise too_large(limit, url)
+    return plain

@@ -1,0 +1,68 @@
+"""The HTTP engine: a page without JavaScript."""
+
+from collections.abc import Mapping
+
+from pagemodel.page.document import Element
+from pagemodel.page.errors import NeedsBrowser, PageError
+from pagemodel.page.http.client import MAX_REDIRECTS, Client, Response
+from pagemodel.page.interface import Page, View
+from pagemodel.page.parser import parse_response
+from pagemodel.page.refresh import refresh_of
+from pagemodel.page.state import State
+from pagemodel.page.urls import is_web, without_anchor
+
+
+def link_target(element: Element) -> str | None:
+    """Where the link that is, or holds, this element leads; None if only a script could tell."""
+    node = element.node
+    while node.tag not in ("a", "area", "link") and node.parent is not None:
+        node = node.parent
+    href = (node.attrs.get("href") or "").strip() if node.is_element_node else ""
+    url = element.url(href) if without_anchor(href) else None
+    return url if url and is_web(url) else None
+
+
+def view_of(response: Response, loaded_from: str, *, scripting: bool = False) -> View:
+    # An error page is evidence, whatever it holds.
+    content_type = response.headers.get("Content-Type", "") if response.status < 400 else "text/html"
+    document = parse_response(response.url, content_type, response.body, scripting=scripting)
+    document.captured = response.captured
+    document.headers = _by_lower_name(response.headers)
+    return View(document, response.state, response.status, loaded_from)
+
+
+def _by_lower_name(headers: Mapping[str, str]) -> dict[str, str]:
+    """A header that is sent twice means the same as one that lists both values."""
+    values: dict[str, list[str]] = {}
+    for name, value in headers.items():
+        values.setdefault(name.lower(), []).append(value)
+    return {name: ", ".join(given) for name, given in values.items()}
+
+
+class HttpPage(Page):
+    engine = "http"
+
+    def __init__(self, client: Client, *, as_browser: bool = False) -> None:
+        """`as_browser` reads `<noscript>` as a browser with scripts does."""
+        self._client, self._as_browser = client, as_browser
+
+    async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
+        target = url
+        for _ in range(MAX_REDIRECTS):
+            response = await self._client.fetch(target, state, timeout, referrer, check_url=self.check_url)
+            self._view = view_of(response, url, scripting=self._as_browser)
+            refresh = refresh_of(self._view.document)
+            if refresh is None or not refresh.is_prompt:
+                return self._view
+            target = refresh.url
+            state = response.state
+        raise PageError(f"more than {MAX_REDIRECTS} redirects", target)
+
+    async def look(self, timeout: float) -> View:
+        return self._view
+
+    async def click(self, element: Element, timeout: float) -> View:
+        url = link_target(element)
+        if url is None:
+            raise NeedsBrowser("without a browser only links can be clicked; use `engine: auto`")
+        return await self.open(url, self._view.state, timeout, self._view.url)

@@ -1,0 +1,131 @@
+"""JSON in a response or an element, and paths into it."""
+
+import json
+import math
+import re
+from functools import lru_cache
+from typing import Any
+
+from pagemodel.page.document import Document, Element, Item, Value
+from pagemodel.page.errors import Hopeless, PageError
+
+_UNSTORABLE_SPELLING = re.compile(r"\0|\\u(0000|[dD][89a-fA-F])")
+_WRAPPER = re.compile(r"^\s*(<!--|(//|/\*)?\s*<!\[CDATA\[(\s*\*/)?)|(-->|(//|/\*)?\s?\]\]>(\s*\*/)?|;)\s*$")
+
+
+def _finite(literal: str) -> float | None:
+    return number if math.isfinite(number := float(literal)) else None
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
+
+
+def parse_json(text: str) -> Any:
+    """Raises `ValueError`."""
+    try:
+        return storable(_DECODER.decode(text), text)
+    except RecursionError:
+        raise ValueError("it is nested too deep") from None
+
+
+def storable(value: Any, spelling: str) -> Any:
+    """Without NUL and halves of surrogate pairs, which neither Postgres nor UTF-8 can hold."""
+    return _scrubbed(value) if _UNSTORABLE_SPELLING.search(spelling) else value
+
+
+def _scrubbed(value: Any) -> Any:
+    if isinstance(value, str):
+        return re.sub("[\ud800-\udfff]", "\ufffd", value.replace("\0", ""))
+    if isinstance(value, dict):
+        return {_scrubbed(key): _scrubbed(inner) for key, inner in value.items()}
+    return [_scrubbed(inner) for inner in value] if isinstance(value, list) else value
+
+
+@lru_cache(maxsize=256)
+def _compiled(path: str) -> Any:
+    import jsonpath_rfc9535 as jsonpath
+
+    try:
+        return jsonpath.compile(path)
+    except jsonpath.JSONPathError as error:
+        raise Hopeless(f"`{path}` is not a JSON path once its variables are filled in: {error}") from None
+
+
+def names_one_value(path: str) -> bool:
+    """As `$.tags` does, and `$.items[*].tags` does not."""
+    return bool(_compiled(path).singular_query())
+
+
+def by_json(scope: Document | Item, path: str) -> list[Item]:
+    import jsonpath_rfc9535 as jsonpath
+
+    try:
+        return [Value(match.value) for match in _compiled(path).find(_json_of(scope, keep_graphs="@graph" in path))]
+    except jsonpath.JSONPathError as error:
+        raise Hopeless(f"the JSON path `{path}` failed: {error}") from None
+
+
+def _json_of(scope: Document | Item, *, keep_graphs: bool) -> Any:
+    if isinstance(scope, Value):
+        return scope.value if scope.from_json or not isinstance(scope.value, str) else _required(scope.value)
+    document = scope if isinstance(scope, Document) else scope.document
+    if own := _of_page(document) if isinstance(scope, Document) else _of_element(scope):
+        return own.value
+    entries = _linked_data(document)
+    if keep_graphs:
+        return entries
+    return [part for entry in entries for part in _graph_of(entry)]
+
+
+def _required(text: str) -> Any:
+    try:
+        return parse_json(_unwrapped(text))
+    except ValueError as error:
+        raise PageError(f"the current element's text is not JSON: {error}") from None
+
+
+def _unwrapped(text: str) -> str:
+    """Old pages hide a script's text in a comment or a CDATA section."""
+    text = text.strip()
+    return text if text.endswith(("}", "]")) and text.startswith(("{", "[")) else _WRAPPER.sub("", text)
+
+
+def _of_page(document: Document) -> Value | None:
+    body = document.tree.body
+    if document.data or body is None or next(body.iter(), None) is not None:
+        return document.data
+    return _of_element(Element(document, body))  # an API that answers under the type text/html
+
+
+def _of_element(element: Element) -> Value | None:
+    cache, key = element.document.cache, ("json", element.node.mem_id)
+    if key not in cache:
+        try:
+            cache[key] = Value(_required(element.node.text()))
+        except PageError:
+            if element.node.tag == "script":
+                raise
+            cache[key] = None
+    found: Value | None = cache[key]
+    return found
+
+
+def _linked_data(document: Document) -> list[Any]:
+    if "json-ld" not in document.cache:
+        document.cache["json-ld"] = []
+        for script in document.tree.css("script[type^='application/ld+json' i]"):
+            try:
+                block = parse_json(_unwrapped(script.text()) or "[]")
+            except ValueError:
+                document.warnings.add("a JSON-LD block is not valid JSON, and was left out")
+            else:
+                document.cache["json-ld"] += block if isinstance(block, list) else [block]
+    entries: list[Any] = document.cache["json-ld"]
+    return entries
+
+
+def _graph_of(entry: Any) -> list[Any]:
+    if not isinstance(entry, dict) or not isinstance(graph := entry.get("@graph"), list | dict):
+        return [entry]
+    own = {key: value for key, value in entry.items() if key != "@graph"}
+    return [*([own] if "@type" in own else []), *(graph if isinstance(graph, list) else [graph])]

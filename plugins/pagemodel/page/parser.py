@@ -1,0 +1,116 @@
+"""Makes a document of a response's bytes."""
+
+import gzip
+import io
+import re
+import zlib
+
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from pagemodel.page.document import Document, Element, Value, empty_tree
+from pagemodel.page.errors import Hopeless, NotAPage, PageError
+from pagemodel.page.json import parse_json
+from pagemodel.page.xml import is_feed, parse_xml, with_xml_entities
+
+MAX_PAGE_BYTES = 64_000_000  # above the 50 MiB that a sitemap may have
+MAX_FILE_BYTES = 256_000_000
+_XML_STARTS = ("<?xml", "<urlset", "<sitemapindex", "<rss", "<feed")
+_TEMPLATE_TAGS = re.compile(r"""^<template(?:"[^"]*"|[^">])*>|</template>$""")
+_DEEPEST_SHADOW = 20  # each level is parsed anew
+
+
+def too_large(limit: int, url: str) -> Hopeless:
+    return Hopeless(f"the response is larger than the limit of {limit // 1_000_000} MB", url)
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def is_html(content_type: str) -> bool:
+    return media_type(content_type) in ("text/html", "application/xhtml+xml", "")
+
+
+def may_be_readable(content_type: str) -> bool:
+    kind = media_type(content_type)
+    return not kind or kind.startswith("text/") or kind.endswith(("xml", "json", "gzip", "octet-stream", "javascript"))
+
+
+def not_a_page(content_type: str, url: str) -> NotAPage:
+    return NotAPage(f"this is a file ({media_type(content_type)}), not a page; `download` stores files", url)
+
+
+def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool = False) -> Document:
+    if body.startswith(b"\x1f\x8b"):
+        body, content_type = unzipped(body, url), "application/octet-stream"
+    kind = media_type(content_type)
+    charset, text = html_to_unicode(content_type, body)
+    if not kind.endswith(("/xml", "rss+xml", "atom+xml")) and is_feed(text):
+        document = parse_xml(url, with_xml_entities(text))
+        document.served_as_html = text if kind and is_html(kind) else None
+        return document
+    # Servers often send data under a general type.
+    start = text[:200].lstrip()
+    if is_html(kind) and (kind or not start.startswith(("{", "[", *_XML_STARTS)) or "<html" in text[:1000]):
+        document = parse_html(url, text, scripting=scripting)
+        document.charset = charset
+        return document
+    if kind.endswith("xml") or start.startswith(_XML_STARTS):
+        return parse_xml(url, text)
+    if kind.endswith("json") or start.startswith(("{", "[")):
+        try:
+            return _plain(url, text, "json", Value(parse_json(text)))
+        except ValueError as error:
+            if kind.endswith("json"):
+                raise PageError(f"the response is not valid JSON: {error}", url) from None
+    if "\0" in text[:2000] or not may_be_readable(kind) or body.startswith(b"%PDF"):
+        raise not_a_page(content_type, url)
+    return _plain(url, text, "text", None)
+
+
+def unzipped(body: bytes, url: str) -> bytes:
+    try:
+        plain = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_PAGE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise PageError(f"the gzip file is damaged: {error}", url) from None
+    if len(plain) > MAX_PAGE_BYTES:
+        raise too_large(MAX_PAGE_BYTES, url)
+    return plain
+
+
+def parse_html(url: str, text: str, *, scripting: bool = True) -> Document:
+    # Parsed apart, a <div> or an unclosed tag in <noscript> cannot reshape the page around it.
+    tree = LexborHTMLParser(text, scripting=True)
+    for noscript in () if scripting else tree.css("noscript"):
+        if (raw := noscript.first_child) is not None and raw.is_text_node:
+            content = LexborHTMLParser(f"<!doctype html><body>{raw.text_content}")
+            raw.decompose()
+            for node in content.css("body")[0].iter(include_text=True):
+                noscript.insert_child(node)
+    document = Document(url, tree, served=text)
+    if document.may_hold("<template", "<TEMPLATE"):
+        _attach_shadow_roots(document)
+    return document
+
+
+def _attach_shadow_roots(document: Document) -> None:
+    """Those that the markup declares, which need no script."""
+    documents = [(document, 0)]
+    for outer, depth in documents:
+        for template in outer.tree.css("template[shadowrootmode=open i]") if depth < _DEEPEST_SHADOW else ():
+            if template.parent is None or template.parent.mem_id in outer.inner:
+                continue
+            shadow = Document(document.url, empty_tree(), host=Element(outer, template.parent))
+            shadow.base = document.base
+            content = _TEMPLATE_TAGS.sub("", template.html or "")
+            for node in LexborHTMLParser(f"<!doctype html><body>{content}").css("body")[0].iter(include_text=True):
+                shadow.root.node.insert_child(node)
+            outer.inner[template.parent.mem_id] = shadow
+            documents.append((shadow, depth + 1))
+
+
+def _plain(url: str, text: str, kind: str, data: Value | None) -> Document:
+    tree = LexborHTMLParser("<!doctype html><pre></pre>")
+    tree.css("pre")[0].insert_child(text)
+    return Document(url, tree, kind=kind, source=text, data=data)

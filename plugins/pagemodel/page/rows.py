@@ -1,0 +1,74 @@
+"""The rows that a list's matches stand in, whatever part of a row the selector picks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.page.document import UNREAD, Element
+from pagemodel.page.nodes import ancestors, classes
+
+_DEEPEST_MATCH = 6  # levels below its row
+_LIKE_ROWS = 8  # neighbours that are looked at
+
+
+def is_like(one: LexborNode, other: LexborNode) -> bool:
+    """Whether two siblings could be rows of one list. Their states and stripes may differ."""
+    mine = set(classes(one))
+    theirs = set(classes(other))
+    return one.tag == other.tag and (bool(mine & theirs) or not mine or not theirs)
+
+
+def _has_like_sibling(node: LexborNode) -> bool:
+    assert node.parent is not None
+    others = (other for other in node.parent.iter() if other.is_element_node and other.mem_id != node.mem_id)
+    return node.tag not in UNREAD and any(is_like(node, other) for other in islice(others, _LIKE_ROWS))
+
+
+def _lineage(match: Element) -> list[LexborNode]:
+    """The match and its ancestors, without the root."""
+    return [match.node, *ancestors(match.node)][:-1]
+
+
+def possible_rows(match: Element) -> list[LexborNode]:
+    """The match and those of its near ancestors that have siblings like themselves, the innermost first."""
+    return [node for node in _lineage(match)[:_DEEPEST_MATCH] if node.tag != "body" and _has_like_sibling(node)]
+
+
+def first_row(matches: Sequence[Element]) -> LexborNode:
+    """The first row in the element that has most rows with matches."""
+    rows: defaultdict[int, list[LexborNode]] = defaultdict(list)  # by their parent
+    passed: set[int] = set()
+    for match in matches:
+        node = match.node
+        while node.mem_id not in passed and (parent := node.parent) is not None and parent.is_element_node:
+            passed.add(node.mem_id)
+            rows[parent.mem_id].append(node)
+            node = parent
+    most = max(rows.values(), key=len, default=[matches[0].node])
+    if len(most) > 1:
+        return most[0]
+    return next(iter(possible_rows(matches[0])), matches[0].node)
+
+
+def holders_that_may_hide_rows(matches: Sequence[Element]) -> list[Element]:
+    """Only a script can draw a list in part, and it leaves sizes in `style` or empty rows that keep the room."""
+    holders: dict[int, Element] = {}
+    for match in (matches[0], matches[-1]):
+        for row in possible_rows(match):
+            holder = row.parent
+            if holder is not None and match.document.frame == matches[0].document.frame and _keeps_room(holder, row):
+                holders[holder.mem_id] = Element(match.document, holder)
+    return [holder for holder in holders.values() if holder.node.mem_id != holder.document.root.node.mem_id]
+
+
+def _keeps_room(holder: LexborNode, row: LexborNode) -> bool:
+    inside = [child for child in holder.iter() if child.is_element_node and child.tag not in UNREAD]
+    if inside[-1].tag == row.tag and not inside[-1].text().strip() and row.text().strip():
+        return True
+    around = [holder, *islice(ancestors(holder), 3)]
+    beside = (other for node in around[:3] if node.parent for other in islice(node.parent.iter(), _LIKE_ROWS))
+    ends = (part for end in (inside[0], inside[-1]) for part in islice(end.traverse(), 2))
+    styles = (node.attrs.get("style") or "" for node in (row, *ends, *around, *beside) if node.is_element_node)
+    return any(character.isdigit() for style in styles for character in style)

@@ -1,0 +1,136 @@
+"""An element's text as a person sees it: through shadow roots and slots, and in a cell only what is displayed."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.page.controls import is_field, shown_by
+from pagemodel.page.document import BLOCKS, UNREAD, Document, Element, clean, hides_itself
+
+_NEVER_DISPLAYED = ("title", "desc", "datalist", "rp")
+_MOST_HOLDERS = 12  # keeps the cost of deep markup linear
+
+
+class Run(NamedTuple):
+    """A piece of text, and the markup that it stands in."""
+
+    text: str
+    holders: tuple[Element, ...] = ()  # the outermost first
+
+
+_EDGE = Run(" ")
+
+
+def joined(runs: Iterable[Run]) -> str:
+    return clean("".join(run.text for run in runs))
+
+
+def shown_text(element: Element) -> str:
+    """A field's `text`. Styles play no part in it, so it is the same in every engine."""
+    if not element.document.has_components:
+        return element.text
+    return joined(runs_in(element))
+
+
+def cell_text(cell: Element) -> str:
+    return cell.text if is_bare(cell) else joined(runs_in_cell(cell))
+
+
+def is_bare(element: Element) -> bool:
+    """Whether it holds nothing but text."""
+    return not element.document.has_components and next(element.node.iter(), None) is None
+
+
+def runs_in(element: Element) -> list[Run]:
+    return runs_of(children_of(element))
+
+
+def runs_in_cell(cell: Element) -> list[Run]:
+    """Text for screen readers counts only where there is no other, as beside an icon."""
+    runs = runs_of(children_of(cell), within_cell=cell)
+    in_sight = [run for run in runs if not any(holder.live.out_of_sight for holder in run.holders)]
+    return in_sight if joined(in_sight) else runs
+
+
+def runs_of(parts: Iterable[Element], within_cell: Element | None = None) -> list[Run]:
+    """Of these elements and text nodes. Within a cell, of those that are displayed."""
+    runs = []
+    stack: list[tuple[Element | None, tuple[Element, ...]]] = [(part, ()) for part in parts]  # None ends a block
+    stack.reverse()
+    while stack:
+        part, holders = stack.pop()
+        if part is None:
+            runs.append(_EDGE)
+        elif part.node.is_text_node:
+            runs.append(Run(part.node.text_content or "", holders))
+        elif not _is_read(part, within_cell):
+            continue
+        elif within_cell and is_field(part):
+            runs.append(Run(f" {shown_by(part)} ", holders))
+        else:
+            if part.node.tag in BLOCKS:
+                runs.append(_EDGE)
+                stack.append((None, ()))
+            children = _displayed_children(part) if within_cell else children_of(part)
+            inside = (*holders[-_MOST_HOLDERS:], part)
+            stack += [(child, inside) for child in reversed(children)]
+    return runs
+
+
+def children_of(element: Element) -> list[Element]:
+    """The elements and text nodes that are shown inside it."""
+    document, node = element.document, element.node
+    shadow = document.inner.get(node.mem_id)
+    if shadow and shadow.host:
+        return _own_children(shadow, shadow.root.node)
+    if node.tag == "slot" and document.host and (assigned := _assigned(element, document.host)):
+        return assigned
+    return _own_children(document, node)
+
+
+def descendants_of(element: Element) -> Iterator[Element]:
+    """The element, then the elements and text nodes that are shown inside it."""
+    stack = [element]
+    while stack:
+        yield (part := stack.pop())
+        if part.node.tag not in UNREAD:
+            stack += reversed(children_of(part))
+
+
+def _own_children(document: Document, node: LexborNode) -> list[Element]:
+    children = node.iter(include_text=True)
+    return [Element(document, child) for child in children if child.is_element_node or child.is_text_node]
+
+
+def _assigned(slot: Element, host: Element) -> list[Element]:
+    """The host's children that this slot shows. Of two slots with one name, the first takes them."""
+    name = _attribute(slot.node, "name")
+    first = next(other for other in slot.document.tree.css("slot") if _attribute(other, "name") == name)
+    if first.mem_id != slot.node.mem_id:
+        return []
+    return [child for child in _own_children(host.document, host.node) if _attribute(child.node, "slot") == name]
+
+
+def _attribute(node: LexborNode, name: str) -> str:
+    return (node.attrs.get(name) or "") if node.is_element_node else ""
+
+
+def _is_read(element: Element, within_cell: Element | None) -> bool:
+    if element.node.tag in UNREAD:
+        return False
+    if within_cell is None:
+        return True
+    if element.node.tag in _NEVER_DISPLAYED:
+        return False
+    if element.document.hidden is None:
+        return not hides_itself(element.node)
+    # In a cell that is hidden as a whole, as on a closed tab, what counts is how it would be displayed.
+    return element.visible if within_cell.visible else not (element.live.undisplayed or hides_itself(element.node))
+
+
+def _displayed_children(element: Element) -> list[Element]:
+    children = children_of(element)
+    if element.node.tag == "details" and "open" not in element.node.attrs:
+        return [child for child in children if child.node.tag == "summary"]
+    return children

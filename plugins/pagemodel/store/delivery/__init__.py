@@ -1,0 +1,1 @@
+"""Gets published records to their readers: exports, feeds and webhooks."""

@@ -1,0 +1,36 @@
+"""Secret addresses of feeds, for readers that cannot log in. Only a digest of each is kept."""
+
+import hashlib
+import secrets
+from typing import Any
+
+import sqlalchemy as sa
+
+from pagemodel.store.delivery.topics import Interest
+from pagemodel.store.tables import subscriptions
+
+
+def _id_of(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def subscribe(connection: sa.Connection, model: str, interest: Interest, by: str) -> str:
+    """Gives the token."""
+    token = secrets.token_urlsafe(24)
+    row = {"id": _id_of(token), "model": model, "created_by": by, "created_at": sa.func.now(), **interest._asdict()}
+    connection.execute(subscriptions.insert().values(row))
+    return token
+
+
+def subscription_of(connection: sa.Connection, token: str) -> sa.Row[Any] | None:
+    return connection.execute(sa.select(subscriptions).where(subscriptions.c.id == _id_of(token))).first()
+
+
+def subscriptions_to(connection: sa.Connection, model: str) -> list[sa.Row[Any]]:
+    query = sa.select(subscriptions).where(subscriptions.c.model == model).order_by(subscriptions.c.created_at)
+    return list(connection.execute(query))
+
+
+def unsubscribe(connection: sa.Connection, model: str, subscription: str) -> bool:
+    that_one = (subscriptions.c.model == model) & (subscriptions.c.id == subscription)
+    return bool(connection.execute(subscriptions.delete().where(that_one)).rowcount)

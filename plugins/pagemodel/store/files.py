@@ -1,0 +1,32 @@
+"""Where downloads go: a folder or any fsspec URL, or else Postgres."""
+
+import sqlalchemy as sa
+
+from pagemodel.storage import file_system
+from pagemodel.store.database import reconnecting, upsert
+from pagemodel.store.tables import files
+
+
+class FolderFiles:
+    def __init__(self, url: str) -> None:
+        self._url = url.rstrip("/")
+
+    def put(self, name: str, sha256: str, content: bytes) -> str:
+        system, path = file_system(self._url)
+        folder = f"{path}/{sha256}"
+        system.makedirs(folder, exist_ok=True)
+        system.pipe_file(f"{folder}/{name}", content)
+        return str(system.unstrip_protocol(f"{folder}/{name}"))
+
+
+class DatabaseFiles:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+
+    @reconnecting
+    def put(self, name: str, sha256: str, content: bytes) -> str:
+        with self._engine.begin() as connection:
+            connection.execute(
+                upsert(connection, files).on_conflict_do_nothing(), {"sha256": sha256, "content": content}
+            )
+        return f"pagemodel://files/{sha256}"

@@ -1,0 +1,1 @@
+"""The published records, and their changes from run to run."""

@@ -1,0 +1,179 @@
+"""Merges a run's records into the history.
+
+The usual run is its model's newest, and what it found is merged by a few statements. What it did not find, and all of a
+run that comes late, goes through `restate`, which works out each key's timeline from the sightings.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from pagemodel.store.history.incoming import Publication, load_incoming
+from pagemodel.store.history.key_change import follow_key
+from pagemodel.store.history.restatement import restate
+from pagemodel.store.history.upgrade import Upgrade
+from pagemodel.store.incremental.equals import rank_equals, remember_links, skips_seen
+from pagemodel.store.judging.checks import check_shrinking
+from pagemodel.store.judging.coverage import Coverage, write_coverage
+from pagemodel.store.judging.report import Account
+from pagemodel.store.tables import REKEYED, changes, records, runs
+
+_FEW_RECORDS = 500
+
+# Where this run differs from the one before it, a sighting is cut or begun. The input's next run stays as it was.
+_SIGHTINGS = """
+    WITH following AS MATERIALIZED (
+        SELECT input, (
+            SELECT min(as_of) FROM pagemodel.run_inputs later
+            WHERE later.model = :model AND later.input = this.input AND later.as_of > :as_of
+        ) AS next
+        FROM pagemodel.run_inputs this WHERE run = :run
+    ), differing AS (
+        SELECT key, input, known.address
+        FROM (SELECT key, unnest(inputs) AS input, true AS found FROM incoming) found
+        FULL JOIN (
+            SELECT key, input, sightings.ctid AS address FROM pagemodel.sightings JOIN following USING (input)
+            WHERE model = :model AND since <= :as_of AND (until IS NULL OR until > :as_of)
+        ) known USING (key, input)
+        WHERE found IS NULL OR known.address IS NULL
+    ), cut AS (
+        DELETE FROM pagemodel.sightings
+        WHERE ctid = ANY (ARRAY(SELECT address FROM differing WHERE address IS NOT NULL))
+        RETURNING key, input, since, until
+    )
+    INSERT INTO pagemodel.sightings (model, key, input, since, until)
+    SELECT :model, key, input, :as_of, next FROM differing JOIN following USING (input) WHERE address IS NULL
+    UNION ALL SELECT :model, key, input, since, :as_of FROM cut WHERE since < :as_of
+    UNION ALL SELECT :model, key, input, next, until FROM cut JOIN following USING (input)
+    WHERE next < coalesce(until, 'infinity')
+"""
+_CHANGES = """
+    INSERT INTO pagemodel.changes (model, key, run, as_of, change, before, after, fields)
+    SELECT :model, new.key, :run, :as_of, CASE WHEN old.data IS NULL THEN 'added' ELSE 'changed' END,
+        old.data, new.data, pagemodel.changed_fields(old.data, new.data)
+    FROM incoming new LEFT JOIN pagemodel.records old ON old.model = :model AND old.key = new.key
+    WHERE old.data IS DISTINCT FROM new.data ORDER BY new.place
+"""
+_RECORDS = """
+    MERGE INTO pagemodel.records old USING incoming new ON old.model = :model AND old.key = new.key
+    WHEN MATCHED THEN UPDATE SET data = new.data, last_seen = :as_of, place = new.place
+    WHEN NOT MATCHED THEN INSERT VALUES (:model, new.key, new.data, :as_of, :as_of, new.place)
+"""
+_RETURNED = """
+    UPDATE pagemodel.records
+    SET first_seen = (SELECT min(as_of) FROM pagemodel.changes WHERE model = :model AND key = records.key)
+    WHERE model = :model AND first_seen = :as_of
+        AND key IN (SELECT key FROM pagemodel.changes WHERE model = :model AND change = 'removed')
+"""
+_MISSING = "SELECT key FROM pagemodel.records WHERE model = :model AND last_seen < :as_of"
+_OF_THESE_INPUTS = """
+    AND key IN (
+        SELECT key FROM pagemodel.sightings
+        WHERE model = :model
+            AND input IN (SELECT input FROM pagemodel.run_inputs WHERE run = :run AND (releases OR unsteady))
+    )
+"""
+_EVERY_KEY = f"""
+    SELECT key FROM pagemodel.sightings WHERE model = :model
+    UNION SELECT key FROM pagemodel.changes WHERE run = :run AND change <> '{REKEYED}'
+"""
+# A late run that finds a key as it was just before, by the only input ever to have it, tells nothing new of it.
+_BUT_THOSE_CONFIRMED = """
+    EXCEPT SELECT key FROM incoming
+    JOIN (
+        SELECT key, min(input) AS input FROM pagemodel.sightings WHERE model = :model
+        GROUP BY key HAVING count(*) = 1 AND min(since) < :as_of
+    ) alone USING (key)
+    JOIN (
+        SELECT DISTINCT ON (key) key, after FROM pagemodel.changes WHERE model = :model AND as_of < :as_of
+        ORDER BY key, as_of DESC
+    ) earlier USING (key)
+    JOIN pagemodel.records USING (key)
+    WHERE model = :model AND last_seen > :as_of AND after = incoming.data AND input IN (
+        SELECT input FROM pagemodel.run_inputs earlier JOIN pagemodel.runs ON id = run
+        WHERE earlier.model = :model AND earlier.as_of < :as_of AND (own_inputs OR NOT :own_inputs)
+    )
+"""
+
+
+@dataclass
+class Published:
+    """What a publish did. The counts leave out the changes that only an upgrade made."""
+
+    added: int
+    changed: int
+    removed: int
+    remarks: list[str]
+    doubts: list[str]  # why it should be undone, unless the run is accepted
+
+
+def publish(publication: Publication, account: Account, coverage: Coverage) -> Published:
+    """Within the caller's transaction. Raises `OutdatedKey`."""
+    connection = publication.connection
+    plan = publication.plan
+    run = publication.run
+    # The statistics know nothing of a new run, and a loop planned for one row would take quadratic time.
+    publication.execute(f"SET LOCAL enable_nestloop = {sum(coverage.records.values()) <= _FEW_RECORDS}")
+    load_incoming(publication, account, coverage)
+    # One publish at a time, over all models, so that the ids of `changes` become visible in order.
+    publication.execute("SELECT pg_advisory_xact_lock(hashtextextended('pagemodel publish', 0))")
+    as_new = sa.exists().where(runs.c.model == run.model, runs.c.as_of >= run.as_of, runs.c.published_at.is_not(None))
+    newest = not connection.scalar(sa.select(as_new))
+    removes = plan.model.removes_missing and not coverage.partial
+    has_links = skips_seen(plan.model) and not plan.model.key
+    upgrade = Upgrade(publication) if Upgrade.concerns(publication) else None
+
+    write_coverage(connection, plan, run, coverage)
+    key_change = follow_key(publication, whole=newest and run.own_inputs and coverage.is_whole)
+    connection.execute(runs.update().where(runs.c.id == run.id).values(published_at=sa.func.now()))
+    if upgrade:
+        upgrade.prepare(newest=newest, finds_all=removes and run.own_inputs)
+    if has_links:
+        rank_equals(publication)
+
+    stored = _count_stored(publication) if removes else 0
+    _merge(publication, newest=newest, removes=removes)
+    shrinking = check_shrinking(plan, run, stored, _count_stored(publication)) if removes else []
+    if has_links:
+        remember_links(publication)
+    if upgrade:
+        upgrade.mark_changes()
+    return _outcome(publication, key_change.remarks, key_change.doubts + shrinking)
+
+
+def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
+    execute = publication.execute
+    run = publication.run
+    execute(_SIGHTINGS)
+    doubtful: list[str] = []
+    if newest:
+        for statement in (_CHANGES, _RECORDS, _RETURNED):
+            execute(statement)
+        if removes:
+            doubtful = list(execute(_MISSING + ("" if run.own_inputs else _OF_THESE_INPUTS)).scalars())
+    else:
+        doubtful = list(execute(_EVERY_KEY + ("" if run.published_at else _BUT_THOSE_CONFIRMED)).scalars())
+        execute("CREATE INDEX ON incoming (key)")
+    execute("SET LOCAL enable_nestloop = DEFAULT")
+    restate(publication.connection, run, doubtful, found=not newest)
+
+
+def _count_stored(publication: Publication) -> int:
+    counted = sa.select(sa.func.count()).where(records.c.model == publication.run.model)
+    return publication.connection.execute(counted).scalar_one()
+
+
+def _outcome(publication: Publication, remarks: list[str], doubts: list[str]) -> Published:
+    kinds = (changes.c.change, changes.c.upgrade)
+    counted = sa.select(*kinds, sa.func.count()).where(changes.c.run == publication.run.id).group_by(*kinds)
+    news: Counter[str] = Counter()
+    upgraded = 0
+    for change, by_upgrade, number in publication.connection.execute(counted):
+        if by_upgrade:
+            upgraded += number
+        else:
+            news[change] = number
+    if upgraded:
+        remarks = [*remarks, f"the upgrade reads {upgraded:,} record{'s' * (upgraded > 1)} better, which is no news"]
+    return Published(news["added"], news["changed"], news["removed"], remarks, doubts)

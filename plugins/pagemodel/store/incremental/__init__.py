@@ -1,0 +1,1 @@
+"""What `only_new` and `until: seen` remember between runs."""

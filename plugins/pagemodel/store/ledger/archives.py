@@ -1,0 +1,84 @@
+"""Where a run's WARC records are kept: in the ledger while it runs, then as a file if there is a place for files."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from pagemodel.crawl.plan import Plan
+from pagemodel.settings import settings
+from pagemodel.storage import folder_at
+from pagemodel.store.database import reconnecting
+from pagemodel.store.tables import archive_parts, runs
+
+
+def archives_folder() -> tuple[Any, str]:
+    given = settings.files_url or str(settings.home)
+    return folder_at(f"{given.rstrip('/')}/archives", "PAGEMODEL_FILES_URL")
+
+
+def _write(connection: sa.Connection, run: str, file: Path) -> int:
+    """Gives the number of the last part, or 0."""
+    query = sa.select(archive_parts).where(archive_parts.c.run == run).order_by(archive_parts.c.number)
+    last = 0
+    with file.open("wb") as stream:
+        for part in connection.execute(query.execution_options(yield_per=8)):
+            stream.write(part.content)
+            last = part.number
+    return last
+
+
+@reconnecting
+def move_archive(engine: sa.Engine, plan: Plan) -> str | None:
+    """Gives the folder of the run's files. A run that is mended later gets a further file."""
+    from pagemodel.page.archive.files import write_index
+
+    system, archives = archives_folder()
+    folder = f"{archives}/{plan.model.name}/{plan.run}"
+    with tempfile.TemporaryDirectory() as scratch, engine.begin() as connection:
+        draft = Path(scratch, "draft")
+        if not (last := _write(connection, plan.run, draft)):
+            return None
+        file = f"{folder}/{plan.run}-{last}.warc.gz"
+        system.makedirs(folder, exist_ok=True)
+        system.put_file(draft, file)
+        write_index(draft, system.unstrip_protocol(file))
+        connection.execute(
+            archive_parts.delete().where(archive_parts.c.run == plan.run, archive_parts.c.number <= last)
+        )
+    return str(system.unstrip_protocol(folder)).removeprefix("file://")
+
+
+def _in_folder(name_or_run: str) -> list[str]:
+    """Of the newest run that fits. The id of a run begins with its time."""
+    if not name_or_run or set(name_or_run) & set("/*?["):
+        return []
+    system, folder = archives_folder()
+    found = system.glob(f"{folder}/{name_or_run}/*/*.warc.gz") or system.glob(f"{folder}/*/{name_or_run}*/*.warc.gz")
+    newest = max((Path(file).parent.name for file in found), default=None)
+    return [system.unstrip_protocol(file) for file in sorted(found) if Path(file).parent.name == newest]
+
+
+@contextmanager
+def archive_files(name_or_run: str, open_database: Callable[[], sa.Engine]) -> Iterator[list[str] | None]:
+    """Local files with the archive of a run, or of a model's newest recorded one. None if there is no such."""
+    import fsspec
+
+    with tempfile.TemporaryDirectory() as scratch:
+        if files := _in_folder(name_or_run):
+            for file in (file for file in files if not file.startswith("file://")):
+                with fsspec.open(file, "rb") as remote, Path(scratch, Path(file).name).open("wb") as copy:
+                    shutil.copyfileobj(remote, copy)
+            yield [f[7:] if f.startswith("file://") else str(Path(scratch, Path(f).name)) for f in files]
+            return
+        fits = (runs.c.model == name_or_run) | runs.c.id.startswith(name_or_run, autoescape=True)
+        query = sa.select(runs.c.id).where(fits, sa.exists().where(archive_parts.c.run == runs.c.id))
+        with open_database().connect() as connection:
+            run = connection.scalar(query.order_by(runs.c.started_at.desc()).limit(1))
+            if run:
+                _write(connection, run, Path(scratch, f"{run}.warc.gz"))
+        yield [str(Path(scratch, f"{run}.warc.gz"))] if run else None

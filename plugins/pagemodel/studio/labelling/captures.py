@@ -1,0 +1,80 @@
+"""Opens a page under the editor's rules, and takes its picture and its blocks."""
+
+import asyncio
+import json
+from typing import Any
+
+from fastapi import HTTPException
+
+from pagemodel.content.blocks.classifier import named_classifier
+from pagemodel.content.blocks.clusters import split
+from pagemodel.content.blocks.examples import words_of
+from pagemodel.content.blocks.features import VERSION, features_of
+from pagemodel.content.blocks.layout import Layout, measure
+from pagemodel.content.blocks.outline import Outline
+from pagemodel.crawl.branches.branch import Route
+from pagemodel.crawl.branches.program import Program
+from pagemodel.errors import UsageError
+from pagemodel.model import parse_model
+from pagemodel.page.errors import PageError
+from pagemodel.page.urls import absolute, address_of, is_web
+from pagemodel.settings import settings
+from pagemodel.studio.editor.socket import seat
+from pagemodel.studio.editor.stage import Stage
+from pagemodel.studio.host import Host
+
+MOST_BLOCKS = 2_000
+TALLEST_PICTURE = 16_000  # pixels; Chromium paints no more in one piece
+_LONGEST_TEXT = 1_000
+
+
+async def _look_at(host: Host, url: str) -> tuple[Layout, bytes]:
+    model = parse_model(json.dumps({"steps": [{"goto": "${input}"}]}), "page.json")
+    stage = Stage(host, model, (address_of(url).origin,), Program(model))
+    try:
+        await stage.shown.load(Route(url), model.timeout)
+        if stage.shown.view.document.kind != "html":
+            raise PageError("it is not an HTML page")
+        layout = await measure(stage.page, None, model.timeout)
+        height = min(TALLEST_PICTURE, max((box.bottom for box in layout.boxes), default=0) + 40)
+        return layout, await stage.page.picture_from_top(layout.width, max(height, 200))
+    finally:
+        await stage.close()
+
+
+def capture(host: Host, given: str, classifier_name: str | None) -> dict[str, Any]:
+    """The columns of a new labelled page. It blocks, and has a loop of its own."""
+    if not is_web(url := absolute(given.strip()) or ""):
+        raise UsageError("That is not a web address; give it whole, as in https://news.example/")
+    if "@" in url.split("/")[2]:
+        raise UsageError("Leave the login out of the address, since everyone who sees the labels would see it.")
+    classifier = named_classifier(host.models_folder(), classifier_name)
+    with seat(host.database()) as is_seated:
+        if not is_seated:
+            raise HTTPException(
+                429,
+                f"All {settings.editor_sessions} of the editor's browsers are in use. Close an editor, or try later.",
+            )
+        try:
+            layout, picture = asyncio.run(_look_at(host, url))
+        except PageError as error:
+            raise UsageError(f"The page could not be opened: {error}") from None
+    blocks = split(outline := Outline(layout))
+    if not blocks:
+        raise UsageError("The page shows no text to label.")
+    if len(blocks) > MOST_BLOCKS:
+        raise UsageError(f"The page has {len(blocks):,} blocks; choose one with {MOST_BLOCKS:,} at most.")
+    features = features_of(outline, blocks)
+    described = [
+        {
+            "title": block.title,
+            "text": block.text[:_LONGEST_TEXT],
+            "rect": block.rect,
+            "words": len(words_of(f"{block.title or ''} {block.text}")),
+            "features": row.tolist(),
+            "guess": bool(kept),
+        }
+        for block, row, kept in zip(blocks, features, classifier.keeps(features), strict=True)
+    ]
+    title = layout.title.replace("\0", "")[:300]
+    return {"url": url, "title": title, "picture": picture, "feature_version": VERSION, "blocks": described}

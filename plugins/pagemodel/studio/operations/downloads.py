@@ -1,0 +1,76 @@
+"""Records and changes as files. Each is whole on disk before it is sent, so an error never looks like an end."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+from urllib.parse import quote
+
+import sqlalchemy as sa
+from fastapi import APIRouter, HTTPException, Query
+from fastapi.responses import StreamingResponse
+
+from pagemodel.errors import UsageError
+from pagemodel.formats.writers import write_records
+from pagemodel.store.delivery.exports import select_export
+from pagemodel.store.tables import runs
+from pagemodel.studio.access import Database, ModelToInspect, RunToInspect
+
+_CHUNK_BYTES = 256 * 1024
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "json": "application/json",
+    "jsonl": "application/jsonl",
+    "parquet": "application/vnd.apache.parquet",
+}
+
+Format = Annotated[Literal["csv", "xlsx", "json", "jsonl", "parquet"], Query(alias="format")]
+Changes = Annotated[bool, Query(description="What was added, changed and removed, in place of the records")]
+
+router = APIRouter(tags=["Downloads"], default_response_class=StreamingResponse)
+
+
+@router.get("/api/models/{model}/download")
+def download_model(
+    model: ModelToInspect, database: Database, suffix: Format = "csv", changes: Changes = False
+) -> StreamingResponse:
+    """The current records, or what the latest run changed."""
+    with database.connect() as connection:
+        if not connection.scalar(sa.exists().where(runs.c.model == model, runs.c.published_at.is_not(None)).select()):
+            raise HTTPException(404, f"The model {model} has published nothing yet.")
+    return _file(database, model, None, f"{model}{'-changes' * changes}", suffix, changes=changes)
+
+
+@router.get("/api/runs/{run}/download")
+def download_run(
+    run: RunToInspect, database: Database, suffix: Format = "csv", changes: Changes = False
+) -> StreamingResponse:
+    """What the run has found so far. Unless it has ended green, the file's name says `partial` or `held`."""
+    caveat = {"success": "", "held": "-held"}.get(run.status, "-partial")
+    name = f"{run.model}-{run.id}{'-changes' * changes}{caveat}"
+    return _file(database, run.model, run.id, name, suffix, changes=changes)
+
+
+def _file(
+    database: sa.Engine, model: str, run: str | None, name: str, suffix: str, *, changes: bool
+) -> StreamingResponse:
+    with tempfile.TemporaryDirectory(prefix="pagemodel-download-") as folder, database.connect() as connection:
+        export, path = select_export(connection, model, run, changes=changes), Path(folder, f"records.{suffix}")
+        try:
+            write_records(export.rows, path, columns=export.columns)
+        except UsageError as error:
+            raise UsageError(str(error).replace(str(path), f"{name}.{suffix}")) from None
+        file = path.open("rb")  # and so outlives its name, until it is sent or its reader has left
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(f'{name}.{suffix}', safe='')}",
+        "Content-Length": str(os.fstat(file.fileno()).st_size),
+    }
+    return StreamingResponse(_chunks(file), media_type=_MEDIA_TYPES[suffix], headers=headers)
+
+
+def _chunks(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        while chunk := file.read(_CHUNK_BYTES):
+            yield chunk

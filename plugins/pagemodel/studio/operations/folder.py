@@ -1,0 +1,96 @@
+"""The models folder: finds a model's file, and replaces it whole."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from fastapi import HTTPException
+
+from pagemodel.errors import UsageError
+from pagemodel.model import Model, load_model
+from pagemodel.model.loader import model_files
+from pagemodel.model.neighbours import checked_among
+
+_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY)  # busy: the file is a mount of its own
+
+
+class Folder:
+    """As it was listed when this was made."""
+
+    def __init__(self, path: Path) -> None:
+        files = model_files(path)
+        self.path, self.files = path, {file.stem: file for file in files}
+        self.names = Counter(file.stem for file in files)
+
+    def file(self, model: str) -> Path:
+        if model not in self.files:
+            raise HTTPException(404, f"There is no model named {model}.")
+        return self.files[model]
+
+    def load(self, model: str) -> Model:
+        """As the scheduler would. Raises `UsageError` for a model that gets no DAG."""
+        file = self.file(model)
+        try:
+            status = file.stat()
+            loaded = _load(file, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            if isinstance(loaded, str):
+                raise UsageError(loaded)
+            return checked_among(loaded, self.names)
+        except (OSError, UsageError) as error:
+            raise UsageError(str(error).replace(f"{self.path}{os.sep}", "")) from None
+
+    def inside(self, file: Path) -> Path:
+        """Where a file's text really is."""
+        if not (target := file.resolve()).is_relative_to(self.path.resolve()):
+            raise HTTPException(403, f"{file.name} is a link that leads out of the models folder. Edit it where it is.")
+        return target
+
+    def replace(self, file: Path, content: bytes) -> None:
+        """The scheduler may read it at any moment, so it is never seen half written."""
+        target = self.inside(file)
+        with changing(target), tempfile.TemporaryDirectory(prefix=".saving-", dir=target.parent) as scratch:
+            with (draft := Path(scratch, "draft")).open("wb") as written:
+                written.write(content)
+                written.flush()
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+
+
+@lru_cache(maxsize=2048)
+def _load(file: Path, *_version: int) -> Model | str:
+    try:
+        return load_model(file)
+    except UsageError as error:
+        return str(error)
+    except Exception as error:  # one file must never take the list of the others away
+        return f"{file}:1: cannot be read: {error!r}"
+
+
+def is_writable(file: Path) -> bool:
+    return _allows_writing(file.parent) and (not file.exists() or _allows_writing(file))
+
+
+def _allows_writing(path: Path) -> bool:
+    """The mode counts even for root: it says what the owner wants."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+
+
+@contextmanager
+def changing(file: Path) -> Iterator[None]:
+    read_only = HTTPException(423, f"{file.name} cannot be changed here: the file or the models folder is read-only.")
+    if not is_writable(file):
+        raise read_only
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _READ_ONLY:
+            raise read_only from None
+        raise HTTPException(507, f"{file.name} was left as it was: {error.strerror}.") from None

@@ -1,0 +1,136 @@
+"""One run: how far it is, what it has found, and stopping or accepting it."""
+
+import json
+from typing import Annotated, Any, get_args
+
+import sqlalchemy as sa
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from pagemodel.errors import UsageError
+from pagemodel.runs.finish import accept_run, stored_verdict
+from pagemodel.store.delivery.webhooks import deliver
+from pagemodel.store.history.published import fields_of
+from pagemodel.store.judging.report import Account, read_account
+from pagemodel.store.ledger.runs import plan_of
+from pagemodel.store.ledger.staged_records import winners
+from pagemodel.store.tables import runs
+from pagemodel.studio.access import Database, RunToControl, RunToInspect, TheHost, TheUser
+from pagemodel.studio.host import Right, User
+from pagemodel.studio.operations.summaries import SUMMARY, RunSummary
+from pagemodel.studio.screens import screen
+
+router = APIRouter(tags=["Runs"])
+
+
+class Progress(BaseModel):
+    """The branches by their state, and the records so far."""
+
+    done: int
+    waiting: int
+    failed: int
+    skipped: int
+    records: int
+
+
+class Run(RunSummary):
+    live: bool = Field(description="Whether it is at work, as a failed run is again while its tasks are retried")
+    stopping: bool
+    progress: Progress
+    account: list[str] = Field(description="The lines that `pagemodel run` prints")
+    limit: int | None
+    published: bool
+    acceptable: bool = Field(description="Whether a check keeps its records back")
+    pruned: bool = Field(description="Whether its records and failures have been cleared out")
+    rights: list[Right]
+    dag_page: str | None
+
+
+class FirstRecords(BaseModel):
+    columns: list[str]
+    records: list[dict[str, Any]]
+
+
+class Accepted(BaseModel):
+    message: str
+    warning: str | None = Field(None, description="Why the model's webhook was not told")
+
+
+@router.get("/runs/{run}", include_in_schema=False)
+def run_screen(request: Request, run: RunToInspect) -> Response:
+    return screen(request, "operations/run", f"Run of {run.model}", run=run.id)
+
+
+@router.get("/api/runs/{run}")
+def read_run(run: RunToInspect, host: TheHost, user: TheUser, database: Database) -> Run:
+    """Its progress, counted afresh while it is at work."""
+    with database.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
+        # Read again with the ledger, which the end of a run empties.
+        this = runs.c.id == run.id
+        run, summary = (connection.execute(query.where(this)).one() for query in (sa.select(runs), SUMMARY))
+        live, verdict = _is_live(run, user), stored_verdict(run)
+        in_ledger = (live or run.account is None) and not (run.compacted_at or run.pruned_at)
+        account = read_account(connection, plan_of(run)) if in_ledger else verdict.account
+    return Run(
+        **summary._asdict(),
+        live=live,
+        stopping=live and run.stop_requested,
+        progress=_progress(account),
+        account=account.lines(),
+        limit=run.record_limit,
+        published=verdict.published,
+        acceptable=run.account is not None and not (live or verdict.published or run.pruned_at),
+        pruned=run.pruned_at is not None,
+        rights=[right for right in get_args(Right) if user.may(right, run.model, run.dag_id)],
+        dag_page=run.dag_id and host.dag_page(run.dag_id, run.dag_run_id),
+    )
+
+
+@router.get("/api/runs/{run}/records")
+def first_records(
+    run: RunToInspect, database: Database, limit: Annotated[int, Query(ge=1, le=200)] = 20
+) -> FirstRecords:
+    """The first that it has found so far, in page order."""
+    query = winners(plan_of(run)).limit(min(limit, run.record_limit or limit))
+    with database.connect() as connection:
+        records = [json.loads(row.data) for row in connection.execute(query)]
+    columns = dict.fromkeys(name for record in (fields_of(run), *records) for name in record)
+    return FirstRecords(columns=list(columns), records=records)
+
+
+@router.post("/api/runs/{run}/stop", status_code=204)
+def stop_run(run: RunToControl, user: TheUser, database: Database) -> None:
+    """Its workers save what they have and end. The run fails, publishes as a failed run does, and can be retried."""
+    if not _is_live(run, user):
+        raise HTTPException(409, "This run has ended already.")
+    with database.begin() as connection:
+        connection.execute(runs.update().where(runs.c.id == run.id).values(stop_requested=True))
+    user.audit("stop", run.model, run=run.id)
+
+
+@router.post("/api/runs/{run}/accept")
+def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: Database) -> Accepted:
+    """Publishes a run that a check held back."""
+    if _is_live(run, user):
+        raise HTTPException(409, "This run is still at work. Only one that a check held back can be accepted.")
+    plan = plan_of(run)
+    verdict = accept_run(database, plan)
+    user.audit("accept", run.model, run=run.id)
+    try:
+        deliver(database, plan, verdict, host.webhook)
+    except UsageError as error:
+        return Accepted(message=verdict.message, warning=f"The records are published, but no message was sent. {error}")
+    return Accepted(message=verdict.message)
+
+
+def _is_live(run: sa.Row[Any], user: User) -> bool:
+    if run.status != "failed" or run.dag_id is None:
+        return bool(run.status == "running")
+    return user.is_going_on(run.dag_id, run.dag_run_id)
+
+
+def _progress(account: Account) -> Progress:
+    skipped = sum(account.skipped.values())
+    return Progress(
+        done=account.done, waiting=account.unfinished, failed=account.failed, skipped=skipped, records=account.records
+    )

@@ -1,0 +1,37 @@
+"""A run in a few words, as lists show it."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from pagemodel.store.tables import runs
+
+SUMMARY = sa.select(
+    *runs.c["id", "model", "dag_run_id", "status", "message", "started_at", "finished_at"],
+    *runs.c["added", "changed", "removed"],
+    runs.c.account["records"].as_integer().label("records"),
+    runs.c.account["failed"].as_integer().label("failed"),
+    sa.and_(runs.c.own_inputs, runs.c.record_limit.is_(None)).label("whole"),
+)
+
+
+class RunSummary(BaseModel):
+    id: str
+    model: str
+    dag_run_id: str | None
+    status: Literal["running", "success", "failed", "held"]
+    message: str | None
+    started_at: datetime
+    finished_at: datetime | None
+    records: int | None = Field(description="Null until the run has been judged")
+    failed: int | None = Field(description="Branches")
+    added: int | None = Field(description="Null unless the run has published; so are `changed` and `removed`")
+    changed: int | None
+    removed: int | None
+    whole: bool = Field(description="Whether it ran the model's own inputs, with no limit")
+
+
+def summary_of(row: sa.Row[*tuple[Any, ...]]) -> RunSummary:
+    return RunSummary.model_validate(row, from_attributes=True)
