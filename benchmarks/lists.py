@@ -1,4 +1,4 @@
-"""Scores pointing and Suggest on the model-labelled lists of lists.tsv. See docs/suggest.md."""
+"""Scores pointing and Suggest on the model-labelled lists of lists.tsv. See docs/guides/suggest.md."""
 
 import argparse
 import csv

@@ -1,5 +1,5 @@
 # Values for Airflow's official Helm chart, version 1.22. NOT RUN: they have never been rendered or installed.
-# docs/cluster.md lists the image, the Secret, the volume and the Grid that they expect.
+# docs/operate/cluster.md lists the image, the Secret, the volume and the Grid that they expect.
 
 airflowVersion: 3.3.2
 defaultAirflowRepository: registry.example.com/pagemodel # built from the Dockerfile, which holds the DAG files

@@ -33,7 +33,7 @@ def _as_json(run: Run, batch: Batch, secrets: Secrets) -> dict[str, Any]:
 
 
 def _state(branch: Branch, secrets: Secrets) -> dict[str, Any]:
-    anchor = (branch.choice or {}).get("url") or (branch.route and branch.route.url)
+    anchor = branch.link or (branch.route and branch.route.url)
     return {"id": branch.id, "choices": list(branch.labels), "anchor": anchor and secrets.redact(anchor)}
 
 

@@ -7,11 +7,12 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from pagemodel.crawl.branches.branch import digest
-from pagemodel.crawl.plan import Input, Plan, check_given_inputs, first_branches, origins_of, read_inputs
+from pagemodel.crawl.plan import Input, Plan, first_branches, origins_of
 from pagemodel.errors import UsageError
 from pagemodel.model import load_model
 from pagemodel.model.shape import suggestion
 from pagemodel.model.templates import as_text
+from pagemodel.runs.inputs import check_given_inputs, read_inputs
 from pagemodel.store.incremental.failed_links import retry_branches
 from pagemodel.store.ledger.runs import read_plan, start_run
 from pagemodel.store.ledger.stages import abandon, unjudged_runs

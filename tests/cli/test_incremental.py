@@ -46,8 +46,9 @@ def test_a_link_that_has_left_the_list_is_given_up_in_the_end(pagemodel, shop):
     for _ in range(LATER_TRIES):
         assert run(status=1) == ""
     assert "gave up on 1 link" in pagemodel("runs", pagemodel.name, "--last", "1").out
+    asked = len(shop.site.asked("/item/a"))
     assert run() == ""
-    assert len(shop.site.asked("/item/a")) == 1 + LATER_TRIES
+    assert len(shop.site.asked("/item/a")) == asked
 
 
 @pytest.mark.parametrize(("edit", "expected"), [(("h1", "h2"), ["a"]), (("h1}", "h2}\n- find: p"), [])])

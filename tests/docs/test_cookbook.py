@@ -7,7 +7,7 @@ import pytest
 
 from repository import REPOSITORY
 
-PAGE = (REPOSITORY / "docs" / "cookbook.md").read_text(encoding="utf-8")
+PAGE = (REPOSITORY / "docs/guides/cookbook.md").read_text(encoding="utf-8")
 MODELS = dict(re.findall(r"^## ([^\n]+)\n.*?```yaml\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 PDF = {"name": "terms.pdf", "size": 8, "sha256": hashlib.sha256(b"%PDF-1.4").hexdigest(), "uri": ANY}
 RECORDS = {

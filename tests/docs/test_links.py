@@ -5,7 +5,7 @@ import pytest
 from repository import REPOSITORY
 
 ROOT = REPOSITORY
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def anchors(page):
@@ -22,7 +22,7 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_readme_lists_every_page_and_the_architecture_every_package():
-    readme, architecture = (ROOT / "README.md").read_text(), (ROOT / "docs" / "architecture.md").read_text()
+    readme, architecture = (ROOT / "README.md").read_text(), (ROOT / "docs/project/architecture.md").read_text()
     assert {page.name for page in PAGES[1:]} == set(re.findall(r"\(docs/(\w+\.md)", readme))
     packages = {file.parent.name for file in (ROOT / "plugins" / "pagemodel").glob("*/__init__.py")}
     assert set(re.findall(r"(?m)^  (\w+)/ ", architecture)) == packages

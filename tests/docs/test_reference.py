@@ -12,7 +12,7 @@ from pagemodel.model.step import COMMANDS
 from pagemodel.page import parser, tables
 from repository import REPOSITORY
 
-PAGE = (REPOSITORY / "docs" / "reference.md").read_text(encoding="utf-8")
+PAGE = (REPOSITORY / "docs/reference/model.md").read_text(encoding="utf-8")
 
 
 def keys_in(schema):

@@ -161,7 +161,7 @@ def test_bad_conf_and_input_files_outside_the_folder_are_refused(folder):
 def test_the_documented_dag_files_parse(tmp_path):
     (tmp_path / "models").mkdir()
     (tmp_path / "models" / "flats.yaml").write_text(STEPS)
-    examples = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs" / "airflow.md").read_text(), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/operate/airflow.md").read_text(), re.DOTALL)
     code = f"""
         from airflow.sdk import DAG
 

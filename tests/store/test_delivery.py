@@ -12,7 +12,7 @@ from pagemodel.store.delivery.webhooks import TRIES, Undelivered, deliver
 from repository import REPOSITORY
 from sites import Reply, moved
 
-DOCS = (REPOSITORY / "docs" / "history.md").read_text()
+DOCS = (REPOSITORY / "docs/guides/history.md").read_text()
 TIMELINE, AS_OF, CATCH_UP = re.findall(r"```sql\n(.*?)```", DOCS, re.DOTALL)
 
 

@@ -123,7 +123,7 @@ def test_another_site_cannot_use_an_admins_login(studio, routes, headers):
 
 
 def test_the_manual_and_the_description_have_every_route(studio, routes):
-    manual = (REPOSITORY / "docs" / "api.md").read_text()
+    manual = (REPOSITORY / "docs/reference/http-api.md").read_text()
     described = {
         (method.upper(), path)
         for path, of in studio.admin.get("/openapi.json").json()["paths"].items()

@@ -21,13 +21,14 @@ from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.ledger import Assignment
 from pagemodel.crawl.loop import run_briskly
 from pagemodel.crawl.manners.hosts import parse_networks
-from pagemodel.crawl.plan import Plan, first_branches, origins_of, read_inputs
+from pagemodel.crawl.plan import Plan, first_branches, origins_of
 from pagemodel.crawl.secrets import Secret, Secrets
 from pagemodel.crawl.worker import Worker
 from pagemodel.errors import UsageError
 from pagemodel.model import load_model
 from pagemodel.model.loader import model_files
 from pagemodel.runs.finish import finish_run
+from pagemodel.runs.inputs import read_inputs
 from pagemodel.store.files import DatabaseFiles
 from pagemodel.store.inputs import model_rows
 from pagemodel.store.ledger.runs import start_run

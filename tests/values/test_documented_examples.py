@@ -8,7 +8,7 @@ from repository import REPOSITORY
 
 
 def examples():
-    page = (REPOSITORY / "docs" / "types.md").read_text(encoding="utf-8")
+    page = (REPOSITORY / "docs/reference/types.md").read_text(encoding="utf-8")
     for type, section in re.findall(r"^## `(\w+)`\n(.*?)(?=^## |\Z)", page, re.MULTILINE | re.DOTALL):
         for line in section.splitlines():
             if line.startswith("| `"):

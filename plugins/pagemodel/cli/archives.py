@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from pagemodel.cli import local
 from pagemodel.cli.visit import Visit
 from pagemodel.crawl.branches.variables import look_up
-from pagemodel.crawl.plan import Input, read_inputs
+from pagemodel.crawl.plan import Input
 from pagemodel.crawl.secrets import Secrets, from_environment, stand_in
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
@@ -24,6 +24,7 @@ from pagemodel.page.archive.replay import FARTHEST, Replay
 from pagemodel.page.captures import Captures
 from pagemodel.page.errors import PageError
 from pagemodel.page.urls import absolute
+from pagemodel.runs.inputs import read_inputs
 from pagemodel.store.ledger.archived_secrets import secrets_of_replay
 from pagemodel.store.ledger.archives import archive_files
 

@@ -11,7 +11,6 @@ import sqlalchemy as sa
 
 from pagemodel.cli import local
 from pagemodel.cli.report import printable, say, show_warnings
-from pagemodel.crawl.plan import read_inputs
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, load_model
@@ -21,6 +20,7 @@ from pagemodel.repair.live import propose_live, trial_plan
 from pagemodel.repair.memory import last_run, recall
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.selector_edits import write_model
+from pagemodel.runs.inputs import read_inputs
 
 _SHOWN_RECORDS = 3
 

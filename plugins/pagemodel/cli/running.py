@@ -19,7 +19,7 @@ from pagemodel.cli.visit import Visit
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.ledger import Assignment, Ledger
-from pagemodel.crawl.plan import ARCHIVE, Plan, first_branches, origins_of, read_inputs
+from pagemodel.crawl.plan import ARCHIVE, Plan, first_branches, origins_of
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.crawl.worker import RunStopped, Worker
 from pagemodel.errors import UsageError
@@ -27,6 +27,7 @@ from pagemodel.formats.writers import check_output
 from pagemodel.model import Model, ModelError, load_model
 from pagemodel.model.definition import ENGINES
 from pagemodel.model.rules import browser_only
+from pagemodel.runs.inputs import read_inputs
 from pagemodel.store.database import scratch
 from pagemodel.store.judging.report import read_failures
 from pagemodel.store.judging.verdict import Verdict, judge_unsaved

@@ -41,7 +41,7 @@ async def run_trial(plan: Plan, inputs: Sequence[Input], surroundings: Surroundi
     waiting, met, turns = deque[Branch](), set[str](), Counter[int | None]()
 
     def offer(branch: Branch) -> None:
-        is_known = (url := (branch.choice or {}).get("url")) in known and url not in met
+        is_known = (url := branch.link) in known and url not in met
         if branch.id in met or (turns[branch.node] >= TURNS_PER_STEP and not is_known):
             trial.whole &= branch.id in met
             return

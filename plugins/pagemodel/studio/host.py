@@ -10,10 +10,10 @@ import sqlalchemy as sa
 from starlette.requests import HTTPConnection
 
 from pagemodel.crawl.manners.hosts import Networks
-from pagemodel.crawl.plan import Sources
 from pagemodel.crawl.secrets import Secret
 from pagemodel.model import Model
 from pagemodel.page import WebDriver
+from pagemodel.runs.inputs import Sources
 from pagemodel.store.ledger.encryption import Seal
 
 # view: the model and its runs. inspect: what its runs saw, which is as private as its tasks' logs.

@@ -18,8 +18,8 @@ from airflow.utils.session import create_session
 from fastapi import FastAPI
 from starlette.requests import HTTPConnection
 
-from pagemodel.crawl.plan import Sources
 from pagemodel.model import Model
+from pagemodel.runs.inputs import Sources
 from pagemodel.store.database import connect
 from pagemodel.studio.app import create_app
 from pagemodel.studio.host import User

@@ -9,7 +9,7 @@ from portals import portal, stories
 from repository import REPOSITORY
 from sites import as_json, html
 
-MANUAL = REPOSITORY / "docs" / "blocks.md"
+MANUAL = REPOSITORY / "docs/guides/blocks.md"
 BLOCKS = "retries: 0\ntimeout: 2s\nsteps:\n- goto: ${input}\n"
 
 

@@ -8,7 +8,7 @@ from repository import REPOSITORY
 from scheduler import DagRun, until
 from sites import html, links
 
-DOCS = REPOSITORY / "docs" / "airflow.md"
+DOCS = REPOSITORY / "docs/operate/airflow.md"
 
 
 def add_dags(airflow, name, text, *dag_ids):

@@ -91,6 +91,11 @@ class Branch:
     yields: int = 0
     tries: int = 0
 
+    @property
+    def link(self) -> str | None:
+        """The URL that it has yet to open, if its choice is a link."""
+        return (self.choice or {}).get("url")
+
     def copy(self) -> "Branch":
         return Branch(
             *(self.id, self.order, self.input, self.node, self.labels, self.choice, self.variables, self.fields),

@@ -7,12 +7,13 @@ from typing import Any
 from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.cursor import Skipped
 from pagemodel.crawl.branches.program import Program
-from pagemodel.crawl.plan import first_branches, origins_of, read_inputs
+from pagemodel.crawl.plan import first_branches, origins_of
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
 from pagemodel.model.usage import names_under
 from pagemodel.page.errors import BrowserLost, PageError
+from pagemodel.runs.inputs import read_inputs
 from pagemodel.studio.editor.messages import Show
 from pagemodel.studio.editor.stage import Stage, today
 from pagemodel.studio.editor.walker import DeadEnd, Stop, Walk, Walker

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from fastapi import HTTPException
 
 from pagemodel.crawl.context import Surroundings
-from pagemodel.crawl.plan import Input, check_given_inputs, read_inputs
+from pagemodel.crawl.plan import Input
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
@@ -20,6 +20,7 @@ from pagemodel.repair.live import propose_live, trial_plan
 from pagemodel.repair.memory import last_run, recall
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.trial import TURNS_PER_STEP
+from pagemodel.runs.inputs import check_given_inputs, read_inputs
 from pagemodel.store.files import FolderFiles
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.ledger.sql_ledger import SqlLedger
