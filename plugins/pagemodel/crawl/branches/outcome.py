@@ -1,27 +1,92 @@
-"""What running a branch gave. The ledger writes an outcome whole or not at all."""
+"""What running a branch gave. The ledger writes an outcome whole or not at all.
+
+The values of the enums here are stored, so they never change.
+"""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Branch
 
-# `waiting` is a crawl's next level, which starts when the level before it is over.
-BranchState = Literal["pending", "waiting", "done", "skipped", "failed"]
-NoteKind = Literal[
-    "list",  # how a list ended, in the words of the report
-    "cut",  # a list was cut short on purpose
-    "total",  # the count that a model's `total` read
-    "items",  # the items of one page, to be held against that count
-    "unsteady",  # a list moved while it was walked, or was walked across a pause; the text says which
-    "reread",  # the field in the text, or with none every field, is read otherwise than format version 1 read it
-    "uncovered",  # items were reached that format version 1 passed over
-    "warning",
-    "new",  # a link or item that no earlier run has delivered
-]
+
+class BranchState(StrEnum):
+    """How far a branch has come."""
+
+    PENDING = "pending"
+    WAITING = "waiting"  # in a crawl's next level, which starts when the level before it is over
+    DONE = "done"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+    @classmethod
+    def unfinished(cls) -> tuple["BranchState", ...]:
+        return cls.PENDING, cls.WAITING
+
+
+class SkipReason(StrEnum):
+    """Why a branch was left out without failing."""
+
+    LIMIT = "limit"
+    SEEN_BEFORE = "seen before"
+    LISTED_TWICE = "listed twice"
+    DEAD_LINK = "dead link"
+    NOT_A_PAGE = "not a page"
+    NOT_AN_ARTICLE = "not an article"
+    EXCLUDED = "excluded"
+    # Of a URL that politeness or safety rules out.
+    ROBOTS = "robots.txt"
+    OTHER_HOST = "other host"
+    PRIVATE_ADDRESS = "private address"
+    NOT_HTTP = "not http"
+
+
+class NoteKind(StrEnum):
+    """What a note tells the store."""
+
+    LIST = "list"  # how a list ended, in the words of the report
+    CUT = "cut"  # a list was cut short on purpose
+    TOTAL = "total"  # the count that a model's `total` read
+    ITEMS = "items"  # the items of one page, to be held against that count
+    UNSTEADY = "unsteady"  # a list moved while it was walked, or was walked across a pause; the text says which
+    REREAD = "reread"  # the field in the text, or with none every field, is read otherwise than in format version 1
+    UNCOVERED = "uncovered"  # items were reached that format version 1 passed over
+    WARNING = "warning"
+    NEW = "new"  # a link or item that no earlier run has delivered
+    RETRIED = "retried"  # a link that failed in an earlier run, and that this one tries again
+
+
+class EngineReason(StrEnum):
+    """Why a branch ran on its engine. The value is what is stored, and `wording` what is shown."""
+
+    SAMPLE = "a sample"
+    AUDIT = "an audit"
+    TRUSTED = "on trust"
+    NO_HTML = "no HTML"
+    RETRY = "a retry"
+    STEP_NEEDS_BROWSER = "a step needs it"
+    PAGE_NEEDS_BROWSER = "HTTP failed"
+    PAGES_NEED_BROWSER = "HTTP kept failing at this step"
+    RESULTS_DIFFER = "HTTP gave other results on such pages"
+    ARCHIVED_RESPONSE = "a response"
+    ARCHIVED_RENDERING = "a rendered page"
+
+    @property
+    def wording(self) -> str:
+        return _WORDING.get(self, self.value)
+
+
+_WORDING = {
+    EngineReason.PAGE_NEEDS_BROWSER: "the page needs scripts or a real browser",
+    EngineReason.PAGES_NEED_BROWSER: "earlier pages of this step needed a browser",
+    EngineReason.RESULTS_DIFFER: "such pages read differently in a browser",
+}
 
 
 @dataclass
 class Failure:
+    """Why a branch failed, with the evidence. It holds no secret."""
+
     line: int
     step: str
     url: str | None
@@ -33,8 +98,10 @@ class Failure:
 
     def describe(self, file: str) -> str:
         lines = [f"{file}:{self.line}: {self.step}", f"  cause:   {self.cause}"]
-        lines += [f"  url:     {self.url}"] if self.url else []
-        return "\n".join([*lines, f"  choices: {' › '.join(self.choices) or 'none'}"])
+        if self.url:
+            lines.append(f"  url:     {self.url}")
+        lines.append(f"  choices: {' › '.join(self.choices) or 'none'}")
+        return "\n".join(lines)
 
 
 @dataclass(slots=True)
@@ -42,14 +109,16 @@ class Entry:
     """A branch as the ledger lists it."""
 
     branch: Branch
-    state: BranchState = "pending"
-    reason: str | None = None  # why it was skipped
+    state: BranchState | str = BranchState.PENDING
+    reason: str | None = None  # why it was skipped: a `SkipReason`, or the words of another distribution's command
     failure: Failure | None = None
     level: int = 0  # in a crawl
     root: str | None = None  # the branch to run again in its place, if its outcome is taken back
 
 
 class Record(NamedTuple):
+    """What one `yield` emitted."""
+
     branch: str
     number: int
     order: tuple[int, ...]
@@ -58,7 +127,9 @@ class Record(NamedTuple):
 
 
 class Note(NamedTuple):
-    kind: NoteKind
+    """A fact about a run besides its records."""
+
+    kind: NoteKind | str
     text: str
     data: Any = None
 
@@ -72,22 +143,35 @@ class Sample(NamedTuple):
     scopes: str  # JSON: for each visit, the places of the current element ("") and of the named ones
 
 
+class Savepoint(NamedTuple):
+    """How much an outcome held at some moment."""
+
+    children: int
+    records: int
+    notes: int
+    finished: int
+
+
 @dataclass(slots=True)
 class Outcome:
+    """All that came of one turn of a branch."""
+
     entry: Entry
     children: list[Entry] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     finished: int = 0  # branches that only read, and were finished along the way
     engine: str | None = None  # none if it opened no page
-    why: str | None = None  # `auto` chose that engine
+    why: EngineReason | str | None = None  # `auto` chose that engine
     proof: str | None = None  # the kind of page, where HTTP was taken on trust
     samples: list[Sample] = field(default_factory=list)
 
-    def position(self) -> tuple[int, int, int, int]:
-        return len(self.children), len(self.records), len(self.notes), self.finished
+    def position(self) -> Savepoint:
+        return Savepoint(len(self.children), len(self.records), len(self.notes), self.finished)
 
-    def rewind(self, position: tuple[int, int, int, int]) -> None:
+    def rewind(self, position: Savepoint) -> None:
         """Forget all that came after that position."""
-        children, records, notes, self.finished = position
-        del self.children[children:], self.records[records:], self.notes[notes:]
+        del self.children[position.children :]
+        del self.records[position.records :]
+        del self.notes[position.notes :]
+        self.finished = position.finished
