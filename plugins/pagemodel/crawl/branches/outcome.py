@@ -77,7 +77,7 @@ class EngineReason(StrEnum):
 
 
 _WORDING = {
-    EngineReason.PAGE_NEEDS_BROWSER: "the page needs scripts or a real browser",
+    EngineReason.PAGE_NEEDS_BROWSER: "only a browser could read the page",
     EngineReason.PAGES_NEED_BROWSER: "earlier pages of this step needed a browser",
     EngineReason.RESULTS_DIFFER: "such pages read differently in a browser",
 }
@@ -169,9 +169,9 @@ class Outcome:
     def position(self) -> Savepoint:
         return Savepoint(len(self.children), len(self.records), len(self.notes), self.finished)
 
-    def rewind(self, position: Savepoint) -> None:
+    def rewind(self, position: tuple[int, int, int, int]) -> None:
         """Forget all that came after that position."""
-        del self.children[position.children :]
-        del self.records[position.records :]
-        del self.notes[position.notes :]
-        self.finished = position.finished
+        children, records, notes, self.finished = position
+        del self.children[children:]
+        del self.records[records:]
+        del self.notes[notes:]

@@ -252,7 +252,7 @@ class Walk:
                 raise shortfall(stop, self.step, tally)
             stop = Stop.PARTIAL
         notes = self.cursor.outcome.notes
-        self._note("list", evidence(stop, self.step, tally))
+        self._note(NoteKind.LIST, evidence(stop, self.step, tally))
         self.cursor.runner.features.add(stop)
         if name := self.position.name:
             notes.append(Note("new", listed_key(name, ""), [self.cursor.branch.id, ()]))
@@ -262,7 +262,7 @@ class Walk:
         if tally.count and tally.count.source is Source.MODEL and not self.step.partial:
             notes.append(Note("total", self.list_id, [tally.count.total, self.step.line, self.position.labels]))
         if unsteady := await steadiness.verdict(self.cursor, self.position):
-            self._note("unsteady", unsteady)
+            self._note(NoteKind.UNSTEADY, unsteady)
         if unsteady is Unsteady.MOVED:
             self._warn(f"{unsteady}, so items may have slipped past")
 
@@ -271,4 +271,4 @@ class Walk:
         self.cursor.outcome.notes.append(Note(kind, line))
 
     def _warn(self, text: str) -> None:
-        self._note("warning", text)
+        self._note(NoteKind.WARNING, text)
