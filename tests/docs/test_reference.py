@@ -7,9 +7,10 @@ from pagemodel.crawl import plan
 from pagemodel.crawl.branches import interpreter
 from pagemodel.crawl.fields import conversion
 from pagemodel.model import json_schema, parse_model, rules, shape, source
-from pagemodel.model.locators import FieldType, Getter
+from pagemodel.model.locators import Getter
 from pagemodel.model.step import COMMANDS
 from pagemodel.page import parser, tables
+from pagemodel.values import FIELD_TYPES
 from repository import REPOSITORY
 
 PAGE = (REPOSITORY / "docs/reference/model.md").read_text(encoding="utf-8")
@@ -24,7 +25,7 @@ def keys_in(schema):
 
 
 def test_every_key_is_in_the_reference():
-    names = {*keys_in(json_schema()), *COMMANDS, *typing.get_args(Getter), *typing.get_args(FieldType)}
+    names = {*keys_in(json_schema()), *COMMANDS, *typing.get_args(Getter), *FIELD_TYPES}
     assert {"steps", "ignore_requests", "heading", "after"} <= names
     assert names - set(re.findall(r"`\{?([\w$]+)[`:]", PAGE)) == set()
 

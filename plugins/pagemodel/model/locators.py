@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, model_validator
 
 from pagemodel.model.css import check_css, whole_selector
 from pagemodel.model.paths import check_jsonpath, check_xpath
-from pagemodel.model.shape import EMPTY_HINT, Duration, Pattern, Shape, Template, bounded, mistake
+from pagemodel.model.shape import EMPTY_HINT, Duration, Pattern, Shape, Template, bounded, mistake, suggestion
 from pagemodel.model.templates import Lookup, fill_css, fill_jsonpath, fill_text, fill_xpath
+from pagemodel.values import FIELD_TYPES
 
 LOCATOR_KEYS = ("css", "xpath", "link_text", "partial_link_text", "label", "json_path")
 _FILL = {"css": fill_css, "xpath": fill_xpath, "json": fill_jsonpath}
@@ -22,7 +23,9 @@ class Selector(NamedTuple):
     text: str
 
     def __str__(self) -> str:
-        return self.text if self.kind == "css" else f"{self.kind}: {self.text}"
+        if self.kind == "css":
+            return self.text
+        return f"{self.kind}: {self.text}"
 
 
 ITSELF = Selector("css", ".")
@@ -39,6 +42,8 @@ Css = Annotated[_Words, BeforeValidator(whole_selector), AfterValidator(check_cs
 
 
 class MaybeLocator(Shape):
+    """The keys that point at elements, of which at most one is given."""
+
     short = "css"
 
     css: Css | None = None
@@ -57,8 +62,11 @@ class MaybeLocator(Shape):
     @cached_property
     def written(self) -> Selector | None:
         """The locator as the model spells it."""
-        key = next((key for key in LOCATOR_KEYS if getattr(self, key) is not None), None)
-        return Selector(key.removesuffix("_path"), getattr(self, key).strip()) if key else None
+        for key in LOCATOR_KEYS:
+            text = getattr(self, key)
+            if text is not None:
+                return Selector(kind=key.removesuffix("_path"), text=text.strip())
+        return None
 
     def selector(self, lookup: Lookup) -> Selector:
         kind, text = self.written or ITSELF
@@ -80,15 +88,31 @@ class Locator(MaybeLocator):
         return cls.model_construct(css=css, within=within)
 
 
-FieldType = Literal["text", "int", "number", "date", "datetime", "bool", "url", "json"]
+def _known_type(name: object) -> object:
+    """Looks only at the names, so that loading a model imports no type's code."""
+    if not isinstance(name, str) or name not in FIELD_TYPES:
+        raise ValueError(f"`type` cannot be `{name}`; {suggestion(str(name), FIELD_TYPES)}")
+    return name
+
+
+def _schema_of_types(*_: object) -> dict[str, Any]:
+    return {"enum": list(FIELD_TYPES), "type": "string"}
+
+
+TypeName = Annotated[str, BeforeValidator(_known_type), GetPydanticSchema(get_pydantic_json_schema=_schema_of_types)]
 Getter = Literal[
     "text", "visible_text", "value", "html", "tag", "rect", "screenshot", "image", "url", "title", "source", "captured"
 ]
 
 
+PAGE_GETTERS = ("url", "title", "source", "captured")  # these read the page, and no element
+
+
 class Typed(Shape):
+    """The keys that make a value of a text, and say what happens if there is none."""
+
     regex: Pattern | None = None
-    type: FieldType | None = None
+    type: TypeName | None = None
     optional: bool = False
     default: Any = None
 
@@ -119,9 +143,11 @@ class FieldSpec(MaybeLocator, Typed):
     @model_validator(mode="after")
     def _reads_one_thing(self) -> Self:
         self.one_of("get", "attr", "value", "fields", required=False)
-        if self.written and (self.value is not None or self.get in ("url", "title", "source", "captured")):
-            key, repair = ("value", "remove one") if self.get is None else ("get", "use `attr: href` or `attr: title`")
-            raise mistake(key, f"this `{key}` reads no element, so it takes no locator; {repair}")
+        if self.written and self.value is not None:
+            raise mistake("value", "this `value` reads no element, so it takes no locator; remove one")
+        if self.written and self.get in PAGE_GETTERS:
+            repair = "use `attr: href` or `attr: title`"
+            raise mistake("get", f"this `get` reads no element, so it takes no locator; {repair}")
         if self.fields is not None and (self.type or self.regex):
             raise mistake("fields", "`type` and `regex` belong on the nested fields")
         return self
@@ -141,7 +167,9 @@ def shapes_in(value: Any) -> Iterator[Shape]:
     if isinstance(value, Shape):
         yield value
         value = vars(value)
-    if isinstance(value, dict | list | tuple):
-        for inner in tuple(value.values()) if isinstance(value, dict) else value:
+    if isinstance(value, dict):
+        value = tuple(value.values())  # a copy, since a cached property may be added while the caller iterates
+    if isinstance(value, list | tuple):
+        for inner in value:
             if inner and not isinstance(inner, str):
                 yield from shapes_in(inner)

@@ -3,6 +3,7 @@
 import re
 
 from pagemodel.values.errors import LONGEST_TEXT, PICK_WITH_REGEX, too_long, unreadable
+from pagemodel.values.field_types import ColumnKind, FieldType
 
 _YES = (
     "true yes y on 1 ✓ ✔ ☑ ✅ checked enabled available "
@@ -20,7 +21,7 @@ _MEANINGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False
 _DECORATION = re.compile(r"^\s*(?:(?:https?://)?(?:www\.)?schema\.org/|schema:)|[\s\ufe0f]|(?<=[^\W\d])[_-]|[.!]\s*$")
 
 
-def read_bool(text: str) -> bool | None:
+def read_bool(text: str, locale: str | None, timezone: str) -> bool | None:
     if not text or text.isspace():
         return None
     if len(text) > LONGEST_TEXT:
@@ -29,3 +30,6 @@ def read_bool(text: str) -> bool | None:
     if meaning is None:
         raise unreadable(text, f"is not a word for yes or no; {PICK_WITH_REGEX}, or keep it as text")
     return meaning
+
+
+BOOL = FieldType(read_bool, ColumnKind.BOOLEAN)

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pagemodel.values.days import blank, find_day, mentions_a_date
 from pagemodel.values.errors import LONGEST_TEXT, PICK_WITH_REGEX, Refusal, too_long, unreadable
+from pagemodel.values.field_types import ColumnKind, FieldType
 from pagemodel.values.times import Clock, take_clocks
 from pagemodel.values.zones import place, zone_at
 
@@ -115,3 +116,7 @@ def _only(clocks: list[Clock], rest: str) -> Clock:
 
 def _start_of(day: date, timezone: str) -> datetime:
     return datetime.combine(day, time(), ZoneInfo(timezone))
+
+
+DATE = FieldType(read_date, ColumnKind.DATE)
+DATETIME = FieldType(read_datetime, ColumnKind.TIMESTAMPTZ)

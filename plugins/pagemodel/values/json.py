@@ -4,9 +4,10 @@ import json
 import math
 
 from pagemodel.values.errors import PICK_WITH_REGEX, unreadable
+from pagemodel.values.field_types import ColumnKind, FieldType
 
 
-def read_json(text: str) -> object | None:
+def read_json(text: str, locale: str | None, timezone: str) -> object | None:
     if not text or text.isspace():
         return None
     try:
@@ -25,3 +26,5 @@ def _finite(literal: str) -> float:
 
 # Pages often leave raw line breaks inside strings, which have only one possible meaning.
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
+
+JSON = FieldType(read_json, ColumnKind.JSONB)

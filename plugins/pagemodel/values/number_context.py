@@ -33,7 +33,7 @@ _MINUS = re.compile(
 _TRAILING_MINUS = re.compile(rf"%?[-−] ?(?:{CURRENCY} ?)?$")
 _RAISED_OR_FRACTION = re.compile(rf"^[⁰¹²³⁴-⁹⁻]|[{FRACTIONS}]")
 _OPENING_BRACKET = re.compile(rf"(?:.*:)? ?([-−])? ?({CURRENCY})? ?\( ?({CURRENCY})? ?")
-_CLOSING_BRACKET = re.compile(rf" ?(%)? ?({CURRENCY})? ?\) ?(%)?({CURRENCY})?[ *†]*")
+_CLOSING_BRACKET = re.compile(rf" ?%? ?({CURRENCY})? ?\) ?%?({CURRENCY})?[ *†]*")
 
 _POWER_WORDS = {
     2: "hundreds?",
@@ -71,14 +71,17 @@ _UNREAD_MULTIPLE = re.compile(r" ?(?:兆|(?:dozens?|(?:[bB]|tr|quadr)ill?[ij]?[o
 _CJK_POWERS = {"百": 2, "千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8, "백": 2, "천": 3, "만": 4, "억": 8}
 # 千 is also the "kilo" of 千克, 千米 and 千瓦.
 _CJK_MULTIPLE = re.compile(rf" ?([{''.join(_CJK_POWERS)}]+)(?![克米瓦卡焦帕])")
-_LETTER = re.compile(rf"( ?)(MM|mm|[kKкКmMbBT])(?:(?![\w/&]|-\w)|(?=(?:{_CURRENCY_CODES})\b))")
+_LETTER = re.compile(rf"(?P<space> ?)(?P<letter>MM|mm|[kKкКmMbBT])(?:(?![\w/&]|-\w)|(?=(?:{_CURRENCY_CODES})\b))")
 _LETTER_POWERS = {"k": 3, "к": 3, "m": 6, "mm": 6, "b": 9, "t": 12}
+UNCLEAR_LETTER = f"ends in a letter that may be a unit or a multiple; {PICK_WITH_REGEX}"
 _UNCLEAR_MULTIPLE = f"ends in a word that may be a unit or a multiple; {PICK_WITH_REGEX}, or set `locale`"
 # Only the words next to a number bear on it.
 _REACH = 40
 
 
 class Context(NamedTuple):
+    """What the text before and after a number says about its value."""
+
     negative: bool
     power: int
     """The power of ten that a word such as `million` adds."""
@@ -90,10 +93,19 @@ class Context(NamedTuple):
     """The power comes from a lone letter with no currency, as in `12K`, and not `2700K`."""
 
 
+class _Multiple(NamedTuple):
+    """The power of ten that follows a number, and the text after that."""
+
+    power: int
+    rest: str
+    abbreviated: bool = False
+
+
 @lru_cache(maxsize=2048)
 def read_context(before: str, after: str, locale: str | None) -> Context:
     """Cached, because a site puts the same currency or unit around thousands of numbers."""
-    before, after = _plain(before)[-_REACH:], _plain(after)[:_REACH]
+    before = _plain(before)[-_REACH:]
+    after = _plain(after)[:_REACH]
     if _RAISED_OR_FRACTION.search(after):
         raise Refusal(f"holds a fraction sign or raised digits, which are not read; {PICK_WITH_REGEX}")
     if _TRAILING_MINUS.match(after) or before.endswith("-,"):
@@ -102,20 +114,33 @@ def read_context(before: str, after: str, locale: str | None) -> Context:
     if starts_with_mark:
         before = before[:-1]
 
-    power, rest = _spelled_power(after, locale)
-    abbreviated = False
-    if not power and (letter := _LETTER.match(after)):
-        rest = after[letter.end() :]
-        money = bool(_CURRENCY_AT_END.search(before.rstrip("(-−+")) or _CURRENCY_AT_START.match(rest))
-        power = _letter_power(letter[2], spaced=bool(letter[1]), money=money)
-        abbreviated = bool(power) and not money
-
-    negative, bracketed = bool(_MINUS.search(before.lstrip())), False
-    opening, closing = _OPENING_BRACKET.fullmatch(before), _CLOSING_BRACKET.fullmatch(rest)
+    multiple = _multiple_in(before, after, locale)
+    negative = bool(_MINUS.search(before.lstrip()))
+    bracketed = False
+    opening = _OPENING_BRACKET.fullmatch(before)
+    closing = _CLOSING_BRACKET.fullmatch(multiple.rest)
     if opening and closing:
-        negative = any((*opening.groups(), closing[2], closing[4]))
+        # A minus sign or a currency shows that the brackets mark a loss.
+        negative = any(opening.groups()) or any(closing.groups())
         bracketed = not negative
-    return Context(negative, power, starts_with_mark, bracketed, abbreviated)
+    return Context(
+        negative=negative,
+        power=multiple.power,
+        starts_with_mark=starts_with_mark,
+        bracketed=bracketed,
+        abbreviated=multiple.abbreviated,
+    )
+
+
+def _multiple_in(before: str, after: str, locale: str | None) -> _Multiple:
+    power, rest = _spelled_power(after, locale)
+    letter = _LETTER.match(after)
+    if power or letter is None:
+        return _Multiple(power, rest)
+    rest = after[letter.end() :]
+    money = bool(_CURRENCY_AT_END.search(before.rstrip("(-−+")) or _CURRENCY_AT_START.match(rest))
+    power = _letter_power(letter["letter"], spaced=bool(letter["space"]), money=money)
+    return _Multiple(power, rest, abbreviated=bool(power) and not money)
 
 
 def _plain(text: str) -> str:
@@ -149,4 +174,4 @@ def _letter_power(letter: str, *, spaced: bool, money: bool) -> int:
         return _LETTER_POWERS[letter.lower()]
     if letter in ("mm", "MM") or (letter == "m" and spaced):
         return 0
-    raise Refusal(f"ends in a letter that may be a unit or a multiple; {PICK_WITH_REGEX}")
+    raise Refusal(UNCLEAR_LETTER)

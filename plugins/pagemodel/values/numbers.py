@@ -4,8 +4,9 @@ import re
 from decimal import Decimal
 
 from pagemodel.values.errors import LONGEST_TEXT, PICK_WITH_REGEX, Refusal, too_long, unreadable
+from pagemodel.values.field_types import ColumnKind, FieldType
 from pagemodel.values.locales import is_decimal_mark
-from pagemodel.values.number_context import FRACTIONS, read_context
+from pagemodel.values.number_context import FRACTIONS, UNCLEAR_LETTER, read_context
 
 _SPACES = " \u00a0\u2007\u2008\u2009\u200a\u202f"
 _APOSTROPHES = "'’‘ʼ´`٬"
@@ -21,47 +22,65 @@ _UNGROUPED = re.compile(r"(\d+)([.,·])(\d+)")
 # Groups are of three digits, or in India of two before the last.
 _GROUPED = re.compile(r"((?!0)(?:\d{1,3}([., ])(?:\d{3}\2)*|\d{1,2}(,)(?:\d\d,)+)\d{3})(?:(?!\2|\3)[.,·](\d+))?")
 _MOST_DIGITS = 300
+_PARTS_OF_ONE_NUMBER = 4  # the text before it, its digits, its exponent, and the text after it
+_OUT_OF_RANGE = "is too large or too small for a number; keep it as text"
 _SEVERAL = f"holds more than one number; {PICK_WITH_REGEX}"
 
 
-def read_number(text: str, locale: str | None, *, whole: bool) -> int | float | None:
+def read_int(text: str, locale: str | None, timezone: str) -> int | None:
     if text.isdecimal() and len(text) <= _MOST_DIGITS:
         return int(text)
-    if len(text) > LONGEST_TEXT:
-        if _DIGIT_OR_FRACTION.search(text):
-            raise too_long(text)
-        return None
-    try:
-        number = _read(text, locale, whole)
-    except Refusal as refusal:
-        raise unreadable(text, refusal) from None
-    if whole and isinstance(number, float):
+    number = _number_in(text, locale, whole=True)
+    if isinstance(number, float):
         raise unreadable(text, "is not a whole number; use `type: number`, or check `locale`")
     return number
 
 
-def _read(text: str, locale: str | None, whole: bool) -> int | float | None:
-    parts = _NUMBER.split(text, 2)
-    if len(parts) > 4:
-        parts = _NUMBER.split(_UNIT.sub(r"\1²", _INVISIBLE.sub("", text)), 2)
-    elif len(parts) == 4 and parts[1] in ("2", "3"):
-        parts = _NUMBER.split(_LOWER_CASE_UNIT.sub(r"\1²", text), 2)
-    if len(parts) > 4:
-        raise Refusal(_SEVERAL)
-    if len(parts) == 1:
-        if _DIGIT_OR_FRACTION.search(parts[0]):
-            raise Refusal("holds a fraction sign, which is not read; keep it as text")
-        return None
+def read_number(text: str, locale: str | None, timezone: str) -> int | float | None:
+    if text.isdecimal() and len(text) <= _MOST_DIGITS:
+        return int(text)
+    return _number_in(text, locale, whole=False)
 
+
+def _number_in(text: str, locale: str | None, *, whole: bool) -> int | float | None:
+    if len(text) > LONGEST_TEXT:
+        if _DIGIT_OR_FRACTION.search(text):
+            raise too_long(text)
+        return None
+    parts = _NUMBER.split(text, 2)
+    if len(parts) > _PARTS_OF_ONE_NUMBER:
+        # The second number may be the power of a unit, or the rest of one that an invisible character cuts in two.
+        parts = _NUMBER.split(_UNIT.sub(r"\1²", _INVISIBLE.sub("", text)), 2)
+    elif len(parts) == _PARTS_OF_ONE_NUMBER and parts[1] in ("2", "3"):
+        parts = _NUMBER.split(_LOWER_CASE_UNIT.sub(r"\1²", text), 2)
+    try:
+        if len(parts) == _PARTS_OF_ONE_NUMBER:
+            return _read(parts, locale, whole)
+        _require_no_number(parts)
+    except Refusal as refusal:
+        raise unreadable(text, refusal) from None
+    return None
+
+
+def _require_no_number(parts: list[str]) -> None:
+    if len(parts) > 1:
+        raise Refusal(_SEVERAL)
+    if _DIGIT_OR_FRACTION.search(parts[0]):
+        raise Refusal("holds a fraction sign, which is not read; keep it as text")
+
+
+def _read(parts: list[str], locale: str | None, whole: bool) -> int | float:
     before, digits, exponent, after = parts
     if len(digits) > _MOST_DIGITS or (exponent and len(exponent) > 4):
-        raise Refusal("is too large or too small for a number; keep it as text")
-    negative, power, starts_with_mark, bracketed, abbreviated = read_context(before, after, locale)
-    units, fraction = _split("0." + digits if starts_with_mark else digits, locale, scientific=bool(exponent))
-    if abbreviated and len(units) > 3 and not fraction and digits.isdecimal():
-        raise Refusal(f"ends in a letter that may be a unit or a multiple; {PICK_WITH_REGEX}")
-    if bracketed:
-        negative = _is_accounting_loss(units, fraction, whole)
+        raise Refusal(_OUT_OF_RANGE)
+    context = read_context(before, after, locale)
+    if context.starts_with_mark:
+        digits = "0." + digits
+    units, fraction = _split(digits, locale, scientific=bool(exponent))
+    if context.abbreviated and len(digits) > 3 and digits.isdecimal():
+        raise Refusal(UNCLEAR_LETTER)
+    negative = context.negative or (context.bracketed and _is_accounting_loss(units, fraction, whole))
+    power = context.power
     if exponent:
         power += int(exponent.replace("−", "-"))
     number = _value(units, fraction, power)
@@ -76,21 +95,33 @@ def _split(digits: str, locale: str | None, *, scientific: bool) -> tuple[str, s
         digits = digits.translate(_PLAIN_MARKS)
     plain = _UNGROUPED.fullmatch(digits)
     if plain is None:
-        grouped = _GROUPED.fullmatch(digits)
-        if grouped is None:
-            raise Refusal(_SEVERAL)
-        return grouped[1].replace(grouped[2] or grouped[3], ""), grouped[4] or ""
-
+        return _split_grouped(digits)
     units, mark, fraction = plain.groups()
-    if len(fraction) != 3 or len(units) > 3 or mark == "·" or scientific or int(units[0]) == 0:
-        return units, fraction
-    decimal = is_decimal_mark(mark, locale)
-    if decimal is None:
+    may_be_thousands = len(fraction) == 3 and len(units) <= 3 and int(units[0]) != 0
+    if may_be_thousands and not scientific:
+        return _split_by_locale(units, mark, fraction, locale)
+    return units, fraction
+
+
+def _split_grouped(digits: str) -> tuple[str, str]:
+    grouped = _GROUPED.fullmatch(digits)
+    if grouped is None:
+        raise Refusal(_SEVERAL)
+    units, separator, indian_separator, fraction = grouped.groups("")
+    return units.replace(separator or indian_separator, ""), fraction
+
+
+def _split_by_locale(units: str, mark: str, fraction: str, locale: str | None) -> tuple[str, str]:
+    """For `1.299` and `1,299`, whose mark may start a fraction or set off thousands."""
+    is_decimal = mark == "·" or is_decimal_mark(mark, locale)
+    if is_decimal is None:
         raise Refusal(
             f"may mean {units}{fraction} or {units}.{fraction}; "
             "set `locale` in the model: `en` reads a point as the decimal mark, `de` a comma"
         )
-    return (units, fraction) if decimal else (units + fraction, "")
+    if is_decimal:
+        return units, fraction
+    return units + fraction, ""
 
 
 def _is_accounting_loss(units: str, fraction: str, whole: bool) -> bool:
@@ -103,9 +134,20 @@ def _is_accounting_loss(units: str, fraction: str, whole: bool) -> bool:
 
 
 def _value(units: str, fraction: str, power: int) -> int | float:
-    if not power:
-        return float(f"{units}.{fraction}") if fraction and int(fraction) else int(units)
-    exact = Decimal(f"{units}.{fraction}e{power}")
+    if power:
+        return _scaled(Decimal(f"{units}.{fraction}e{power}"))
+    if fraction and int(fraction):
+        return float(f"{units}.{fraction}")
+    return int(units)
+
+
+def _scaled(exact: Decimal) -> int | float:
     if abs(exact.adjusted()) > _MOST_DIGITS:
-        raise Refusal("is too large or too small for a number; keep it as text")
-    return int(exact) if exact == int(exact) else float(exact)
+        raise Refusal(_OUT_OF_RANGE)
+    if exact == int(exact):
+        return int(exact)
+    return float(exact)
+
+
+INT = FieldType(read_int, ColumnKind.BIGINT)
+NUMBER = FieldType(read_number, ColumnKind.NUMERIC)

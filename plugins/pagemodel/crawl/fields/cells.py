@@ -32,9 +32,10 @@ def column_names(grid: Grid, cursor: Cursor) -> list[str]:
     """The fields of a table without `columns`. A heading keeps what it does not display if the model names it so."""
     names = []
     for shown, in_markup in zip(grid.headings, grid.in_markup or grid.headings, strict=True):
-        name = in_markup if shown != in_markup and in_markup in cursor.context.model.text else shown
-        if name != in_markup:
-            note_reread(name, cursor)
+        if shown == in_markup or in_markup in cursor.context.model.text:
+            names.append(in_markup)
+        else:
+            note_reread(shown, cursor)
             note_reread(in_markup, cursor)
-        names.append(name)
+            names.append(shown)
     return names

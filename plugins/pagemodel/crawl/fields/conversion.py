@@ -1,7 +1,9 @@
 """Makes a value of what was read: by `regex`, then by `type`."""
 
+import json
+import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import regex
@@ -11,15 +13,17 @@ from pagemodel.crawl.fields.split_digits import respelled
 from pagemodel.crawl.replayed_secrets import refuse_stand_in
 from pagemodel.model.locators import Typed
 from pagemodel.model.templates import as_text, fill_regex
-from pagemodel.page.document import Document, Element, Item, Value
+from pagemodel.page.document import Element, Item, Value
 from pagemodel.page.errors import Hopeless
 from pagemodel.page.json import storable
 from pagemodel.page.text import Run
 from pagemodel.page.urls import absolute
-from pagemodel.values import Unreadable, convert
+from pagemodel.values import FIELD_TYPES, Unreadable
 
 MAX_REGEX_SECONDS = 2
 ABSENT: Any = object()
+_NEED_NO_LOCALE = frozenset({"text", "url", "json"})
+_ALWAYS_JSON = (str, int, type(None))
 _DECIMAL = regex.compile(r"-?\d+\.\d+")
 
 
@@ -40,8 +44,9 @@ def search(pattern: str, text: str) -> Any:
         raise Hopeless(f"the regex `{pattern}` took more than {MAX_REGEX_SECONDS}s; avoid nested repeats") from None
 
 
-def is_numeric(spec: Typed) -> bool:
-    return spec.type in ("int", "number")
+@cache
+def is_numeric(type_name: str | None) -> bool:
+    return type_name is not None and FIELD_TYPES[type_name].is_numeric
 
 
 def typed(name: str, raw: Raw, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
@@ -51,7 +56,7 @@ def typed(name: str, raw: Raw, spec: Typed, item: Item | None, cursor: Cursor) -
     try:
         value = _picked(raw, spec, item, cursor)
         if value is not None and spec.type is not None:
-            value = _converted(value, spec, item, cursor)
+            value = _converted(value, spec.type, spec, item, cursor)
     except (Hopeless, Unreadable) as error:
         raise Hopeless(f"field `{name}`: {error}") from None
     return ABSENT if value is None else value
@@ -59,45 +64,84 @@ def typed(name: str, raw: Raw, spec: Typed, item: Item | None, cursor: Cursor) -
 
 def _picked(raw: Raw, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
     """The part that `regex` keeps. For a number, with its digits as the markup sets them."""
-    has_markup = len(raw.runs) > 1 and is_numeric(spec)
+    has_markup = len(raw.runs) > 1 and is_numeric(spec.type)
     if not spec.regex and not has_markup:
         return raw.value
     text = as_text(raw.value)
-    span = _span_kept_by(fill_regex(spec.regex, cursor.lookup), text) if spec.regex else (0, len(text))
+    span: tuple[int, int] | None = (0, len(text))
+    if spec.regex:
+        span = _span_kept_by(fill_regex(spec.regex, cursor.lookup), text)
     if span is None:
         return None
     if has_markup:
-        return respelled(text, span, raw.runs, item if isinstance(item, Element) else None)
-    return text[span[0] : span[1]]
+        around = item if isinstance(item, Element) else None
+        return respelled(text, span, raw.runs, around)
+    start, end = span
+    return text[start:end]
 
 
 def _span_kept_by(pattern: str, text: str) -> tuple[int, int] | None:
-    if (match := search(pattern, text)) is None:
+    """That of the first group that took part in the match, or of the whole match if the pattern has no group."""
+    match = search(pattern, text)
+    if match is None:
         return None
     groups = range(1, len(match.groups()) + 1) or [0]
     return next((match.span(group) for group in groups if match[group] is not None), None)
 
 
-def _converted(raw: Any, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
+def _converted(raw: Any, type_name: str, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
+    if type_name in _NEED_NO_LOCALE:
+        return _converted_plainly(raw, type_name, item, cursor)
     text = as_text(raw)
-    page = cursor.view.document if cursor.view else None
-    match spec.type:
-        case "text":
-            return text
-        case "url" if not text.strip():
-            return None
-        case "url":
-            return item.url(text) if isinstance(item, Element) else _url_on_page(text, page)
-        case "json":
-            return storable(convert(raw, "json", locale=None, timezone="UTC"), raw) if isinstance(raw, str) else raw
     model = cursor.context.model
-    locale = model.locale or (isinstance(item, Element) and item.document.language) or (page.language if page else None)
-    # Data that is meant for programs has a decimal point, whatever the page's language.
-    for_programs = getattr(spec, "attr", None) == "content" or (isinstance(item, Value) and item.from_json)
-    if is_numeric(spec) and for_programs and _DECIMAL.fullmatch(text):
-        locale = model.locale or "en" if isinstance(raw, str) else "en"
-    return convert(text, str(spec.type), locale=locale, timezone=model.timezone)
+    locale = model.locale or _language_of(item, cursor)
+    model_decides = model.locale and isinstance(raw, str)
+    if not model_decides and is_numeric(type_name) and _is_for_programs(spec, item) and _DECIMAL.fullmatch(text):
+        locale = "en"  # data that is meant for programs has a decimal point, whatever the page's language
+    value = FIELD_TYPES[type_name].read(text, locale, model.timezone)
+    if not isinstance(value, _ALWAYS_JSON):
+        _require_json(value, type_name)
+    return value
 
 
-def _url_on_page(text: str, page: Document | None) -> str | None:
-    return absolute(text, page.base, page.charset) if page else absolute(text)
+def _converted_plainly(raw: Any, type_name: str, item: Item | None, cursor: Cursor) -> Any:
+    """For the types that keep what was read, or finish it with what only the page knows."""
+    if type_name == "json" and not isinstance(raw, str):
+        return raw
+    value = FIELD_TYPES[type_name].read(as_text(raw), None, "UTC")
+    if type_name == "json":
+        return storable(value, raw)
+    if type_name == "url" and isinstance(value, str):
+        return _absolute_url(value, item, cursor)
+    return value
+
+
+def _language_of(item: Item | None, cursor: Cursor) -> str | None:
+    if isinstance(item, Element) and item.document.language:
+        return item.document.language
+    if cursor.view and cursor.view.document:
+        return cursor.view.document.language
+    return None
+
+
+def _is_for_programs(spec: Typed, item: Item | None) -> bool:
+    return getattr(spec, "attr", None) == "content" or (isinstance(item, Value) and item.from_json)
+
+
+def _require_json(value: object, type_name: str) -> None:
+    """A type from another distribution may give what no record can hold."""
+    if isinstance(value, float) and math.isfinite(value):
+        return
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise Hopeless(f"the type `{type_name}` gave a value that is not JSON ({error}); mend that type") from None
+
+
+def _absolute_url(text: str, item: Item | None, cursor: Cursor) -> str | None:
+    if isinstance(item, Element):
+        return item.url(text)
+    if cursor.view and cursor.view.document:
+        page = cursor.view.document
+        return absolute(text, page.base, page.charset)
+    return absolute(text)

@@ -8,7 +8,7 @@ from pagemodel.crawl.branches.outcome import Note
 from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric, typed
 from pagemodel.crawl.fields.files import stored
 from pagemodel.crawl.fields.upgrade import note_field, note_matches
-from pagemodel.model.locators import FieldSpec, Typed
+from pagemodel.model.locators import PAGE_GETTERS, FieldSpec, Selector, Typed
 from pagemodel.model.templates import Lookup, as_text, fill_value
 from pagemodel.page.controls import held_by, is_control, is_tick, is_ticked
 from pagemodel.page.document import Document, Element, Item, Value
@@ -31,7 +31,9 @@ def filled(value: Any, lookup: Lookup) -> Any:
         return [filled(inner, lookup) for inner in value]
     if isinstance(value, dict):
         return {key: filled(inner, lookup) for key, inner in value.items()}
-    return fill_value(value, lookup) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return fill_value(value, lookup)
+    return value
 
 
 def warn(text: str, cursor: Cursor) -> None:
@@ -45,26 +47,25 @@ async def read_field(name: str, spec: FieldSpec, cursor: Cursor, parent: Documen
         cursor.runner.note_element(name, items[0])
     if spec.all:
         return await _read_all(name, spec, items, cursor)
-    value = await _read(name, spec, items[0], cursor) if items else ABSENT
-    if value is not ABSENT:
-        return value
+    if items:
+        value = await _read(name, spec, items[0], cursor)
+        if value is not ABSENT:
+            return value
     if spec.may_be_absent:
         return fallback(spec, cursor)
-    raise _missing(name, spec, items[0] if items else None, cursor)
+    raise _missing(name, spec, next(iter(items), None), cursor)
 
 
 async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None) -> list[Item]:
     if spec.value is not None:
         value = filled(spec.value, cursor.lookup)
         return [Value(value, from_json=not isinstance(value, str))]
-    if spec.get == "captured":
-        moment = (await cursor.document()).captured or cursor.context.plan.started
-        return [Value(moment.isoformat(timespec="seconds"), from_json=False)]
-    if spec.get in ("url", "title", "source"):
-        document = await cursor.document()
-        text = document.url if spec.get == "url" else document.title if spec.get == "title" else document.markup
+    if spec.get in PAGE_GETTERS:
+        text = _from_page(spec, await cursor.document(), cursor)
         return [Value(text.replace("\0", ""), from_json=False)]
-    scope = parent if parent is not None and spec.within is None else await cursor.scope(spec.within)
+    scope = parent
+    if scope is None or spec.within is not None:
+        scope = await cursor.scope(spec.within)
     selector = spec.selector(cursor.lookup)
     is_shared = isinstance(scope, Document) or (spec.within and isinstance(scope, Element))
     if is_shared and cursor.is_inside_an_item:
@@ -79,20 +80,40 @@ async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document 
     return items
 
 
+def _from_page(spec: FieldSpec, document: Document, cursor: Cursor) -> str:
+    if spec.get == "url":
+        return document.url
+    if spec.get == "title":
+        return document.title
+    if spec.get == "source":
+        return document.markup
+    moment = document.captured or cursor.context.plan.started
+    return moment.isoformat(timespec="seconds")
+
+
 async def _read_all(name: str, spec: FieldSpec, items: list[Item], cursor: Cursor) -> list[Any]:
-    if len(items) == 1 and isinstance(only := items[0], Value) and isinstance(only.value, list | None):
-        kind, path = spec.selector(cursor.lookup)
-        if kind != "json" or names_one_value(path):
-            items = [Value(value) for value in only.value or ()]
+    if len(items) == 1:
+        items = _members_of(items[0], spec, cursor)
     values = []
     for item in items:
-        if (value := await _read(name, spec, item, cursor)) is not ABSENT:
+        value = await _read(name, spec, item, cursor)
+        if value is not ABSENT:
             values.append(value)
         elif spec.may_be_absent:
             values.append(fallback(spec, cursor))
         elif not _is_passed_over(spec, item):
             raise _missing(name, spec, item, cursor)
     return values
+
+
+def _members_of(only: Item, spec: FieldSpec, cursor: Cursor) -> list[Item]:
+    """The members of a locator's one match, if it is a list that the locator names as a whole; else that match."""
+    if not isinstance(only, Value) or not isinstance(only.value, list | None):
+        return [only]
+    selector = spec.selector(cursor.lookup)
+    if selector.kind == "json" and not names_one_value(selector.text):
+        return [only]
+    return [Value(value) for value in only.value or ()]
 
 
 def _is_passed_over(spec: FieldSpec, item: Item) -> bool:
@@ -102,20 +123,33 @@ def _is_passed_over(spec: FieldSpec, item: Item) -> bool:
 
 
 def _missing(name: str, spec: FieldSpec, item: Item | None, cursor: Cursor) -> Missing:
-    selector = spec.selector(cursor.lookup)
+    return Missing(f"field `{name}`: {_why_missing(spec, item, spec.selector(cursor.lookup))}")
+
+
+def _why_missing(spec: FieldSpec, item: Item | None, selector: Selector) -> str:
     if item is None:
-        return Missing(f"field `{name}`: nothing matches `{selector}`")
-    if isinstance(item, Value) and _needs_an_element(spec):
-        return Missing(f"field `{name}`: `{selector}` matches a value, not an element that `attr` or `get` could read")
-    if isinstance(item, Element) and spec.get == "value" and _held_in(item, spec) is ABSENT:
-        return Missing(f"field `{name}`: `{selector}` is no form control and holds none; leave out `get: value`")
-    text = (
-        as_text(item.value) if isinstance(item, Value) else item.attribute(spec.attr) if spec.attr else shown_text(item)
-    )
-    if text is None or spec.get == "image":
-        return Missing(f"field `{name}`: `{selector}` has no {f'attribute `{spec.attr}`' if spec.attr else 'image'}")
-    wanted = f"match of `{spec.regex}`" if spec.regex else spec.type or "value"
-    return Missing(f"field `{name}`: no {wanted} in “{text[:80]}” (`{selector}`)")
+        return f"nothing matches `{selector}`"
+    if isinstance(item, Value):
+        if _needs_an_element(spec):
+            return f"`{selector}` matches a value, not an element that `attr` or `get` could read"
+        return _no_value_in(as_text(item.value), spec, selector)
+    if spec.get == "value" and _held_in(item, spec) is ABSENT:
+        return f"`{selector}` is no form control and holds none; leave out `get: value`"
+    if spec.get == "image":
+        return f"`{selector}` has no image"
+    if not spec.attr:
+        return _no_value_in(shown_text(item), spec, selector)
+    text = item.attribute(spec.attr)
+    if text is None:
+        return f"`{selector}` has no attribute `{spec.attr}`"
+    return _no_value_in(text, spec, selector)
+
+
+def _no_value_in(text: str, spec: FieldSpec, selector: Selector) -> str:
+    wanted = spec.type or "value"
+    if spec.regex:
+        wanted = f"match of `{spec.regex}`"
+    return f"no {wanted} in “{text[:80]}” (`{selector}`)"
 
 
 def _needs_an_element(spec: FieldSpec) -> bool:
@@ -126,19 +160,28 @@ async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor) -> Any:
     if isinstance(item, Element) and spec.is_plain_text and item.document.is_plain:
         return item.text
     if isinstance(item, Value) and item.value is None:
-        return ABSENT if spec.type or spec.regex or spec.may_be_absent else None
+        return _null(spec)
     if spec.fields is not None:
         return {key: await read_field(f"{name}.{key}", inner, cursor, item) for key, inner in spec.fields.items()}
     if isinstance(item, Element):
         read = await _from_element(name, spec, item, cursor)
+    elif _needs_an_element(spec):
+        read = ABSENT
     else:
-        read = ABSENT if _needs_an_element(spec) else item.value
+        read = item.value
     if read is ABSENT:
         return ABSENT
     raw = Raw(read, _markup_of(item, spec))
     value = typed(name, raw, spec, item, cursor)
     note_field(name, spec, item, raw, value, cursor, is_as_shown=_is_as_shown(item, spec))
     return value
+
+
+def _null(spec: FieldSpec) -> Any:
+    """JSON's null is a value, unless the field is to convert it or says what to do without one."""
+    if spec.type or spec.regex or spec.may_be_absent:
+        return ABSENT
+    return None
 
 
 def _is_as_shown(item: Item, spec: FieldSpec) -> bool:
@@ -149,35 +192,48 @@ def _is_as_shown(item: Item, spec: FieldSpec) -> bool:
 
 
 def _markup_of(item: Item, spec: FieldSpec) -> list[Run]:
-    """It matters only to a number."""
-    if not is_numeric(spec) or spec.attr or spec.get not in (None, "text", "visible_text"):
+    """The runs of markup that the text stands in, which matter only to a number."""
+    if not is_numeric(spec.type) or spec.attr or spec.get not in (None, "text", "visible_text"):
         return []
     if isinstance(item, Value):
         return runs_of(item.parts)
-    return [] if is_bare(item) else runs_in(item)
+    if is_bare(item):
+        return []
+    return runs_in(item)
 
 
 def _held_in(element: Element, spec: FieldSpec) -> Any:
     """`get: value`, of this element or else of the first control in it."""
-    inside = (part for part in descendants_of(element) if part.node.is_element_node and is_control(part))
-    control = element if held_by(element) is not None else next(inside, None)
+    control = _control_in(element)
     if control is None:
         return ABSENT
-    return is_ticked(control) if spec.type == "bool" and is_tick(control) else held_by(control)
+    if spec.type == "bool" and is_tick(control):
+        return is_ticked(control)
+    return held_by(control)
+
+
+def _control_in(element: Element) -> Element | None:
+    if held_by(element) is not None:
+        return element
+    controls = (part for part in descendants_of(element) if part.node.is_element_node and is_control(part))
+    return next(controls, None)
 
 
 def _text_of(element: Element, spec: FieldSpec) -> str:
     if spec.type == "json" and element.tag == "script":
         return element.node.text()  # the spaces inside a JSON string are data
-    in_controls = shown_in_controls([element]) if spec.label else None
-    return shown_text(element) if in_controls is None else in_controls
+    if spec.label and (in_controls := shown_in_controls([element])) is not None:
+        return in_controls
+    return shown_text(element)
 
 
 def attribute_of(element: Element, name: str) -> Any:
     if (value := element.attribute(name)) is None:
         return ABSENT
     value = value.replace("\0", "")
-    return (element.url(value) or value) if name.lower() in ("href", "src") else value
+    if name.lower() in ("href", "src"):
+        return element.url(value) or value
+    return value
 
 
 async def _from_element(name: str, spec: FieldSpec, element: Element, cursor: Cursor) -> Any:
@@ -194,23 +250,34 @@ async def _from_element(name: str, spec: FieldSpec, element: Element, cursor: Cu
             return element.tag
         case "image":
             return image_url(element) or ABSENT
+    return await _from_browser(name, spec, element, cursor)
+
+
+async def _from_browser(name: str, spec: FieldSpec, element: Element, cursor: Cursor) -> Any:
+    """What only a rendered page can tell."""
     page = (await cursor.live()).page
     if spec.get == "visible_text":
         return await page.rendered_text(element)
     if spec.get == "rect":
-        return (await page.boxes([element]))[0]
-    picture = await page.picture(None if element.tag == "html" else element, cursor.context.secrets.texts)
+        [box] = await page.boxes([element])
+        return box
+    part = None if element.tag == "html" else element
+    picture = await page.picture(part, cursor.context.secrets.texts)
     return await stored(File(f"{name}.png", picture), cursor)
 
 
 def fallback(spec: Typed, cursor: Cursor) -> Any:
     """A default is text as typed, and is read as the field's type where it can be."""
     default = filled(spec.default, cursor.lookup)
-    kind = spec.type or ("json" if getattr(spec, "json_path", None) and not spec.regex else "text")
-    if not isinstance(default, str) or kind in ("text", "url"):
+    type_name = spec.type
+    if type_name is None and getattr(spec, "json_path", None) and not spec.regex:
+        type_name = "json"
+    if type_name is None or not isinstance(default, str):
         return default
     try:
-        value = convert(default, kind, locale="en", timezone=cursor.context.model.timezone)
+        value = convert(default, type_name, locale="en", timezone=cursor.context.model.timezone)
     except Unreadable:
-        value = None
-    return default if value is None else value
+        return default
+    if value is None:
+        return default
+    return value

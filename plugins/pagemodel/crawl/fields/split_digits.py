@@ -33,6 +33,8 @@ class Respelling(NamedTuple):
 
 
 class _Digits(NamedTuple):
+    """A stretch of digits in the text, and the elements that it stands in."""
+
     start: int
     end: int
     holders: tuple[Element, ...]
@@ -51,11 +53,11 @@ class _Seam(NamedTuple):
     is_hidden: bool
     is_money: bool
 
-    def spelled(self, spelling: str | None) -> Respelling:
-        return Respelling(self.start, self.end, spelling)
+    def unclear(self) -> Respelling:
+        return Respelling(start=self.start, end=self.end, spelling=None)
 
     def without_digits(self) -> Respelling:
-        return Respelling(self.end - len(self.digits), self.end, "")
+        return Respelling(start=self.end - len(self.digits), end=self.end, spelling="")
 
 
 def respelled(text: str, span: tuple[int, int], runs: Sequence[Run], around: Element | None) -> str:
@@ -65,8 +67,10 @@ def respelled(text: str, span: tuple[int, int], runs: Sequence[Run], around: Ele
     pieces = []
     for seam in _seams(whole, groups, around):
         found = _judge(seam)
-        shift = _shift(text, whole, seam) if found else None
-        if found is None or shift is None or found.start + shift < start or found.end + shift > end:
+        if found is None:
+            continue
+        shift = _shift(text, whole, seam)
+        if shift is None or found.start + shift < start or found.end + shift > end:
             continue
         if found.spelling is None:
             problem = f"has digits that its markup sets apart ({seam.number} and {seam.digits}), so it is no one number"
@@ -81,7 +85,9 @@ def _shift(text: str, whole: str, seam: _Seam) -> int | None:
     if (place := whole.rfind(text)) >= 0:
         return -place
     place = text.find(whole[seam.start : seam.end])
-    return place - seam.start if place >= 0 else None
+    if place < 0:
+        return None
+    return place - seam.start
 
 
 def _digit_groups(runs: Sequence[Run]) -> tuple[str, list[_Digits]]:
@@ -110,7 +116,8 @@ def _digit_groups(runs: Sequence[Run]) -> tuple[str, list[_Digits]]:
 def _continues(first: _Digits, second: _Digits, *, on_a_dial: bool) -> bool:
     if first.end != second.start:
         return False
-    before, after = _only_in(first, second), _only_in(second, first)
+    before = _only_in(first, second)
+    after = _only_in(second, first)
     if all(_HIGHLIGHT.search(_markup([holder])) or holder.node.tag == "slot" for holder in (*before, *after)):
         return True
     is_alike = [holder.node.tag for holder in before] == [holder.node.tag for holder in after]
@@ -133,12 +140,15 @@ def _markup(holders: Sequence[Element]) -> str:
 
 def _seams(text: str, groups: list[_Digits], around: Element | None) -> Iterator[_Seam]:
     for first, second in pairwise(groups):
-        before, after = _only_in(first, second), _only_in(second, first)
+        before = _only_in(first, second)
+        after = _only_in(second, first)
         number = _NUMBER_AT_END.search(text, max(0, first.end - _LONGEST_NUMBER), first.end)
         if not (before or after) or number is None:
             continue
         nearby = text[max(0, number.start() - 6) : second.end + 6]
-        holders = [*first.holders, *second.holders, *([around] if around else [])]
+        holders = [*first.holders, *second.holders]
+        if around:
+            holders.append(around)
         yield _Seam(
             number=number[0],
             gap=text[first.end : second.start],
@@ -153,45 +163,74 @@ def _seams(text: str, groups: list[_Digits], around: Element | None) -> Iterator
 
 
 def _judge(seam: _Seam) -> Respelling | None:
-    """None where the text says what the markup does."""
+    """How to read the digits at a seam; None where the text says what the markup does."""
     is_raised = bool(_RAISED.search(seam.after))
-    if "<sup>" in seam.after and (_FOOTNOTE.search(seam.after) or seam.gap.endswith(("[", "("))):
-        return seam.without_digits()
-    if is_raised and seam.gap == "," and "<sup>" in seam.before and len(seam.digits) == 1:
-        return Respelling(seam.end - 2, seam.end, "")  # one more footnote mark
+    if footnote := _without_footnote(seam, is_raised=is_raised):
+        return footnote
     if seam.gap in (".", ",") or not _BEFORE_CENTS.fullmatch(seam.gap):
         return None
-    if is_raised or (_MINOR.search(seam.after) and len(seam.digits) == 2):
+    is_minor = bool(_MINOR.search(seam.after)) and len(seam.digits) == 2
+    if is_raised or is_minor:
         return _set_off(seam)
-    return None if seam.gap else _side_by_side(seam)
+    if seam.gap:
+        return None
+    return _side_by_side(seam)
+
+
+def _without_footnote(seam: _Seam, *, is_raised: bool) -> Respelling | None:
+    """None unless the second digits are plainly a footnote mark."""
+    if "<sup>" in seam.after and (_FOOTNOTE.search(seam.after) or seam.gap.endswith(("[", "("))):
+        return seam.without_digits()
+    follows_a_mark = seam.gap == "," and "<sup>" in seam.before
+    if is_raised and follows_a_mark and len(seam.digits) == 1:
+        return Respelling(start=seam.end - len(",1"), end=seam.end, spelling="")
+    return None
 
 
 def _set_off(seam: _Seam) -> Respelling | None:
     """Raised or smaller digits: cents, further decimals, a footnote mark or a power."""
     if not _WHOLE.fullmatch(seam.number):
-        decimals = len(re.split(r"[.,]", seam.number)[-1])
-        # Fuel is priced to nine tenths of a cent, and currencies to a tenth of their fourth decimal.
-        goes_on = not seam.gap and ((decimals == 2 and seam.digits == "9") or (decimals == 4 and len(seam.digits) == 1))
-        return None if goes_on else seam.without_digits()
-    may_be_base = (seam.number == "10" or len(seam.number) == 1) and not seam.is_money
+        if _has_further_decimal(seam):
+            return None
+        return seam.without_digits()
     if len(seam.digits) == 1:
-        return seam.spelled(None) if may_be_base else seam.without_digits()
-    may_be_mark = 10 <= int(seam.digits[:3]) < 40 and not (seam.is_money or _MINOR.search(seam.after))
-    return _with_cents(seam) if len(seam.digits) == 2 and not may_be_mark else seam.spelled(None)
+        may_be_power = (seam.number == "10" or len(seam.number) == 1) and not seam.is_money
+        if may_be_power:
+            return seam.unclear()
+        return seam.without_digits()
+    if len(seam.digits) == 2 and not _may_be_footnote(seam):
+        return _with_cents(seam)
+    return seam.unclear()
+
+
+def _has_further_decimal(seam: _Seam) -> bool:
+    """Fuel is priced to nine tenths of a cent, and currencies to a tenth of their fourth decimal."""
+    if seam.gap:
+        return False
+    decimals = len(re.split(r"[.,]", seam.number)[-1])
+    return (decimals == 2 and seam.digits == "9") or (decimals == 4 and len(seam.digits) == 1)
+
+
+def _may_be_footnote(seam: _Seam) -> bool:
+    return 10 <= int(seam.digits) < 40 and not seam.is_money and not _MINOR.search(seam.after)
 
 
 def _side_by_side(seam: _Seam) -> Respelling | None:
     """Digits that touch, where only a style sheet could tell how they are set."""
     if seam.is_hidden or _ANOTHER_NUMBER.search(f"{seam.before} {seam.after}"):
-        return seam.spelled(None)
+        return seam.unclear()
     if not _WHOLE.fullmatch(seam.number):
         return None  # further decimals
     if len(seam.digits) == 3 and seam.digits != seam.number:
         return None  # a group of thousands
-    return _with_cents(seam) if len(seam.digits) == 2 and seam.is_money else seam.spelled(None)
+    if len(seam.digits) == 2 and seam.is_money:
+        return _with_cents(seam)
+    return seam.unclear()
 
 
 def _with_cents(seam: _Seam) -> Respelling:
     units = re.sub(r"\D", "", seam.number)
-    currency = _MONEY.search(seam.gap)
-    return seam.spelled(f"{units}.{seam.digits}{currency[0] if currency else ''}")
+    spelling = f"{units}.{seam.digits}"
+    if currency := _MONEY.search(seam.gap):
+        spelling += currency[0]
+    return Respelling(start=seam.start, end=seam.end, spelling=spelling)

@@ -3,35 +3,33 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pagemodel.errors import UsageError
-from pagemodel.extras import require_extra
-from pagemodel.formats.writers.csv import write_csv
-from pagemodel.formats.writers.json import Record, write_json, write_json_lines
-from pagemodel.formats.writers.parquet import write_parquet
-from pagemodel.formats.writers.xlsx import write_xlsx
+from pagemodel.formats.outputs import Record, format_of
 
 __all__ = ["check_output", "write_records"]
 
-# A writer's path is in a folder of its own, which it may use for scratch files.
-_WRITERS: dict[str, Callable[[Iterable[Record], Path, Sequence[str]], int]] = {
-    ".jsonl": write_json_lines,
-    ".json": write_json,
-    ".csv": write_csv,
-    ".xlsx": write_xlsx,
-    ".parquet": write_parquet,
-}
+
+class _CountedRecords:
+    """Records that are counted as a writer takes them."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = records
+        self.count = 0
+
+    def __iter__(self) -> Iterator[Record]:
+        for record in self._records:
+            self.count += 1
+            yield record
 
 
 def check_output(path: Path) -> None:
     """Raises `UsageError` if records could not be written to `path`, so that no crawl is made in vain."""
-    suffix = path.suffix.lower()
-    if suffix not in _WRITERS:
-        raise UsageError(f"{path}: the suffix chooses the format; use one of {', '.join(_WRITERS)}")
-    if suffix == ".parquet":
-        require_extra("parquet", f"{path}: writing Parquet")
+    output = format_of(path)
+    if output.check:
+        output.check(path)
     target = _target(path)
     _scratch_folder(target).cleanup()
     try:
@@ -49,10 +47,11 @@ def write_records(records: Iterable[Record], path: Path, *, columns: Sequence[st
     """
     check_output(path)
     target = _target(path)
+    counted = _CountedRecords(records)
     with _scratch_folder(target) as folder:
-        draft = Path(folder, "draft")
+        draft = Path(folder, f"draft{path.suffix.lower()}")
         try:
-            count = _WRITERS[path.suffix.lower()](records, draft, columns)
+            format_of(path).write(iter(counted), draft, columns)
         except UsageError as error:
             raise UsageError(f"{path} was not written: {error}") from error
         with draft.open("rb+") as written:
@@ -60,7 +59,7 @@ def write_records(records: Iterable[Record], path: Path, *, columns: Sequence[st
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
-    return count
+    return counted.count
 
 
 def _target(path: Path) -> Path:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pagemodel.formats.writers.json import Record, to_text
+from pagemodel.formats.outputs import OutputFormat, Record
+from pagemodel.formats.writers.json import to_text
 from pagemodel.formats.writers.spool import Spool
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋＠－]|\s*-(?![\d.,]*\Z)")
 
 
-def write_csv(records: Iterable[Record], path: Path, columns: Sequence[str]) -> int:
+def write_csv(records: Iterable[Record], path: Path, columns: Sequence[str]) -> None:
     spool = Spool(records, path, columns)
     # Without a byte-order mark, Excel reads the file in a legacy encoding and garbles accents.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -19,11 +20,15 @@ def write_csv(records: Iterable[Record], path: Path, columns: Sequence[str]) -> 
             writer = csv.writer(file)
             writer.writerow(map(_cell, spool.columns))
             writer.writerows([_cell(record.get(name)) for name in spool.columns] for record in spool)
-    return spool.count
 
 
 def _cell(value: object) -> str:
     if value is None:
         return ""
     text = to_text(value)
-    return "'" + text if isinstance(value, str) and _FORMULA.match(text) else text
+    if isinstance(value, str) and _FORMULA.match(text):
+        return "'" + text
+    return text
+
+
+CSV = OutputFormat(write_csv, media_type="text/csv")

@@ -4,15 +4,16 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import date, time
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from pagemodel.errors import UsageError
-
-Record = dict[str, Any]
+from pagemodel.formats.outputs import OutputFormat, Record
 
 
 def _spell(value: object) -> str:
-    return value.isoformat() if isinstance(value, date | time) else str(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return str(value)
 
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_spell)
@@ -29,12 +30,16 @@ def to_json(value: object) -> str:
 
 def to_text(value: object) -> str:
     """A string as it is, and anything else as JSON."""
-    return encodable(value if isinstance(value, str) else to_json(value))
+    if isinstance(value, str):
+        return encodable(value)
+    return encodable(to_json(value))
 
 
 def encodable(text: str) -> str:
     """Half of a surrogate pair, as JavaScript leaves when it cuts an emoji, has no UTF-8 form and is spelled out."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+    if text.isascii():
+        return text
+    return text.encode(errors="backslashreplace").decode()
 
 
 def open_json(path: Path) -> TextIO:
@@ -42,25 +47,27 @@ def open_json(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
-def write_json_lines(records: Iterable[Record], path: Path, columns: Sequence[str]) -> int:
-    count = 0
+def write_json_lines(records: Iterable[Record], path: Path, columns: Sequence[str]) -> None:
     with open_json(path) as file:
         for record in records:
             file.write(to_json(_ordered(record, columns)) + "\n")
-            count += 1
-    return count
 
 
-def write_json(records: Iterable[Record], path: Path, columns: Sequence[str]) -> int:
-    count = 0
+def write_json(records: Iterable[Record], path: Path, columns: Sequence[str]) -> None:
+    separator = "\n"
+    ending = "]\n"
     with open_json(path) as file:
         file.write("[")
         for record in records:
-            file.write((",\n" if count else "\n") + to_json(_ordered(record, columns)))
-            count += 1
-        file.write("\n]\n" if count else "]\n")
-    return count
+            file.write(separator + to_json(_ordered(record, columns)))
+            separator = ",\n"
+            ending = "\n]\n"
+        file.write(ending)
 
 
 def _ordered(record: Record, columns: Sequence[str]) -> Record:
     return {name: record[name] for name in columns if name in record} | record
+
+
+JSON = OutputFormat(write_json, media_type="application/json")
+JSON_LINES = OutputFormat(write_json_lines, media_type="application/jsonl")

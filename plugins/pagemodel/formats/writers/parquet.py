@@ -4,13 +4,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from pagemodel.formats.writers.json import Record, encodable, to_text
+from pagemodel.extras import require_extra
+from pagemodel.formats.outputs import OutputFormat, Record
+from pagemodel.formats.writers.json import encodable, to_text
 from pagemodel.formats.writers.spool import Spool
 
 # The name of a scalar type, a list of one shape, or a shape per key.
 Shape = str | list["Shape"] | dict[str, "Shape"]
 
-_NULL, _MIXED = "null", "mixed"
+_NULL = "null"
+_MIXED = "mixed"
 # `int` is an integer that a float holds exactly, and `long` one that it may not.
 _WIDER = {frozenset(("int", "long")): "long", frozenset(("int", "float")): "float"}
 _ARROW_TYPES = {"bool": "bool", "int": "int64", "long": "int64", "float": "float64"}
@@ -19,7 +22,7 @@ _MOST_KEYS = 200
 _DEEPEST = 16
 
 
-def write_parquet(records: Iterable[Record], path: Path, columns: Sequence[str]) -> int:
+def write_parquet(records: Iterable[Record], path: Path, columns: Sequence[str]) -> None:
     import pyarrow
     import pyarrow.parquet
 
@@ -33,7 +36,6 @@ def write_parquet(records: Iterable[Record], path: Path, columns: Sequence[str])
         for batch in spool.batches():
             arrays = [[_fit(record.get(name), shape) for record in batch] for name, shape in shapes.items()]
             writer.write_table(pyarrow.table(arrays, schema=schema))
-    return spool.count
 
 
 def _widen(shape: Shape, value: object, depth: int) -> Shape:
@@ -43,23 +45,38 @@ def _widen(shape: Shape, value: object, depth: int) -> Shape:
     if depth > _DEEPEST:
         return _MIXED
     if isinstance(value, list):
-        if shape != _NULL and not isinstance(shape, list):
-            return _MIXED
-        inner = shape[0] if isinstance(shape, list) else _NULL
-        for item in value:
-            inner = _widen(inner, item, depth + 1)
-        return [inner]
+        return _widen_list(shape, value, depth)
     if isinstance(value, dict):
-        if shape != _NULL and not isinstance(shape, dict):
-            return _MIXED
-        fields = shape if isinstance(shape, dict) else {}
-        for key, item in value.items():
-            fields[key] = _widen(fields.get(key, _NULL), item, depth + 1)
-        return fields if len(fields) <= _MOST_KEYS else _MIXED
+        return _widen_struct(shape, value, depth)
     kind = _scalar_kind(value)
     if shape in (_NULL, kind):
         return kind
-    return _WIDER.get(frozenset((shape, kind)), _MIXED) if isinstance(shape, str) else _MIXED
+    if not isinstance(shape, str):
+        return _MIXED
+    return _WIDER.get(frozenset((shape, kind)), _MIXED)
+
+
+def _widen_list(shape: Shape, items: list[object], depth: int) -> Shape:
+    if shape == _NULL:
+        shape = [_NULL]
+    if not isinstance(shape, list):
+        return _MIXED
+    [inner] = shape
+    for item in items:
+        inner = _widen(inner, item, depth + 1)
+    return [inner]
+
+
+def _widen_struct(shape: Shape, members: dict[str, object], depth: int) -> Shape:
+    if shape == _NULL:
+        shape = {}
+    if not isinstance(shape, dict):
+        return _MIXED
+    for key, item in members.items():
+        shape[key] = _widen(shape.get(key, _NULL), item, depth + 1)
+    if len(shape) > _MOST_KEYS:
+        return _MIXED
+    return shape
 
 
 def _scalar_kind(value: object) -> str:
@@ -67,7 +84,9 @@ def _scalar_kind(value: object) -> str:
         return type(value).__name__
     if abs(value) <= 2**53:
         return "int"
-    return "long" if -(2**63) <= value < 2**63 else _MIXED
+    if -(2**63) <= value < 2**63:
+        return "long"
+    return _MIXED
 
 
 def _arrow_type(shape: Shape) -> Any:
@@ -93,3 +112,10 @@ def _fit(value: Any, shape: Shape) -> object:
     if not shape:
         return to_text(value)
     return {encodable(key): _fit(value.get(key), inner) for key, inner in shape.items()}
+
+
+def _require_pyarrow(path: Path) -> None:
+    require_extra("parquet", f"{path}: writing Parquet")
+
+
+PARQUET = OutputFormat(write_parquet, media_type="application/vnd.apache.parquet", check=_require_pyarrow)

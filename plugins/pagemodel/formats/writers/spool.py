@@ -4,21 +4,22 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pagemodel.formats.writers.json import Record, open_json, to_json
+from pagemodel.formats.outputs import Record
+from pagemodel.formats.writers.json import open_json, to_json
 
 _BATCH_BYTES = 4 * 1024 * 1024
 
 
 class Spool:
+    """Records in a scratch file, which can be read many times, and the names of all their fields."""
+
     def __init__(self, records: Iterable[Record], beside: Path, columns: Sequence[str]) -> None:
         self._path = beside.with_name("spool")
-        self.count = 0
         names = dict.fromkeys(columns)
         with open_json(self._path) as file:
             for record in records:
                 names.update(dict.fromkeys(record))
                 file.write(to_json(record) + "\n")
-                self.count += 1
         self.columns = list(names)
 
     def __iter__(self) -> Iterator[Record]:

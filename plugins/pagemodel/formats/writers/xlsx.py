@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pagemodel.errors import UsageError
-from pagemodel.formats.writers.json import Record, to_text
+from pagemodel.formats.outputs import OutputFormat, Record
+from pagemodel.formats.writers.json import to_text
 from pagemodel.formats.writers.spool import Spool
 
 MOST_RECORDS = 1_048_575
@@ -23,7 +24,7 @@ class _ExactFloat(float):
         return repr(float(self)).upper()
 
 
-def write_xlsx(records: Iterable[Record], path: Path, columns: Sequence[str]) -> int:
+def write_xlsx(records: Iterable[Record], path: Path, columns: Sequence[str]) -> None:
     from xlsxwriter import Workbook
 
     spool = Spool(_within_limits(records), path, columns)
@@ -39,7 +40,6 @@ def write_xlsx(records: Iterable[Record], path: Path, columns: Sequence[str]) ->
             for column, name in enumerate(spool.columns):
                 if (value := record.get(name)) is not None:
                     _write_cell(sheet, row, column, value)
-    return spool.count
 
 
 def _within_limits(records: Iterable[Record]) -> Iterator[Record]:
@@ -72,3 +72,6 @@ def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
         sheet.write_string(row, column, text)
+
+
+XLSX = OutputFormat(write_xlsx, media_type="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
