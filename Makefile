@@ -1,11 +1,13 @@
 BIN := .venv/bin
 
-.PHONY: bench bench-scale demo soak test test-quick test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev
+.PHONY: bench bench-scale demo docs docs-serve install soak test test-quick test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev setup-docs
 .NOTPARALLEL:
 
 # Flags go in ARGS: `make demo ARGS="--port 8081"`, `make test ARGS="-k postgres"`.
 demo: setup-run
 	@exec $(BIN)/pagemodel demo $(ARGS)
+
+install: setup-run
 
 test: lint
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses 2 --dist loadgroup $(ARGS)
@@ -54,7 +56,16 @@ bench: setup-dev
 bench-scale: setup-dev
 	$(BIN)/python benchmarks/scale.py $(ARGS)
 
+# Builds the manual into .cache/site, and fails on a link or an anchor that leads nowhere.
+DOCS := .cache/docs
+docs: setup-docs
+	$(DOCS)/bin/mkdocs build $(ARGS)
+
+docs-serve: setup-docs
+	$(DOCS)/bin/mkdocs serve $(ARGS)
+
 format: setup-dev
+	$(BIN)/python scripts/settings_table.py
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 	node_modules/.bin/biome check --write
@@ -69,6 +80,7 @@ lock:
 	$(subst pyproject.toml,--group bench,$(COMPILE)) --output-file requirements/bench.txt $(ARGS)
 	$(COMPILE) --group cluster --output-file requirements/cluster.txt $(ARGS)
 	$(subst pyproject.toml,--group apps,$(COMPILE)) --output-file requirements/apps.txt $(ARGS)
+	$(subst pyproject.toml,--group docs,$(COMPILE)) --output-file requirements/docs.txt $(ARGS)
 
 setup-run:
 	@scripts/setup-system run
@@ -78,3 +90,8 @@ setup-dev:
 	@scripts/setup-system dev
 	@scripts/setup-python dev
 	@scripts/setup-javascript
+
+setup-docs:
+	@test -x $(BIN)/uv || scripts/setup-python dev
+	@test -x $(DOCS)/bin/python || $(BIN)/uv venv --quiet --python $(BIN)/python $(DOCS)
+	@$(BIN)/uv pip sync --quiet --python $(DOCS)/bin/python requirements/docs.txt

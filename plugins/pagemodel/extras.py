@@ -12,5 +12,7 @@ _MODULES = {
 
 
 def require_extra(extra: str, purpose: str) -> None:
-    if missing := [module for module in _MODULES[extra] if importlib.util.find_spec(module) is None]:
-        raise UsageError(f"{purpose} needs {missing[0]}; run: pip install 'pagemodel[{extra}]'")
+    """Raises with the command that installs the extra, unless all its modules are there."""
+    for module in _MODULES[extra]:
+        if importlib.util.find_spec(module) is None:
+            raise UsageError(f"{purpose} needs {module}; in your clone of pagemodel, run: pip install -e '.[{extra}]'")

@@ -1,28 +1,58 @@
+"""The manual's links, checked without MkDocs."""
+
 import re
 
 import pytest
+import yaml
 
 from repository import REPOSITORY
 
-ROOT = REPOSITORY
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = REPOSITORY / "docs"
+MANUAL = sorted(DOCS.rglob("*.md"))
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
 
 
 def anchors(page):
-    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def links(page):
+    """The file and the anchor of each link that stays in the repository."""
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(page)):
+        yield (page.parent / (file or page.name)).resolve(), anchor
+
+
+def pages_under(navigation):
+    for entry in navigation:
+        [target] = entry.values()
+        if isinstance(target, list):
+            yield from pages_under(target)
+        else:
+            yield DOCS / target
+
+
+@pytest.mark.parametrize("page", [REPOSITORY / "README.md", *MANUAL], ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
-        target = page.parent / file if file else page
-        assert target.exists(), file
-        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+    for target, anchor in links(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors(target), f"{target}#{anchor}"
 
 
-def test_the_readme_lists_every_page_and_the_architecture_every_package():
-    readme, architecture = (ROOT / "README.md").read_text(), (ROOT / "docs/project/architecture.md").read_text()
-    assert {page.name for page in PAGES[1:]} == set(re.findall(r"\(docs/(\w+\.md)", readme))
-    packages = {file.parent.name for file in (ROOT / "plugins" / "pagemodel").glob("*/__init__.py")}
+def test_the_manual_links_to_no_file_that_the_site_lacks():
+    outside = [(page.name, target) for page in MANUAL for target, _ in links(page) if DOCS not in target.parents]
+    assert outside == []
+
+
+def test_the_navigation_has_every_page_once():
+    navigation = yaml.safe_load((REPOSITORY / "mkdocs.yml").read_text())["nav"]
+    assert sorted(pages_under(navigation)) == MANUAL
+
+
+def test_the_architecture_lists_every_package():
+    architecture = (DOCS / "project/architecture.md").read_text()
+    packages = {file.parent.name for file in (REPOSITORY / "plugins/pagemodel").glob("*/__init__.py")}
     assert set(re.findall(r"(?m)^  (\w+)/ ", architecture)) == packages

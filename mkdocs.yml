@@ -1,0 +1,75 @@
+site_name: pagemodel
+site_description: Scheduled crawling of sites that need a browser
+site_dir: .cache/site
+use_directory_urls: false  # so that the built pages also open as plain files
+strict: true
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+theme:
+  name: material
+  font: false  # the site loads nothing from other hosts
+  features: [content.code.copy, navigation.footer, navigation.tabs]
+  palette:
+    - {media: "(prefers-color-scheme: light)", scheme: default}
+    - {media: "(prefers-color-scheme: dark)", scheme: slate}
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+nav:
+  - Start:
+      - Overview: index.md
+      - Install: start/install.md
+      - Tutorial: start/tutorial.md
+  - Guides:
+      - Build a model:
+          - Cookbook: guides/cookbook.md
+          - The studio: guides/studio.md
+          - Suggest and pointing: guides/suggest.md
+          - How a list ends: guides/lists.md
+      - Keep the data:
+          - History and checks: guides/history.md
+          - Repair after a redesign: guides/repair.md
+          - Feeds and keywords: guides/subscribing.md
+      - Read without selectors:
+          - Articles: guides/articles.md
+          - News robots: guides/news.md
+          - Blocks: guides/blocks.md
+      - Use web archives:
+          - Record and replay: guides/archives.md
+          - Common Crawl: guides/commoncrawl.md
+          - Load a corpus: guides/corpus.md
+          - Analyse a corpus: guides/analysis.md
+  - Operate:
+      - Running pagemodel: operate/running.md
+      - Airflow: operate/airflow.md
+      - Clusters: operate/cluster.md
+      - Upgrading: operate/upgrading.md
+      - Troubleshooting: operate/troubleshooting.md
+  - Reference:
+      - Model: reference/model.md
+      - Field types: reference/types.md
+      - Input and output files: reference/files.md
+      - How a model runs: reference/engine.md
+      - Command line: reference/command-line.md
+      - Python: reference/python.md
+      - HTTP API: reference/http-api.md
+      - Settings: reference/settings.md
+      - Glossary: reference/glossary.md
+  - Project:
+      - Contributing: project/contributing.md
+      - The cluster suite: project/cluster-suite.md
+      - Architecture: project/architecture.md
+      - Extend:
+          - Commands: project/adding-a-command.md
+          - Field types: project/extending-types.md
+          - Inputs and outputs: project/extending-inputs.md
+      - Performance: project/performance.md
+      - Measured quality: project/quality.md
