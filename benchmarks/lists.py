@@ -12,8 +12,8 @@ from statistics import median, quantiles
 from list_pages import served
 
 from pagemodel.cli import local
-from pagemodel.cli.one_page import open_page
 from pagemodel.crawl.loop import run_briskly
+from pagemodel.crawl.session import open_page
 from pagemodel.errors import UsageError
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element

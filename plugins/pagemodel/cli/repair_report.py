@@ -16,7 +16,7 @@ from pagemodel.errors import UsageError
 from pagemodel.model import Model, load_model
 from pagemodel.model.loader import SUFFIXES
 from pagemodel.repair.cases import Finding
-from pagemodel.repair.live import propose_live, trial_plan
+from pagemodel.repair.live import propose_live, trial_terms
 from pagemodel.repair.memory import last_run, recall
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.selector_edits import write_model
@@ -64,12 +64,13 @@ def proposal_for(name: str, given: list[str] | None = None, good: str | None = N
         database = local.open_database(stack)
         with database.connect() as connection:
             model = load_model(_file_of(connection, name))
-            memory, last = recall(connection, model, good), last_run(connection, model.name)
+            memory = recall(connection, model, good)
+            last = last_run(connection, model.name)
         surroundings = local.surroundings(stack)
         secrets = Secrets(model, surroundings.secrets)
         inputs = given or read_inputs(model, local.LocalSources(model, stack))
-        plan = trial_plan(model, last, inputs, secrets)
-        return local.until_stopped(propose_live(database, plan, memory, inputs, surroundings))
+        terms = trial_terms(model, last, inputs, secrets)
+        return local.until_stopped(propose_live(database, terms, memory, inputs, surroundings))
 
 
 def _file_of(connection: sa.Connection, name: str) -> Path:

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pagemodel.cli import local
-from pagemodel.cli.one_page import open_page
 from pagemodel.cli.report import say
+from pagemodel.crawl.session import open_page
 from pagemodel.errors import UsageError
 from pagemodel.model.yaml_writer import as_yaml
 from pagemodel.page.errors import PageError

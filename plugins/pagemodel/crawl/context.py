@@ -1,4 +1,4 @@
-"""What the branches of one worker share."""
+"""What the branches of one worker or session share, and what they need from outside."""
 
 import uuid
 from collections import Counter
@@ -16,7 +16,7 @@ from pagemodel.crawl.manners.archive_gate import ArchiveGate
 from pagemodel.crawl.manners.budget import Budget, LocalBudget
 from pagemodel.crawl.manners.gate import SiteGate
 from pagemodel.crawl.manners.hosts import ANY_NETWORK, Networks
-from pagemodel.crawl.plan import Plan
+from pagemodel.crawl.plan import Plan, Terms
 from pagemodel.crawl.secrets import Secrets, SecretSource, from_environment
 from pagemodel.crawl.strategy import DepthFirst, Strategy
 from pagemodel.model.templates import Lookup
@@ -49,28 +49,37 @@ class Surroundings:
 
 
 class Context:
+    """What the branches of one worker or session share: the model, the way to the site, and what they learn of it."""
+
     def __init__(
         self,
-        plan: Plan,
+        plan: Plan | Terms,
         surroundings: Surroundings,
         seen: Callable[[Sequence[str]], Awaitable[set[str]]],
         *,
         records: bool = False,
     ) -> None:
-        """`records`: whether what it sees goes into an archive."""
-        self.plan, self.model, self.surroundings, self.seen = plan, plan.model, surroundings, seen
+        """`seen` gives those keys that earlier runs finished. With `records`, every page goes into an archive."""
+        self.plan = plan.terms if isinstance(plan, Plan) else plan
+        self.model = plan.model
+        self.surroundings = surroundings
+        self.seen = seen
         self.program = Program(plan.model)
         self.secrets = Secrets(plan.model, surroundings.secrets)
         self.sampler = Sampler(self.program, self.secrets.redact)
         self.budget = surroundings.budget()
         self.recorder: Recorder | None = None
-        kind, client = self._use_archive(records=records)
-        self.gate = kind(
-            plan.model, plan.origins, surroundings.private_networks, self.budget, self.secrets, self.lookup({}), client
-        )
+        if surroundings.replay:
+            self.gate = self._replaying_gate(surroundings.replay)
+        elif records:
+            self.gate = self._recording_gate()
+        else:
+            self.gate = self._gate(SiteGate, Client)
         self.id = uuid.uuid4().hex[:12]
         self.has_archive = records or surroundings.replay is not None
         self.has_history = False  # whether the run is saved
+
+        # What the branches learn of the site.
         self.second_looks = SecondLooks()
         self.usual_answers = Precedents[AnswerSpecimen](self.second_looks)  # by endpoint
         self.usual_pages = Precedents[PageSpecimen](self.second_looks)  # by step and engine
@@ -84,22 +93,26 @@ class Context:
         self.fragments_in_vain: dict[tuple[int, str], int] = {}  # by step and kind; -1 once one has mattered
         self.last_good_url: str | None = None
 
-    def _use_archive(self, *, records: bool) -> tuple[type[SiteGate], Callable[[Gate], Client]]:
-        """The modules of archives are loaded only by the runs that need them."""
-        if replay := self.surroundings.replay:
-            from pagemodel.page.archive.keys import Keys
-            from pagemodel.page.archive.replay import ArchiveClient
+    def _gate(self, kind: type[SiteGate], client: Callable[[Gate], Client]) -> SiteGate:
+        private = self.surroundings.private_networks
+        return kind(self.model, self.plan.origins, private, self.budget, self.secrets, self.lookup({}), client)
 
-            self.seen = replay.seen
-            return ArchiveGate, lambda gate: ArchiveClient(gate, replay, Keys(self.secrets.redact))
-        if not records:
-            return SiteGate, Client
+    def _replaying_gate(self, replay: "Replay") -> SiteGate:
+        # The modules of archives are loaded only by the runs that need them.
+        from pagemodel.page.archive.keys import Keys
+        from pagemodel.page.archive.replay import ArchiveClient
+
+        self.seen = replay.seen
+        return self._gate(ArchiveGate, lambda gate: ArchiveClient(gate, replay, Keys(self.secrets.redact)))
+
+    def _recording_gate(self) -> SiteGate:
         from pagemodel.page.archive.recorded import RecordingClient
         from pagemodel.page.archive.recorder import Recorder
 
-        recorder = self.recorder = Recorder(self.secrets.redact, self.secrets.texts)
+        recorder = Recorder(self.secrets.redact, self.secrets.texts)
+        self.recorder = recorder
         self.seen = recorder.noting_seen(self.seen)
-        return SiteGate, lambda gate: RecordingClient(gate, recorder)
+        return self._gate(SiteGate, lambda gate: RecordingClient(gate, recorder))
 
     def lookup(self, variables: dict[str, Any]) -> Lookup:
         return lambda name: look_up(name, variables, self.plan.day, self.secrets)

@@ -1,12 +1,14 @@
-"""Turns a model and its inputs into a run: what it is allowed to open, and its first branches."""
+"""What a crawl goes by, and what its inputs give: the origins that it may open, and its first branches."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
+from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.program import Program
@@ -21,13 +23,34 @@ from pagemodel.page.urls import absolute, address_of, is_web
 MAX_INPUTS = 1_000_000
 ARCHIVE = "archive"  # the engine of a run that reads an archive in place of the site
 _UNKNOWN = "unknown-until-run"
+_LONGEST_KEY = 500  # characters of an input, past which its end is replaced by a digest
+_KEPT_OF_LONG_KEY = 480
+_LONGEST_LABEL = 120
 
 Input = str | dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What any crawl goes by, in a run or outside one."""
+
+    model: Model
+    engine: str
+    day: date  # what `${today}` is
+    started: datetime  # what "an hour ago" on a page counts back from
+    origins: tuple[str, ...]
+
+    @classmethod
+    def from_now(cls, model: Model, engine: str, inputs: Sequence[Input], secrets: Secrets) -> Self:
+        """Gives the terms of a crawl of these inputs that starts now, and is dated in the model's time zone."""
+        now = datetime.now(UTC)
+        day = now.astimezone(ZoneInfo(model.timezone)).date()
+        return cls(model=model, engine=engine, day=day, started=now, origins=origins_of(model, inputs, day, secrets))
+
+
+@dataclass(frozen=True)
 class Plan:
-    """What every worker of a run goes by. It holds the model as it was when the run began."""
+    """A run's id and limit, with the `Terms` that all its workers go by. The model is as it was when the run began."""
 
     run: str
     model: Model
@@ -36,6 +59,10 @@ class Plan:
     started: datetime
     origins: tuple[str, ...]
     limit: int | None = None
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(model=self.model, engine=self.engine, day=self.day, started=self.started, origins=self.origins)
 
     @property
     def records_archive(self) -> bool:
@@ -48,45 +75,66 @@ def first_branches(model: Model, inputs: Sequence[Input], secrets: Secrets) -> I
     start = Program(model).start.id
     ranks: Counter[str] = Counter()
     for position, value in enumerate(inputs):
-        text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
-        key = text if len(text) <= 500 else f"{text[:480]}…{digest(text)}"
-        labels = (secrets.redact(key[:120]),) if key else ()
+        key = _key_of(value)
+        labels = (secrets.redact(key[:_LONGEST_LABEL]),) if key else ()
         yield Branch(digest(key, ranks[key]), (position,), key, start, labels, variables={"input": value})
         ranks[key] += 1
 
 
+def _key_of(value: Input) -> str:
+    """The text by which history knows an input."""
+    if not isinstance(value, str):
+        value = json.dumps(value, sort_keys=True, ensure_ascii=False)
+    if len(value) <= _LONGEST_KEY:
+        return value
+    return f"{value[:_KEPT_OF_LONG_KEY]}…{digest(value)}"
+
+
 def origins_of(model: Model, inputs: Sequence[Input], day: date, secrets: Secrets) -> tuple[str, ...]:
     """Where the inputs and the `goto`s lead. A URL that comes from a page adds nothing."""
+    choices = {"input": inputs, **_listed_values(model)}
+    urls = {value for value in inputs if isinstance(value, str)}
+    for part in model.parts:
+        if isinstance(part, steps.Goto | steps.Paginate) and part.url:
+            urls.update(_filled_in(part.url, choices, day, secrets))
+    origins = {address_of(url).origin for url in map(absolute, urls) if url and is_web(url)}
+    return tuple(sorted(origin for origin in origins if _UNKNOWN not in origin))
+
+
+def _listed_values(model: Model) -> dict[str, list[Any]]:
+    """By variable, the values that `values` steps spell out."""
     listed: dict[str, list[Any]] = {}
     for part in model.parts:
         if isinstance(part, steps.Values) and isinstance(part.of, list):
             listed.setdefault(part.name, []).extend(part.of)
-    urls = {value for value in inputs if isinstance(value, str)}
-    for part in model.parts:
-        if isinstance(part, steps.Goto | steps.Paginate) and part.url:
-            urls.update(_spellings(part.url, {"input": inputs, **listed}, lambda n, v: look_up(n, v, day, secrets)))
-    found = (absolute(url) for url in urls)
-    origins = {address_of(url).origin for url in found if url and is_web(url)}
-    return tuple(sorted(origin for origin in origins if _UNKNOWN not in origin))
+    return listed
 
 
-def _spellings(
-    template: str, choices: dict[str, Sequence[Any]], lookup: Callable[[str, dict[str, Any]], Any]
-) -> Iterator[str]:
-    # Only what stands before the path can change the host.
-    scheme, separator, rest = template.partition("://")
-    head = f"{scheme}{separator}{rest.partition('/')[0]}" if separator and "/" not in scheme else template
-    try:
-        used = {name.partition(".")[0] for name in references(head)}
-    except ValueError:
-        head, used = template, {name.partition(".")[0] for name in references(template)}
+def _filled_in(template: str, choices: dict[str, Sequence[Any]], day: date, secrets: Secrets) -> Iterator[str]:
+    """The start of a URL, once for each combination of the choices that it uses."""
+    head = _before_path(template)
+    used = {name.partition(".")[0] for name in references(head)}
     names = [name for name in choices if name in used]
     for values in product(*(choices[name] for name in names)):
+        variables = dict(zip(names, values, strict=True))
+        yield fill_url(head, partial(_known_beforehand, variables, day, secrets))
 
-        def known(name: str, variables: dict[str, Any] = dict(zip(names, values, strict=True))) -> Any:  # noqa: B006, B008
-            try:
-                return lookup(name, variables)
-            except PageError:
-                return "1" if name == "page" else _UNKNOWN
 
-        yield fill_url(head, known)
+def _before_path(template: str) -> str:
+    """The part of a URL's template that can change the host; all of it, where that cannot be cut off."""
+    scheme, separator, rest = template.partition("://")
+    if not separator or "/" in scheme:
+        return template
+    head = f"{scheme}://{rest.partition('/')[0]}"
+    try:
+        list(references(head))
+    except ValueError:  # the cut went through a reference
+        return template
+    return head
+
+
+def _known_beforehand(variables: dict[str, Any], day: date, secrets: Secrets, name: str) -> Any:
+    try:
+        return look_up(name, variables, day, secrets)
+    except PageError:
+        return "1" if name == "page" else _UNKNOWN

@@ -1,19 +1,17 @@
-"""Runs a model on a few pages of each step, with its own engine and manners, and saves nothing."""
+"""Runs a model on a few pages of each step, with its own engine and politeness, and saves nothing."""
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Collection, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from pagemodel.crawl.branches.branch import Branch
-from pagemodel.crawl.branches.outcome import Failure, Record, Sample
-from pagemodel.crawl.branches.retries import Retrier
+from pagemodel.crawl.branches.outcome import Failure, Outcome, Record, Sample
 from pagemodel.crawl.branches.samples import Sampler
-from pagemodel.crawl.context import Context, Surroundings
-from pagemodel.crawl.engines.dispatcher import Engines
-from pagemodel.crawl.plan import Input, Plan, first_branches
+from pagemodel.crawl.context import Surroundings
+from pagemodel.crawl.plan import Input, Terms
+from pagemodel.crawl.session import Session
 from pagemodel.store.ledger.samples import MOST_PER_STEP
 
 TURNS_PER_STEP = 12
@@ -21,54 +19,76 @@ TURNS_PER_STEP = 12
 
 @dataclass
 class Trial:
+    """What a model gave on a few of its pages."""
+
     records: list[dict[str, Any]] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
     whole: bool = True  # it left out no branch
 
 
-async def _nothing_is_seen(_: Sequence[str]) -> set[str]:
-    return set()
+class BranchQueue:
+    """The branches that a trial has yet to run: a few for each step, and each link to a known URL."""
+
+    def __init__(self, known_urls: Collection[str]) -> None:
+        self.left_out_any = False
+        self._unmet_urls = set(known_urls)
+        self._admitted: set[str] = set()
+        self._turns: Counter[int | None] = Counter()  # by step
+        self._waiting: deque[Branch] = deque()
+
+    def offer(self, branches: Iterable[Branch]) -> None:
+        for branch in branches:
+            if branch.id in self._admitted:
+                continue
+            if branch.link in self._unmet_urls:
+                self._unmet_urls.remove(branch.link)
+            elif self._turns[branch.node] < TURNS_PER_STEP:
+                self._turns[branch.node] += 1
+            else:
+                self.left_out_any = True
+                continue
+            self._admitted.add(branch.id)
+            self._waiting.append(branch)
+
+    def take(self, most: int) -> list[Branch]:
+        count = min(most, len(self._waiting))
+        return [self._waiting.popleft() for _ in range(count)]
 
 
-async def run_trial(plan: Plan, inputs: Sequence[Input], surroundings: Surroundings, known: Collection[str]) -> Trial:
-    """Links to the `known` URLs are always followed: only there can old and new be compared."""
-    context = Context(plan, surroundings, _nothing_is_seen)
-    context.sampler = Sampler(context.program, context.secrets.redact, TURNS_PER_STEP + MOST_PER_STEP)
-    pages = plan.model.site.concurrency
-    engines = Engines(context, pages, set())
-    retrier, trial, records = Retrier(context, engines), Trial(), list[Record]()
-    waiting, met, turns = deque[Branch](), set[str](), Counter[int | None]()
+async def run_trial(terms: Terms, inputs: Sequence[Input], surroundings: Surroundings, known: Collection[str]) -> Trial:
+    """Runs the trial. Links to the `known` URLs are always followed: only there can old and new be compared."""
+    pages = terms.model.site.concurrency
+    queue = BranchQueue(known)
+    outcomes: list[Outcome] = []
+    async with Session(terms, surroundings, pages=pages) as session:
+        context = session.context
+        context.sampler = Sampler(context.program, context.secrets.redact, TURNS_PER_STEP + MOST_PER_STEP)
+        queue.offer(session.first_branches(inputs))
+        while wave := queue.take(pages):
+            for outcome in await _run_side_by_side(session, wave):
+                outcomes.append(outcome)
+                queue.offer(entry.branch for entry in outcome.children if entry.state in ("pending", "waiting"))
+    return _summed_up(outcomes, whole=not queue.left_out_any)
 
-    def offer(branch: Branch) -> None:
-        is_known = (url := branch.link) in known and url not in met
-        if branch.id in met or (turns[branch.node] >= TURNS_PER_STEP and not is_known):
-            trial.whole &= branch.id in met
-            return
-        met.update((branch.id, url or ""))
-        turns[branch.node] += not is_known
-        waiting.append(branch)
 
-    async with AsyncExitStack() as stack:
-        stack.push_async_callback(context.close)
-        stack.push_async_callback(engines.close)
-        for branch in first_branches(plan.model, inputs, context.secrets):
-            offer(branch)
-        while waiting:
-            wave = [waiting.popleft() for _ in range(min(pages, len(waiting)))]
-            tasks = [asyncio.create_task(retrier.run(branch)) for branch in wave]
-            try:
-                outcomes = await asyncio.gather(*tasks)
-            finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
-            for outcome in outcomes:
-                records += outcome.records
-                trial.samples += outcome.samples
-                for entry in (outcome.entry, *outcome.children):
-                    trial.failures += [entry.failure] if entry.failure else []
-                    if entry.state in ("pending", "waiting"):
-                        offer(entry.branch)
-    trial.records = [record.data for record in sorted(records, key=lambda record: (record.order, record.number))]
+async def _run_side_by_side(session: Session, branches: list[Branch]) -> list[Outcome]:
+    tasks = [asyncio.create_task(session.run_with_retries(branch)) for branch in branches]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _summed_up(outcomes: list[Outcome], *, whole: bool) -> Trial:
+    trial = Trial(whole=whole)
+    records: list[Record] = []
+    for outcome in outcomes:
+        records += outcome.records
+        trial.samples += outcome.samples
+        trial.failures += [entry.failure for entry in (outcome.entry, *outcome.children) if entry.failure]
+    records.sort(key=lambda record: (record.order, record.number))
+    trial.records = [record.data for record in records]
     return trial

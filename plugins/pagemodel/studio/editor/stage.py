@@ -1,55 +1,70 @@
 """The editor's browser, and the crawl's own interpreter held to one step at a time."""
 
-import asyncio
-import uuid
 from datetime import UTC, datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.interpreter import BranchFailed, Interpreter, play
+from pagemodel.crawl.branches.interpreter import BranchFailed, Interpreter
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.context import Context, Surroundings
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.engines.tabs import Tabs
-from pagemodel.crawl.plan import Plan
+from pagemodel.crawl.plan import Terms
+from pagemodel.crawl.session import Session
 from pagemodel.model import Model
 from pagemodel.page.browser.browser import Browsers
 from pagemodel.page.browser.pointable import PointablePage
 from pagemodel.page.browser.session import Needs
-from pagemodel.store.ledger.budget import SharedBudget, withdraw_pace
+from pagemodel.store.ledger.session_budget import SessionBudget
 from pagemodel.studio.host import Host
 
 
 class _NoFiles:
+    """A store of downloads that keeps none."""
+
     def put(self, name: str, sha256: str, content: bytes) -> str:
         return "(not stored in a preview)"
-
-
-async def _nothing_is_seen(_: object) -> set[str]:
-    return set()
 
 
 def today(model: Model) -> datetime:
     return datetime.now(UTC).astimezone(ZoneInfo(model.timezone))
 
 
+def studio_session(host: Host, model: Model, origins: tuple[str, ...]) -> Session:
+    """Gives a session with no more rights than a run has, within the budget that running crawls share."""
+    now = today(model)
+    terms = Terms(model=model, engine="browser", day=now.date(), started=now, origins=origins)
+    surroundings = Surroundings(
+        webdriver=host.webdriver,
+        files=_NoFiles(),
+        secrets=host.secret,
+        private_networks=host.private_networks(),
+        budget=partial(SessionBudget, host.database()),
+    )
+    return Session(terms, surroundings)
+
+
+def pointable_page(context: Context) -> PointablePage:
+    """Gives a page in a browser of its own, which loads all that a person would see."""
+    gate = context.gate
+    needs = Needs(gate.user_agent, gate.proxy, True, True, context.model.site.ignore_requests)
+    browsers = Browsers(context.surroundings.webdriver(), gate, needs, lambda *_: None)
+    return PointablePage(browsers, gate.client)
+
+
 class Stage(Interpreter):
-    """It lasts for as long as the model's `site`, hosts and secrets stay the same."""
+    """The interpreter on the editor's one tab. It lasts while the model's `site`, hosts and secrets stay the same."""
 
     def __init__(self, host: Host, model: Model, origins: tuple[str, ...], program: Program) -> None:
-        database, now = host.database(), today(model)
-        plan = Plan(f"editor-{uuid.uuid4().hex}", model, "browser", now.date(), now, origins)
-        surroundings = Surroundings(host.webdriver, _NoFiles(), host.secret, host.private_networks())
-        surroundings.budget = partial(SharedBudget, database, plan.run)
-        context = Context(plan, surroundings, _nothing_is_seen)
-        context.program, context.sampler.wanted = program, set()
-        needs = Needs(context.gate.user_agent, context.gate.proxy, True, True, model.site.ignore_requests)
-        self.page = PointablePage(Browsers(host.webdriver(), context.gate, needs, lambda *_: None), context.gate.client)
-        self.shown = Tab(self.page, context, play)
+        self._session = studio_session(host, model, origins)
+        context = self._session.context
+        context.program = program
+        context.sampler.wanted = set()
+        self.page = pointable_page(context)
+        self.shown = self._session.tab_on(self.page)
         super().__init__(context, Tabs(lambda: self.shown, 1))
-        self._database = database
         self.arrived: Cursor | None = None
 
     def adopt(self, model: Model) -> None:
@@ -68,6 +83,4 @@ class Stage(Interpreter):
         """The page itself is in view."""
 
     async def close(self) -> None:
-        await self.page.close()
-        await self.context.close()
-        await asyncio.to_thread(withdraw_pace, self._database, self.context.plan.run)
+        await self._session.close()

@@ -12,11 +12,11 @@ import sqlalchemy as sa
 from fastapi import HTTPException
 
 from pagemodel.crawl.context import Surroundings
-from pagemodel.crawl.plan import Input
+from pagemodel.crawl.plan import Input, origins_of
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
-from pagemodel.repair.live import propose_live, trial_plan
+from pagemodel.repair.live import propose_live, trial_terms
 from pagemodel.repair.memory import last_run, recall
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.trial import TURNS_PER_STEP
@@ -35,7 +35,7 @@ _room = threading.BoundedSemaphore(MOST_AT_ONCE)
 
 
 def look_for_repair(host: Host, model: Model, abandoned: threading.Event) -> Proposal:
-    """It blocks, and has a loop of its own: comparing pages would stall the server's."""
+    """Gives the proposed repair. It blocks, and has a loop of its own: comparing pages would stall the server's."""
     if not _room.acquire(blocking=False):
         raise HTTPException(429, f"{MOST_AT_ONCE} repairs are being looked for already. Try again in a minute.")
     try:
@@ -48,19 +48,22 @@ def look_for_repair(host: Host, model: Model, abandoned: threading.Event) -> Pro
 
 
 def _proposing(host: Host, model: Model, downloads: str) -> Coroutine[Any, Any, Proposal]:
-    database, secrets, sources = host.database(), Secrets(model, host.secret), host.sources(model)
+    database = host.database()
+    secrets = Secrets(model, host.secret)
+    sources = host.sources(model)
     with database.connect() as connection:
-        memory, last = recall(connection, model), last_run(connection, model.name)
+        memory = recall(connection, model)
+        last = last_run(connection, model.name)
     given = _given_inputs(host, last)
     inputs = given or read_inputs(model, sources)
-    plan = trial_plan(model, last, inputs, secrets)
+    terms = trial_terms(model, last, inputs, secrets)
     if given and secrets:
         own = read_inputs(model, sources) if model.input else []
-        check_given_inputs(model, plan.origins, trial_plan(model, last, own, secrets).origins)
+        check_given_inputs(model, terms.origins, origins_of(model, own, terms.day, secrets))
     surroundings = Surroundings(
         host.webdriver, FolderFiles(downloads), host.secret, host.private_networks(), browsers=1
     )
-    return propose_live(database, plan, memory, inputs, surroundings)
+    return propose_live(database, terms, memory, inputs, surroundings)
 
 
 def _given_inputs(host: Host, run: sa.Row[Any]) -> list[Input]:
@@ -75,7 +78,8 @@ def _given_inputs(host: Host, run: sa.Row[Any]) -> list[Input]:
 
 
 async def _while_wanted(proposing: Coroutine[Any, Any, Proposal], abandoned: threading.Event) -> Proposal:
-    task, deadline = asyncio.create_task(proposing), time.monotonic() + 60 * MOST_MINUTES
+    task = asyncio.create_task(proposing)
+    deadline = time.monotonic() + 60 * MOST_MINUTES
     while not (task.done() or abandoned.is_set() or time.monotonic() > deadline):
         await asyncio.wait([task], timeout=0.2)
     if task.done():

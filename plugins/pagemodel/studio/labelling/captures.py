@@ -13,38 +13,40 @@ from pagemodel.content.blocks.features import VERSION, features_of
 from pagemodel.content.blocks.layout import Layout, measure
 from pagemodel.content.blocks.outline import Outline
 from pagemodel.crawl.branches.branch import Route
-from pagemodel.crawl.branches.program import Program
 from pagemodel.errors import UsageError
 from pagemodel.model import parse_model
 from pagemodel.page.errors import PageError
 from pagemodel.page.urls import absolute, address_of, is_web
 from pagemodel.settings import settings
 from pagemodel.studio.editor.socket import seat
-from pagemodel.studio.editor.stage import Stage
+from pagemodel.studio.editor.stage import pointable_page, studio_session
 from pagemodel.studio.host import Host
 
 MOST_BLOCKS = 2_000
 TALLEST_PICTURE = 16_000  # pixels; Chromium paints no more in one piece
+_SHORTEST_PICTURE = 200
+_MARGIN = 40  # below the last box
 _LONGEST_TEXT = 1_000
 
 
 async def _look_at(host: Host, url: str) -> tuple[Layout, bytes]:
     model = parse_model(json.dumps({"steps": [{"goto": "${input}"}]}), "page.json")
-    stage = Stage(host, model, (address_of(url).origin,), Program(model))
-    try:
-        await stage.shown.load(Route(url), model.timeout)
-        if stage.shown.view.document.kind != "html":
+    async with studio_session(host, model, (address_of(url).origin,)) as session:
+        page = pointable_page(session.context)
+        tab = session.tab_on(page)
+        await tab.load(Route(url), model.timeout)
+        if tab.view.document.kind != "html":
             raise PageError("it is not an HTML page")
-        layout = await measure(stage.page, None, model.timeout)
-        height = min(TALLEST_PICTURE, max((box.bottom for box in layout.boxes), default=0) + 40)
-        return layout, await stage.page.picture_from_top(layout.width, max(height, 200))
-    finally:
-        await stage.close()
+        layout = await measure(page, None, model.timeout)
+        bottom = max((box.bottom for box in layout.boxes), default=0)
+        height = min(TALLEST_PICTURE, max(bottom + _MARGIN, _SHORTEST_PICTURE))
+        return layout, await page.picture_from_top(layout.width, height)
 
 
 def capture(host: Host, given: str, classifier_name: str | None) -> dict[str, Any]:
     """The columns of a new labelled page. It blocks, and has a loop of its own."""
-    if not is_web(url := absolute(given.strip()) or ""):
+    url = absolute(given.strip()) or ""
+    if not is_web(url):
         raise UsageError("That is not a web address; give it whole, as in https://news.example/")
     if "@" in url.split("/")[2]:
         raise UsageError("Leave the login out of the address, since everyone who sees the labels would see it.")
@@ -59,7 +61,8 @@ def capture(host: Host, given: str, classifier_name: str | None) -> dict[str, An
             layout, picture = asyncio.run(_look_at(host, url))
         except PageError as error:
             raise UsageError(f"The page could not be opened: {error}") from None
-    blocks = split(outline := Outline(layout))
+    outline = Outline(layout)
+    blocks = split(outline)
     if not blocks:
         raise UsageError("The page shows no text to label.")
     if len(blocks) > MOST_BLOCKS:
