@@ -13,7 +13,7 @@ from pagemodel.cli import local
 from pagemodel.cli.report import save_evidence, say, show_warnings
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.interpreter import BranchFailed
-from pagemodel.crawl.branches.outcome import Entry, Outcome
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.plan import ARCHIVE, Terms
@@ -75,7 +75,7 @@ def _find_branch(connection: sa.Connection, run: str, start: str) -> bytes:
         problem = f"several branches that start with `{start}`:"
     else:
         problem = f"no branch `{start}`. Failed ones:"
-        found = connection.execute(of_run.where(branches.c.state == "failed")).all()
+        found = connection.execute(of_run.where(branches.c.state == BranchState.FAILED)).all()
     choices = "".join(f"\n  {row.id}  {row.state}  {row.label!r}" for row in found)
     raise UsageError(f"the run {run} has {problem}{choices or ' none'}")
 
@@ -97,7 +97,7 @@ async def _replay(terms: Terms, surroundings: Surroundings, branch: Branch, evid
             outcome = await session.run_once(branch)
         except BranchFailed as failed:
             save_evidence(evidence, branch.id, failed.failure.screenshot, failed.failure.html)
-            return Outcome(Entry(branch, "failed", failure=failed.failure))
+            return Outcome(Entry(branch, BranchState.FAILED, failure=failed.failure))
         if outcome.engine:
             await _save_last_page(session, branch, evidence)
         return outcome
@@ -120,7 +120,7 @@ def _report(model: Model, outcome: Outcome) -> int:
     failures = [entry.failure for entry in (outcome.entry, *outcome.children) if entry.failure]
     for failure in failures:
         say(f"FAILED {failure.describe(model.file)}")
-    if further := sum(entry.state in ("pending", "waiting") for entry in outcome.children):
+    if further := sum(entry.state in BranchState.unfinished() for entry in outcome.children):
         say(f"not replayed: the branches that it leads to ({further:,})")
     if failures:
         return 1

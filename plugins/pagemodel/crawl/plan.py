@@ -36,7 +36,7 @@ class Terms:
 
     model: Model
     engine: str
-    day: date  # what `${today}` is
+    day: date  # what `${run.date}` is
     started: datetime  # what "an hour ago" on a page counts back from
     origins: tuple[str, ...]
 
@@ -127,7 +127,7 @@ def _before_path(template: str) -> str:
         return template
     head = f"{scheme}://{rest.partition('/')[0]}"
     try:
-        list(references(head))
+        references(head)
     except ValueError:  # the cut went through a reference
         return template
     return head

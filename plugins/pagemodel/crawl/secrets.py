@@ -16,6 +16,8 @@ from pagemodel.settings import settings
 
 
 class Secret(NamedTuple):
+    """A secret's value, and the hosts that it may be sent to."""
+
     value: str
     hosts: tuple[str, ...] = ()  # patterns; none: any host that the model may open
 
@@ -39,11 +41,13 @@ def stand_in(name: str) -> Secret:
 
 
 def host_matches(url: str, patterns: tuple[str, ...]) -> bool:
-    _, host, port, _ = address_of(url)
-    return any(fnmatchcase(host, pattern) or fnmatchcase(f"{host}:{port}", pattern) for pattern in patterns)
+    address = address_of(url)
+    with_port = f"{address.host}:{address.port}"
+    return any(fnmatchcase(address.host, pattern) or fnmatchcase(with_port, pattern) for pattern in patterns)
 
 
 def _spellings(value: str) -> set[str]:
+    """The ways in which a value may be written in a URL or in HTML."""
     in_url = (absolute(f"http://x/?{value}") or "").partition("?")[2]
     lexbor = html.escape(value, quote=False)
     in_html = {lexbor, lexbor.replace('"', "&quot;"), html.escape(value)}
@@ -51,6 +55,8 @@ def _spellings(value: str) -> set[str]:
 
 
 class Secrets:
+    """The secrets that one model uses. It is false if there are none."""
+
     def __init__(self, model: Model, source: SecretSource) -> None:
         self._secrets: dict[str, Secret] = {}
         for name in names_under(model, "secret"):
@@ -71,15 +77,22 @@ class Secrets:
         return self._secrets[name].value
 
     def redact(self, text: str) -> str:
-        return self._pattern.sub(lambda match: f"${{secret.{self._names[match[0]]}}}", text) if self else text
+        """Gives the text with `${secret.NAME}` in place of each secret."""
+        if not self._secrets:
+            return text
+        return self._pattern.sub(lambda match: f"${{secret.{self._names[match[0]]}}}", text)
 
     def redact_all(self, value: Any) -> Any:
-        """In every text of plain data."""
-        if self and isinstance(value, dict):
+        """Gives plain data with each of its texts redacted."""
+        if not self._secrets:
+            return value
+        if isinstance(value, str):
+            return self.redact(value)
+        if isinstance(value, dict):
             return {key: self.redact_all(inner) for key, inner in value.items()}
-        if self and isinstance(value, list | tuple):
+        if isinstance(value, list | tuple):
             return [self.redact_all(inner) for inner in value]
-        return self.redact(value) if isinstance(value, str) else value
+        return value
 
     def may_send(self, text: str, url: str) -> bool:
         return self._misdirected(text, url) is None
@@ -90,7 +103,11 @@ class Secrets:
             raise Hopeless(f"the secret {name} is bound to {', '.join(self._secrets[name].hosts)}, not this host", url)
 
     def _misdirected(self, text: str, url: str) -> str | None:
-        for name in (self._names[found] for found in self._pattern.findall(text)) if self else ():
+        """The name of a secret in the text that may not go to this URL."""
+        if not self._secrets:
+            return None
+        for found in self._pattern.findall(text):
+            name = self._names[found]
             hosts = self._secrets[name].hosts
             if hosts and not (is_web(url) and host_matches(url, hosts)):
                 return name

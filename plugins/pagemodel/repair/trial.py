@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagemodel.crawl.branches.branch import Branch
-from pagemodel.crawl.branches.outcome import Failure, Outcome, Record, Sample
+from pagemodel.crawl.branches.outcome import BranchState, Failure, Outcome, Record, Sample
 from pagemodel.crawl.branches.samples import Sampler
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.plan import Input, Terms
@@ -68,7 +68,7 @@ async def run_trial(terms: Terms, inputs: Sequence[Input], surroundings: Surroun
         while wave := queue.take(pages):
             for outcome in await _run_side_by_side(session, wave):
                 outcomes.append(outcome)
-                queue.offer(entry.branch for entry in outcome.children if entry.state in ("pending", "waiting"))
+                queue.offer(entry.branch for entry in outcome.children if entry.state in BranchState.unfinished())
     return _summed_up(outcomes, whole=not queue.left_out_any)
 
 

@@ -53,9 +53,14 @@ class CueReader:
         sought = {name: name for name in vocabulary.tags if name in names.tags}
         sought |= {f'[class~="{name}"]': name for name in vocabulary.classes if name in names.classes}
         sought |= {f'[id="{name}"]': name for name in vocabulary.ids if name in names.ids}
-        for name, value in vocabulary.attributes:
+        return sought | self._sought_attributes(document)
+
+    def _sought_attributes(self, document: Document) -> dict[str, str]:
+        markup = document.markup_names.markup
+        sought = {}
+        for name, value in self._vocabulary.attributes:
             selector = f'[{name}="{value}"]' if value else f"[{name}]"
-            if (value or name) in names.markup and document.tree.css_first(selector):
+            if (value or name) in markup and document.tree.css_first(selector):
                 sought[selector] = value or name
         return sought
 
@@ -79,10 +84,8 @@ class CueReader:
             values = {name: value or "" for name, value in node.attributes.items() if name in names}
             for name, value in values.items():
                 yield Cue(f"[{name}]", self._looks(stem_of(name), value[:_LONGEST_VALUE]))
-            # A price may be held against the one before.
-            amounts = [(name, float(value)) for name, value in values.items() if NUMBER.fullmatch(value)]
-            for (first, amount), (second, other) in pairwise(amounts):
-                yield Cue(f"[{first}] against [{second}]", _rank(amount, [other]))
+            if len(values) > 1:
+                yield from _between_amounts(values)
 
     def _in_data(self, document: Document) -> Iterator[Cue]:
         for script in document.tree.css("script:not([src])"):
@@ -102,8 +105,7 @@ class CueReader:
         if value in _SWITCHES:
             return value
         if moment := _MOMENT.match(value):
-            now = time.strftime("%Y-%m-%d") if "-" in moment[0] else str(int(time.time()))
-            return f"past {moment[0] < now} {moment[0] == now}"
+            return _against_now(moment[0])
         use = self._vocabulary.use_of(stem)
         looks = [text for text in use.texts if text == value or (len(text) > 1 and text in value)]
         if value.isalpha() and self._vocabulary.mentions(value):
@@ -111,6 +113,19 @@ class CueReader:
         if number := NUMBER.search(_THOUSANDS.sub("", value)):
             looks.append(_rank(float(number[0]), use.numbers))
         return str(looks)
+
+
+def _between_amounts(attributes: dict[str, str]) -> Iterator[Cue]:
+    """How each number of one element compares with the next, as a price may be held against the one before."""
+    amounts = [(name, float(value)) for name, value in attributes.items() if NUMBER.fullmatch(value)]
+    for (first, amount), (second, other) in pairwise(amounts):
+        yield Cue(f"[{first}] against [{second}]", _rank(amount, [other]))
+
+
+def _against_now(moment: str) -> str:
+    """Whether a date or a Unix time is past, present or to come."""
+    now = time.strftime("%Y-%m-%d") if "-" in moment else str(int(time.time()))
+    return f"past {moment < now} {moment == now}"
 
 
 def _rank(number: float, others: Sequence[float]) -> str:

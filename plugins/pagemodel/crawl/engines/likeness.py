@@ -17,13 +17,16 @@ _STRING = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
 _NUMBER = re.compile(r"(?<![\w$])-?\d[\w.]*")
 _CALL = re.compile(r"(?:querySelector(?:All)?|getElements?By\w+|\$|jQuery|fetch|import|eval|write(?:ln)?)\s*\(\s*$")
 _WRITES = re.compile(r"(?:HTML|textContent|innerText)\s*\+?=(?!=)|\.(?:write(?:ln)?|html|text|insertAdjacent\w+)\([^)]")
-_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d]")
+_DIGIT = re.compile(r"\d")
+_LETTER = re.compile(r"[^\W\d]")
 
 
 def page_kind(document: Document) -> tuple[str, ...]:
     """The page's scripts without their data. Empty where nothing on it can run."""
+    if document.kind != "html":
+        return ()
     parts = set()
-    for node in document.tree.css(_ACTIVE) if document.kind == "html" else ():
+    for node in document.tree.css(_ACTIVE):
         given = node.attributes
         if node.tag != "script":
             handlers = " ".join(value or "" for name, value in given.items() if name.startswith("on"))
@@ -36,7 +39,7 @@ def page_kind(document: Document) -> tuple[str, ...]:
 
 
 def inline_code(document: Document) -> list[str]:
-    """Its scripts and handlers."""
+    """The texts of the page's own scripts and handlers."""
     code = []
     for node in document.tree.css(_ACTIVE):
         code += [value for name, value in node.attributes.items() if name.startswith("on") and value]
@@ -64,14 +67,17 @@ def _without_data(code: str) -> str:
     def blank(string: re.Match[str]) -> str:
         # What a script looks up or loads, and the names of its keys, are code.
         is_code = code.startswith(":", string.end()) or _CALL.search(code[max(0, string.start() - 24) : string.start()])
-        return string[0] if is_code else "S" if len(string[0]) > 2 else "E"
+        if is_code:
+            return string[0]
+        is_empty = len(string[0]) == len('""')
+        return "E" if is_empty else "S"
 
     outline = _NUMBER.sub("0", _STRING.sub(blank, code))
     return digest(re.sub(r"([S0])(?:\s*,\s*\1)+", r"\1", outline).split())
 
 
 def kind_of_element(element: Element) -> str:
-    """A script that all pages share picks the elements to change by their classes and attributes."""
+    """An element's attributes and classes, by which a script that all pages share picks what to change."""
     attributes = element.node.attributes
     return f"{' '.join(attributes)} {_DIGIT.sub('', attributes.get('class') or '')}"
 

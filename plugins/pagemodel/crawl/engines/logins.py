@@ -8,6 +8,8 @@ from pagemodel.crawl.engines.tab import Login
 
 
 class Logins:
+    """The logins that are still good, by input. Each is made once, however many branches wait for it."""
+
     def __init__(self, log_in: Callable[[Branch], Awaitable[Login]]) -> None:
         self._log_in = log_in
         self._lock = asyncio.Lock()

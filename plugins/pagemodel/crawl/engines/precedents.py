@@ -27,6 +27,8 @@ Met = TypeVar("Met", bound=Specimen)
 
 @dataclass
 class _Kind(Generic[Met]):
+    """One kind of answer that a source has given."""
+
     specimen: Met
     only_witness: str | None = None  # the branch that met it, until it comes again
 

@@ -29,7 +29,7 @@ class Sources:
         self._texts: dict[str, str | None] = {}
 
     async def read(self, url: str, page: View) -> str | None:
-        """None for one that cannot be had."""
+        """Gives a script's text, or None if it cannot be had."""
         if url not in self._texts:
             self._client = self._client or Client(self._context.gate)
             timeout = self._context.model.timeout
@@ -68,7 +68,7 @@ class Scripts:
         return {subject for subject in subjects if self._surprises[subject] < _MOST_SURPRISES}
 
     async def confirm(self, pages: Collection[View], conducts: Iterable[Conduct]) -> None:
-        """A browser gave the results that HTTP gave on these pages."""
+        """Learns from pages on which a browser gave the results that HTTP gave."""
         page = next(iter(pages))
         loaded = {url.partition("?")[0]: url for conduct in conducts for url in conduct.scripts if is_web(url)}
         async with self._learning:
@@ -80,7 +80,10 @@ class Scripts:
         cues = self._cues(pages)
         self._surprises.update(self._surprising(cues))
         self._known |= cues
-        self._common = cues if self._common is None else self._common & cues
+        if self._common is None:
+            self._common = cues
+        else:
+            self._common &= cues
 
     def ask_about_each_page(self, pages: Collection[View], conducts: Iterable[Conduct]) -> bool:
         """Whether they read data of the page's own from the site, which HTTP never sees."""

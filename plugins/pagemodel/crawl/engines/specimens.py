@@ -25,7 +25,8 @@ class AnswerSpecimen:
         return self.answer.has_failed
 
     def admits(self, other: "AnswerSpecimen", *, strictly: bool) -> bool:
-        known, answer = self.answer, other.answer
+        known = self.answer
+        answer = other.answer
         if (known.status, known.form, known.is_error) != (answer.status, answer.form, answer.is_error):
             return False
         if answer.form is not Form.JSON or known.outline == answer.outline:
@@ -56,10 +57,14 @@ class PageSpecimen:
         self.barrier = barrier_in(document)
 
     def admits(self, other: "PageSpecimen", *, strictly: bool) -> bool:
-        """A kind comes to be known by the parts that all its pages have."""
+        """Whether the other page is of this kind, which comes to be known by the parts that all its pages have."""
         shared = self.parts & other.parts
-        expected = max(self.parts, other.parts, key=len) if strictly else self.parts
-        differing = self.parts ^ other.parts if strictly else self.parts - shared
+        if strictly:
+            expected = max(self.parts, other.parts, key=len)
+            differing = self.parts ^ other.parts
+        else:
+            expected = self.parts
+            differing = self.parts - shared
         if len(expected - shared) > len(expected) // _PARTS_PER_SLIP:
             return False
         if any(part.startswith(".") and part in self._model_text for part in differing):

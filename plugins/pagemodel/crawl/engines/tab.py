@@ -7,14 +7,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from pagemodel.crawl.branches.branch import NO_STATE, Move, Place, Route, digest
+from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, digest
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.context import Context
+from pagemodel.crawl.engines.data_requests import judge_answers, judge_failed_requests, note_unanswered
 from pagemodel.crawl.engines.moved_pages import past_notices
-from pagemodel.crawl.engines.specimens import AnswerSpecimen
 from pagemodel.model.locators import Locator
 from pagemodel.page.document import Element, Item, Value
-from pagemodel.page.errors import BadStatus, NotReady, PageError, Unavailable
+from pagemodel.page.errors import BadStatus, NotReady, PageError
 from pagemodel.page.interface import Page, Reach, View
 from pagemodel.page.nodes import ancestors
 from pagemodel.page.rows import holders_that_may_hide_rows
@@ -24,10 +24,14 @@ from pagemodel.page.urls import is_web
 Found = TypeVar("Found")
 Player = Callable[["Tab", Move], Awaitable[object]]
 
-_TURNED_AWAY = ("HTTP 401", "HTTP 403")
+_LANDMARKS_KEPT = 3  # besides the newest
+_FIRST_PAUSE = 0.02  # seconds between two looks at a page that may yet change
+_LONGEST_PAUSE = 0.3
 
 
 class LoggedOut(PageError):
+    """The page shows the model's sign of being logged out."""
+
     is_ours = True
 
 
@@ -37,11 +41,6 @@ class Login(NamedTuple):
     input: str | None  # that it was made for, where `setup` uses the input
     state: State = NO_STATE
     url: str | None = None
-
-
-class _Landmark(NamedTuple):
-    history: int
-    view: View
 
 
 def _looks(view: View) -> str:
@@ -62,10 +61,14 @@ def hiding_holders(view: View, items: Sequence[Item]) -> list[Element]:
 
 
 class Tab:
+    """A page of either engine, with the route that it shows and the login that it holds."""
+
     view: View
 
     def __init__(self, page: Page, context: Context, play: Player) -> None:
-        self.page, self.context, self._play = page, context, play
+        self.page = page
+        self.context = context
+        self._play = play
         self.route: Route | None = None  # none while it is not known what the page shows
         self.login: Login | None = None
         self.in_setup = False
@@ -76,23 +79,44 @@ class Tab:
         self.last_view: View | None = None
         self._loaded_for_try = 0
         self._arrived = 0.0
-        self._landmarks: dict[int, _Landmark] = {}  # by the number of moves that led there
+        self._landmarks: dict[int, View] = {}  # pages that Back may lead to, by the number of moves that led there
 
     @property
     def base(self) -> State:
+        """The cookies and storage that every route starts from."""
         return self.login.state if self.login else NO_STATE
 
     async def reach(self, route: Route, timeout: float) -> None:
-        shortcuts = self.context.surroundings.shortcuts
-        shared = route.shared_moves(self.route) if shortcuts and self._loaded_for_try >= self.tries else -1
-        if shared < 0 or not (self.route and (shared == len(self.route.moves) or await self._go_back(shared, timeout))):
+        """Brings the page to a route: from what it shows where that is safe, and else from a fresh load."""
+        made = await self._keep_shared_moves(route, timeout)
+        if made is None:
             await self.load(route.first(0), timeout)
-            shared = 0
-        for move in route.moves[shared:]:
+            made = 0
+        for move in route.moves[made:]:
             await self.play(move)
 
+    async def _keep_shared_moves(self, route: Route, timeout: float) -> int | None:
+        """Goes back to the last page that is on the route, and gives the number of moves to it. None if it cannot."""
+        needs_fresh_page = self._loaded_for_try < self.tries
+        if self.route is None or needs_fresh_page or not self.context.surroundings.shortcuts:
+            return None
+        shared = route.shared_moves(self.route)
+        if shared < 0:
+            return None
+        if shared == len(self.route.moves) or await self._go_back(shared, timeout):
+            return shared
+        return None
+
+    def _leave_route(self) -> Route | None:
+        """Gives the route and forgets it, so that the tab claims none if what follows fails."""
+        route = self.route
+        self.route = None
+        return route
+
     async def load(self, route: Route, timeout: float) -> None:
-        self.route, self._landmarks, self._loaded_for_try = None, {}, self.tries
+        self.route = None
+        self._landmarks = {}
+        self._loaded_for_try = self.tries
         url = route.url or (self.login and self.login.url)
         if not url:
             raise PageError("no page is open yet; start with a `goto`")
@@ -108,51 +132,58 @@ class Tab:
         self.context.last_good_url = url
 
     async def play(self, move: Move) -> object:
-        route, self.route = self.route, None
+        route = self._leave_route()
         assert route is not None
-        self._landmarks = {
-            n: mark for n, mark in self._landmarks.items() if len(route.moves) - 4 < n < len(route.moves)
-        }
-        self._landmarks[len(route.moves)] = _Landmark(self.view.history, self.view)
+        made = len(route.moves)
+        recent = range(made - _LANDMARKS_KEPT, made)
+        self._landmarks = {moves: view for moves, view in self._landmarks.items() if moves in recent}
+        self._landmarks[made] = self.view
         result = await self._play(self, move)
         self.route = route.then(move)
         return result
 
     def anchor(self, route: Route) -> None:
-        """The page that is shown can be opened by itself."""
-        self.route, self._landmarks = route, {}
+        """Notes that the page which is shown can be opened by itself, as this route."""
+        self.route = route
+        self._landmarks = {}
 
     async def _go_back(self, moves: int, timeout: float) -> bool:
-        """Back is good only if the page is then found as it was, and has proved to act as a fresh one."""
-        assert self.route is not None
-        route, landmark, verdicts = self.route, self._landmarks.get(moves), self.context.back_verdicts
+        """Whether Back led to the page after that many moves: found as it was, and proved to act as a fresh one."""
+        route = self.route
+        assert route is not None
+        landmark = self._landmarks.get(moves)
+        verdicts = self.context.back_verdicts
         step = route.moves[moves].node
         if not landmark or not 0 <= landmark.history < self.view.history or verdicts.get(step) is False:
             return False
-        shown, self.route = self.view, None
+        shown = self.view
         try:
             await self._back_to(landmark, timeout)
             if step not in verdicts:
-                # What a page keeps in memory doesn't show in the list, so make the same moves once more.
-                self.route = route.first(moves)
-                for move in route.moves[moves:]:
-                    await self.play(move)
-                if _looks(self.view) != _looks(shown):
-                    raise PageError("the page remembers the first time")
-                self.route = None
+                await self._repeat_moves(route, moves, shown)
                 await self._back_to(landmark, timeout)
         except LoggedOut:
             raise
         except PageError:
             self.route = None
-            verdicts[step] = verdicts.get(step, False)
+            verdicts.setdefault(step, False)
             return False
-        verdicts[step], self.route = True, route.first(moves)
+        verdicts[step] = True
+        self.route = route.first(moves)
         return True
 
-    async def _back_to(self, landmark: _Landmark, timeout: float) -> None:
+    async def _repeat_moves(self, route: Route, start: int, expected: View) -> None:
+        """Makes the same moves once more, since what a page keeps in memory doesn't show in the list."""
+        self.route = route.first(start)
+        for move in route.moves[start:]:
+            await self.play(move)
+        if _looks(self.view) != _looks(expected):
+            raise PageError("the page remembers the first time")
+
+    async def _back_to(self, landmark: View, timeout: float) -> None:
+        self.route = None
         await self.act(lambda: self.page.back(self.view.history - landmark.history, timeout))
-        if _looks(self.view) != _looks(landmark.view):
+        if _looks(self.view) != _looks(landmark):
             raise PageError("Back led elsewhere")
 
     async def act(self, action: Callable[[], Awaitable[View]], *, spaced: bool = True) -> None:
@@ -161,8 +192,8 @@ class Tab:
         self._accept(await past_notices(self.page, view, self.context, self.context.model.timeout))
 
     async def act_if_needed(self, action: Callable[[], Awaitable[View | None]]) -> bool:
-        """For scrolling that may prove needless. It leaves the tab on its route."""
-        route, self.route = self.route, None
+        """Takes an action that may prove needless, such as scrolling, and stays on the route. Whether it was taken."""
+        route = self._leave_route()
         async with self.context.gate.turn(self.view.url, spaced=False):
             view = await action()
         if view:
@@ -174,19 +205,23 @@ class Tab:
         return await self.act_if_needed(partial(self.page.unroll, holders, reach, timeout))
 
     async def draw(self, place: Place, timeout: float) -> None:
-        """An item that is not there as it was may belong to a list that draws only what is in view."""
-        for depth, pick in enumerate(place):
+        """Scrolls to an item that is not there as it was, in case its list draws only what is in view."""
+        for depth in range(len(place)):
             for reach in (Reach.WINDOW, Reach.AGAIN):
-                document = self.view.document
-                if pick.mark is None or (scope := resolve(document, place[:depth])) is None:
-                    break
-                matches = listing(document, scope, pick.selector)
-                if matches.holds(pick.mark):
-                    break
-                elements = [item for item in matches.items if isinstance(item, Element)]
-                holders = holders_that_may_hide_rows(elements) if elements and self.can_change else []
+                holders = self._holders_hiding(place[depth], within=place[:depth])
                 if not (holders and await self.unroll(holders, reach, timeout)):
                     break
+
+    def _holders_hiding(self, pick: Pick, within: Place) -> list[Element]:
+        """The elements that may have left this item undrawn. There are none if it is there."""
+        document = self.view.document
+        if pick.mark is None or (scope := resolve(document, within)) is None:
+            return []
+        matches = listing(document, scope, pick.selector)
+        if matches.holds(pick.mark) or not self.can_change:
+            return []
+        elements = [item for item in matches.items if isinstance(item, Element)]
+        return holders_that_may_hide_rows(elements) if elements else []
 
     async def act_on(
         self,
@@ -215,8 +250,11 @@ class Tab:
                 return False
             return True
 
-        if not await self.until(attempt, timeout, from_now=True):
-            raise PageError(problem + (f", after {timeout:g}s" if self.can_change else ""))
+        if await self.until(attempt, timeout, from_now=True):
+            return
+        if self.can_change:
+            problem += f", after {timeout:g}s"
+        raise PageError(problem)
 
     def target(self, move: Move, *, enabled: bool = False) -> Element | str:
         """The element of a move, or why there is none."""
@@ -224,11 +262,12 @@ class Tab:
         if (scope := resolve(self.view.document, move.place)) is None:
             return f"the item “{move.place[-1].label}” is no longer on the page"
         matches = listing(self.view.document, scope, move.selector).items
-        shown = (item for item in matches if isinstance(item, Element) and item.visible)
-        visible = next((item for item in shown if not (enabled and item.disabled)), None)
-        return visible or (
-            f"`{move.selector}` matches nothing that is visible" if matches else f"nothing matches `{move.selector}`"
-        )
+        if not matches:
+            return f"nothing matches `{move.selector}`"
+        for item in matches:
+            if isinstance(item, Element) and item.visible and not (enabled and item.disabled):
+                return item
+        return f"`{move.selector}` matches nothing that is visible"
 
     @property
     def can_change(self) -> bool:
@@ -236,17 +275,21 @@ class Tab:
 
     async def until(self, found: Callable[[], Awaitable[Found]], timeout: float, *, from_now: bool = False) -> Found:
         """Look again until something is found. The time counts from the page's arrival, so siblings share it."""
-        pause, deadline = 0.02, (time.monotonic() if from_now else self._arrived) + timeout
-        while not (result := await found()) and self.can_change and time.monotonic() < deadline:
+        start = time.monotonic() if from_now else self._arrived
+        pause = _FIRST_PAUSE
+        while not (result := await found()) and self.can_change and time.monotonic() < start + timeout:
             await asyncio.sleep(pause)
-            pause = min(pause * 2, 0.3)
+            pause = min(pause * 2, _LONGEST_PAUSE)
             await self.look(timeout)
         return result
 
     async def look(self, timeout: float) -> None:
-        arrived, route, self.route = self._arrived, self.route, None
+        """Takes a new snapshot of the same page."""
+        arrived = self._arrived
+        route = self._leave_route()
         self._accept(await self.page.look(timeout), fresh=False)
-        self._arrived, self.route = arrived, route
+        self._arrived = arrived
+        self.route = route
 
     def showing(self, locator: Locator) -> Element | None:
         document = self.view.document
@@ -255,7 +298,10 @@ class Tab:
         return document.root if isinstance(shown, Value) else shown
 
     async def dismiss(self, timeout: float, unless: Move | None = None) -> None:
-        for locator in self.context.model.dismiss if self.can_change else ():
+        """Closes the banners that the model names, but for one that the coming move is aimed at."""
+        if not self.can_change:
+            return
+        for locator in self.context.model.dismiss:
             if (button := self.showing(locator)) is None:
                 continue
             wanted = unless and self.target(unless)
@@ -270,6 +316,15 @@ class Tab:
         self._arrived = time.monotonic()
         if fresh and self.page.engine == "http":
             self.loads.append(view)
+        self._check_page(view)
+        if view.troubles:
+            self.warnings += judge_failed_requests(view, self.context, self.tries)
+        if view.answers and not self.in_setup:
+            self.warnings += judge_answers(view, self.context, self.branch)
+        if view.unanswered:
+            self.warnings += note_unanswered(view)
+
+    def _check_page(self, view: View) -> None:
         logged_out = self.context.model.logged_out
         if logged_out and not self.in_setup and self.showing(logged_out):
             raise LoggedOut(
@@ -279,30 +334,3 @@ class Tab:
             raise BadStatus(view.status, view.url)
         if not is_web(view.url) and not view.url.startswith(("about:", "blob:")):
             raise PageError("the page could not be loaded", view.url)
-        self._judge_troubles(view)
-        self._judge_answers(view)
-        for path in {url.partition("?")[0] for url in view.unanswered}:
-            self.warnings.append(f"a request for {path} was still open at `timeout`, and was taken for background")
-
-    def _judge_answers(self, view: View) -> None:
-        precedents = self.context.usual_answers
-        troubled = {trouble.endpoint.partition("?")[0] for trouble in view.troubles}
-        for answer in view.answers:
-            if self.in_setup or not answer.own_site or answer.endpoint in troubled:
-                continue
-            precedents.judge(answer.endpoint, AnswerSpecimen(answer), self.branch)
-            usually_works = not all(usual.has_failed for usual in precedents.usual(answer.endpoint))
-            if answer.has_failed and answer.status < 400 and usually_works:
-                self.warnings.append(f"the pages' request {answer.endpoint} sometimes gives {answer}")
-
-    def _judge_troubles(self, view: View) -> None:
-        """A failed request for data leaves a placeholder. Only one that never works can be the site's own noise."""
-        broken = self.context.broken_endpoints
-        for url, problem, endpoint, usually_works in view.troubles:
-            if not usually_works and (endpoint in broken or problem in _TURNED_AWAY):
-                continue
-            if usually_works or self.tries < self.context.model.retries:
-                hint = "if the page does without it, list it in `site.ignore_requests`"
-                raise Unavailable(f"the page's request for {url} failed ({problem}); {hint}", view.url)
-            broken.add(endpoint)
-            self.warnings.append(f"the pages' request {endpoint} always fails ({problem})")

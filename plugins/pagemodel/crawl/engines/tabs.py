@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import NamedTuple
 
 from pagemodel.crawl.branches.branch import Route
 from pagemodel.crawl.engines.tab import Tab
@@ -9,9 +10,22 @@ from pagemodel.crawl.engines.tab import Tab
 _KEPT_SECONDS = 0.05
 
 
+class _Nearness(NamedTuple):
+    """How well a tab suits a route. The greater is the better: most moves in common, then the least to lose."""
+
+    shared_moves: int  # -1 where they start from different pages
+    cheapness: int
+
+
+_BLANK = _Nearness(shared_moves=-1, cheapness=1)  # a tab on no route has nothing to lose
+
+
 class Tabs:
+    """A pool of tabs, which hands out the one that is nearest to the route wanted."""
+
     def __init__(self, new_tab: Callable[[], Tab], most: int) -> None:
-        self._new_tab, self._most = new_tab, most
+        self._new_tab = new_tab
+        self._most = most
         self._all: list[Tab] = []
         self._idle: list[Tab] = []  # the longest idle first
         self._starting: dict[Tab, asyncio.Task[None]] = {}
@@ -23,7 +37,7 @@ class Tabs:
 
     async def take(self, route: Route | None) -> Tab:
         nearest = max(self._idle, key=lambda tab: _nearness(route, tab.route), default=None)
-        if nearest and (not self._waiters or _nearness(route, nearest.route)[0] >= 0):
+        if nearest and (not self._waiters or _nearness(route, nearest.route).shared_moves >= 0):
             self._idle.remove(nearest)
             return nearest
         # Whichever comes first: a full Grid may keep a new session waiting until one of ours closes.
@@ -40,7 +54,8 @@ class Tabs:
 
     def _start_more(self) -> None:
         if len(self._all) < self._most and len(self._starting) < len(self._waiters):
-            self._all.append(tab := self._new_tab())
+            tab = self._new_tab()
+            self._all.append(tab)
             self._starting[tab] = asyncio.create_task(self._start(tab))
 
     async def _start(self, tab: Tab) -> None:
@@ -60,7 +75,7 @@ class Tabs:
             del self._starting[tab]
 
     def give_back(self, tab: Tab, *, wanted_again: bool = False) -> None:
-        """A tab whose page another branch goes on from is kept for that one, for a moment."""
+        """Makes a tab idle. One whose page another branch goes on from is kept for that branch, for a moment."""
         self._idle.append(tab)
         if wanted_again and self._waiters:
             asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._serve_waiters)
@@ -69,7 +84,8 @@ class Tabs:
 
     def _serve_waiters(self) -> None:
         while self._idle and self._waiters:
-            if not (waiter := self._waiters.pop(0)).done():
+            waiter = self._waiters.pop(0)
+            if not waiter.done():
                 waiter.set_result(self._idle.pop())
 
     async def close(self) -> None:
@@ -79,6 +95,8 @@ class Tabs:
         await asyncio.gather(*starting, *(tab.page.close() for tab in self._all), return_exceptions=True)
 
 
-def _nearness(wanted: Route | None, shown: Route | None) -> tuple[int, int]:
-    """Most moves in common, then the least to lose."""
-    return (wanted.shared_moves(shown) if wanted else -1), -len(shown.moves) if shown else 1
+def _nearness(wanted: Route | None, shown: Route | None) -> _Nearness:
+    if shown is None:
+        return _BLANK
+    shared = wanted.shared_moves(shown) if wanted else -1
+    return _Nearness(shared, -len(shown.moves))

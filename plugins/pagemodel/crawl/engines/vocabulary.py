@@ -50,8 +50,11 @@ class _Script:
     """The names in one script."""
 
     def __init__(self, source: str, *, is_inline: bool) -> None:
-        self.source = source if is_inline else _COMMENT.sub("", source)
-        code = DATUM.sub(lambda datum: " " * len(datum[0]), source) if is_inline else self.source
+        if is_inline:
+            self.source = source
+            code = DATUM.sub(lambda datum: " " * len(datum[0]), source)  # blanks keep the other names in place
+        else:
+            self.source = code = _COMMENT.sub("", source)
         constants = _NAME_IN_A_CONSTANT.findall(code)
         selectors = " ".join(selector for _, selector in _SELECTOR.findall(code))
         self.tags = {*constants, *_TAG_ASKED_FOR.findall(code)}
@@ -82,11 +85,15 @@ class Vocabulary:
     def __init__(self, linked: list[str], inline: list[str], *, is_partial: bool = False) -> None:
         scripts = [_read_script(source, is_inline=False) for source in linked]
         scripts += [_read_script(source, is_inline=True) for source in inline]
-        self.tags = {name for script in scripts for name in script.tags}
-        self.classes = {name for script in scripts for name in script.classes}
-        self.ids = {name for script in scripts for name in script.ids}
-        # Those that their selectors test, each with its value or none.
-        self.attributes = {test for script in scripts for test in script.attributes}
+        self.tags: set[str] = set()
+        self.classes: set[str] = set()
+        self.ids: set[str] = set()
+        self.attributes: set[tuple[str, str]] = set()  # that their selectors test, each with its value or none
+        for script in scripts:
+            self.tags |= script.tags
+            self.classes |= script.classes
+            self.ids |= script.ids
+            self.attributes |= script.attributes
         self.use_of = lru_cache(maxsize=None)(self._read_use)
         self._scripts = scripts
         self._is_partial = is_partial

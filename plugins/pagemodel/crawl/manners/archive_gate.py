@@ -8,6 +8,8 @@ from pagemodel.page.interface import Purpose
 
 
 class ArchiveGate(SiteGate):
+    """A gate that applies only the allowed hosts and robots.txt, since no request leaves the machine."""
+
     async def admit(self, url: str, purpose: Purpose, page: str | None = None) -> dict[str, str]:
         if purpose == "page":
             self.check_known(url)

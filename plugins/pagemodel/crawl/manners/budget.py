@@ -9,11 +9,15 @@ from typing import NamedTuple, Protocol
 
 
 class Pace(NamedTuple):
+    """How hard a crawl may press a site."""
+
     concurrency: int
-    interval: float
+    interval: float  # seconds from one page to the next
 
 
 class Budget(Protocol):
+    """The keeper of turns at sites, for one worker alone or shared between all."""
+
     def turn(self, site: str, pace: Pace, *, spaced: bool, alone: bool = False) -> AbstractAsyncContextManager[None]:
         """Hold one of the site's slots (all, if `alone`), once its rate (if `spaced`) and any pause allow."""
 
@@ -23,7 +27,7 @@ class Budget(Protocol):
 
 
 class LocalBudget:
-    """For a run that has the site to itself."""
+    """A budget in memory, for a run that has the site to itself."""
 
     def __init__(self) -> None:
         self._slots: dict[str, asyncio.Semaphore] = {}
@@ -36,13 +40,20 @@ class LocalBudget:
     async def turn(self, site: str, pace: Pace, *, spaced: bool, alone: bool = False) -> AsyncIterator[None]:
         if site not in self._slots:
             self._slots[site] = asyncio.Semaphore(pace.concurrency)
-        async with self._all_slots(site, pace) if alone else self._slots[site]:
+        slots = self._all_slots(site, pace) if alone else self._slots[site]
+        async with slots:
             async with self._queues[site]:
-                while (wait := max(self._resume[site], self._next[site] * spaced) - time.monotonic()) > 0.001:  # noqa: ASYNC110
+                while (wait := self._seconds_to_wait(site, spaced=spaced)) > 0.001:  # noqa: ASYNC110
                     await asyncio.sleep(wait)
                 if spaced:
                     self._next[site] = max(self._next[site], time.monotonic()) + pace.interval
             yield
+
+    def _seconds_to_wait(self, site: str, *, spaced: bool) -> float:
+        start = self._resume[site]
+        if spaced:
+            start = max(start, self._next[site])
+        return start - time.monotonic()
 
     @asynccontextmanager
     async def _all_slots(self, site: str, pace: Pace) -> AsyncIterator[None]:

@@ -1,4 +1,4 @@
-"""The gate that every request of a worker passes."""
+"""Politeness and safety, applied to every request of a worker."""
 
 import asyncio
 import re
@@ -13,6 +13,7 @@ from importlib.metadata import version
 
 from aiohttp.abc import AbstractResolver
 
+from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.manners.budget import Budget, Pace
 from pagemodel.crawl.manners.hosts import Hosts, Networks
 from pagemodel.crawl.manners.robots import Robots
@@ -31,6 +32,7 @@ _HELD_ALONE: ContextVar[str | None] = ContextVar("the site that this task has to
 
 
 def _retry_after(header: str | None) -> float | None:
+    """The seconds that a Retry-After header asks for, as a number or as a date."""
     text = (header or "").strip()
     if re.fullmatch(r"\d{1,12}(\.\d+)?", text):
         return float(text)
@@ -41,13 +43,24 @@ def _retry_after(header: str | None) -> float | None:
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
 
 
+def _back_off(rebuffs: int) -> float:
+    """The seconds to pause for where the site names none: half a second, doubled for each earlier rebuff."""
+    return min(0.5 * 2.0 ** min(rebuffs, 8), _MAX_BACK_OFF_SECONDS)
+
+
 def _product_token(user_agent: str) -> str:
     """The name that robots.txt knows us by."""
     match = re.search(r"compatible;\s*([\w-]+)", user_agent) or re.search(r"([\w-]+)", user_agent)
     return match[1] if match else "pagemodel"
 
 
+def _not_http(url: str) -> Refused:
+    return Refused(SkipReason.NOT_HTTP, "only http and https URLs are opened", url)
+
+
 class SiteGate:
+    """What a request must pass: the allowed hosts, robots.txt, the hosts of its secrets, and the site's budget."""
+
     def __init__(
         self,
         model: Model,
@@ -58,16 +71,20 @@ class SiteGate:
         lookup: Lookup,
         client: Callable[[Gate], Client] = Client,
     ) -> None:
-        site = self._site = model.site
-        self._budget, self._secrets = budget, secrets
+        site = model.site
+        self._site = site
+        self._budget = budget
+        self._secrets = secrets
         self.user_agent = site.user_agent or f"Mozilla/5.0 (compatible; pagemodel/{version('pagemodel')})"
         self.proxy = site.proxy and fill_url(site.proxy, lookup)
         self._headers = {name: fill_text(value, lookup).strip() for name, value in site.headers.items()}
         self._hosts = Hosts(origins, site.allowed_hosts, private, proxied=bool(self.proxy))
         self.client = client(self)
-        self._robots = Robots(self.client, _product_token(self.user_agent), model.timeout) if site.robots else None
-        self._resume: dict[str, float] = {}
-        self._rebuffs: Counter[str] = Counter()
+        self._robots: Robots | None = None
+        if site.robots:
+            self._robots = Robots(self.client, _product_token(self.user_agent), model.timeout)
+        self._resume: dict[str, float] = {}  # by site: when its pause ends
+        self._rebuffs: Counter[str] = Counter()  # by site: the answers in a row that asked us to slow down
 
     @property
     def resolver(self) -> AbstractResolver:
@@ -76,14 +93,15 @@ class SiteGate:
     def check_known(self, url: str) -> None:
         """Refuse a page by what is known without asking anyone."""
         if not is_web(url):
-            raise Refused("not http", "only http and https URLs are opened", url)
+            raise _not_http(url)
         self._hosts.check_name(url)
         if self._robots:
             self._robots.check_known(url)
 
     async def admit(self, url: str, purpose: Purpose, page: str | None = None) -> dict[str, str]:
+        """Raises unless the URL may be asked for. Gives the model's headers that may go with the request."""
         if not is_web(url):
-            raise Refused("not http", "only http and https URLs are opened", url)
+            raise _not_http(url)
         if purpose != "resource":
             self._hosts.check_name(url)
         await self._hosts.check_addresses(url, page)
@@ -95,6 +113,9 @@ class SiteGate:
             await self._robots.check(url)
         if purpose in ("page", "robots"):
             await self._wait_out_pause(url)
+        return self._headers_for(url)
+
+    def _headers_for(self, url: str) -> dict[str, str]:
         if not self._headers or not self._hosts.is_own_site(url):
             return {}
         return {name: value for name, value in self._headers.items() if self._secrets.may_send(value, url)}
@@ -106,12 +127,16 @@ class SiteGate:
             await asyncio.sleep(wait)
 
     async def answered(self, url: str, status: int, retry_after: str | None) -> None:
+        """Pauses the whole site if this answer asks for that."""
         site = site_of(url)
-        asked = _retry_after(retry_after) if status == 429 or status >= 500 else None
-        if status not in (429, 503) and asked is None:
+        seconds = None
+        if status == 429 or status >= 500:
+            seconds = _retry_after(retry_after)
+        if seconds is None and status in (429, 503):
+            seconds = _back_off(self._rebuffs[site])
+        if seconds is None:
             self._rebuffs.pop(site, None)
             return
-        seconds = asked if asked is not None else min(2 ** min(self._rebuffs[site], 8) / 2, _MAX_BACK_OFF_SECONDS)
         self._rebuffs[site] += 1
         self._resume[site] = max(self._resume.get(site, 0), time.monotonic() + seconds)
         await self._budget.pause(site, seconds)
@@ -128,7 +153,9 @@ class SiteGate:
             yield
             return
         if _HELD_ALONE.get() == site_of(url):
-            next_turn = time.monotonic() + self._pace(url).interval * spaced
+            next_turn = time.monotonic()
+            if spaced:
+                next_turn += self._pace(url).interval
             yield
             await asyncio.sleep(next_turn - time.monotonic())
             return
@@ -146,5 +173,7 @@ class SiteGate:
                 _HELD_ALONE.reset(token)
 
     def _pace(self, url: str) -> Pace:
-        interval = max(1 / self._site.rate, self._robots.delay(url) if self._robots else 0)
+        interval = 1 / self._site.rate
+        if self._robots:
+            interval = max(interval, self._robots.delay(url))
         return Pace(self._site.concurrency, interval)

@@ -6,9 +6,11 @@ import socket
 import time
 from collections.abc import Collection
 from functools import lru_cache
+from typing import NamedTuple
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
+from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.secrets import host_list, host_matches
 from pagemodel.errors import UsageError
 from pagemodel.page.errors import Refused, Unavailable
@@ -29,43 +31,57 @@ def parse_networks(text: str | None) -> Networks:
 
 @lru_cache(maxsize=4096)
 def _private(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """The parsed address, unless it is a public one."""
     parsed = ipaddress.ip_address(address.strip("[]").partition("%")[0])
     parsed = getattr(parsed, "ipv4_mapped", None) or parsed
-    return None if parsed.is_global and not parsed.is_multicast else parsed
+    if parsed.is_global and not parsed.is_multicast:
+        return None
+    return parsed
+
+
+def _resolved(host: str, address: str, port: int) -> ResolveResult:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    return ResolveResult(hostname=host, host=address, port=port, family=family, proto=0, flags=socket.AI_NUMERICHOST)
+
+
+class _Pinned(NamedTuple):
+    """The addresses of one host."""
+
+    addresses: list[str]
+    expires: float
 
 
 class PinnedResolver(AbstractResolver):
-    """Remembers each answer, so that the address which was checked is the address which is used."""
+    """A resolver that remembers each answer, so that the address which was checked is the address which is used."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[float, list[str]]] = {}
+        self._known: dict[str, _Pinned] = {}
 
     async def addresses(self, host: str) -> list[str]:
-        if host not in self._known or self._known[host][0] < time.monotonic():
+        if host not in self._known or self._known[host].expires < time.monotonic():
             if is_ip(host):
                 found = [host]
             else:
                 rows = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-                found = list(dict.fromkeys(str(row[4][0]) for row in rows))
-            self._known[host] = time.monotonic() + _DNS_SECONDS, found
-        return self._known[host][1]
+                found = list(dict.fromkeys(str(address) for *_, (address, *_) in rows))
+            self._known[host] = _Pinned(found, expires=time.monotonic() + _DNS_SECONDS)
+        return self._known[host].addresses
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
         host = host.rstrip(".")
-        addresses = self._known[host][1] if host in self._known else await self.addresses(host)
-        families = [socket.AF_INET6 if ":" in address else socket.AF_INET for address in addresses]
-        return [
-            ResolveResult(hostname=host, host=address, port=port, family=kind, proto=0, flags=socket.AI_NUMERICHOST)
-            for address, kind in zip(addresses, families, strict=True)
-        ]
+        if host not in self._known:  # one that has expired since it was checked is still the one to use
+            await self.addresses(host)
+        return [_resolved(host, address, port) for address in self._known[host].addresses]
 
     async def close(self) -> None:
         self._known.clear()
 
 
 class Hosts:
+    """The rules of where a crawl may go: by a host's name, and by the addresses that it resolves to."""
+
     def __init__(
         self, origins: Collection[str], patterns: tuple[str, ...], private: Networks, *, proxied: bool
     ) -> None:
@@ -73,7 +89,9 @@ class Hosts:
         self.resolver = PinnedResolver()
         self._sites = {site_of(origin) for origin in origins}
         self._own_hosts = {(address_of(origin).host, site_of(origin)) for origin in origins}
-        self._patterns, self._private, self._proxied = patterns, private, proxied
+        self._patterns = patterns
+        self._private = private
+        self._proxied = proxied
         self._named_patterns = tuple(pattern for pattern in patterns if pattern.strip("*.:"))
         self._any_public = self._named_patterns != patterns
 
@@ -88,7 +106,7 @@ class Hosts:
     def check_name(self, url: str) -> None:
         if not (self._any_public or self._named(url)):
             host = address_of(url).origin.partition("//")[2]
-            raise Refused("other host", f"{host} is not an allowed host; add it to `site.allowed_hosts`", url)
+            raise Refused(SkipReason.OTHER_HOST, f"{host} is not an allowed host; add it to `site.allowed_hosts`", url)
 
     async def check_addresses(self, url: str, page: str | None = None, *, named: bool = False) -> None:
         """A private address must be named by the model, or be asked for by a `page` that is private itself."""
@@ -114,7 +132,7 @@ class Hosts:
         if (private := _private(address)) is None:
             return
         if not named:
-            raise Refused("private address", f'{private} is a private address, which "*" does not cover', url)
+            raise Refused(SkipReason.PRIVATE_ADDRESS, f'{private} is a private address, which "*" does not cover', url)
         if not any(private in network for network in self._private):
             hint = "an administrator can allow it with PAGEMODEL_ALLOW_PRIVATE"
-            raise Refused("private address", f"{private} is a private address; {hint}", url)
+            raise Refused(SkipReason.PRIVATE_ADDRESS, f"{private} is a private address; {hint}", url)

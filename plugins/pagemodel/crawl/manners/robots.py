@@ -3,9 +3,11 @@
 import asyncio
 import time
 from collections import defaultdict
+from typing import NamedTuple
 
 from protego import Protego
 
+from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.page.errors import PageError, Refused, Unavailable
 from pagemodel.page.http.client import Client
 from pagemodel.page.state import State
@@ -15,10 +17,21 @@ _MAX_BYTES = 512_000
 _KEPT_SECONDS = 24 * 3600
 
 
+class _File(NamedTuple):
+    """One origin's robots.txt."""
+
+    rules: Protego | None  # none if there is no such file
+    expires: float
+
+
 class Robots:
+    """The robots.txt of each origin, fetched when it is first needed and kept for a day."""
+
     def __init__(self, client: Client, agent: str, timeout: float) -> None:
-        self._client, self._agent, self._timeout = client, agent, timeout
-        self._rules: dict[str, tuple[float, Protego | None]] = {}
+        self._client = client
+        self._agent = agent
+        self._timeout = timeout
+        self._files: dict[str, _File] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def check(self, url: str) -> None:
@@ -26,22 +39,26 @@ class Robots:
         if self._stale(origin):
             async with self._locks[origin]:
                 if self._stale(origin):
-                    self._rules[origin] = time.monotonic() + _KEPT_SECONDS, await self._fetch(origin, url)
+                    rules = await self._fetch(origin, url)
+                    self._files[origin] = _File(rules, expires=time.monotonic() + _KEPT_SECONDS)
         self.check_known(url)
 
     def _stale(self, origin: str) -> bool:
-        return origin not in self._rules or self._rules[origin][0] < time.monotonic()
+        return origin not in self._files or self._files[origin].expires < time.monotonic()
 
     def _known(self, url: str) -> Protego | None:
-        return self._rules.get(address_of(url).origin, (0, None))[1]
+        file = self._files.get(address_of(url).origin)
+        return file.rules if file else None
 
     def check_known(self, url: str) -> None:
         if (rules := self._known(url)) is not None and not rules.can_fetch(url, self._agent):
-            raise Refused("robots.txt", "robots.txt forbids this page", url)
+            raise Refused(SkipReason.ROBOTS, "robots.txt forbids this page", url)
 
     def delay(self, url: str) -> float:
         rules = self._known(url)
-        return (rules is not None and rules.crawl_delay(self._agent)) or 0.0
+        if rules is None:
+            return 0.0
+        return rules.crawl_delay(self._agent) or 0.0
 
     async def _fetch(self, origin: str, wanted: str) -> Protego | None:
         # A file that cannot be had forbids everything. Skipping all would hide that, so the branch fails instead.

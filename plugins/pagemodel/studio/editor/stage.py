@@ -49,7 +49,8 @@ def studio_session(host: Host, model: Model, origins: tuple[str, ...]) -> Sessio
 def pointable_page(context: Context) -> PointablePage:
     """Gives a page in a browser of its own, which loads all that a person would see."""
     gate = context.gate
-    needs = Needs(gate.user_agent, gate.proxy, True, True, context.model.site.ignore_requests)
+    ignored = context.model.site.ignore_requests
+    needs = Needs(gate.user_agent, gate.proxy, pictures=True, frames=True, ignored_requests=ignored)
     browsers = Browsers(context.surroundings.webdriver(), gate, needs, lambda *_: None)
     return PointablePage(browsers, gate.client)
 
