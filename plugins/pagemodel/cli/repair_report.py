@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -20,9 +19,11 @@ from pagemodel.repair.live import propose_live, trial_terms
 from pagemodel.repair.memory import last_run, recall
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.selector_edits import write_model
+from pagemodel.repair.trial import count_differences
 from pagemodel.runs.inputs import read_inputs
 
 _SHOWN_RECORDS = 3
+_LONGEST_VALUE = 60  # characters
 
 
 def repair_model(name: str, inputs: list[str] | None, good: str | None, *, apply: bool, unsure: bool) -> int:
@@ -31,35 +32,41 @@ def repair_model(name: str, inputs: list[str] | None, good: str | None, *, apply
     if (proposal := proposal_for(name, inputs, good)) is None:
         say("interrupted; the model is as it was")
         return 1
-    model, repaired, left = proposal.model, proposal.repaired(unsure=unsure), proposal.left(unsure=unsure)
-    lines = [
-        f"{model.name}: compared with the good run {proposal.memory.good_run}",
-        *(line for finding in proposal.findings for line in _finding_lines(model, finding)),
-        *_unchecked_lines(proposal),
-        *_diff_lines(model, repaired),
-        *_trial_lines(proposal),
-    ]
-    print(printable("\n".join(lines)))
-    sys.stdout.flush()
-    if repaired.text == model.text:
-        say("no repair to offer; the model is as it was" if left or proposal.trial.failures else "nothing to repair")
-    elif blocking := [finding for finding in left if finding.misleads]:
+    repaired = proposal.repaired(unsure=unsure)
+    left = proposal.left(unsure=unsure)
+    print(printable("\n".join(_proposal_lines(proposal, repaired))), flush=True)
+    is_still_broken = bool(left or proposal.trial.failures)
+    if repaired.text != proposal.model.text:
+        _write_if_safe(proposal.model, repaired, left, apply=apply)
+    elif is_still_broken:
+        say("no repair to offer; the model is as it was")
+    else:
+        say("nothing to repair")
+    if any(finding.selector for finding in left):
+        say("to take the unsure candidates too, check the records above and add --unsure")
+    return int(is_still_broken)
+
+
+def _write_if_safe(model: Model, repaired: Model, left: list[Finding], *, apply: bool) -> None:
+    """Writes the repair if asked to, unless a locator that is `left` broken would let bad runs pass."""
+    if blocking := [finding for finding in left if finding.misleads]:
         say(
             f"nothing was written: with {blocking[0].slot} still broken, runs would pass with wrong or missing "
             "records. Correct that one by hand, and repair again."
         )
-    elif apply:
-        write_model(model, repaired)
-        say(f"wrote {model.file}" + (f"; still broken: {', '.join(str(f.slot) for f in left)}" if left else ""))
-    else:
+        return
+    if not apply:
         say("nothing was written; add --apply to write this diff")
-    if any(finding.selector for finding in left):
-        say("to take the unsure candidates too, check the records above and add --unsure")
-    return int(bool(left or proposal.trial.failures))
+        return
+    write_model(model, repaired)
+    message = f"wrote {model.file}"
+    if left:
+        message += f"; still broken: {', '.join(str(finding.slot) for finding in left)}"
+    say(message)
 
 
 def proposal_for(name: str, given: list[str] | None = None, good: str | None = None) -> Proposal | None:
-    """None if it was interrupted."""
+    """Gives the proposed repair, or None if it was interrupted."""
     with ExitStack() as stack:
         database = local.open_database(stack)
         with database.connect() as connection:
@@ -80,6 +87,16 @@ def _file_of(connection: sa.Connection, name: str) -> Path:
     if found := next((file for file in (ran, Path("models", ran.name), Path(ran.name)) if file.is_file()), None):
         return found
     raise UsageError(f"{ran}, which {name} last ran from, is not here; give the file: pagemodel repair PATH/{ran.name}")
+
+
+def _proposal_lines(proposal: Proposal, repaired: Model) -> Iterator[str]:
+    model = proposal.model
+    yield f"{model.name}: compared with the good run {proposal.memory.good_run}"
+    for finding in proposal.findings:
+        yield from _finding_lines(model, finding)
+    yield from _unchecked_lines(proposal)
+    yield from _diff_lines(model, repaired)
+    yield from _trial_lines(proposal)
 
 
 def _finding_lines(model: Model, finding: Finding) -> Iterator[str]:
@@ -108,21 +125,35 @@ def _diff_lines(model: Model, repaired: Model) -> Iterator[str]:
 
 
 def _trial_lines(proposal: Proposal) -> Iterator[str]:
-    trial, compared = proposal.trial, proposal.compared()
-    which = "the model with every candidate" if any(f.selector for f in proposal.findings) else "the model"
+    trial = proposal.trial
+    compared = proposal.compared()
+    which = "the model"
+    if any(finding.selector for finding in proposal.findings):
+        which += " with every candidate"
     yield f"\ntrial of {which}, on {'all' if trial.whole else 'some'} of its pages:"
-    same, new = sum(old == now for old, now in compared), sum(old is None for old, _ in compared)
-    counts = f"{same} as before, {len(compared) - same - new} changed, {new} new"
-    first = f"of the first {len(compared)}: " if len(compared) < len(trial.records) else ""
-    yield f"  {len(trial.records)} records ({first}{counts}), {len(trial.failures)} failed branches"
+    differences = count_differences(compared)
+    counts = f"{differences.same} as before, {differences.changed} changed, {differences.new} new"
+    if len(compared) < len(trial.records):
+        counts = f"of the first {len(compared)}: {counts}"
+    yield f"  {len(trial.records)} records ({counts}), {len(trial.failures)} failed branches"
     for failure in trial.failures[:_SHOWN_RECORDS]:
         yield f"FAILED {failure.describe(proposal.model.file)}"
-    # Records that differ tell more than equal ones.
-    telling = sorted(compared, key=lambda pair: (pair[0] is None, pair[0] == pair[1]))
-    for old, now in telling[:_SHOWN_RECORDS] if proposal.findings else ():
-        yield f"\n  before: {_shortened(old) if old else 'none'}\n  after:  {_shortened(now)}"
+    if proposal.findings:
+        for old, now in sorted(compared, key=_changed_first)[:_SHOWN_RECORDS]:
+            yield f"\n  before: {_shortened(old or {}) or 'none'}\n  after:  {_shortened(now)}"
+
+
+def _changed_first(pair: tuple[object, object]) -> tuple[bool, bool]:
+    """Sorts changed records first, then equal ones, and new ones last: they tell less and less."""
+    old, now = pair
+    return old is None, old == now
 
 
 def _shortened(record: dict[str, object]) -> str:
-    spelled = ((name, json.dumps(value, ensure_ascii=False)) for name, value in record.items())
-    return ", ".join(f"{name}: {text if len(text) <= 60 else f'{text[:59]}…'}" for name, text in spelled)
+    fields = []
+    for name, value in record.items():
+        text = json.dumps(value, ensure_ascii=False)
+        if len(text) > _LONGEST_VALUE:
+            text = f"{text[: _LONGEST_VALUE - 1]}…"
+        fields.append(f"{name}: {text}")
+    return ", ".join(fields)

@@ -1,5 +1,6 @@
 """Surveys a news site, and shows what was found."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
@@ -46,24 +47,41 @@ def news_model(url: str) -> str | None:
 
 
 def _name(what: str, urls: list[str]) -> None:
-    if urls:
-        more = f" and {len(urls) - _MOST_NAMED} more" if len(urls) > _MOST_NAMED else ""
-        say(f"{what}: {', '.join(urls[:_MOST_NAMED])}{more}")
+    if not urls:
+        return
+    message = f"{what}: {', '.join(urls[:_MOST_NAMED])}"
+    if len(urls) > _MOST_NAMED:
+        message += f" and {len(urls) - _MOST_NAMED} more"
+    say(message)
 
 
 def _report(found: Findings) -> None:
-    for source in found.sources:
-        say(f"{source.kind + ':':14}{source.url}")
-    for section in found.sections:
-        say(f"{'paged list:' if section.pager else 'list:':14}{section.url}")
-    for label, patterns in (("articles:", found.include), ("but not:", found.exclude)):
-        for pattern in patterns:
-            say(f"{label:14}{pattern}")
+    for label, text in _findings(found):
+        say(f"{label + ':':14}{text}")
     say("\nCheck that these are articles:")
     for article in found.sample:
         length = f"{len(article.text or ''):,} characters"
         say(f"  {article.title or 'no title'}\n    {article.published or 'no date'}, {length}, {article.url}")
     say("")
     _name("warning: there was no time for these links; add those that are sections", found.unopened)
-    if not any(section.pager for section in found.sections) and all(s.kind == "feed" for s in found.sources):
+    if not _reaches_older_stories(found):
         say("warning: no way back to older stories was found, so run it before a story can leave the lists above")
+
+
+def _findings(found: Findings) -> Iterator[tuple[str, str]]:
+    """Each source, list and pattern of the robot, with its label."""
+    for source in found.sources:
+        yield source.kind, source.url
+    for section in found.sections:
+        label = "paged list" if section.pager else "list"
+        yield label, section.url
+    for pattern in found.include:
+        yield "articles", pattern
+    for pattern in found.exclude:
+        yield "but not", pattern
+
+
+def _reaches_older_stories(found: Findings) -> bool:
+    has_pager = any(section.pager for section in found.sections)
+    has_sitemap = any(source.kind != "feed" for source in found.sources)
+    return has_pager or has_sitemap

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.outcome import BranchState, Failure, Outcome, Record, Sample
@@ -25,6 +25,21 @@ class Trial:
     failures: list[Failure] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
     whole: bool = True  # it left out no branch
+
+
+class Differences(NamedTuple):
+    """How many of a trial's records are as in the good run, and how many are not."""
+
+    same: int
+    changed: int
+    new: int
+
+
+def count_differences(compared: Sequence[tuple[object, object]]) -> Differences:
+    """Counts pairs of an old record, or None, and the trial's."""
+    same = sum(old == now for old, now in compared)
+    new = sum(old is None for old, _ in compared)
+    return Differences(same=same, changed=len(compared) - same - new, new=new)
 
 
 class BranchQueue:

@@ -59,7 +59,8 @@ Database = Annotated[sa.Engine, Depends(_database)]
 
 def require(user: User, right: Right, model: str | None, dag_id: str | None = None) -> None:
     if not user.may(right, model, dag_id):
-        raise HTTPException(403, f"You may not {_DEEDS[right]} {f'the model {model}' if model else 'models'}.")
+        what = f"the model {model}" if model else "models"
+        raise HTTPException(403, f"You may not {_DEEDS[right]} {what}.")
 
 
 def _model_to(right: Right) -> Callable[..., str]:

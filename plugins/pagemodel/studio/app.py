@@ -28,7 +28,8 @@ _HEADERS = {
 
 def create_app(host: Host, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]] | None = None) -> FastAPI:
     app = FastAPI(title="pagemodel", lifespan=lifespan, openapi_url=None)
-    app.state.host, login = host, [Depends(logged_in)]
+    app.state.host = host
+    login = [Depends(logged_in)]
     for router in (
         screens.router,
         *operations.ROUTERS,

@@ -32,6 +32,8 @@ class Scheduled:
 
 @dataclass
 class LatestDagRun:
+    """The newest run of a model's DAG."""
+
     id: str
     state: str
     since: datetime  # when it was last started or queued
@@ -80,6 +82,8 @@ class User(Protocol):
 
 
 class Host(Protocol):
+    """The installation that the studio is mounted in: its users, database, browsers and secrets."""
+
     async def user(self, connection: HTTPConnection) -> User:
         """Of a request or a socket. Raises `HTTPException` with 401 or 403."""
 

@@ -16,7 +16,8 @@ from pagemodel.settings import settings
 from pagemodel.studio.access import TheUser, require
 from pagemodel.studio.screens import screen
 
-MOST_ROWS, MOST_SECONDS = 500, 120.0
+MOST_ROWS = 500
+MOST_SECONDS = 120.0
 _turns = threading.BoundedSemaphore(2)
 
 Text = Annotated[str, Query(min_length=1, max_length=10_000)]
@@ -36,6 +37,8 @@ _WITH_EXTRA = [Depends(_has_extra)]
 
 
 class Answer(BaseModel):
+    """The first rows of an analysis."""
+
     rows: list[dict[str, Any]]
     has_more: bool
     remarks: list[str] = []

@@ -30,6 +30,8 @@ class Pointer(BaseModel):
 
 
 class Wheel(BaseModel):
+    """Scroll whatever is under the pointer."""
+
     do: Literal["wheel"]
     x: FiniteFloat
     y: FiniteFloat

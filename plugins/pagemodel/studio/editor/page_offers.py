@@ -1,6 +1,7 @@
 """What can be done with a page while nothing is selected."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pagemodel.page.document import Document, Element
 from pagemodel.page.locators import by_css
@@ -22,13 +23,31 @@ def page_offers(document: Document) -> Iterator[Offer]:
 
 
 def _log_in(edit: Edit, document: Document, password: Element, values: Values) -> None:
+    """Writes the steps that fill in a login form and send it."""
     form = Element(document, next((up for up in ancestors(password.node) if up.tag == "form"), document.root.node))
-    fields = [field for field in by_css(form, f"{_NAMES_A_USER}, input[type=password]") if field.visible]
-    before = fields[: next(n for n, field in enumerate(fields) if is_among(field, [password]))]
     sign = written(alone(document, password))
-    new = [{"fill": with_keys(written(alone(document, field)), value=values.get("user", ""))} for field in before[-1:]]
+    new: list[dict[str, Any]] = []
+    if user := _field_before(password, form):
+        new.append({"fill": with_keys(written(alone(document, user)), value=values.get("user", ""))})
     new.append({"fill": with_keys(sign, value=values.get("value", ""))})
-    buttons = by_css(form, "[type=submit], button:not([type])") if form.tag == "form" else []
-    send = next((button for button in buttons if button.visible), None)
-    new.append({"click": written(alone(document, send))} if send else {"press": "Enter"})
+    if button := _submit_button(form):
+        new.append({"click": written(alone(document, button))})
+    else:
+        new.append({"press": "Enter"})
     edit.add_login(new, document.url, sign)
+
+
+def _field_before(password: Element, form: Element) -> Element | None:
+    before = None
+    for field in by_css(form, f"{_NAMES_A_USER}, input[type=password]"):
+        if is_among(field, [password]):
+            break
+        if field.visible:
+            before = field
+    return before
+
+
+def _submit_button(form: Element) -> Element | None:
+    if form.tag != "form":
+        return None
+    return next((button for button in by_css(form, "[type=submit], button:not([type])") if button.visible), None)

@@ -36,6 +36,8 @@ def list_forms() -> dict[str, Form]:
 
 
 class Change(BaseModel):
+    """A draft's text, and the data that it is to say."""
+
     model: Name = None
     suffix: str = Field("yaml", pattern=r"(?i)^(ya?ml|json)$")
     text: str = Field(max_length=source.MAX_BYTES)
@@ -45,11 +47,15 @@ class Change(BaseModel):
 
 
 class Problem(BaseModel):
+    """A mistake in a draft."""
+
     line: int
     text: str
 
 
 class Draft(BaseModel):
+    """A model's text after a change, with what checking it found."""
+
     text: str
     data: dict[str, Any] | None = Field(description="None where the text is no YAML")
     problems: list[Problem]
@@ -60,10 +66,12 @@ class Draft(BaseModel):
 def change_draft(change: Change, user: TheUser) -> Draft:
     """Rewrites a model's text, keeping its comments, and checks it. Nothing is saved."""
     require(user, "edit", change.model)
-    text, file, data = change.text, f"{change.model or 'draft'}.{change.suffix}", None
+    text = change.text
+    file = f"{change.model or 'draft'}.{change.suffix}"
+    data = None
     if change.data is not None:
         if text.strip():
-            plain_data(text, file)
+            plain_data(text, file)  # refuses a text that cannot be rewritten
         text = rewritten(text, _with_typed_values(change.data), is_json=change.suffix.lower() == "json")
     try:
         data = plain_data(text, file)
@@ -90,6 +98,8 @@ def _with_typed_values(value: Any, depth: int = 0) -> Any:
 
 
 class NewSecret(BaseModel):
+    """A password to keep out of a model."""
+
     model: Name = None
     name: str = Field(pattern=r"^[A-Za-z]\w{0,99}$")
     value: SecretStr = Field(min_length=1, max_length=10_000)
@@ -97,6 +107,8 @@ class NewSecret(BaseModel):
 
 
 class Reference(BaseModel):
+    """What a model writes in place of a secret."""
+
     reference: str
 
 

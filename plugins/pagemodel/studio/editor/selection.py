@@ -14,8 +14,12 @@ def is_among(element: Element, others: list[Element]) -> bool:
     return any(other.node.mem_id == element.node.mem_id for other in others)
 
 
+def _without(element: Element, others: list[Element]) -> list[Element]:
+    return [other for other in others if other.node.mem_id != element.node.mem_id]
+
+
 def like(document: Document, element: Element) -> Selection:
-    """Kept, since the pointer stays on an element for many moves."""
+    """Gives the elements like this one. They are kept, since the pointer stays on an element for many moves."""
     key = "like", element.node.mem_id
     if key not in document.cache:
         document.cache[key] = alike(document, [element])
@@ -25,6 +29,8 @@ def like(document: Document, element: Element) -> Selection:
 
 @dataclass(frozen=True)
 class Picked:
+    """A selection, with the clicked elements that it must hold and must leave out."""
+
     document: Document
     selection: Selection
     examples: list[Element]
@@ -33,16 +39,16 @@ class Picked:
 
     @classmethod
     def of(cls, document: Document, element: Element) -> "Picked":
-        return cls(document, like(document, element), [element], [])
+        return cls(document, like(document, element), examples=[element], excluded=[])
 
     @classmethod
     def by_selector(cls, document: Document, selector: Selector, example: int = 0) -> "Picked | None":
         elements = [item for item in locate(document, selector) if isinstance(item, Element)]
-        return (
-            cls(document, Selection(selector, elements), elements[example:][:1] or elements[:1], [])
-            if elements
-            else None
-        )
+        if not elements:
+            return None
+        if example >= len(elements):
+            example = 0
+        return cls(document, Selection(selector, elements), examples=[elements[example]], excluded=[])
 
     @classmethod
     def by_css(cls, document: Document, css: str) -> "Picked":
@@ -59,14 +65,16 @@ class Picked:
         return self.examples[0]
 
     def after_click(self, element: Element) -> "Picked | None":
-        """A click on what is selected leaves that out. One on the same kind of element adds it."""
-        examples, excluded = self.examples, self.excluded
+        """Gives the selection after a click, which leaves out what is selected, or adds an element of its kind."""
+        examples = self.examples
+        excluded = self.excluded
         if is_among(element, examples):
-            examples = [other for other in examples if not is_among(other, [element])]
+            examples = _without(element, examples)
         elif is_among(element, self.selection.elements):
             excluded = [*excluded, element]
         elif element.tag == self.element.tag:
-            examples, excluded = [*examples, element], [other for other in excluded if not is_among(other, [element])]
+            examples = [*examples, element]
+            excluded = _without(element, excluded)
         else:
             return Picked.of(self.document, element)
         if not examples:

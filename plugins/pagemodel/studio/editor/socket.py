@@ -14,19 +14,24 @@ from pagemodel.settings import settings
 from pagemodel.studio.access import MODEL_NAME, TheHost, TheUser, find_run, require
 from pagemodel.studio.editor.failed_branch import open_branch
 from pagemodel.studio.editor.preview import Preview
-from pagemodel.studio.editor.session import Session
+from pagemodel.studio.editor.session import EditorSession
 from pagemodel.studio.host import Host, User
 
 Result = TypeVar("Result")
 
-IDLE, FULL = 4408, 4429  # codes with which the socket is closed
+# The codes with which the socket is closed.
+IDLE = 4408
+FULL = 4429
 
 router = APIRouter()
 
 
 @contextlib.contextmanager
 def seat(database: sa.Engine) -> Iterator[bool]:
-    """Seats are locks in Postgres, so they count over all API servers, and none outlives its holder."""
+    """Holds one of the editor's seats, and gives whether one was free.
+
+    Seats are locks in Postgres, so they count over all API servers, and none outlives its holder.
+    """
     with database.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.detach()  # it is held for long, and closing it for good is what frees the lock
         room = sa.func.hashtext("pagemodel editor")
@@ -36,8 +41,9 @@ def seat(database: sa.Engine) -> Iterator[bool]:
 
 def _file_and_run(host: Host, user: User, model: str | None, run: str | None) -> tuple[str, sa.Row[Any] | None]:
     require(user, "edit", model)
-    failed = find_run(host.database(), run) if run else None
-    if failed is not None:
+    failed = None
+    if run:
+        failed = find_run(host.database(), run)
         require(user, "inspect", failed.model)
     return str(host.models_folder() / f"{model or 'draft'}"), failed
 
@@ -74,7 +80,8 @@ class _Line:
     """The socket, as another thread's loop uses it."""
 
     def __init__(self, socket: WebSocket) -> None:
-        self._socket, self._loop = socket, asyncio.get_running_loop()
+        self._socket = socket
+        self._loop = asyncio.get_running_loop()
 
     async def _at_home(self, call: Coroutine[Any, Any, Result]) -> Result:
         try:
@@ -86,13 +93,15 @@ class _Line:
         return await self._at_home(self._socket.receive_text())
 
     async def send(self, content: dict[str, Any] | bytes) -> None:
-        socket = self._socket
-        await self._at_home(socket.send_bytes(content) if isinstance(content, bytes) else socket.send_json(content))
+        if isinstance(content, bytes):
+            await self._at_home(self._socket.send_bytes(content))
+        else:
+            await self._at_home(self._socket.send_json(content))
 
 
 async def _converse(line: _Line, host: Host, file: str, failed: sa.Row[Any] | None, branch: str) -> None:
     preview = Preview(host)
-    session = Session(preview, file, line.send)
+    session = EditorSession(preview, file, line.send)
 
     async def listen() -> None:
         while True:
@@ -101,7 +110,8 @@ async def _converse(line: _Line, host: Host, file: str, failed: sa.Row[Any] | No
     try:
         opened: dict[str, Any] = {}
         try:
-            opened = open_branch(preview, host, failed, branch) if failed is not None else {}
+            if failed is not None:
+                opened = open_branch(preview, host, failed, branch)
         except UsageError as error:
             await line.send({"type": "notice", "text": str(error)})
         await line.send({"type": "ready", **opened})

@@ -13,38 +13,66 @@ from pagemodel.errors import UsageError
 from pagemodel.model.source import SourceError, parse
 from pagemodel.model.yaml_writer import as_yaml, on_one_line
 
+_COMMENT = re.compile(r"#.*")
 _BY_HAND = "This part of the model shares values through YAML aliases, or is laid out unusually. Edit it as YAML."
 
 
 def data_of(text: str, *, is_json: bool) -> Any:
-    """Raises `SourceError`."""
+    """Gives the data that a text says. Raises `SourceError`."""
     data = parse(text, is_json=is_json)
-    return json.loads(text.removeprefix("\ufeff")) if is_json else data
+    if is_json:
+        return json.loads(text.removeprefix("\ufeff"))
+    return data
 
 
 def rewritten(text: str, data: dict[str, Any], *, is_json: bool) -> str:
-    """Keys that are new to the model go before its steps."""
+    """Gives the text, changed to say this data."""
     old = (text.strip() and data_of(text, is_json=is_json)) or {}
-    if "steps" in data and (added := [key for key in data if key not in old and key != "steps"]):
-        kept = [key for key in data if key not in added]
-        first = next(n for n, key in enumerate(kept) if key in ("setup", "steps"))
-        data = {key: data[key] for key in (*kept[:first], *added, *kept[first:])}
+    data = _with_new_keys_before_steps(data, old)
     if is_json:
         return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
     if not text.strip():
         return as_yaml(data)
-    wanted, plain = parse(as_yaml(data)), re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    wanted = parse(as_yaml(data))
+    plain = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
         result = _Rewriter(plain).whole(wanted)
         if parse(result) != wanted:
             raise UsageError(_BY_HAND)
     except SourceError:
         raise UsageError(_BY_HAND) from None
-    return result.replace("\n", "\r\n") if "\r\n" in text else result
+    if "\r\n" in text:
+        return result.replace("\n", "\r\n")
+    return result
+
+
+def _with_new_keys_before_steps(data: dict[str, Any], old: Any) -> dict[str, Any]:
+    if "steps" not in data:
+        return data
+    added = [key for key in data if key not in old and key != "steps"]
+    kept = [key for key in data if key not in added]
+    first = next(n for n, key in enumerate(kept) if key in ("setup", "steps"))
+    return {key: data[key] for key in (*kept[:first], *added, *kept[first:])}
+
+
+class _Pair(NamedTuple):
+    """The data of one entry of a list or a mapping."""
+
+    key: str | None  # none in a list
+    value: Any
+
+    @property
+    def name(self) -> Any:
+        """What it is still known by after a change: its key, a step's command, or else its type."""
+        if self.key is not None:
+            return self.key
+        if isinstance(self.value, dict):
+            return next(iter(self.value), None)
+        return type(self.value)
 
 
 class _Entry(NamedTuple):
-    """An item of a block list, or a pair of a block mapping."""
+    """An item of a block list, or a pair of a block mapping, as it stands in the text."""
 
     key: Any  # its node; none in a list
     node: Any
@@ -53,12 +81,30 @@ class _Entry(NamedTuple):
     end: int  # of its last line
 
 
+class _Replacement(NamedTuple):
+    """New text for a span of the old."""
+
+    start: int
+    end: int
+    text: str
+
+
+def _pairs(data: Any) -> list[_Pair]:
+    if isinstance(data, dict):
+        return [_Pair(key, value) for key, value in data.items()]
+    return [_Pair(None, value) for value in data]
+
+
 def _is_block(node: Any, value: Any) -> bool:
-    kind = yaml.MappingNode if isinstance(value, dict) else yaml.SequenceNode if isinstance(value, list) else None
-    return bool(kind and value and isinstance(node, kind) and not node.flow_style)
+    """Whether the node is a block list or mapping, and can stay one to say this value."""
+    both_mappings = isinstance(node, yaml.MappingNode) and isinstance(value, dict)
+    both_lists = isinstance(node, yaml.SequenceNode) and isinstance(value, list)
+    return (both_mappings or both_lists) and bool(value) and not node.flow_style
 
 
 class _Rewriter:
+    """One YAML text, in which only the entries that differ from the new data are written anew."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens = [token for token in yaml.scan(text, yaml.BaseLoader) if _has_text(token)]
@@ -67,105 +113,131 @@ class _Rewriter:
         root = yaml.compose(self._text, yaml.BaseLoader)
         if not _is_block(root, new):
             return "".join(f"{comment}\n" for comment in self._comments(0, len(self._text))) + as_yaml(new)
-        start, end, middle = self._collection(root, parse(self._text), new, 0, is_root=True)
-        return self._text[:start] + middle + self._text[end:]
+        middle = self._collection(root, parse(self._text), new, floor=None)
+        return self._text[: middle.start] + middle.text + self._text[middle.end :]
 
     def _column(self, position: int) -> int:
         return position - self._text.rfind("\n", 0, position) - 1
 
     def _end_of_line(self, position: int) -> int:
-        return found if (found := self._text.find("\n", position)) >= 0 else len(self._text)
+        found = self._text.find("\n", position)
+        return found if found >= 0 else len(self._text)
+
+    def _tokens_between(self, start: int, end: int) -> list[Any]:
+        return [token for token in self._tokens if start <= token.start_mark.index < end]
 
     def _comments(self, start: int, end: int) -> list[str]:
-        spans = [(t.start_mark.index, t.end_mark.index) for t in self._tokens if start <= t.start_mark.index < end]
-        gaps = (self._text[a[1] : b[0]] for a, b in pairwise([(start, start), *spans, (end, end)]))
-        return [comment for gap in gaps for comment in re.findall(r"#.*", gap)]
+        """Those in a span. They stand in the gaps between its tokens."""
+        comments = []
+        for token in self._tokens_between(start, end):
+            comments += _COMMENT.findall(self._text[start : token.start_mark.index])
+            start = token.end_mark.index
+        return comments + _COMMENT.findall(self._text[start:end])
 
-    def _entries(self, node: Any, floor: int, *, is_root: bool) -> list[_Entry]:
-        """`floor` is where the parent's own text ends."""
-        text = self._text
-        stop = node.end_mark.index
-        inside = [token for token in self._tokens if node.start_mark.index <= token.start_mark.index < stop]
+    def _starts(self, node: Any) -> list[int]:
+        """Where each entry of a block begins: at its key, or at its dash."""
         if isinstance(node, yaml.MappingNode):
-            pairs, starts = node.value, [key.start_mark.index for key, _ in node.value]
-        else:
-            dashes = [token.start_mark for token in inside if isinstance(token, yaml.BlockEntryToken)]
-            column = dashes[0].column
-            pairs, starts = [(None, item) for item in node.value], [d.index for d in dashes if d.column == column]
+            return [key.start_mark.index for key, _ in node.value]
+        inside = self._tokens_between(node.start_mark.index, node.end_mark.index)
+        dashes = [token.start_mark for token in inside if isinstance(token, yaml.BlockEntryToken)]
+        return [dash.index for dash in dashes if dash.column == dashes[0].column]
+
+    def _entries(self, node: Any, floor: int | None) -> list[_Entry]:
+        """The entries of a block. `floor` is where its parent's own text ends, if it has a parent."""
+        pairs = node.value if isinstance(node, yaml.MappingNode) else [(None, item) for item in node.value]
+        spans = pairwise([*self._starts(node), node.end_mark.index])
         entries: list[_Entry] = []
-        for (key, value), start, limit in zip(pairs, starts, [*starts[1:], stop], strict=True):
-            last = max((t.end_mark.index for t in inside if start <= t.start_mark.index < limit), default=start)
-            end = self._end_of_line(len(text[:last].rstrip()))
-            lead = "" if is_root and not entries else text[self._end_of_line(floor) + 1 : start - self._column(start)]
+        for (key, value), (start, limit) in zip(pairs, spans, strict=True):
+            last = max((token.end_mark.index for token in self._tokens_between(start, limit)), default=start)
+            end = self._end_of_line(len(self._text[:last].rstrip()))
+            lead = ""
+            if floor is not None:
+                lead = self._text[self._end_of_line(floor) + 1 : start - self._column(start)]
             entries.append(_Entry(key, value, lead, start, end))
             floor = end
         return entries
 
-    def _collection(self, node: Any, old: Any, new: Any, floor: int, *, is_root: bool = False) -> tuple[int, int, str]:
-        """The span of a block list or mapping, and its new text."""
-        entries = self._entries(node, floor, is_root=is_root)
+    def _collection(self, node: Any, old: Any, new: Any, floor: int | None) -> _Replacement:
+        """The new text of a block list or mapping."""
+        entries = self._entries(node, floor)
         if len(entries) != len(old):
             raise UsageError(_BY_HAND)
         first = entries[0]
         indent = " " * self._column(first.start)
-        before, after = (
-            list(data.items() if isinstance(data, dict) else ((None, v) for v in data)) for data in (old, new)
-        )
+        before = _pairs(old)
+        after = _pairs(new)
         sources = _matched(before, after)
-        leads, orphaned = {}, ""
-        for position, entry in enumerate(entries):  # the comments above a removed entry go to the next
-            orphaned += entry.lead if position in sources or "#" in entry.lead else ""
-            if position in sources:
-                leads[position], orphaned = orphaned, ""
-        pieces = [
-            _fresh(*pair, indent)
-            if source is None
-            else leads[source] + indent + self._entry(entries[source], before[source][1], *pair)
-            for source, pair in zip(sources, after, strict=True)
-        ]
-        joined = "\n".join([*pieces, *([orphaned.rstrip()] if orphaned else [])])
+        leads, left_over = _leads(entries, kept=sources)
+        pieces = []
+        for source, pair in zip(sources, after, strict=True):
+            if source is None:
+                pieces.append(_fresh(pair, indent))
+            else:
+                pieces.append(leads[source] + indent + self._entry(entries[source], before[source].value, pair))
+        if left_over:
+            pieces.append(left_over.rstrip())
+        joined = "\n".join(pieces)
         line_start = first.start - len(indent)
         if self._text[line_start : first.start].strip():  # it begins after a dash
-            return first.start, entries[-1].end, joined.lstrip()
-        return line_start - len(first.lead), entries[-1].end, joined
+            return _Replacement(first.start, entries[-1].end, joined.lstrip())
+        return _Replacement(line_start - len(first.lead), entries[-1].end, joined)
 
-    def _entry(self, entry: _Entry, old: Any, key: str | None, new: Any) -> str:
-        text, start = self._text, entry.start
-        own_end = entry.key.end_mark.index if entry.key else start + 1
-        head = text[start:own_end] if entry.key is None or entry.key.value == key else on_one_line(key)
-        if old == new:
+    def _entry(self, entry: _Entry, old: Any, new: _Pair) -> str:
+        """The new text of an entry that stays."""
+        text = self._text
+        own_end = entry.key.end_mark.index if entry.key else entry.start + len("-")
+        head = text[entry.start : own_end]
+        if entry.key and entry.key.value != new.key:
+            head = on_one_line(new.key)
+        if old == new.value:
             return head + text[own_end : entry.end]
-        if entry.node.start_mark.index >= start and _is_block(entry.node, new):
-            inner_start, inner_end, inner = self._collection(entry.node, old, new, own_end)
-            return head + text[own_end:inner_start] + inner + text[inner_end : entry.end]
-        indent = " " * self._column(start)
-        first_line, newline, rest = _fresh(key, new, indent).lstrip().partition("\n")
-        comments = self._comments(start, entry.end)
-        trailing = f"  {comments.pop()}" if comments else ""
-        return "".join(f"{comment}\n{indent}" for comment in comments) + first_line + trailing + newline + rest
+        is_alias = entry.node.start_mark.index < entry.start
+        if is_alias or not _is_block(entry.node, new.value):
+            return self._written_anew(entry, new)
+        inner = self._collection(entry.node, old, new.value, own_end)
+        return head + text[own_end : inner.start] + inner.text + text[inner.end : entry.end]
+
+    def _written_anew(self, entry: _Entry, new: _Pair) -> str:
+        """The entry in our own spelling. Its last comment ends the first line, and the others go above that."""
+        indent = " " * self._column(entry.start)
+        first_line, newline, rest = _fresh(new, indent).lstrip().partition("\n")
+        comments = self._comments(entry.start, entry.end)
+        if comments:
+            first_line += f"  {comments.pop()}"
+        above = "".join(f"{comment}\n{indent}" for comment in comments)
+        return above + first_line + newline + rest
 
 
 def _has_text(token: Any) -> bool:
     return bool(token.end_mark.index > token.start_mark.index)
 
 
-def _fresh(key: str | None, value: Any, indent: str) -> str:
-    return textwrap.indent(as_yaml([value] if key is None else {key: value}), indent).removesuffix("\n")
+def _fresh(pair: _Pair, indent: str) -> str:
+    alone = [pair.value] if pair.key is None else {pair.key: pair.value}
+    return textwrap.indent(as_yaml(alone), indent).removesuffix("\n")
 
 
-def _matched(before: list[tuple[Any, Any]], after: list[tuple[Any, Any]]) -> list[int | None]:
+def _leads(entries: list[_Entry], kept: list[int | None]) -> tuple[dict[int, str], str]:
+    """What goes above each kept entry, and below the last. The comments above a removed entry go to the next."""
+    leads = {}
+    carried = ""
+    for position, entry in enumerate(entries):
+        if position in kept:
+            leads[position] = carried + entry.lead
+            carried = ""
+        elif "#" in entry.lead:
+            carried += entry.lead
+    return leads, carried
+
+
+def _matched(before: list[_Pair], after: list[_Pair]) -> list[int | None]:
     """For each new entry, the old one that it is: the same, or else changed, or else renamed."""
-
-    def name(pair: tuple[Any, Any]) -> Any:
-        key, value = pair
-        return key if key is not None else next(iter(value), None) if isinstance(value, dict) else type(value)
-
     sources: list[int | None] = [None] * len(after)
     unused = list(range(len(before)))
     likenesses: tuple[Callable[[int, int], bool], ...] = (
         lambda old, new: before[old] == after[new],
-        lambda old, new: name(before[old]) == name(after[new]),
-        lambda old, new: old == new and len(before) == len(after) and before[old][0] is not None,
+        lambda old, new: before[old].name == after[new].name,
+        lambda old, new: old == new and len(before) == len(after) and before[old].key is not None,
     )
     for alike in likenesses:
         for new in (new for new, source in enumerate(sources) if source is None):

@@ -62,8 +62,9 @@ def file_of_record(
 def _stored_file(database: sa.Engine, holder: sa.Executable, sha256: str) -> Response:
     """Files are shared between models, so one is given only through a record that names it."""
     with database.connect() as connection:
-        record = connection.scalar(holder)
-        content = connection.scalar(sa.select(files.c.content).where(files.c.sha256 == sha256)) if record else None
+        content = None
+        if record := connection.scalar(holder):
+            content = connection.scalar(sa.select(files.c.content).where(files.c.sha256 == sha256))
     if record is None or content is None:
         raise HTTPException(404, "No such record has this file in Postgres.")
     name = next(_names(json.loads(record), sha256), sha256)
@@ -74,6 +75,8 @@ def _stored_file(database: sa.Engine, holder: sa.Executable, sha256: str) -> Res
 def _names(value: Any, sha256: str) -> Iterator[str]:
     if isinstance(value, dict) and value.get("sha256") == sha256 and value.get("name"):
         yield str(value["name"])
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _names(list(value.values()), sha256)
+    elif isinstance(value, list):
+        for inner in value:
             yield from _names(inner, sha256)

@@ -13,12 +13,14 @@ _SECONDS = 4
 
 
 class Glance(NamedTuple):
+    """What a browser shows at one moment."""
+
     url: str
     picture: str | None = None  # a data: URL
 
 
 class _NoAnswer(Exception):
-    pass
+    """The browser cannot be looked at in this way."""
 
 
 async def glance(webdriver: WebDriver, session: str, *, picture: bool) -> Glance | None:
@@ -30,8 +32,12 @@ async def glance(webdriver: WebDriver, session: str, *, picture: bool) -> Glance
 
 
 class _Onlooker:
+    """A second client of one WebDriver session, which only reads."""
+
     def __init__(self, http: aiohttp.ClientSession, webdriver: WebDriver, session: str) -> None:
-        self._http, self._driver, self._session = http, webdriver.url.rstrip("/"), session
+        self._http = http
+        self._driver = webdriver.url.rstrip("/")
+        self._session = session
         self._url = f"{self._driver}/session/{session}"
         self._is_local = webdriver.label.startswith(("127.", "localhost", "[::1]"))
 
@@ -51,7 +57,9 @@ class _Onlooker:
 
     async def _local_socket(self) -> str:
         """A bare driver names a port on its own host, which is ours only if that port shows the driver's tab."""
-        listed = (await self._get(f"{self._driver}/sessions"))["value"] if self._is_local else []
+        if not self._is_local:
+            raise _NoAnswer
+        listed = (await self._get(f"{self._driver}/sessions"))["value"]
         capabilities: dict[str, Any] = next((one["capabilities"] for one in listed if one["id"] == self._session), {})
         if not (address := capabilities.get("goog:chromeOptions", {}).get("debuggerAddress")):
             raise _NoAnswer
@@ -64,7 +72,9 @@ class _Onlooker:
         if len(await self._ask("/window/handles")) > 1:
             raise _NoAnswer
         url = await self._ask("/url")
-        return Glance(url, f"data:image/png;base64,{await self._ask('/screenshot')}" if picture else None)
+        if not picture:
+            return Glance(url)
+        return Glance(url, f"data:image/png;base64,{await self._ask('/screenshot')}")
 
     async def _ask(self, path: str) -> Any:
         return (await self._get(self._url + path))["value"]
@@ -80,7 +90,8 @@ async def _by_devtools(socket: aiohttp.ClientWebSocketResponse, picture: bool) -
     numbers = itertools.count(1)
 
     async def call(method: str, params: dict[str, Any], **address: str) -> Any:
-        await socket.send_json({"id": (number := next(numbers)), "method": method, "params": params, **address})
+        number = next(numbers)
+        await socket.send_json({"id": number, "method": method, "params": params, **address})
         async for frame in socket:
             if frame.type is aiohttp.WSMsgType.TEXT and (message := frame.json()).get("id") == number:
                 if "result" in message:

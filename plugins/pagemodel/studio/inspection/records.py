@@ -24,18 +24,24 @@ router = APIRouter(tags=["Records"])
 
 
 class FoundRecord(BaseModel):
+    """A record that a search found."""
+
     key: str
     data: Record
     at: datetime = Field(description="When it was last seen, or removed.")
 
 
 class FoundRecords(BaseModel):
+    """One page of a search's results."""
+
     fields: list[str] = Field(description="In the model's order.")
     records: list[FoundRecord] = Field(description=f"By key, {RECORDS_PER_PAGE} at most.")
     next: str | None = Field(description="The `after` of the next page, if there is one.")
 
 
 class RecordChange(BaseModel):
+    """What one run did to a record."""
+
     change: Literal["added", "changed", "removed"]
     at: datetime
     run: str
@@ -46,6 +52,8 @@ class RecordChange(BaseModel):
 
 
 class Timeline(BaseModel):
+    """A record, with one page of its changes."""
+
     key: str
     data: Record = Field(description="As it is now, or as it was before its removal.")
     fields: list[str] = Field(description="In the model's order.")
@@ -56,11 +64,15 @@ class Timeline(BaseModel):
 
 
 class Point(BaseModel):
+    """The value that a number took at one moment."""
+
     at: datetime
     value: int | float | None = Field(description="Null while the record is removed or the field holds no number.")
 
 
 class Series(BaseModel):
+    """One number of one record over time."""
+
     points: list[Point] = Field(description="One for each change of the number, the oldest first.")
     last_seen: datetime | None
 
@@ -87,10 +99,12 @@ def search(
 
 
 def _field_order(connection: sa.Connection, model: str, records: list[Record]) -> list[str]:
-    """JSONB forgets the order of the fields."""
+    """The records' fields in the model's order, which JSONB forgets."""
     present = dict.fromkeys(name for record in records for name in record)
+    if not present:
+        return []
     try:
-        known = fields_of(newest_run(connection, model)) if present else {}
+        known = fields_of(newest_run(connection, model))
     except UsageError:
         known = {}
     return [name for name in known | present if name in present]

@@ -14,10 +14,13 @@ from pagemodel.repair.cases import Finding
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.selector_edits import rewritten
 from pagemodel.repair.slots import slots_of
+from pagemodel.repair.trial import count_differences
 from pagemodel.studio.access import ModelToEdit, TheHost, TheUser, require
 from pagemodel.studio.inspection.trials import look_for_repair
 from pagemodel.studio.operations.folder import Folder
 from pagemodel.studio.screens import screen
+
+Confidence = Literal["sure", "unsure", "none"]
 
 _SHOWN_FAILURES = 3
 
@@ -25,24 +28,30 @@ router = APIRouter(tags=["Repairs"])
 
 
 class SelectorChange(BaseModel):
+    """A new selector for one locator."""
+
     path: list[str | int] = Field(description="Of the locator, in the model.")
     kind: Literal["css", "xpath", "link_text", "partial_link_text", "label"]
     selector: str = Field(max_length=10_000)
 
 
 class Reading(BaseModel):
+    """What a locator read on one page, then and now."""
+
     before: str | None
     now: str | None
 
 
 class BrokenLocator(BaseModel):
+    """A locator that no longer reads what it did, with the best candidate to replace it."""
+
     name: str
     line: int
     old: str
     problem: str
     new: str | None
     change: SelectorChange | None = Field(description="Null if there is no good candidate.")
-    confidence: Literal["sure", "unsure", "none"]
+    confidence: Confidence
     evidence: str
     doubt: str | None
     misleads: bool = Field(description="Left as it is, runs would pass with wrong or missing records.")
@@ -50,7 +59,7 @@ class BrokenLocator(BaseModel):
 
 
 class TrialResult(BaseModel):
-    """Of the model with every candidate."""
+    """What the model gave with every candidate in place."""
 
     whole: bool = Field(description="Whether it opened all the model's pages.")
     records: int
@@ -62,6 +71,8 @@ class TrialResult(BaseModel):
 
 
 class Repair(BaseModel):
+    """A proposed repair, with the result of its trial."""
+
     good_run: str
     broken: list[BrokenLocator]
     unchecked: list[str]
@@ -69,10 +80,14 @@ class Repair(BaseModel):
 
 
 class Chosen(BaseModel):
+    """The changes that a person has accepted."""
+
     changes: list[SelectorChange] = Field(max_length=1000)
 
 
 class RepairedModel(BaseModel):
+    """A model with the chosen changes, not yet saved."""
+
     file: str
     text: str
     diff: list[str] = Field(description="The lines of a unified diff, without its header.")
@@ -118,8 +133,8 @@ def draft_repair(model: ModelToEdit, host: TheHost, chosen: Chosen) -> RepairedM
 
 
 def _described(proposal: Proposal) -> Repair:
-    trial, compared = proposal.trial, proposal.compared()
-    same, new = sum(old == now for old, now in compared), sum(old is None for old, _ in compared)
+    trial = proposal.trial
+    counts = count_differences(proposal.compared())
     causes = list(dict.fromkeys(f"line {failure.line}: {failure.cause}" for failure in trial.failures))
     return Repair(
         good_run=proposal.memory.good_run,
@@ -128,17 +143,26 @@ def _described(proposal: Proposal) -> Repair:
         trial=TrialResult(
             whole=trial.whole,
             records=len(trial.records),
-            same=same,
-            changed=len(compared) - same - new,
-            new=new,
+            same=counts.same,
+            changed=counts.changed,
+            new=counts.new,
             failed=len(trial.failures),
             causes=causes[:_SHOWN_FAILURES],
         ),
     )
 
 
+def _confidence(finding: Finding) -> Confidence:
+    if finding.sure:
+        return "sure"
+    if finding.selector:
+        return "unsure"
+    return "none"
+
+
 def _broken(finding: Finding) -> BrokenLocator:
-    slot, new = finding.slot, finding.selector
+    slot = finding.slot
+    new = finding.selector
     change = new and SelectorChange.model_validate({"path": slot.path, "kind": new.kind, "selector": new.text})
     return BrokenLocator(
         name=str(slot),
@@ -147,7 +171,7 @@ def _broken(finding: Finding) -> BrokenLocator:
         problem=finding.problem,
         new=new and str(new),
         change=change,
-        confidence="sure" if finding.sure else "unsure" if new else "none",
+        confidence=_confidence(finding),
         evidence=finding.evidence,
         doubt=finding.doubt,
         misleads=finding.misleads,

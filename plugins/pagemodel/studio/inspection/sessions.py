@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -30,6 +30,8 @@ router = APIRouter(tags=["Browsers"])
 
 
 class OpenBrowser(BaseModel):
+    """A browser that a run's task has open."""
+
     id: str = Field(description="The studio's own name for it, which is of no use at the WebDriver.")
     model: str
     run: str
@@ -39,11 +41,15 @@ class OpenBrowser(BaseModel):
 
 
 class OpenBrowsers(BaseModel):
+    """The browsers of all runs that are at work."""
+
     browsers: list[OpenBrowser]
     without_browser: list[str] = Field(description="The models that are running and have none open.")
 
 
 class BrowserView(BaseModel):
+    """What a browser shows, as far as it may be shown."""
+
     url: str | None = Field(description="Null if the browser did not answer, as between two pages.")
     picture: str | None = Field(description="A data: URL.")
     withheld: str | None = Field(description="Why there will be no picture.")
@@ -79,11 +85,37 @@ def _public_id(session: str) -> str:
 
 
 def _open_sessions(database: sa.Engine, run: str) -> list[tuple[str, str]]:
-    """Each with its task."""
+    """The task and the id of each session that a run has open."""
     query = sa.select(workers.c.task, workers.c.sessions).order_by(workers.c.task)
     with database.connect() as connection:
         alive = connection.execute(query.where(workers.c.run == run, workers.c.alive_until > time.time()))
         return [(task, session) for task, sessions in alive for session in sessions]
+
+
+class _Found(NamedTuple):
+    """An open browser whose URL has yet to be asked for."""
+
+    browser: OpenBrowser
+    watched: _Watched
+    session: str
+
+
+def _browsers_of(run: sa.Row[Any], database: sa.Engine, host: Host) -> list[_Found]:
+    sessions = _open_sessions(database, run.id)
+    if not sessions:
+        return []
+    watched = _Watched.of(host, run)
+    found = []
+    for task, session in sessions:
+        log = run.dag_id and host.dag_page(run.dag_id, run.dag_run_id, task)
+        browser = OpenBrowser(id=_public_id(session), model=run.model, run=run.id, task=task, log=log, url=None)
+        found.append(_Found(browser, watched, session))
+    return found
+
+
+async def _with_urls(found: list[_Found]) -> list[OpenBrowser]:
+    views = await asyncio.gather(*(one.watched.view(one.session, picture=False) for one in found))
+    return [one.browser.model_copy(update={"url": view.url}) for one, view in zip(found, views, strict=True)]
 
 
 @router.get("/sessions", include_in_schema=False)
@@ -99,20 +131,10 @@ def open_browsers(database: Database, host: TheHost, user: TheUser) -> OpenBrows
     with database.connect() as connection:
         running = connection.execute(sa.select(runs).where(runs.c.id.in_(at_work)).order_by(runs.c.started_at)).all()
     running = [run for run in running if user.may("inspect", run.model, run.dag_id)]
-    found: list[tuple[OpenBrowser, _Watched, str]] = []
+    found: list[_Found] = []
     for run in running:
-        if sessions := _open_sessions(database, run.id):
-            watched = _Watched.of(host, run)
-        for task, session in sessions:
-            log = run.dag_id and host.dag_page(run.dag_id, run.dag_run_id, task)
-            browser = OpenBrowser(id=_public_id(session), model=run.model, run=run.id, task=task, log=log, url=None)
-            found.append((browser, watched, session))
-
-    async def add_urls() -> list[OpenBrowser]:
-        views = await asyncio.gather(*(watched.view(session, picture=False) for _, watched, session in found))
-        return [entry[0].model_copy(update={"url": view.url}) for entry, view in zip(found, views, strict=True)]
-
-    browsers = asyncio.run(add_urls())
+        found += _browsers_of(run, database, host)
+    browsers = asyncio.run(_with_urls(found))
     without = {run.model for run in running} - {browser.model for browser in browsers}
     return OpenBrowsers(browsers=browsers, without_browser=sorted(without))
 
@@ -122,5 +144,6 @@ async def view_browser(browser: str, run: RunToInspect, database: Database, host
     """What a browser shows at this moment. Ask again for the next picture."""
     for _, session in await run_in_threadpool(_open_sessions, database, run.id):
         if _public_id(session) == browser:
-            return await (await run_in_threadpool(_Watched.of, host, run)).view(session, picture=True)
+            watched = await run_in_threadpool(_Watched.of, host, run)
+            return await watched.view(session, picture=True)
     raise HTTPException(404, "This browser has closed.")

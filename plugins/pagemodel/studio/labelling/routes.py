@@ -27,15 +27,21 @@ PageId = Annotated[str, Path(pattern=r"^\w{1,32}$")]
 
 
 class NewPage(BaseModel):
+    """A page to open for labelling."""
+
     url: str = Field(max_length=8_000)
     classifier: str | None = Field(None, pattern=r"^[\w-]{1,100}$", description="That guesses; else the default.")
 
 
 class Opened(BaseModel):
+    """The id of a page that was opened."""
+
     id: str
 
 
 class ListedPage(BaseModel):
+    """A page, with how far its labelling has come."""
+
     id: str
     url: str
     site: str
@@ -48,12 +54,16 @@ class ListedPage(BaseModel):
 
 
 class ListedPages(BaseModel):
+    """All pages that were opened for labelling."""
+
     pages: list[ListedPage]
     classifiers: list[str] = Field(description="The names of those in the models folder.")
     may_edit: bool
 
 
 class ShownBlock(BaseModel):
+    """One block of a page, with the classifier's guess and its label."""
+
     title: str | None
     text: str = Field(description="Its beginning.")
     rect: tuple[int, int, int, int] = Field(description="x, y, width and height in the picture.")
@@ -62,6 +72,8 @@ class ShownBlock(BaseModel):
 
 
 class ShownPage(BaseModel):
+    """A page with its blocks."""
+
     url: str
     title: str
     blocks: list[ShownBlock]
@@ -69,6 +81,8 @@ class ShownPage(BaseModel):
 
 
 class Labels(BaseModel):
+    """Labels to set on a page's blocks."""
+
     labels: dict[int, StrictBool | None] = Field(description="By a block's position: content or not; null clears.")
 
 
@@ -106,7 +120,8 @@ def open_page(asked: NewPage, database: Database, host: TheHost, user: TheUser) 
 
 @router.get("/api/labelling/{page}")
 def show_page(page: PageId, database: Database, user: TheUser) -> ShownPage:
-    row, labels = _found(database, page, "url", "title", "blocks"), stored.read_labels(database, page)
+    row = _found(database, page, "url", "title", "blocks")
+    labels = stored.read_labels(database, page)
     blocks = [ShownBlock.model_validate(block | {"label": labels.get(n)}) for n, block in enumerate(row.blocks)]
     return ShownPage(url=row.url, title=row.title, blocks=blocks, may_edit=user.may("edit", None))
 

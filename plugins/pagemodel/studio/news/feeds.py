@@ -20,21 +20,29 @@ open_router = APIRouter(tags=["news"])
 
 
 class Wish(BaseModel):
+    """Which articles a feed is to hold; by default all."""
+
     section: Words = None
     keyword: Words = None
 
 
 class Subscription(Wish):
+    """A feed that has a secret address."""
+
     id: str
     created_by: str
     created_at: datetime
 
 
 class Address(BaseModel):
+    """The secret address of a new subscription."""
+
     path: str = Field(description="It is given only this once")
 
 
 class Atom(Response):
+    """A response that holds an Atom feed."""
+
     media_type = "application/atom+xml"
 
 

@@ -20,12 +20,16 @@ router = APIRouter(tags=["news"])
 
 
 class Day(BaseModel):
+    """The articles that were published on one day."""
+
     day: date
     articles: int
     mean_words: int | None
 
 
 class Keyword(BaseModel):
+    """A phrase that stands out in the recent records."""
+
     phrase: str
     score: float
     recent: int

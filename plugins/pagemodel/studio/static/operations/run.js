@@ -138,5 +138,5 @@ export default async function show(main, given) {
   // A run that is not green may be retried or accepted from elsewhere.
   const pause = (run) => (run.live ? 1 : run.status === "success" ? null : 5);
   const refresh = await follow(() => get(at`/api/runs/${given.run}`), draw, pause);
-  fill(main, top, outcome, counts, h("h2", "Account"), account, title, records);
+  fill(main, top, outcome, counts, h("h2", "Report"), account, title, records);
 }
