@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from pagemodel.crawl.branches.identity import resolve
+from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
+from pagemodel.page.browser.pointable import PointablePage
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BadStatus, BrowserLost, NotReady, PageError
-from pagemodel.page.browser.pointable import PointablePage
-from pagemodel.crawl.secrets import Secrets
 from pagemodel.studio.editor.draft import parse_draft
 from pagemodel.studio.editor.edits import Edit
 from pagemodel.studio.editor.inbox import Inbox
