@@ -19,8 +19,8 @@ from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element
 from pagemodel.page.nodes import ancestors
 from pagemodel.page.tables import read_table
-from pagemodel.selectors.candidates import elements
-from pagemodel.selectors.looks import inside
+from pagemodel.selectors.matches import elements
+from pagemodel.selectors.tree import inside
 from pagemodel.suggest.clicks import Selection, alike, items_of
 from pagemodel.suggest.page import suggest_steps
 

@@ -7,7 +7,8 @@ from pagemodel.repair.cases import Case
 from pagemodel.repair.fields import examine_field
 from pagemodel.repair.lists import examine_list
 from pagemodel.repair.slots import slots_of
-from pagemodel.selectors.candidates import elements, selectors_for
+from pagemodel.selectors.candidates import selectors_for
+from pagemodel.selectors.matches import elements
 
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord"]
 

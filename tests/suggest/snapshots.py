@@ -2,7 +2,7 @@
 
 from pagemodel.model.locators import Selector
 from pagemodel.page.parser import parse_response
-from pagemodel.selectors.candidates import elements
+from pagemodel.selectors.matches import elements
 
 NAMES = ["Alder bench", "Birch stool", "Cedar chest", "Damson shelf", "Elm table", "Fir ladder", "Gorse basket"]
 MENU = "".join(f'<li><a href="/c/{n}">Department number {n}</a></li>' for n in range(40))

@@ -1,6 +1,6 @@
 import pytest
 
-from pagemodel.selectors.candidates import elements
+from pagemodel.selectors.matches import elements
 from pagemodel.suggest.clicks import alone, written
 from pagemodel.suggest.page import suggest_steps
 from suggest.snapshots import each, ids, page, select

@@ -1,51 +1,35 @@
-"""The scopes in which a locator was asked, before and after, and which of them show the same thing."""
+"""A locator's case: the scopes in which it was asked, before and after, and what is found of it."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pagemodel.crawl.branches.branch import place_from
-from pagemodel.crawl.branches.identity import resolve
-from pagemodel.crawl.branches.outcome import Sample
+from selectolax.lexbor import LexborNode
+
 from pagemodel.model.locators import Selector
-from pagemodel.page.document import Document, Element, elements_after
-from pagemodel.page.errors import PageError
-from pagemodel.page.nodes import ancestors, children
-from pagemodel.page.parser import parse_response
+from pagemodel.page.document import Element, elements_after
+from pagemodel.page.nodes import children
 from pagemodel.repair.slots import Slot
-from pagemodel.selectors.candidates import elements, selectors_for
+from pagemodel.selectors.candidates import selectors_for
 from pagemodel.selectors.looks import kind, tokens
+from pagemodel.selectors.matches import elements
+from pagemodel.selectors.tree import upwards
 
-_MOST_SCOPES = 200
+OWN_COST = -1  # of the model's own selector, which so wins every tie
+MATCHES_NOTHING = "matches nothing"
+RECOGNISABLE = 0.4  # the share of its distinctive content by which an item is known again
+
+_TRIED_DISCOUNT = 0.5
+_UNOFFERED_COST = 20
 
 
-class Pages:
-    """Samples, parsed when they are first needed."""
+class Pair(NamedTuple):
+    """The positions of an old and a new scope that show the same page or item."""
 
-    def __init__(self, samples: Iterable[Sample]) -> None:
-        self.samples = list(samples)
-        self._documents: dict[tuple[str, str], Document] = {}
-
-    def scopes(self, step: int, within: str | None) -> list[Element]:
-        found: dict[tuple[str, frozenset[str]], Element] = {}
-        for sample in (sample for sample in self.samples if sample.step == step):
-            for places in json.loads(sample.scopes):
-                place = [] if within == "page" else places.get(within or "")
-                if place is not None and (scope := self._scope(sample, place)):
-                    found.setdefault((sample.url, tokens(scope)), scope)
-        return list(found.values())[:_MOST_SCOPES]
-
-    def _scope(self, sample: Sample, place: object) -> Element | None:
-        if (key := (sample.url, sample.html)) not in self._documents:
-            self._documents[key] = parse_response(sample.url, "text/html; charset=utf-8", sample.html.encode())
-        try:
-            scope = resolve(self._documents[key], place_from(place))
-        except PageError:  # it lay in a frame or a shadow root
-            return None
-        return scope.root if isinstance(scope, Document) else scope if isinstance(scope, Element) else None
+    old: int
+    new: int
 
 
 @dataclass
@@ -59,17 +43,15 @@ class Case:
     tried: Selector | None = None  # an earlier proposal, which stands unless another is better
 
     @cached_property
-    def pairs(self) -> list[tuple[int, int]]:
-        """The positions of an old and a new scope that show the same page or item."""
-        old_urls, new_urls = _alone_on_a_page(self.old), _alone_on_a_page(self.new)
-        by_url = [(old_urls[url], new_urls[url]) for url in old_urls if url in new_urls]
-        if by_url and len(old_urls) == len(self.old) and len(new_urls) == len(self.new):
-            return by_url
-        return _by_content([tokens(scope) for scope in self.old], [tokens(scope) for scope in self.new])
+    def pairs(self) -> list[Pair]:
+        return _by_url(self.old, self.new) or _by_content(self.old, self.new)
 
-    def contenders(self, costs: dict[Selector, float]) -> dict[Selector, float]:
-        """Of those that match the same elements, the cheapest. The model's own selector wins every tie."""
-        costs = costs | ({self.tried: costs.get(self.tried, 20) - 0.5} if self.tried else {}) | {self.slot.selector: -1}
+    def contenders(self, offers: dict[Selector, float]) -> dict[Selector, float]:
+        """The offers, the earlier proposal and the model's own. Of those that match the same elements, the cheapest."""
+        costs = dict(offers)
+        if self.tried:
+            costs[self.tried] = offers.get(self.tried, _UNOFFERED_COST) - _TRIED_DISCOUNT
+        costs[self.slot.selector] = OWN_COST
         cheapest: dict[object, Selector] = {}
         for selector in sorted(costs, key=costs.__getitem__):
             matched = tuple(tuple(match.node.mem_id for match in elements(scope, selector)) for scope in self.new)
@@ -82,20 +64,32 @@ class Offers:
 
     def __init__(self, *, many: bool = False, hint: str = "", by_text: bool = False) -> None:
         self.costs: dict[Selector, float] = {}
-        self._many, self._hint, self._by_text = many, hint, by_text
+        self._many = many
+        self._hint = hint
+        self._by_text = by_text
         self._seats: set[object] = set()
 
     def add(self, element: Element, scope: Element, surcharge: float = 0) -> None:
-        node = element.node
-        siblings = () if self._many or node.parent is None else tuple(map(kind, children(node.parent)))
-        rank = 0 if self._many else sum(1 for _ in elements_after(node))
-        if (seat := (siblings, rank, *map(kind, (node, *ancestors(node))))) not in self._seats:
-            self._seats.add(seat)
-            found = selectors_for(element, scope, many=self._many, hint=self._hint, by_text=self._by_text)
-            self.costs = {selector: cost + surcharge for selector, cost in found.items()} | self.costs
+        seat = self._seat(element.node)
+        if seat in self._seats:
+            return
+        self._seats.add(seat)
+        found = selectors_for(element, scope, many=self._many, hint=self._hint, by_text=self._by_text)
+        self.costs = {selector: cost + surcharge for selector, cost in found.items()} | self.costs
+
+    def _seat(self, node: LexborNode) -> object:
+        """All of its surroundings that its selectors depend on."""
+        line = tuple(map(kind, upwards(node)))
+        if self._many or node.parent is None:
+            return line
+        siblings = tuple(map(kind, children(node.parent)))
+        following = sum(1 for _ in elements_after(node))
+        return line, siblings, following
 
 
 class Reading(NamedTuple):
+    """What a locator read in the good run, beside what its candidate reads now."""
+
     before: str | None
     now: str | None
 
@@ -116,9 +110,9 @@ class Finding(NamedTuple):
         return self.selector is not None and self.doubt is None
 
 
-def _alone_on_a_page(scopes: Sequence[Element]) -> dict[str, int]:
-    counts = Counter(scope.document.url for scope in scopes)
-    return {scope.document.url: n for n, scope in enumerate(scopes) if counts[scope.document.url] == 1}
+def excerpt(text: str | None) -> str:
+    """The start of a page's text, quoted for a finding."""
+    return f"“{(text or '')[:40]}”"
 
 
 def distinctive(contents: Sequence[frozenset[str]]) -> list[frozenset[str]]:
@@ -127,12 +121,23 @@ def distinctive(contents: Sequence[frozenset[str]]) -> list[frozenset[str]]:
     return [frozenset(token for token in content if counts[token] == 1) for content in contents]
 
 
-def _by_content(old: Sequence[frozenset[str]], new: Sequence[frozenset[str]]) -> list[tuple[int, int]]:
-    owners = {token: n for n, own in enumerate(distinctive(new)) for token in own}
-    pairs: dict[int, int] = {}
-    for position, own in enumerate(distinctive(old)):
-        for match, shared in Counter(owners[token] for token in own if token in owners).most_common(1):
-            # One shared token may be a price that another item happens to have.
-            if shared >= max(min(2, len(own)), 0.4 * len(own)):
-                pairs.setdefault(match, position)
-    return [(position, match) for match, position in pairs.items()]
+def _by_url(old: Sequence[Element], new: Sequence[Element]) -> list[Pair]:
+    """The pairs, if no page has two scopes."""
+    before = {scope.document.url: n for n, scope in enumerate(old)}
+    now = {scope.document.url: n for n, scope in enumerate(new)}
+    if len(before) < len(old) or len(now) < len(new):
+        return []
+    return [Pair(before[url], now[url]) for url in before if url in now]
+
+
+def _by_content(old: Sequence[Element], new: Sequence[Element]) -> list[Pair]:
+    owners = {token: n for n, own in enumerate(distinctive(list(map(tokens, new)))) for token in own}
+    pairs: dict[int, Pair] = {}
+    for position, own in enumerate(distinctive(list(map(tokens, old)))):
+        votes = Counter(owners[token] for token in own if token in owners)
+        # One shared token may be a price that another item happens to have.
+        needed = max(min(2, len(own)), RECOGNISABLE * len(own))
+        for match, shared in votes.most_common(1):
+            if shared >= needed:
+                pairs.setdefault(match, Pair(position, match))
+    return list(pairs.values())

@@ -1,5 +1,6 @@
 """What saved runs remember of a model, laid against the model as it is now."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import groupby, islice
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.branches.outcome import Sample
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
-from pagemodel.repair.cases import Pages
+from pagemodel.repair.pages import Pages
 from pagemodel.repair.slots import Path, Slot, slots_of
 from pagemodel.store.ledger.runs import find_run, plan_of
 from pagemodel.store.ledger.samples import read_samples
@@ -21,12 +22,16 @@ _MOST_RECORDS = 2000
 
 
 class Remembered(NamedTuple):
+    """A locator of a good run, with the pages on which it worked."""
+
     slot: Slot  # as the good run's model had it
     pages: Pages
 
 
 @dataclass
 class Memory:
+    """What the saved runs of a model tell a repair."""
+
     good_run: str
     last_run: str
     saved: list[Sample]  # the last run's pages, if it ran this very model and is not the good run
@@ -47,10 +52,12 @@ def last_run(connection: sa.Connection, name: str) -> sa.Row[Any]:
 
 def recall(connection: sa.Connection, model: Model, good: str | None = None) -> Memory:
     last = last_run(connection, model.name)
-    candidates = _good_runs(connection, model.name, last, good)
-    saved = read_samples(connection, last.id) if last.model_text == model.text and last.id != candidates[0].id else []
-    memory = Memory(candidates[0].id, last.id, saved, _records(connection, candidates[0]))
-    for run in candidates:
+    good_runs = _good_runs(connection, model.name, last, good)
+    newest = good_runs[0]
+    memory = Memory(good_run=newest.id, last_run=last.id, saved=[], records=_records(connection, newest))
+    if last.model_text == model.text and last.id != newest.id:
+        memory.saved = read_samples(connection, last.id)
+    for run in good_runs:
         pages = Pages(read_samples(connection, run.id))
         sampled = {sample.step for sample in pages.samples}
         for now, then in _counterparts(model, plan_of(run).model):
@@ -88,18 +95,26 @@ def _records(connection: sa.Connection, run: sa.Row[Any]) -> list[dict[str, Any]
 
 def _counterparts(now: Model, then: Model) -> list[tuple[Slot, Slot]]:
     """The same locators in two versions of a model, between which steps and fields may have come and gone."""
-
-    def in_order(model: Model) -> list[Slot]:
-        by_step = groupby(slots_of(model), lambda slot: slot.node)
-        return [slot for _, slots in by_step for slot in sorted(slots, key=lambda slot: slot.name)]
-
-    ours, theirs = in_order(now), in_order(then)
-    pairs: dict[Slot, Slot] = {}
+    ours = _in_order(now)
+    theirs = _in_order(then)
     # Equal selectors first, so that a `click` added before another is not taken for it.
-    for by_selector in (True, False):
-        left = [slot for slot in ours if slot not in pairs]
-        right = [slot for slot in theirs if slot not in pairs.values()]
-        a, b = ([(s.step.command, s.name, s.role, by_selector and s.selector) for s in side] for side in (left, right))
-        for i, j, size in SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks():
-            pairs |= zip(left[i : i + size], right[j : j + size], strict=True)
-    return list(pairs.items())
+    pairs = _aligned(ours, theirs, lambda slot: (_purpose(slot), slot.selector))
+    ours = [slot for slot in ours if slot not in pairs]
+    theirs = [slot for slot in theirs if slot not in pairs.values()]
+    return [*pairs.items(), *_aligned(ours, theirs, _purpose).items()]
+
+
+def _in_order(model: Model) -> list[Slot]:
+    """Its slots, with those of one step by name, since the order of fields means nothing."""
+    by_step = groupby(slots_of(model), lambda slot: slot.node)
+    return [slot for _, slots in by_step for slot in sorted(slots, key=lambda slot: slot.name)]
+
+
+def _purpose(slot: Slot) -> Hashable:
+    return slot.step.command, slot.name, slot.role
+
+
+def _aligned(ours: list[Slot], theirs: list[Slot], key: Callable[[Slot], Hashable]) -> dict[Slot, Slot]:
+    matcher = SequenceMatcher(None, list(map(key, ours)), list(map(key, theirs)), autojunk=False)
+    blocks = matcher.get_matching_blocks()
+    return {ours[block.a + n]: theirs[block.b + n] for block in blocks for n in range(block.size)}

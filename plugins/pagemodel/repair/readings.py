@@ -6,32 +6,44 @@ from pagemodel.model import Model
 from pagemodel.model.locators import FieldSpec, Selector
 from pagemodel.page.document import Element
 from pagemodel.repair.cases import Case, Reading
+from pagemodel.repair.slots import Role
 from pagemodel.repair.values import Reader
-from pagemodel.selectors.candidates import elements
+from pagemodel.selectors.matches import elements, matches
 
 _MOST = 5
+_MATCHES_PER_SCOPE = 50
 _LONGEST = 200
 
 
 def readings(case: Case, candidate: Selector, model: Model) -> tuple[Reading, ...]:
-    """Of a field, values that differ come first, as they tell more."""
     spec = case.slot.locator
-    if case.slot.role != "field" or not isinstance(spec, FieldSpec):
-        before, now = _labels(case.old, case.was), _labels(case.new, candidate)
-        kept = [Reading(label, label) for label in now if label in before]
-        gone, come = [label for label in before if label not in now], [label for label in now if label not in before]
-        return (*kept, *(Reading(*pair) for pair in zip_longest(gone, come)))[:_MOST]
-    reader = Reader(spec, model)
+    if case.slot.role is Role.FIELD and isinstance(spec, FieldSpec):
+        return tuple(_of_values(case, candidate, Reader(spec, model))[:_MOST])
+    return tuple(_of_elements(case, candidate)[:_MOST])
+
+
+def _of_values(case: Case, candidate: Selector, reader: Reader) -> list[Reading]:
+    """Values that differ come first, as they tell more."""
 
     def read(scope: Element, selector: Selector) -> str | None:
-        value = reader.whole(reader.matches(scope, selector), scope)
+        value = reader.whole(matches(scope, selector), scope)
         return value and value[:_LONGEST]
 
     paired = [Reading(read(case.old[old], case.was), read(case.new[new], candidate)) for old, new in case.pairs]
     found = paired or [Reading(None, read(scope, candidate)) for scope in case.new[:_MOST]]
-    return tuple(sorted(found, key=lambda reading: reading.before == reading.now)[:_MOST])
+    return sorted(found, key=lambda reading: reading.before == reading.now)
 
 
-def _labels(scopes: list[Element], selector: Selector) -> dict[str, None]:
-    matches = (match for scope in scopes[:_MOST] for match in elements(scope, selector)[:50])
-    return dict.fromkeys(match.text[:_LONGEST] or f"<{match.tag}>" for match in matches)
+def _of_elements(case: Case, candidate: Selector) -> list[Reading]:
+    before = _texts(case.old, case.was)
+    now = _texts(case.new, candidate)
+    kept = [Reading(text, text) for text in now if text in before]
+    gone = [text for text in before if text not in now]
+    come = [text for text in now if text not in before]
+    return kept + [Reading(old, new) for old, new in zip_longest(gone, come)]
+
+
+def _texts(scopes: list[Element], selector: Selector) -> dict[str, None]:
+    """What the matches say, as an ordered set."""
+    found = (match for scope in scopes[:_MOST] for match in elements(scope, selector)[:_MATCHES_PER_SCOPE])
+    return dict.fromkeys(match.text[:_LONGEST] or f"<{match.tag}>" for match in found)

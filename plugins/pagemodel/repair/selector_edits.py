@@ -4,8 +4,9 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path as FilePath
+from typing import NamedTuple
 
 import yaml
 
@@ -16,19 +17,28 @@ from pagemodel.repair.slots import Path, slots_of
 
 _LOCATOR_KEYS = ("css", "xpath", "link_text", "partial_link_text", "label")
 _PLAIN = re.compile(r"[A-Za-z.][\w.>= -]*(?<! )")
-_PROPERTIES = re.compile(r"([&!]\S*\s+)*")  # an anchor or a tag, which a node's span includes
+_PROPERTIES = re.compile(r"^([&!]\S*\s+)+")  # an anchor or a tag, which a node's span includes
 
-Edit = tuple[int, int, str]
+
+class _Edit(NamedTuple):
+    """A replacement of a part of the text."""
+
+    start: int
+    end: int
+    text: str
+
+
+class _Entry(NamedTuple):
+    """A key of a YAML mapping, with its value."""
+
+    key: yaml.Node
+    value: yaml.Node
 
 
 def rewritten(model: Model, changes: Mapping[Path, Selector]) -> Model:
-    text, is_json = model.text, model.file.lower().endswith(".json")
-    root = yaml.compose(text.replace("\t", " ") if is_json else text, yaml.BaseLoader)
-    edits = {edit for path, new in changes.items() for edit in _edits(text, root, path, new, is_json=is_json)}
-    if len({start for start, _, _ in edits}) == len(edits):
-        for start, end, replacement in sorted(edits, reverse=True):
-            text = text[:start] + replacement + text[end:]
-    result = parse_model(text, model.file)
+    source = _Source(model)
+    edits = {edit for path, new in changes.items() for edit in source.edits(path, new)}
+    result = parse_model(_edited(model.text, edits), model.file)
     for before, after in zip(slots_of(model), slots_of(result), strict=True):
         if after.selector != changes.get(before.path, before.selector):
             raise UsageError(
@@ -55,44 +65,84 @@ def write_model(original: Model, repaired: Model) -> None:
         raise UsageError(f"{original.file}: cannot be written: {error.strerror}; copy the diff by hand") from None
 
 
-def _entry(node: yaml.Node, *keys: str) -> tuple[yaml.Node, yaml.Node] | None:
-    entries = node.value if isinstance(node, yaml.MappingNode) else []
-    if own := next(((key, value) for key, value in entries if key.value in keys), None):
-        return own
-    for merged in (value for key, value in entries if key.value == "<<"):
-        for source in merged.value if isinstance(merged, yaml.SequenceNode) else [merged]:
-            if found := _entry(source, *keys):
-                return found
-    return None
+def _edited(text: str, edits: set[_Edit]) -> str:
+    """The text as it is if two edits want one place, as they may through an alias."""
+    if len({edit.start for edit in edits}) < len(edits):
+        return text
+    for edit in sorted(edits, reverse=True):
+        text = text[: edit.start] + edit.text + text[edit.end :]
+    return text
 
 
-def _edits(text: str, root: yaml.Node, path: Path, new: Selector, *, is_json: bool) -> list[Edit]:
-    node = outer = root
-    for part in path:
-        # A step's keys may stand beside its command as well as under it.
-        entry = (None, node.value[part]) if isinstance(part, int) else _entry(node, part) or _entry(outer, part)
-        assert entry is not None
-        outer, node = node, entry[1]
-    key = json.dumps(new.kind) if is_json else new.kind
-    if isinstance(node, yaml.ScalarNode):
-        value = _spelled(new.text, node.style, is_json=is_json)
-        return [(*_span(text, node), value if new.kind == "css" else f"{{{key}: {value}}}")]
-    located = _entry(node, *_LOCATOR_KEYS) or _entry(outer, *_LOCATOR_KEYS)
-    assert located is not None
-    edits = [(*_span(text, located[1]), _spelled(new.text, located[1].style, is_json=is_json))]
-    return edits if located[0].value == new.kind else [*edits, (*_span(text, located[0]), key)]
+class _Source:
+    """A model's text, with the place of each thing in it."""
+
+    def __init__(self, model: Model) -> None:
+        self._text = model.text
+        self._is_json = model.file.lower().endswith(".json")
+        if self._is_json:  # which is YAML, but for its tabs
+            self._text = self._text.replace("\t", " ")
+        self._root = yaml.compose(self._text, yaml.BaseLoader)
+
+    def edits(self, path: Path, new: Selector) -> list[_Edit]:
+        node, outer = self._find(path)
+        kind = json.dumps(new.kind) if self._is_json else new.kind
+        if isinstance(node, yaml.ScalarNode):
+            value = self._spelled(new.text, node.style)
+            if new.kind != "css":
+                value = f"{{{kind}: {value}}}"
+            return [self._replacing(node, value)]
+        located = _entry_near(node, outer, *_LOCATOR_KEYS)
+        edits = [self._replacing(located.value, self._spelled(new.text, located.value.style))]
+        if located.key.value != new.kind:
+            edits.append(self._replacing(located.key, kind))
+        return edits
+
+    def _find(self, path: Path) -> tuple[yaml.Node, yaml.Node]:
+        """The node at a path, and the one before it on the way there."""
+        node = outer = self._root
+        for part in path:
+            inner = node.value[part] if isinstance(part, int) else _entry_near(node, outer, part).value
+            outer = node
+            node = inner
+        return node, outer
+
+    def _replacing(self, node: yaml.Node, text: str) -> _Edit:
+        start = node.start_mark.index
+        written = self._text[start : node.end_mark.index].rstrip()
+        value = _PROPERTIES.sub("", written)
+        end = start + len(written)
+        return _Edit(end - len(value), end, text)
+
+    def _spelled(self, value: str, style: str | None) -> str:
+        """In the quotes that the old one had, where they can hold it."""
+        if self._is_json or (style == '"' and '"' not in value):
+            return json.dumps(value, ensure_ascii=False)
+        if style != "'" and _PLAIN.fullmatch(value) and value != "null":
+            return value
+        return "'" + value.replace("'", "''") + "'"
 
 
-def _span(text: str, node: yaml.Node) -> tuple[int, int]:
-    start, written = node.start_mark.index, text[node.start_mark.index : node.end_mark.index].rstrip()
-    properties = _PROPERTIES.match(written)
-    return start + (properties.end() if properties else 0), start + len(written)
+def _entry_near(node: yaml.Node, outer: yaml.Node, *keys: str) -> _Entry:
+    """A step's keys may stand beside its command as well as under it."""
+    entry = _entry(node, keys) or _entry(outer, keys)
+    assert entry is not None
+    return entry
 
 
-def _spelled(value: str, style: str | None, *, is_json: bool) -> str:
-    """In the quotes that the old one had, where they can hold it."""
-    if is_json or (style == '"' and '"' not in value):
-        return json.dumps(value, ensure_ascii=False)
-    if style != "'" and _PLAIN.fullmatch(value) and value != "null":
-        return value
-    return "'" + value.replace("'", "''") + "'"
+def _entry(node: yaml.Node, keys: tuple[str, ...]) -> _Entry | None:
+    """The mapping's first entry with one of the keys, else the first in what it merges in."""
+    if not isinstance(node, yaml.MappingNode):
+        return None
+    for key, value in node.value:
+        if key.value in keys:
+            return _Entry(key, value)
+    return next(filter(None, (_entry(source, keys) for source in _merged(node))), None)
+
+
+def _merged(mapping: yaml.MappingNode) -> Iterator[yaml.Node]:
+    for key, value in mapping.value:
+        if key.value == "<<" and isinstance(value, yaml.SequenceNode):
+            yield from value.value
+        elif key.value == "<<":
+            yield value

@@ -1,22 +1,31 @@
 """The locators of a model that can be repaired, each with its place in the file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from pagemodel.crawl.branches.program import Program
 from pagemodel.model import Model, steps
 from pagemodel.model.locators import ITSELF, FieldSpec, MaybeLocator, Selector
 
 Path = tuple[str | int, ...]
-# A `field` gives a value, a `list` many elements, a `place` one, and a `control` is acted on or looked for.
-Role = Literal["field", "list", "place", "control"]
+
+
+class Role(Enum):
+    """What a locator is for, which decides how it is judged."""
+
+    FIELD = auto()  # it gives a value
+    LIST = auto()  # many elements
+    PLACE = auto()  # one element
+    CONTROL = auto()  # one that is acted on or looked for
 
 
 @dataclass(frozen=True, eq=False)
 class Slot:
-    path: Path
-    node: int
+    """One locator of a model."""
+
+    path: Path  # the keys that lead to it in the file
+    node: int  # its step's number in the program
     step: steps.Step
     name: str  # unique within its step
     locator: MaybeLocator
@@ -44,7 +53,9 @@ class Slot:
         return own and "${" not in (getattr(self.locator, "regex", None) or "")
 
     def __str__(self) -> str:
-        return f"field `{self.name}`" if isinstance(self.step, steps.Extract) else f"`{self.name}`"
+        if isinstance(self.step, steps.Extract):
+            return f"field `{self.name}`"
+        return f"`{self.name}`"
 
 
 def slots_of(model: Model) -> list[Slot]:
@@ -60,36 +71,57 @@ def _steps_in(sequence: steps.Steps, path: Path) -> Iterator[tuple[Path, steps.S
         yield here, step
         if isinstance(step, steps.Collect):
             yield from _steps_in(step.steps, (*here, "steps"))
-        for number, way in enumerate(step.paths if isinstance(step, steps.Fork) else ()):
-            yield from _steps_in(way, (*here, number))
+        elif isinstance(step, steps.Fork):
+            for number, way in enumerate(step.paths):
+                yield from _steps_in(way, (*here, number))
 
 
 def _slots_in(step: steps.Step, node: int, path: Path) -> Iterator[Slot]:
     if isinstance(step, steps.Extract):
         for name, spec in step.fields.items():
-            yield from _field_slots(Slot((*path, name), node, step, name, spec, _role_of(spec)))
+            slot = Slot(path=(*path, name), node=node, step=step, name=name, locator=spec, role=_role_of_field(spec))
+            yield from _field_slots(slot, spec)
     elif isinstance(step, steps.Paginate):
-        for key, control in (("next", step.next), ("more", step.more)):
-            if control:
-                yield Slot((*path, key), node, step, f"paginate: {key}", control, "control")
-        if step.total and step.total.written:
-            total = step.total.model_copy(update={"type": "int", "within": step.total.within or "page"})
-            yield Slot((*path, "total"), node, step, "paginate: total", total, "field")
+        for key, locator, role in _pager_locators(step):
+            yield Slot(path=(*path, key), node=node, step=step, name=f"paginate: {key}", locator=locator, role=role)
     elif isinstance(step, MaybeLocator) and step.written not in (None, ITSELF):
-        is_list = isinstance(step, steps.Each | steps.Follow | steps.Wait)
-        role: Role = "list" if is_list else "place" if isinstance(step, steps.Find | steps.Table) else "control"
-        yield Slot(path, node, step, step.command, step, role)
+        yield Slot(path=path, node=node, step=step, name=step.command, locator=step, role=_role_of_step(step))
 
 
-def _role_of(spec: FieldSpec) -> Role:
-    return "field" if spec.fields is None else "list" if spec.all else "place"
+def _pager_locators(step: steps.Paginate) -> Iterator[tuple[str, MaybeLocator, Role]]:
+    if step.next:
+        yield "next", step.next, Role.CONTROL
+    if step.more:
+        yield "more", step.more, Role.CONTROL
+    if step.total and step.total.written:
+        yield "total", step.total.model_copy(update={"type": "int", "within": step.total.within or "page"}), Role.FIELD
 
 
-def _field_slots(slot: Slot) -> Iterator[Slot]:
-    spec = slot.locator
-    assert isinstance(spec, FieldSpec)
+def _role_of_step(step: steps.Step) -> Role:
+    if isinstance(step, steps.Each | steps.Follow | steps.Wait):
+        return Role.LIST
+    if isinstance(step, steps.Find | steps.Table):
+        return Role.PLACE
+    return Role.CONTROL
+
+
+def _role_of_field(spec: FieldSpec) -> Role:
+    if spec.fields is None:
+        return Role.FIELD
+    return Role.LIST if spec.all else Role.PLACE
+
+
+def _field_slots(slot: Slot, spec: FieldSpec) -> Iterator[Slot]:
+    """The field's own slot, and those of the fields nested in it."""
     if spec.written or spec.fields:
         yield slot
     for name, inner in (spec.fields or {}).items():
-        path = (*slot.path, "fields", name)
-        yield from _field_slots(Slot(path, slot.node, slot.step, f"{slot.name}.{name}", inner, _role_of(inner), slot))
+        nested = replace(
+            slot,
+            path=(*slot.path, "fields", name),
+            name=f"{slot.name}.{name}",
+            locator=inner,
+            role=_role_of_field(inner),
+            parent=slot,
+        )
+        yield from _field_slots(nested, inner)

@@ -1,26 +1,45 @@
 """Guesses a field's name, locator and type from an element."""
 
+import math
 from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from pagemodel.model.locators import ITSELF, Selector
-from pagemodel.page.document import Document, Element, Item, elements_after
-from pagemodel.page.errors import PageError
-from pagemodel.page.locators import locate
-from pagemodel.page.nodes import ancestors
-from pagemodel.selectors.candidates import FRAGILE, marks, selectors_for, tag_mark
-from pagemodel.selectors.descriptions import describe, risk, spread
-from pagemodel.selectors.frames import behind, entrance, root_of
+from pagemodel.page.document import Document, Element, elements_after
+from pagemodel.selectors import costs
+from pagemodel.selectors.candidates import selectors_for
+from pagemodel.selectors.descriptions import describe
+from pagemodel.selectors.frames import behind, entrance, is_host, root_of
 from pagemodel.selectors.looks import label
+from pagemodel.selectors.marks import marks, tag_of
+from pagemodel.selectors.matches import first_match, matches
 from pagemodel.selectors.peers import counterpart
+from pagemodel.selectors.spelling import SCOPE, css_selector, is_class, is_positional, through
+from pagemodel.selectors.tree import ids, spread, upwards
 from pagemodel.suggest.field_names import name_for, unused
 from pagemodel.suggest.field_types import reading
 
 Spec = str | dict[str, Any]
-_COMPARED, _OFFERS, _FURTHEST = 24, 40, 3
+
+ITEMS_COMPARED = 24
+FURTHEST_SIBLING = 3  # in which an item can go on
+
+_CHEAPEST_TRIED = 40
+_POSITIONAL_TRIED = 8
+_DESCRIPTION_SURCHARGE = 1
+_SEVERAL_SURCHARGE = 1
+_SEVERAL_UNCHECKED_SURCHARGE = 6
+_ALL_WRONG_PENALTY = 60
+
+
+class _Expected(NamedTuple):
+    """An item, and the element in it that the field should read, if it has one."""
+
+    item: Element
+    node: LexborNode | None
 
 
 def guess_field(
@@ -29,93 +48,130 @@ def guess_field(
     """A name, and a SPEC that reads the element in the scope and the same thing in the other items."""
     root = root_of(scope)
     others = [other for other in others if other.node.mem_id != root.node.mem_id]
-    selector = field_selector(root, element, spread(others, _COMPARED))
+    selector = field_selector(root, element, spread(others, ITEMS_COMPARED))
     found = [first_match(item, selector) for item in (root, *others)]
-    name = name_for(root, element)
-    name, how = reading(name, element, [match for match in found if match is not None])
-    spec: dict[str, Any] = ({} if selector == ITSELF and how else {selector.kind: selector.text}) | how
-    if None in found:
+    name, keys = reading(name_for(root, element), element, [match for match in found if match is not None])
+    return unused(name, taken), _spec(selector, keys, optional=None in found)
+
+
+def _spec(selector: Selector, keys: dict[str, Any], *, optional: bool) -> Spec:
+    """The shortest way to write the field."""
+    spec: dict[str, Any] = {}
+    if selector != ITSELF or not keys:
+        spec[selector.kind] = selector.text
+    spec |= keys
+    if optional:
         spec["optional"] = True
-    return unused(name, taken), spec["css"] if list(spec) == ["css"] else spec
-
-
-def first_match(scope: Element, selector: Selector) -> Item | None:
-    try:
-        return next(iter(locate(scope, selector)), None)
-    except PageError:
-        return None
+    if list(spec) == ["css"]:
+        return selector.text
+    return spec
 
 
 def field_selector(scope: Element, element: Element, others: Sequence[Element], *, only_css: bool = False) -> Selector:
+    """The selector whose first match is the element in the scope, and its counterpart in most of the other items."""
     if element.node.mem_id == scope.node.mem_id:
         return ITSELF
     if beside := _beside(scope, element, others):
         return beside
     host = entrance(scope, element)
     if host is not element:
-        outer = field_selector(scope, host, others, only_css=True)
-        twins = (first_match(other, outer) for other in others)
-        roots = [
-            behind(twin) for twin in twins if isinstance(twin, Element) and twin.node.mem_id in twin.document.inner
-        ]
-        return Selector("css", f"{outer.text} >>> {field_selector(behind(host), element, roots, only_css=True).text}")
+        return _through_host(scope, host, element, others)
+    own = _Expected(scope, element.node)
+    expected = [_Expected(other, counterpart(scope, element.node, other)) for other in others]
     offers = _offers(scope, element.node)
-    expected = [counterpart(scope, element.node, other) for other in others]
-    # Only another item may show what else a selector catches, such as a former price.
-    cheapest = min(offers, key=offers.__getitem__)
-    misread = (
-        (other, twin)
-        for other, twin in zip(others, expected, strict=True)
-        if twin is not None and not _is_same(first_match(other, cheapest), Element(other.document, twin), cheapest)
-    )
-    for other, twin in islice(misread, 2):
-        found = _offers(other, twin).items()
-        offers = {
-            s: cost for s, cost in found if s.kind == "css" and _is_same(first_match(scope, s), element, s)
-        } | offers
+    offers = _offers_of_others(own, expected, min(offers, key=offers.__getitem__)) | offers
+    if only_css:
+        offers = {selector: cost for selector, cost in offers.items() if selector.kind == "css"}
+    return _best(offers, scope, expected)
 
-    def price(selector: Selector) -> float:
-        wrong = 0
-        for other, twin in zip(others, expected, strict=True):
-            match = first_match(other, selector)
-            wrong += not _is_same(match, None if twin is None else Element(other.document, twin), selector)
-        # On a page of its own nothing shows whether a first match is the same thing on the next page.
-        shared = 0 if selector.kind == "label" or len(locate(scope, selector)) == 1 else 1 if others else 6
-        return offers[selector] + shared + (FRAGILE + 60 * wrong / len(others) if wrong else 0)
 
-    usable = sorted((selector for selector in offers if selector.kind == "css" or not only_css), key=offers.__getitem__)
-    placed = [selector for selector in usable[_OFFERS:] if ":nth" in selector.text]
-    best, least = usable[0], float("inf")
-    for selector in sorted({*usable[:_OFFERS], *placed[:8], usable[-1]}, key=lambda s: (offers[s], s)):
-        if offers[selector] < least and (total := price(selector)) < least:
-            best, least = selector, total
-    return best
+def _through_host(scope: Element, host: Element, element: Element, others: Sequence[Element]) -> Selector:
+    outer = field_selector(scope, host, others, only_css=True)
+    roots = [behind(twin) for twin in _first_elements(others, outer) if is_host(twin)]
+    inner = field_selector(behind(host), element, roots, only_css=True)
+    return css_selector(through(outer.text, inner.text))
+
+
+def _first_elements(items: Sequence[Element], selector: Selector) -> list[Element]:
+    found = (first_match(item, selector) for item in items)
+    return [match for match in found if isinstance(match, Element)]
 
 
 def _offers(scope: Element, node: LexborNode) -> dict[Selector, float]:
-    priced = selectors_for(Element(scope.document, node), scope).items()
     exact = describe(scope, [node])
-    return {Selector("css", exact.css): exact.cost + 1} | {found: cost + risk(found.text) for found, cost in priced}
+    offers = {css_selector(exact.css): exact.cost + _DESCRIPTION_SURCHARGE}
+    for selector, cost in selectors_for(Element(scope.document, node), scope).items():
+        offers[selector] = cost + costs.of_coincidence(selector.text)
+    return offers
 
 
-def _is_same(match: Item | None, twin: Element | None, selector: Selector) -> bool:
+def _offers_of_others(own: _Expected, others: list[_Expected], cheapest: Selector) -> dict[Selector, float]:
+    """Selectors from the items that the cheapest misreads. Only they show what else it catches, such as old prices."""
+    misread = ((other.item, other.node) for other in others if other.node is not None and not _reads(cheapest, other))
+    offers: dict[Selector, float] = {}
+    for item, node in islice(misread, 2):
+        theirs = _offers(item, node).items()
+        offers = {offer: cost for offer, cost in theirs if offer.kind == "css" and _reads(offer, own)} | offers
+    return offers
+
+
+def _best(offers: dict[Selector, float], scope: Element, others: list[_Expected]) -> Selector:
+    ranked = sorted(offers, key=offers.__getitem__)
+    positional = list(filter(is_positional, ranked[_CHEAPEST_TRIED:]))
+    tried = {*ranked[:_CHEAPEST_TRIED], *positional[:_POSITIONAL_TRIED], ranked[-1]}
+    best = ranked[0]
+    least = math.inf
+    for selector in sorted(tried, key=lambda selector: (offers[selector], selector)):
+        if offers[selector] >= least:
+            break
+        total = offers[selector] + _ambiguity(selector, scope, others) + _misreading(selector, others)
+        if total < least:
+            best = selector
+            least = total
+    return best
+
+
+def _ambiguity(selector: Selector, scope: Element, others: list[_Expected]) -> float:
+    """The surcharge for having several matches."""
+    if selector.kind == "label" or len(matches(scope, selector)) == 1:
+        return 0
+    # On a page of its own nothing shows whether a first match is the same thing on the next page.
+    return _SEVERAL_SURCHARGE if others else _SEVERAL_UNCHECKED_SURCHARGE
+
+
+def _misreading(selector: Selector, others: list[_Expected]) -> float:
+    """The penalty for the items in which it reads something else."""
+    wrong = sum(not _reads(selector, other) for other in others)
+    if not wrong:
+        return 0
+    return costs.FRAGILE + _ALL_WRONG_PENALTY * wrong / len(others)
+
+
+def _reads(selector: Selector, expected: _Expected) -> bool:
+    match = first_match(expected.item, selector)
+    node = expected.node
     if selector.kind == "label":  # it knows better than the place does
-        return match is not None or twin is None or label(twin.node) != selector.text
-    if not isinstance(match, Element) or twin is None:
-        return match is None and twin is None
-    return match.node.mem_id == twin.node.mem_id
+        return match is not None or node is None or label(node) != selector.text
+    if node is None:
+        return match is None
+    return isinstance(match, Element) and match.node.mem_id == node.mem_id
 
 
 def _beside(scope: Element, element: Element, others: Sequence[Element]) -> Selector | None:
-    """An item can go on in its next siblings, as a term does in its definition."""
-    line = {node.mem_id for node in (element.node, *ancestors(element.node))}
-    css = ":scope"
-    for _, sibling in zip(range(_FURTHEST), elements_after(scope.node), strict=False):
-        css += f" + {tag_mark(sibling)[0]}"
+    """For an element in the item's next siblings, where the item goes on as a term does in its definition."""
+    line = ids(upwards(element.node))
+    css = SCOPE
+    for sibling in islice(elements_after(scope.node), FURTHEST_SIBLING):
+        css += f" + {tag_of(sibling)}"
         if sibling.mem_id in line:
-            names = [text for text, cost in marks(sibling).items() if cost <= 2 and text[0] == "."]
-            start = Selector("css", css + "".join(names[:1]))
-            twins = [twin for other in others if isinstance(twin := first_match(other, start), Element)]
+            start = css_selector(css + _meaningful_class(sibling))
+            twins = _first_elements(others, start)
             inner = field_selector(Element(scope.document, sibling), element, twins, only_css=True)
-            return start if inner == ITSELF else Selector("css", f"{start.text} {inner.text.removeprefix(':scope ')}")
+            if inner == ITSELF:
+                return start
+            return css_selector(f"{start.text} {inner.text.removeprefix(f'{SCOPE} ')}")
     return None
+
+
+def _meaningful_class(node: LexborNode) -> str:
+    return next((css for css, cost in marks(node).items() if cost <= costs.MEANINGFUL_CLASS and is_class(css)), "")

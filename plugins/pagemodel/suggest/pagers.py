@@ -2,90 +2,167 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.content.pagers import loads_more, onwardness
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Element, elements_after, text_of
 from pagemodel.page.http.page import link_target
-from pagemodel.page.nodes import ancestors, children, classes, words_in
-from pagemodel.selectors.candidates import IDENTIFIER, marks, tag_mark
-from pagemodel.selectors.peers import lineage
+from pagemodel.page.nodes import children, classes, words_in
+from pagemodel.selectors import costs
+from pagemodel.selectors.marks import marks, tag_of
+from pagemodel.selectors.spelling import (
+    css_selector,
+    is_class,
+    is_identifier,
+    mentioning,
+    saying,
+    with_classes,
+    with_value,
+)
+from pagemodel.selectors.tree import element_before, first_parts, lineage
 
-_CURRENT = ("current", "active", "selected")
+CLEARLY_ONWARD = 2  # the least onwardness of a Next control
+
+_CURRENT_WORDS = frozenset(("current", "active", "selected"))
+_ONWARD_WORDS = frozenset(("next", "more", "older", "forward"))
+_STEADY_VALUE = re.compile(r'[^\d"\\$\n]{1,40}')  # it holds no page number, and can stand in quotes
+_ANCHOR_LEVELS = 5
+_MOST_ANCHORS = 4
+
+
+def turns_the_page(node: LexborNode) -> bool:
+    return onwardness(node) >= CLEARLY_ONWARD or bool(loads_more(node) or after_current(node))
 
 
 def after_current(node: LexborNode) -> str | None:
     """For the number that follows the current page's: CSS that finds it from there, whatever the page."""
     if not text_of(node).isdecimal():
         return None
-    for entry in (node, *islice(ancestors(node), 1)):
-        before = entry.prev
-        while before is not None and not before.is_element_node:
-            before = before.prev
-        if before is None or re.sub(r"\D", "", text_of(before)) != str(int(text_of(node)) - 1):
-            continue
-        below = "" if entry.mem_id == node.mem_id else f" {node.tag}"
-        if mark := _current_mark(before):
-            return f"{mark} + {entry.tag}{below}"
-        if not below and before.tag != node.tag:
-            return f"{before.tag} + {node.tag}"
-        if below and (inner := children(before)) and (mark := _current_mark(inner[0])):
-            return f"{before.tag}:has({mark}) + {entry.tag}{below}"
-        if below and before.css_first(node.tag or "a") is None:
-            return f"{before.tag}:not(:has({node.tag})) + {entry.tag}{below}"
+    number = int(text_of(node))
+    if css := _after_sibling(node, number):
+        return css
+    if node.parent is not None and node.parent.is_element_node:
+        return _after_entry(node, node.parent, number)
     return None
+
+
+def _after_sibling(link: LexborNode, number: int) -> str | None:
+    """Where the numbers stand side by side."""
+    before = _previous_number(link, number)
+    if before is None:
+        return None
+    if mark := _current_mark(before):
+        return f"{mark} + {link.tag}"
+    if before.tag != link.tag:
+        return f"{before.tag} + {link.tag}"
+    return None
+
+
+def _after_entry(link: LexborNode, entry: LexborNode, number: int) -> str | None:
+    """Where each number has an entry of its own, such as an `li`."""
+    before = _previous_number(entry, number)
+    if before is None:
+        return None
+    onward = f"+ {entry.tag} {link.tag}"
+    if mark := _current_mark(before):
+        return f"{mark} {onward}"
+    if (inner := children(before)) and (mark := _current_mark(inner[0])):
+        return f"{before.tag}:has({mark}) {onward}"
+    if before.css_first(link.tag or "a") is None:
+        return f"{before.tag}:not(:has({link.tag})) {onward}"
+    return None
+
+
+def _previous_number(node: LexborNode, number: int) -> LexborNode | None:
+    """The element before the node, if it shows the number before this one."""
+    before = element_before(node)
+    if before is None or re.sub(r"\D", "", text_of(before)) != str(number - 1):
+        return None
+    return before
 
 
 def _current_mark(node: LexborNode) -> str | None:
     if node.attrs.get("aria-current") == "page":
-        return '[aria-current="page"]'
-    named = (name for name in classes(node) if IDENTIFIER.fullmatch(name) and words_in(name) & set(_CURRENT))
-    return next((f".{name}" for name in named), None)
+        return with_value("aria-current", "page")
+    for name in classes(node):
+        if is_identifier(name) and words_in(name) & _CURRENT_WORDS:
+            return with_classes(name)
+    return None
 
 
 def lasting(scope: Element, node: LexborNode) -> Iterator[Selector]:
     """Ways to name a pager's control by its meaning, which neither its place nor its neighbours change."""
-    near = lineage(node, scope.node)[1:6]
-    anchors = sorted((cost + n / 2, text) for n, part in enumerate(near) for text, cost in marks(part).items())
-    prefixes = [f"{text} " for cost, text in anchors if cost < 6][:4] + ["nav "] * any(n.tag == "nav" for n in near)
-    text, tag, own = text_of(node), tag_mark(node)[0], list(_telling(node))
+    above = lineage(node, scope.node)[1 : _ANCHOR_LEVELS + 1]
+    prefixes = _prefixes(above)
+    own = list(_telling(node))
     if relative := after_current(node):
-        yield from (Selector("css", prefix + css) for css in (*own, relative) for prefix in (*prefixes, ""))
+        yield from (css_selector(prefix + css) for css in (*own, relative) for prefix in (*prefixes, ""))
         return
-    yield from (Selector("css", prefix + css) for prefix in ("", *prefixes) for css in own)
+    yield from (css_selector(prefix + css) for prefix in ("", *prefixes) for css in own)
+    yield from _by_text(node)
+    if above and not any(elements_after(node)):
+        yield from (css_selector(prefix + _as_last(node, above[0])) for prefix in prefixes)
+
+
+def _prefixes(above: list[LexborNode]) -> list[str]:
+    """The best names of the ancestors, each ready to stand before a selector."""
+    anchors = sorted((cost + level / 2, css) for level, node in enumerate(above) for css, cost in marks(node).items())
+    prefixes = [f"{css} " for cost, css in anchors if cost < costs.PLAIN_TAG][:_MOST_ANCHORS]
+    if any(node.tag == "nav" for node in above):
+        prefixes.append("nav ")
+    return prefixes
+
+
+def _by_text(node: LexborNode) -> Iterator[Selector]:
+    """By its caption, or by the longest part of it that holds no number: `Show` of `Show 20 more`."""
+    text = text_of(node)
     steady = max(re.split(r"[\d']+", text), key=len).strip(" (")
     if text and steady == text:
-        yield Selector("link_text", text) if tag == "a" else Selector("xpath", f"//{tag}[normalize-space()='{text}']")
+        yield saying(tag_of(node), text)
     elif len(steady) > 2:
-        yield Selector("xpath", f"//{tag}[contains(normalize-space(), '{steady}')]")
-    if not any(elements_after(node)) and near:
-        last = f"{tag}:last-child" if len(children(near[0])) > 1 else f"{near[0].tag}:last-child > {tag}"
-        yield from (Selector("css", prefix + last) for prefix in prefixes)
+        yield mentioning(tag_of(node), steady)
+
+
+def _as_last(node: LexborNode, parent: LexborNode) -> str:
+    if len(children(parent)) > 1:
+        return f"{tag_of(node)}:last-child"
+    return f"{parent.tag}:last-child > {tag_of(node)}"
 
 
 def _telling(node: LexborNode) -> Iterator[str]:
-    tag = tag_mark(node)[0]
-    if "next" in (node.attrs.get("rel") or "").split():
-        yield f'{tag}[rel{"" if node.attrs.get("rel") == "next" else "~"}="next"]'
-    yield from (f"{tag}{text}" if text[0] == "." else text for text in _onward_marks(node))
-    for name in ("aria-label", "title", "value"):
-        if re.fullmatch(r'[^\d"\\$\n]{1,40}', value := node.attrs.get(name) or ""):
-            yield f'{tag}[{name}="{value}"]'
+    """CSS for what says that it leads on: in its own attributes, its parent's, or its icon's."""
+    tag = tag_of(node)
+    yield from _telling_attributes(node, tag)
     if node.parent is not None:
-        yield from (f"{text} > {tag}" for text in _onward_marks(node.parent))
-    for part in islice(node.traverse(), 1, 4) if not text_of(node) else ():
-        yield from (f"{tag}:has({text})" for text in (_onward_marks(part, "right") if part.is_element_node else ()))
+        yield from (f"{css} > {tag}" for css in _onward_marks(node.parent, _ONWARD_WORDS))
+    if not text_of(node):
+        for icon in first_parts(node, 4):
+            yield from (f"{tag}:has({css})" for css in _onward_marks(icon, _ONWARD_WORDS | {"right"}))
 
 
-def _onward_marks(node: LexborNode, *also: str) -> list[str]:
-    found = sorted((cost, text) for text, cost in marks(node).items() if cost < 6 and "href" not in text)
-    return [text for _, text in found if words_in(text) & {"next", "more", "older", "forward", *also}]
+def _telling_attributes(node: LexborNode, tag: str) -> Iterator[str]:
+    relations = node.attrs.get("rel") or ""
+    if relations == "next":
+        yield f'{tag}[rel="next"]'
+    elif "next" in relations.split():
+        yield f'{tag}[rel~="next"]'
+    for css in _onward_marks(node, _ONWARD_WORDS):
+        yield tag + css if is_class(css) else css
+    for name in ("aria-label", "title", "value"):
+        value = node.attrs.get(name) or ""
+        if _STEADY_VALUE.fullmatch(value):
+            yield tag + with_value(name, value)
+
+
+def _onward_marks(node: LexborNode, wanted: frozenset[str]) -> list[str]:
+    stable = sorted((cost, css) for css, cost in marks(node).items() if cost < costs.PLAIN_TAG and "href" not in css)
+    return [css for _, css in stable if words_in(css) & wanted]
 
 
 def same_control(one: Element, other: Element) -> bool:
-    """A pager often stands both above and below its list."""
+    """Whether both do the same. A pager often stands both above and below its list."""
     if one.node.mem_id == other.node.mem_id:
         return True
     return one.tag == other.tag and one.text == other.text != "" and link_target(one) == link_target(other)

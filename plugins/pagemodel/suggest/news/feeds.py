@@ -11,7 +11,7 @@ from pagemodel.crawl.commands.links import link_of
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element
 from pagemodel.page.urls import absolute, address_of, is_web
-from pagemodel.selectors.candidates import elements
+from pagemodel.selectors.matches import elements
 from pagemodel.suggest.news.visitor import Visitor
 
 _ENTRIES = "item > link:not([href]), entry > link:not([rel]), entry > link[rel=alternate]"

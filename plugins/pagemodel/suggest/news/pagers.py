@@ -11,10 +11,10 @@ from selectolax.lexbor import LexborNode
 from pagemodel.errors import UsageError
 from pagemodel.page.document import Document, Element, text_of
 from pagemodel.page.nodes import ancestors, words
-from pagemodel.selectors.candidates import elements
+from pagemodel.selectors.matches import elements
 from pagemodel.suggest.clicks import alone, written
 from pagemodel.suggest.news.links import Link
-from pagemodel.suggest.page import _pager
+from pagemodel.suggest.pagination import pagination_of
 
 _OFFSETS = re.compile(r"(?i)offset|start|from|skip|first|limitstart|o")
 _CONSENT = {"consent", "cookie", "cookies", "gdpr", "cmp", "onetrust", "didomi", "privacy"}
@@ -26,8 +26,8 @@ _REFUSES = re.compile(r"(?i)reject|declin|refus|necessary|essential|ablehn|notwe
 def pager_of(document: Document, stories: list[Link], links: list[Link]) -> dict[str, Any] | None:
     """The keys of a `paginate`. A `url` is given as what follows the list's own."""
     with suppress(UsageError):
-        for step in _pager(document, [story.element for story in stories]):
-            return dict(step["paginate"])
+        if pagination := pagination_of(document, [story.element for story in stories]):
+            return pagination
     listed = {story.url for story in stories}
     numbered = (_numbered(document.url, link.url) for link in links if link.url not in listed)
     return min(filter(None, numbered), key=lambda pager: pager.get("step", 1), default=None)
