@@ -1,112 +1,156 @@
 """Decides which of a site's URLs are articles, by reading a few of each shape."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import zip_longest
 
 from pagemodel.content.articles import Article, read_article, story_url
 from pagemodel.page.document import Document
 from pagemodel.page.urls import address_of, site_of
-from pagemodel.suggest.news.feeds import Source
-from pagemodel.suggest.news.links import Link
-from pagemodel.suggest.news.shapes import Shape, is_list_url, names_a_story, shape_of
+from pagemodel.suggest.news.links import Link, ListPage
+from pagemodel.suggest.news.shapes import Shape, by_shape, is_list_url, names_a_story, shape_of
+from pagemodel.suggest.news.sources import Source
 from pagemodel.suggest.news.visitor import Visitor
+
+Articles = dict[str, None]  # their URLs, as an ordered set
 
 _SAMPLE = 5
 _MOST_READ = 18
 _TRIES_A_SHAPE = 3
+_LEAST_TEXT = 300  # characters of an article that is whole without its scripts
+_MANY = 5  # pages of one shape, which are then no terms of use
+
+# How much it speaks for a URL that it is...
+_ANNOUNCED = 8
+_A_HEADLINE = 4
+_MERELY_LISTED = 1
 
 
-def candidates(links: list[Link], announced: list[str], mapped: list[str]) -> dict[Shape, list[str]]:
+def _candidates(links: list[Link], announced: list[str], mapped: list[str]) -> dict[Shape, list[str]]:
     """The shapes that may be articles, the likeliest first, each with its URLs in that order."""
-    standing = {story_url(link.url) for link in links if link.place in ("menu", "footer")}
+    weights = _weights(links, announced, mapped)
+    likely = (url for url, weight in weights.most_common() if weight >= _A_HEADLINE or not is_list_url(url))
+    groups = by_shape(likely)
+    ranked = sorted(groups, key=lambda shape: -sum(weights[url] for url in groups[shape]))
+    return {shape: groups[shape] for shape in ranked}
+
+
+def _weights(links: list[Link], announced: list[str], mapped: list[str]) -> Counter[str]:
+    everywhere = set(_on_every_page(links))
+
+    def may_be_a_story(url: str) -> bool:
+        return url not in everywhere and shape_of(url).is_telling
+
     weights: Counter[str] = Counter()
     for link in links:
-        name = story_url(link.url)
-        if link.headline or (name not in standing and shape_of(name).is_telling):
-            weights[name] = max(weights[name], 4 if link.headline else 1)
-    weights.update({name: 1 for name in map(story_url, mapped) if name not in standing and shape_of(name).is_telling})
-    weights.update(dict.fromkeys(map(story_url, announced), 8))
-    groups: defaultdict[Shape, list[str]] = defaultdict(list)
-    for url, weight in weights.most_common():
-        if weight >= 4 or not is_list_url(url):
-            groups[shape_of(url)].append(url)
-    return dict(sorted(groups.items(), key=lambda group: -sum(weights[url] for url in group[1])))
+        url = story_url(link.url)
+        if link.headline:
+            weights[url] = _A_HEADLINE
+        elif may_be_a_story(url):
+            weights.setdefault(url, _MERELY_LISTED)
+    weights.update(dict.fromkeys(filter(may_be_a_story, map(story_url, mapped)), _MERELY_LISTED))
+    weights.update(dict.fromkeys(map(story_url, announced), _ANNOUNCED))
+    return weights
+
+
+def _on_every_page(links: list[Link]) -> list[str]:
+    return [story_url(link.url) for link in links if link.place.is_on_every_page]
 
 
 def _first_folder(url: str) -> str:
+    """Blank if it has none, or only a number."""
     first, _, rest = address_of(url).path.strip("/").partition("/")
-    return first if rest and not first.isdecimal() else ""
+    if not rest or first.isdecimal():
+        return ""
+    return first
+
+
+def _is_whole(page: Document) -> bool:
+    return len(read_article(page).text or "") > _LEAST_TEXT
 
 
 class Evidence:
-    def __init__(
-        self, visitor: Visitor, home: Document, lists: list[tuple[Document, list[Link]]], sources: list[Source]
-    ) -> None:
-        self._visitor, self._site, self._sources = visitor, site_of(home.url), sources
-        self._links = [link for _, links in lists for link in links]
-        self._lists = {story_url(page.url) for page, _ in lists}
+    """What a site's lists, feeds and sitemaps say of its URLs, and what reading a few of them has shown."""
+
+    def __init__(self, visitor: Visitor, home: Document, lists: list[ListPage], sources: list[Source]) -> None:
+        self._visitor = visitor
+        self._links = [link for page in lists for link in page.links]
+        self._lists = {story_url(page.document.url) for page in lists}
         self._read: dict[str, Article | None] = {}
+        self._announced: list[str] = []  # by feeds and news sitemaps
+        self._mapped: list[str] = []  # by plain sitemaps
+        self._spellings = [link.url for link in self._links]
+        for source in sources:
+            own = [url for url in source.links if site_of(url) == site_of(home.url)]
+            self._spellings += own
+            if source.announces:
+                self._announced += own
+            else:
+                self._mapped += own
 
-    def _listed(self, *kinds: str) -> list[str]:
-        urls = (url for source in self._sources if source.kind in kinds for url in source.links)
-        return [url for url in urls if site_of(url) == self._site]
-
-    async def _article(self, url: str) -> Article | None:
-        """None if the page was not read."""
-        if url not in self._read and len(self._read) < _MOST_READ:
-            # As the site spells it, since it may not answer to the tidied address.
-            given = (*(link.url for link in self._links), *self._listed("feed", "news sitemap", "sitemap"))
-            spelled = min((link for link in given if story_url(link) == url), key=len, default=url)
-            page = await self._visitor.look(spelled, lambda page: len(read_article(page).text or "") > 300)
-            self._read[url] = read_article(page) if page and page.kind == "html" else None
-        return self._read.get(url)
-
-    async def articles(self) -> dict[str, None]:
-        """In order, as a set."""
-        announced = self._listed("feed", "news sitemap")
-        vouched = {*map(story_url, announced), *(story_url(link.url) for link in self._links if link.headline)}
-        accepted: dict[str, None] = {}
+    async def articles(self) -> Articles:
+        vouched = set(map(story_url, [*self._announced, *self._headlines()]))
+        accepted: list[str] = []
         outlines: Counter[Shape] = Counter()
-        for shape, group in candidates(self._links, announced, self._listed("sitemap")).items():
+        for shape, group in _candidates(self._links, self._announced, self._mapped).items():
             urls = [url for url in group if url not in self._lists]
+            is_vouched = not vouched.isdisjoint(urls)
             # Two sections have shown that the outline is an article's, so a third needs no reading.
-            trusted = outlines[shape.outline] >= 2 and shape.is_telling and bool(vouched.intersection(urls))
-            if (trusted and not any(map(is_list_url, urls))) or await self._are_articles(
-                urls, dated=not vouched.intersection(urls)
-            ):
+            is_familiar = outlines[shape.outline] >= 2 and shape.is_telling and not any(map(is_list_url, urls))
+            if (is_vouched and is_familiar) or await self._are_articles(urls, is_vouched=is_vouched):
                 outlines[shape.outline] += 1
-                accepted |= dict.fromkeys(url for url in urls if (a := self._read.get(url)) is None or a.is_article)
-        return accepted
+                accepted += urls
+        refused = self._refused()
+        return dict.fromkeys(url for url in accepted if url not in refused)
 
-    async def _are_articles(self, urls: list[str], *, dated: bool) -> bool:
+    def others(self, articles: Articles) -> list[str]:
+        """The pages that are known to be no articles. One that only failed a reading may yet have siblings that are."""
+        everywhere = (url for url in _on_every_page(self._links) if not names_a_story(url))
+        lists = (story_url(link.url) for link in self._links if is_list_url(link.url))
+        found = dict.fromkeys((*self._lists, *everywhere, *lists, *self._refused()))
+        return [url for url in found if url not in articles]
+
+    def list_folders(self, articles: Articles) -> set[str]:
+        """Such as a site's own word for /author/: no headline leads there, and what was read there is no article."""
+        under_sections = (f"{url}/x" for url in self._lists)
+        taken = set(map(_first_folder, (*articles, *self._headlines(), *under_sections)))
+        return set(map(_first_folder, self._refused())) - taken - {""}
+
+    async def sample(self, articles: Articles) -> list[Article]:
+        """A few articles of as many shapes as may be. Those that were read already come first."""
+        in_turns = [url for turn in zip_longest(*by_shape(articles).values()) for url in turn if url]
+        sample: dict[str | None, Article] = {}
+        for url in sorted(in_turns, key=lambda url: url not in self._read):
+            if len(sample) < _SAMPLE and (article := await self._article(url)):
+                sample[article.url] = article
+        return list(sample.values())
+
+    def _headlines(self) -> list[str]:
+        return [link.url for link in self._links if link.headline]
+
+    def _refused(self) -> list[str]:
+        return [url for url, page in self._read.items() if page and not page.is_article]
+
+    async def _are_articles(self, urls: list[str], *, is_vouched: bool) -> bool:
         """A page that no headline or feed leads to needs a date as well, or the terms of use would pass."""
         for url in urls[:_TRIES_A_SHAPE]:
             article = await self._article(url)
-            if article and article.is_article and (article.published or not dated or len(urls) >= 5):
+            if article and (is_vouched or article.published or len(urls) >= _MANY):
                 return True
         return False
 
-    def others(self, articles: dict[str, None]) -> list[str]:
-        """The pages that are known to be no articles. One that only failed a reading may yet have siblings that are."""
-        around = (story_url(link.url) for link in self._links if link.place in ("menu", "footer"))
-        standing = (url for url in around if not names_a_story(url))
-        lists = (story_url(link.url) for link in self._links if is_list_url(link.url))
-        refused = (url for url, article in self._read.items() if article and not article.is_article)
-        return [url for url in dict.fromkeys((*self._lists, *standing, *lists, *refused)) if url not in articles]
+    async def _article(self, url: str) -> Article | None:
+        """None if the page is no article, or was not read."""
+        if url not in self._read and len(self._read) < _MOST_READ:
+            self._read[url] = await self._open(url)
+        page = self._read.get(url)
+        if page is None or not page.is_article:
+            return None
+        return page
 
-    def list_folders(self, articles: dict[str, None]) -> set[str]:
-        """Such as a site's own word for /author/: no headline leads there, and what was read there is no article."""
-        headlines = (link.url for link in self._links if link.headline)
-        taken = {_first_folder(url) for url in (*articles, *headlines)} | {_first_folder(f"{u}/x") for u in self._lists}
-        return {_first_folder(url) for url, read in self._read.items() if read and not read.is_article} - {*taken, ""}
-
-    async def sample(self, articles: dict[str, None]) -> list[Article]:
-        groups: defaultdict[Shape, list[str]] = defaultdict(list)
-        for url in articles:
-            groups[shape_of(url)].append(url)
-        in_turns = [url for turn in zip_longest(*groups.values()) for url in turn if url]
-        sample: dict[str | None, Article] = {}
-        for url in sorted(in_turns, key=lambda url: url not in self._read):
-            if len(sample) < _SAMPLE and (article := await self._article(url)) and article.is_article:
-                sample[article.url] = article
-        return list(sample.values())
+    async def _open(self, url: str) -> Article | None:
+        # As the site spells it, since it may not answer to the tidied address.
+        spelled = min((link for link in self._spellings if story_url(link) == url), key=len, default=url)
+        page = await self._visitor.look(spelled, _is_whole)
+        if page is None or page.kind != "html":
+            return None
+        return read_article(page)
