@@ -1,7 +1,7 @@
 """The operators. The engine is imported only when one runs."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,12 +15,13 @@ from pagemodel_operator._links import FailuresLink, failures_path
 from pagemodel_operator._names import asset_of
 
 if TYPE_CHECKING:
-    from pagemodel_operator._run import Run
+    from pagemodel.runs.run import Run
 
 # For crashes. A failed branch has had its own tries, and fails its task for good.
 RETRIES: dict[str, Any] = {"retries": 3, "retry_delay": timedelta(seconds=5)}
 
 _RUN_KEY = "run"
+_ONLY_TASK = "1.1"  # the ledger's name for the first task of the first stage
 
 
 class RunHeld(AirflowFailException):
@@ -37,28 +38,38 @@ def _without_retries() -> Iterator[None]:
 
 
 class _Starting(BaseOperator):
+    """An operator that starts a run."""
+
     template_fields = ("input", "limit")
 
     def __init__(self, *, model: str | Path, input: Any = None, limit: Any = None, **options: Any) -> None:
         super().__init__(**options)
-        self.model, self.input, self.limit = str(model), input, limit
+        self.model = str(model)
+        self.input = input
+        self.limit = limit
 
-    def start(self, context: Context, given: dict[str, Any]) -> "Run":
-        from pagemodel_operator._planning import start
+    def asked(self, context: Context) -> dict[str, Any]:
+        return {"input": self.input, "limit": self.limit}
 
-        run = start(model_path(self.model), given, context["dag_run"], self.task_id)
-        context["ti"].xcom_push(_RUN_KEY, run.plan.run)
-        return run
+    @contextmanager
+    def start(self, context: Context) -> Iterator["Run"]:
+        from pagemodel_operator._planning import started_run
+
+        with started_run(model_path(self.model), self.asked(context), context["dag_run"], self.task_id) as run:
+            context["ti"].xcom_push(_RUN_KEY, run.id)
+            yield run
 
 
 class _Crawling(BaseOperator):
+    """An operator that works on a run, or finishes it."""
+
     operator_extra_links = (FailuresLink(),)
     failures_link = ""
     _stop: Callable[[], None] | None = None
 
     def crawl(self, context: Context, run: "Run", task: str, *, pages: int | None, alone: bool = False) -> int:
         """Work through a batch, and give the number of its failed branches."""
-        from pagemodel_operator._replaying import Replay
+        from pagemodel_operator._replay import Replay
 
         replay = Replay(run, task, pages=pages, alone=alone, resumed=context["dag_run"].start_date)
         self._stop = replay.stop
@@ -69,25 +80,30 @@ class _Crawling(BaseOperator):
             self._stop()
 
     def publish(self, context: Context, run: "Run") -> dict[str, Any]:
+        from pagemodel.store.judging.verdict import summary
         from pagemodel_operator._publishing import publish
 
-        verdict, summary = publish(run)
-        if verdict.status != "success":
-            raise (RunHeld if verdict.status == "held" else AirflowFailException)(verdict.message)
-        context["outlet_events"][asset_of(run.plan.model.name)].extra = summary
-        return summary
+        verdict = publish(run)
+        if verdict.status == "held":
+            raise RunHeld(verdict.message)
+        if verdict.status == "failed":
+            raise AirflowFailException(verdict.message)
+        counts = summary(run.plan, verdict)
+        context["outlet_events"][asset_of(run.plan.model.name)].extra = counts
+        return counts
 
 
-def _planned_run(context: Context, plan_task: str) -> "Run":
-    from pagemodel_operator._run import Run
+def _planned_run(context: Context, plan_task: str) -> AbstractContextManager["Run"]:
+    from pagemodel_operator._run import joined_run
 
-    if not (run := context["ti"].xcom_pull(task_ids=plan_task, key=_RUN_KEY)):
+    run_id = context["ti"].xcom_pull(task_ids=plan_task, key=_RUN_KEY)
+    if not run_id:
         raise UsageError(f"the crawl never began; the log of the task `{plan_task}` says why")
-    return Run.open(run)
+    return joined_run(run_id)
 
 
 class PlanOperator(_Starting):
-    """Starts the run, and deals its inputs to the first stage."""
+    """Starts the run, and assigns its inputs to the first stage."""
 
     ui_color = "#dbeafe"
 
@@ -95,11 +111,15 @@ class PlanOperator(_Starting):
         super().__init__(**options)
         self.reads_conf = reads_conf
 
+    def asked(self, context: Context) -> dict[str, Any]:
+        if self.reads_conf:
+            return dict(context["dag_run"].conf or {})
+        return super().asked(context)
+
     def execute(self, context: Context) -> list[dict[str, Any]]:
         from pagemodel_operator._batches import batches
 
-        given = (context["dag_run"].conf or {}) if self.reads_conf else {"input": self.input, "limit": self.limit}
-        with _without_retries(), self.start(context, dict(given)) as run:
+        with _without_retries(), self.start(context) as run:
             return batches(run, 0)
 
 
@@ -113,23 +133,24 @@ class ReplayOperator(_Crawling):
         self.batch = batch
 
     def execute(self, context: Context) -> None:
-        from pagemodel_operator._run import Run
+        from pagemodel_operator._run import joined_run
 
         self.failures_link = failures_path(self.batch["run"], self.batch["task"])
-        with _without_retries(), Run.open(self.batch["run"]) as run:
+        with _without_retries(), joined_run(self.batch["run"]) as run:
             if failed := self.crawl(context, run, self.batch["task"], pages=1):
                 raise UsageError(f"{failed:,} of this task's branches failed. Clear the task to try them again.")
 
 
 class GatherOperator(BaseOperator):
-    """Deals what a stage has found to the next one. It asks the ledger, since a failed task leaves no XCom."""
+    """Assigns what a stage has found to the next one. It asks the ledger, since a failed task leaves no XCom."""
 
     ui_color = "#dbeafe"
 
     def __init__(self, *, plan_task: str, stage: int, **options: Any) -> None:
         options["trigger_rule"] = TriggerRule.ALL_DONE
         super().__init__(**options)
-        self.plan_task, self.stage = plan_task, stage
+        self.plan_task = plan_task
+        self.stage = stage
 
     def execute(self, context: Context) -> list[dict[str, Any]]:
         from pagemodel_operator._batches import batches
@@ -146,23 +167,28 @@ class LoadOperator(_Crawling):
     def __init__(self, *, model: str, plan_task: str, stages: int, **options: Any) -> None:
         options["trigger_rule"] = TriggerRule.ALL_DONE
         super().__init__(**options)
-        self.model, self.plan_task, self.stages = model, plan_task, stages
+        self.model = model
+        self.plan_task = plan_task
+        self.stages = stages
 
     def execute(self, context: Context) -> dict[str, Any]:
         from pagemodel_operator._publishing import tell_of_false_start
 
-        try:
-            run = _planned_run(context, self.plan_task)
-        except UsageError as error:
-            tell_of_false_start(model_path(self.model), str(error))
-            raise AirflowFailException(str(error)) from None
-        with _without_retries(), run:
-            self.failures_link = failures_path(run.plan.run)
-            if run.stages > self.stages:  # an edit of the model has taken stages from under the run
-                for stage in range(self.stages, run.stages):
-                    for batch in run.deal(stage):
-                        self.crawl(context, run, batch.task, pages=1, alone=True)
+        with _without_retries(), ExitStack() as stack:
+            try:
+                run = stack.enter_context(_planned_run(context, self.plan_task))
+            except UsageError as error:
+                tell_of_false_start(model_path(self.model), str(error))
+                raise
+            self.failures_link = failures_path(run.id)
+            self._crawl_missing_stages(context, run)
             return self.publish(context, run)
+
+    def _crawl_missing_stages(self, context: Context, run: "Run") -> None:
+        """An edit of the model may have taken stages from under the run."""
+        for stage in range(self.stages, run.stages):
+            for batch in run.assign(stage):
+                self.crawl(context, run, batch.task, pages=1, alone=True)
 
 
 class CrawlOperator(_Starting, _Crawling):
@@ -182,7 +208,7 @@ class CrawlOperator(_Starting, _Crawling):
         super().__init__(model=model, outlets=outlets, **options)
 
     def execute(self, context: Context) -> dict[str, Any]:
-        with _without_retries(), self.start(context, {"input": self.input, "limit": self.limit}) as run:
-            self.failures_link = failures_path(run.plan.run)
-            self.crawl(context, run, "1.1", pages=None, alone=True)
+        with _without_retries(), self.start(context) as run:
+            self.failures_link = failures_path(run.id)
+            self.crawl(context, run, _ONLY_TASK, pages=None, alone=True)
             return self.publish(context, run)

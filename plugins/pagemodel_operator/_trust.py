@@ -14,13 +14,14 @@ from pagemodel.crawl.manners.hosts import Networks, parse_networks
 from pagemodel.crawl.secrets import Secret, Secrets, from_environment, host_list
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
-from pagemodel.model.definition import Source
+from pagemodel.model.input_sources import Source
 from pagemodel.settings import settings
 from pagemodel.store.history.keywords import model_keywords
 from pagemodel.store.inputs import model_rows, query_rows
 from pagemodel_operator._connections import INPUTS, postgres_url
 
-SECRETS, HOSTS = "pagemodel_secret_", "pagemodel_hosts_"
+SECRETS = "pagemodel_secret_"
+HOSTS = "pagemodel_hosts_"
 SECRET_NAME = re.compile(r"[\w-]+")
 
 # Lists the Variables with a prefix. Tasks and the API server each have their own way.
@@ -42,7 +43,9 @@ def find_secret(name: str, keys: VariableKeys) -> Secret | None:
         return None
     if stored := Variable.get(SECRETS + name, default=None):
         return Secret(str(stored), bound_hosts(name, keys))
-    return (secret := from_environment(name)) and Secret(secret.value, bound_hosts(name, keys))
+    if in_environment := from_environment(name):
+        return Secret(in_environment.value, bound_hosts(name, keys))
+    return None
 
 
 def bound_hosts(name: str, keys: VariableKeys) -> tuple[str, ...]:
@@ -65,12 +68,16 @@ def masked_secrets(model: Model) -> Secrets:
 
 
 class ConfinedSources:
+    """What inputs are read from: files under the models folder, a read-only connection, and stored records."""
+
     def __init__(self, model: Model, database: sa.Engine) -> None:
-        self._model, self._database = model, database
+        self._model = model
+        self._database = database
 
     def file(self, path: str) -> Path:
         folder = Path(self._model.file).parent.resolve()
-        if not (found := (folder / path).resolve()).is_relative_to(folder):
+        found = (folder / path).resolve()
+        if not found.is_relative_to(folder):
             raise UsageError(f"{self._model.file}: the input file {path} is outside the models folder; move it there")
         return found
 

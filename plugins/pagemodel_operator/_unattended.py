@@ -9,7 +9,7 @@ from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from airflow.utils.state import DagRunState, TaskInstanceState
 
-from pagemodel.store.ledger.budget import withdraw_pace
+from pagemodel.runs.control import give_up
 from pagemodel.store.ledger.stages import abandon, is_at_work, take_open_sessions
 from pagemodel.store.tables import runs
 from pagemodel_operator import _connections
@@ -42,7 +42,9 @@ def halt_of(dag_id: str, dag_run_id: str) -> Halt | None:
         return None
     if found.is_stale:
         return Halt.NO_DAG
-    return Halt.PAUSED if found.is_paused else None
+    if found.is_paused:
+        return Halt.PAUSED
+    return None
 
 
 def end_unattended_runs(database: sa.Engine) -> None:
@@ -54,7 +56,4 @@ def end_unattended_runs(database: sa.Engine) -> None:
         # An unknown DAG run may be that of another Airflow on the same records.
         if halt is None or (halt is Halt.DELETED and is_at_work(database, run)):
             continue
-        abandon(database, run, halt.value)
-        withdraw_pace(database, run)
-        for browser in take_open_sessions(database, run):
-            _connections.webdriver().end_session(browser)
+        give_up(database, run, halt.value, _connections.webdriver)

@@ -1,6 +1,7 @@
 """`pagemodel accept`."""
 
 from contextlib import ExitStack
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -10,21 +11,32 @@ from pagemodel.errors import UsageError
 
 def accept(run: Annotated[str, typer.Argument(help="The run's id, or the start of it.")]) -> None:
     """Publish a run that a check held back."""
-    from pagemodel.cli import local
+    from pagemodel.api import local
     from pagemodel.cli.report import say
-    from pagemodel.cli.saving import notify, webhooks_of
-    from pagemodel.runs.finish import accept_run
+    from pagemodel.runs import control
+    from pagemodel.runs.start import check_webhooks
     from pagemodel.store.ledger.runs import find_run, plan_of
 
     with ExitStack() as stack:
         database = local.open_database(stack)
         with database.connect() as connection:
-            plan = plan_of(find_run(connection, run))
-        verdict = accept_run(database, plan)
-        say(f"run {plan.run} is published: {verdict.message}")
+            held = find_run(connection, run)
+        model = plan_of(held).model
+        webhook = partial(local.webhook, model)
+        # The webhooks of a run under Airflow are its connections, which this command cannot read.
+        missing_webhook = None
         try:
-            webhooks = webhooks_of(plan.model)
+            check_webhooks(model, webhook)
         except UsageError as error:
-            say(f"warning: no message was sent. {error}")
-            return
-        raise typer.Exit(int(not notify(database, plan, verdict, webhooks)))
+            missing_webhook = error
+        ending = control.accept(
+            database,
+            held,
+            webhook=None if missing_webhook else webhook,
+            on_published=lambda verdict: say(f"run {held.id} is published: {verdict.message}"),
+        )
+    if missing_webhook:
+        say(f"warning: no message was sent. {missing_webhook}")
+    if ending.problems:
+        say("\n".join(ending.problems))
+        raise typer.Exit(1)

@@ -14,7 +14,12 @@ def check(models: Annotated[list[Path], typer.Argument(help="Model files, or fol
     from pagemodel.model import load_model
     from pagemodel.model.loader import model_files
 
-    files = [file for path in models for file in (model_files(path) if path.is_dir() else [path])]
+    files: list[Path] = []
+    for path in models:
+        if path.is_dir():
+            files += model_files(path)
+        else:
+            files.append(path)
     if not files:
         raise UsageError("there is no .yaml, .yml or .json file in there")
     status = 0

@@ -17,23 +17,25 @@ def export(
     ] = None,
 ) -> None:
     """Write a model's saved records, or their changes, to a file."""
-    from pagemodel.cli import local
+    from pagemodel.api import local
     from pagemodel.cli.report import say, write_output
     from pagemodel.formats.writers import check_output
     from pagemodel.store.delivery.exports import select_export
 
     if output and output.name.endswith(".warc.gz"):
-        from pagemodel.cli.archives import export_archive
+        from pagemodel.api.archives import export_archive
 
-        export_archive(name, run, output)
+        export_archive(run or name, output)
         say(f"the archive is written to {output}")
         return
     if output:
         check_output(output)
-    with ExitStack() as stack:
-        selection = select_export(stack.enter_context(local.open_database(stack).connect()), name, run, changes=changes)
+    with ExitStack() as stack, local.open_database(stack).connect() as connection:
+        selection = select_export(connection, name, run, changes=changes)
         count = write_output(selection.rows, output, selection.columns)
     for remark in selection.remarks:
         say(remark)
     if output:
-        say(f"{count:,} {'change' if changes else 'record'}{'s' * (count != 1)} written to {output}")
+        noun = "change" if changes else "record"
+        plural = "" if count == 1 else "s"
+        say(f"{count:,} {noun}{plural} written to {output}")

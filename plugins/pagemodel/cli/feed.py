@@ -15,7 +15,7 @@ def feed(
     keyword: Annotated[str | None, typer.Option(help="Only records with this word or phrase.")] = None,
 ) -> None:
     """Print a model's newest records as an Atom feed."""
-    from pagemodel.cli import local
+    from pagemodel.api import local
     from pagemodel.store.delivery.feeds import atom_feed
     from pagemodel.store.delivery.topics import Interest
     from pagemodel.store.history.published import newest_run

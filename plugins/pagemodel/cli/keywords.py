@@ -16,10 +16,10 @@ def keywords(
     output: Output = None,
 ) -> None:
     """List the phrases that stand out in a model's recent records against its earlier ones."""
-    from pagemodel.cli import local
+    from pagemodel.api import local
     from pagemodel.cli.report import say, write_output
     from pagemodel.formats.writers import check_output
-    from pagemodel.model.definition import Source
+    from pagemodel.model.input_sources import Source
     from pagemodel.store.history.keywords import model_keywords
 
     if output:

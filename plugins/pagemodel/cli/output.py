@@ -4,27 +4,30 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from pagemodel.api.failures import failures_folder
 from pagemodel.cli.report import say, write_output
 from pagemodel.crawl.plan import Plan
 from pagemodel.errors import UsageError
 from pagemodel.model.usage import record_fields
-from pagemodel.settings import settings
+from pagemodel.runs.run import Run
 from pagemodel.store.ledger.staged_records import run_records, winners
 
 
 class Output:
-    """A file's old records give way to none only for a run that has succeeded."""
+    """The records of one run on their way out.
 
-    def __init__(self, database: sa.Engine, plan: Plan, file: Path | None, *, wanted: bool) -> None:
-        self._database = database
-        self._plan = plan
+    A file's old records give way to none only for a run that has succeeded.
+    """
+
+    def __init__(self, run: Run, file: Path | None, *, wanted: bool) -> None:
+        self._run = run
         self._file = file
         self._is_due = wanted
         self.has_failed = False
 
     def write_found(self) -> None:
         """Before the run is judged."""
-        would_empty_file = self._file is not None and self._file.exists() and not self._has_records()
+        would_empty_file = self._file is not None and self._file.exists() and not self._run.has_records()
         if self._is_due and not would_empty_file:
             self._write()
 
@@ -33,10 +36,6 @@ class Output:
             self._write()
         elif self._is_due:
             say(f"{self._file} is left as it was, since the run has no records")
-
-    def _has_records(self) -> bool:
-        with self._database.connect() as connection:
-            return connection.execute(winners(self._plan).limit(1)).first() is not None
 
     def _write(self) -> None:
         self._is_due = False
@@ -53,7 +52,7 @@ class Output:
         """A file that cannot take the records must not cost the crawl."""
         self.has_failed = True
         say(problem)
-        spare = settings.home / "failures" / self._plan.run / "records.jsonl"
+        spare = failures_folder(self._run.id) / "records.jsonl"
         try:
             spare.parent.mkdir(parents=True, exist_ok=True)
             self._write_to(spare)
@@ -63,4 +62,4 @@ class Output:
             say(f"the records are in {spare}")
 
     def _write_to(self, file: Path | None) -> None:
-        write_output(run_records(self._database, self._plan), file, list(record_fields(self._plan.model)))
+        write_output(self._run.records(), file, list(record_fields(self._run.plan.model)))

@@ -8,13 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pagemodel.crawl.branches.outcome import Failure
-from pagemodel.crawl.plan import Plan
+from pagemodel.api.failures import write_evidence
 from pagemodel.crawl.worker import Progress
 from pagemodel.formats.writers import write_records
 from pagemodel.settings import settings
-
-_MOST_EVIDENCE = 50
 
 
 def printable(text: str) -> str:
@@ -62,25 +59,14 @@ def progress_bar(name: str) -> Iterator[Callable[[Progress], None]]:
 
         def update(now: Progress) -> None:
             over = now.done + now.failed + now.skipped
-            counts = f"{now.records:,} records" + (f", [red]{now.failed:,} failed" if now.failed else "")
+            counts = f"{now.records:,} records"
+            if now.failed:
+                counts += f", [red]{now.failed:,} failed"
             bar.update(task, completed=over, total=over + now.waiting, counts=counts)
 
         yield update
 
 
 def save_evidence(folder: Path, branch: str, screenshot: bytes | None, html: str | None) -> None:
-    for suffix, content in {"png": screenshot, "html.txt": html and html.encode(errors="replace")}.items():
-        if content:
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{branch}.{suffix}").write_bytes(content)
-            say(f"  saved:   {folder / f'{branch}.{suffix}'}")
-
-
-def report_failures(plan: Plan, failures: Iterable[tuple[str, Failure]], *, saved: bool) -> None:
-    folder = settings.home / "failures" / plan.run
-    for number, (branch, failure) in enumerate(failures):
-        say(f"FAILED {failure.describe(plan.model.file)}")
-        if number < _MOST_EVIDENCE:
-            save_evidence(folder, branch, failure.screenshot, failure.html)
-        if saved:
-            say(f"  replay:  pagemodel debug {plan.run} {branch}")
+    for file in write_evidence(folder, branch, screenshot, html):
+        say(f"  saved:   {file}")

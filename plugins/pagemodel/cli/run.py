@@ -16,6 +16,9 @@ def run(
     ] = None,
     output: Output = None,
     engine: Annotated[str | None, typer.Option(help="auto, browser or http.")] = None,
+    strategy: Annotated[
+        str | None, typer.Option(help="The order of trying branches: depth_first, breadth_first or an installed one.")
+    ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many records.")] = None,
     date: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The run's logical day.")] = None,
     save: Annotated[
@@ -29,6 +32,15 @@ def run(
     """Run one model here, without Airflow."""
     from pagemodel.cli.running import Request, run_model
 
-    raise typer.Exit(
-        run_model(Request(model, inputs, output, engine, limit, date and date.date(), save, archive or ()))
+    request = Request(
+        model=model,
+        inputs=inputs,
+        output=output,
+        engine=engine,
+        limit=limit,
+        day=date.date() if date else None,
+        save=save,
+        archives=archive or (),
+        strategy=strategy,
     )
+    raise typer.Exit(run_model(request))

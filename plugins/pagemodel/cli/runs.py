@@ -2,11 +2,17 @@
 
 import json
 from contextlib import ExitStack
-from typing import Annotated, Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-_SHOWN = (
+if TYPE_CHECKING:
+    import sqlalchemy as sa
+
+    from pagemodel.store.judging.report import Account
+
+_JSON_COLUMNS = (
     *("id", "model", "status", "message", "as_of", "started_at", "finished_at", "published_at", "accepted_at"),
     *("added", "changed", "removed", "account", "dag_id", "dag_run_id"),
 )
@@ -17,36 +23,44 @@ def runs(
     last: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many to show.")] = 20,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
-    """List saved runs, the latest first, with their accounts."""
-    from dataclasses import asdict
-
-    import sqlalchemy as sa
-
-    from pagemodel.cli import local
+    """List saved runs, the latest first, with their reports."""
+    from pagemodel.api import local
     from pagemodel.cli.report import printable, say
-    from pagemodel.store import tables
+    from pagemodel.store.ledger.runs import latest_runs
+
+    with ExitStack() as stack, local.open_database(stack).connect() as connection:
+        found = latest_runs(connection, name, last)
+        for run in found:
+            report = _report_of(connection, run)
+            if as_json:
+                print(_as_json(run, report))
+            else:
+                print(printable(_as_text(run, report)))
+    if not found:
+        of_model = f" of `{name}`" if name else ""
+        say(f"there is no saved run{of_model}; `pagemodel run MODEL --save` makes one")
+
+
+def _report_of(connection: "sa.Connection", run: "sa.Row[Any]") -> "Account":
+    """As it was judged, or else as the ledger has it now."""
     from pagemodel.store.judging.report import Account, read_account
     from pagemodel.store.ledger.runs import plan_of
 
-    query = sa.select(tables.runs).order_by(tables.runs.c.started_at.desc()).limit(last)
-    with ExitStack() as stack:
-        connection = stack.enter_context(local.open_database(stack).connect())
-        rows = connection.execute(query.where(tables.runs.c.model == name) if name else query).all()
-        for row in rows:
-            account = Account(**row.account) if row.account else read_account(connection, plan_of(row))
-            run = {column: getattr(row, column) for column in _SHOWN} | {"account": asdict(account)}
-            if as_json:
-                print(json.dumps(run, ensure_ascii=False, default=lambda moment: moment.isoformat()))
-            else:
-                lines = filter(None, [row.message, *account.lines()])
-                print(printable("\n    ".join([_heading(run), *lines])))
-    if not rows:
-        say(f"there is no saved run{f' of `{name}`' if name else ''}; `pagemodel run MODEL --save` makes one")
+    if run.account:
+        return Account(**run.account)
+    return read_account(connection, plan_of(run))
 
 
-def _heading(run: dict[str, Any]) -> str:
-    parts = [run["id"], run["model"], run["status"] + (" (accepted)" if run["accepted_at"] else "")]
-    parts.append(f"as of {run['as_of'].astimezone():%Y-%m-%d %H:%M %Z}")
-    if run["finished_at"] and not run["accepted_at"]:
-        parts.append(f"took {(run['finished_at'] - run['started_at']).total_seconds():,.0f} s")
-    return "  ".join(parts)
+def _as_json(run: "sa.Row[Any]", report: "Account") -> str:
+    columns = {column: getattr(run, column) for column in _JSON_COLUMNS}
+    columns["account"] = asdict(report)
+    return json.dumps(columns, ensure_ascii=False, default=lambda moment: moment.isoformat())
+
+
+def _as_text(run: "sa.Row[Any]", report: "Account") -> str:
+    status = f"{run.status} (accepted)" if run.accepted_at else run.status
+    heading = [run.id, run.model, status, f"as of {run.as_of.astimezone():%Y-%m-%d %H:%M %Z}"]
+    if run.finished_at and not run.accepted_at:
+        heading.append(f"took {(run.finished_at - run.started_at).total_seconds():,.0f} s")
+    details = filter(None, [run.message, *report.lines()])
+    return "\n    ".join(["  ".join(heading), *details])

@@ -1,5 +1,6 @@
-"""Branches, commands, the search strategy and manners. The store provides the ledger that this package names."""
+"""Branches, commands, the search strategy and politeness. The store provides the ledger that this package names."""
 
+from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.strategy import BreadthFirst, DepthFirst, Strategy
 
-__all__ = ["BreadthFirst", "DepthFirst", "Strategy"]
+__all__ = ["Branch", "BreadthFirst", "DepthFirst", "Strategy"]

@@ -10,6 +10,7 @@ Result = TypeVar("Result")
 
 
 def run_briskly(work: Coroutine[Any, Any, Result]) -> Result:
+    """Like `asyncio.run`, in any thread that has no running loop."""
     # The collector need not go over imported modules. It must run as often as usual, as it is what frees snapshots.
     gc.freeze()
     try:

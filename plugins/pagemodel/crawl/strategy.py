@@ -5,23 +5,56 @@ from collections.abc import Iterable
 from typing import Any, Protocol
 
 from pagemodel.crawl.branches.branch import Branch, Route
+from pagemodel.errors import UsageError
+from pagemodel.model.definition import STRATEGIES
+from pagemodel.model.shape import suggestion
 
-_MOVES_BACK = 3
+_MOVES_BACK = 3  # that an open page is worth going back by
+
+_Heap = list[tuple[Any, str]]  # of priorities, each with its branch's id
 
 
 class Strategy(Protocol):
+    """An order of trying branches. It chooses among those that one worker holds."""
+
     def priority(self, branch: Branch) -> Any:
         """Any value that sorts. The lowest runs first."""
 
 
 class DepthFirst:
+    """Page order: all under one choice before the next choice."""
+
     def priority(self, branch: Branch) -> Any:
         return branch.order
 
 
 class BreadthFirst:
+    """Level by level: all choices of a step before anything under them."""
+
     def priority(self, branch: Branch) -> Any:
         return len(branch.order), branch.order
+
+
+def strategy_named(name: str) -> Strategy:
+    """A new one of those that are installed."""
+    if name not in STRATEGIES:
+        raise UsageError(f"unknown strategy `{name}`; {suggestion(name, STRATEGIES)}")
+    return _checked(STRATEGIES[name]())
+
+
+def chosen_strategy(given: Strategy | str | None) -> Strategy | None:
+    """The strategy that a user passed or named, if any."""
+    if given is None:
+        return None
+    if isinstance(given, str):
+        return strategy_named(given)
+    return _checked(given)
+
+
+def _checked(strategy: Strategy) -> Strategy:
+    if isinstance(strategy, type) or not callable(getattr(strategy, "priority", None)):
+        raise UsageError(f"a strategy is an object with a method `priority(branch)`, not {strategy!r}")
+    return strategy
 
 
 class Frontier:
@@ -30,8 +63,8 @@ class Frontier:
     def __init__(self, strategy: Strategy) -> None:
         self._strategy = strategy
         self._branches: dict[str, Branch] = {}
-        self._all: list[tuple[Any, str]] = []
-        self._by_route: dict[Route, list[tuple[Any, str]]] = {}
+        self._all: _Heap = []
+        self._by_route: dict[Route, _Heap] = {}
 
     def __len__(self) -> int:
         return len(self._branches)
@@ -46,16 +79,25 @@ class Frontier:
     def pop(self, open_routes: Iterable[Route] = ()) -> Branch:
         """A branch that can go on from a page that is open, so that a list is walked once; else the first."""
         for route in open_routes:
-            for count in range(len(route.moves), max(-1, len(route.moves) - _MOVES_BACK - 1), -1):
+            moves = len(route.moves)
+            fewest_moves = max(0, moves - _MOVES_BACK)
+            for count in range(moves, fewest_moves - 1, -1):
                 if heap := self._by_route.get(route.first(count)):
                     return self._remove(heap)
         return self._remove(self._all)
 
-    def _remove(self, heap: list[tuple[Any, str]]) -> Branch:
-        branch = self._branches.pop(heap[0][1])
-        for entries in (self._all, self._by_route.get(branch.route) if branch.route else None):
-            while entries and entries[0][1] not in self._branches:
-                heapq.heappop(entries)
-        if branch.route and not self._by_route[branch.route]:
-            del self._by_route[branch.route]
+    def _remove(self, heap: _Heap) -> Branch:
+        _, branch_id = heap[0]
+        branch = self._branches.pop(branch_id)
+        self._drop_started(self._all)
+        if branch.route:
+            on_its_route = self._by_route[branch.route]
+            self._drop_started(on_its_route)
+            if not on_its_route:
+                del self._by_route[branch.route]
         return branch
+
+    def _drop_started(self, heap: _Heap) -> None:
+        """A branch is in two heaps, and leaves each when it comes to the top."""
+        while heap and heap[0][1] not in self._branches:
+            heapq.heappop(heap)

@@ -1,6 +1,7 @@
 """A model's top-level keys."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +11,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    GetJsonSchemaHandler,
     NonNegativeInt,
     PlainValidator,
     PrivateAttr,
@@ -17,6 +19,9 @@ from pydantic import (
     model_validator,
 )
 
+from pagemodel.extensions import ExtensionPoint
+from pagemodel.model.input_sources import InputSource, parse_source, source_schemas
+from pagemodel.model.input_sources import Source as Source
 from pagemodel.model.locators import Locator, shapes_in
 from pagemodel.model.shape import (
     SCALAR,
@@ -35,31 +40,10 @@ from pagemodel.model.shape import (
 )
 from pagemodel.model.steps import Steps
 
+ENGINES = ("auto", "browser", "http")
+STRATEGIES: ExtensionPoint[Callable[[], Any]] = ExtensionPoint("pagemodel.strategies")
 PRESETS = ("@once", "@continuous", "@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-
-
-class Source(Shape):
-    """Inputs from a file, an SQL query or a model's records (rows, or one `column`), or a model's keywords."""
-
-    file: str | None = None
-    sql: str | None = None
-    model: str | None = None
-    column: str | None = None
-    sheet: str | None = None
-    keywords: str | None = None
-    field: str = "text"
-    top: Annotated[int, Field(ge=1, le=100)] = 10
-    stop: Names = ()
-    depth: Annotated[int, Field(ge=1, le=5)] = 2
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        self.one_of("file", "sql", "model", "keywords")
-        of_keywords = {"field", "top", "stop", "depth"}
-        if self.keywords is None and (stray := of_keywords & self.model_fields_set):
-            raise mistake(min(stray), f"`{min(stray)}` only goes with `keywords`")
-        return self
 
 
 class After(Shape):
@@ -68,12 +52,14 @@ class After(Shape):
     after: str
 
 
-def _input(given: Any) -> str | Source:
+def _input(given: Any) -> str | InputSource:
     if given is None:
         raise ValueError("an input is empty; put a value with # in quotes")
     if isinstance(given, list):
         raise ValueError("an input is one value; for rows use {file: PATH}")
-    return Source.model_validate(given) if isinstance(given, dict) else str(given)
+    if isinstance(given, dict):
+        return parse_source(given)
+    return str(given)
 
 
 def _schedule(given: Any) -> str | float | After | None:
@@ -115,7 +101,8 @@ def _rate(given: Any) -> float:
     match = re.fullmatch(r"(\d*\.?\d+)\s*/\s*(\d*)\s*([a-zA-Z]+)", str(given).strip())
     if not match or not float(match[1]):
         raise ValueError(f"`{given}` is not a rate; write it like 5/s or 30/m")
-    return float(match[1]) / seconds((match[2] or "1") + match[3])
+    count, units, unit = match.groups()
+    return float(count) / seconds((units or "1") + unit)
 
 
 def _headers(headers: dict[str, str]) -> dict[str, str]:
@@ -138,11 +125,13 @@ def _host_pattern(pattern: str) -> str:
 
 
 def _count_or_share(given: Any) -> int | float:
-    return int(given) if str(given).isdecimal() else share(given)
+    if str(given).isdecimal():
+        return int(given)
+    return share(given)
 
 
 class Site(Shape):
-    """Manners towards the crawled site."""
+    """Politeness towards the crawled site."""
 
     concurrency: Annotated[int, Field(ge=1, le=256)] = 2
     rate: Annotated[float, BeforeValidator(_rate), SCALAR] = Field(2.0, description="Page loads and clicks: 5/s, 30/m")
@@ -218,8 +207,31 @@ def _one_or_more(shape: str) -> WithJsonSchema:
     return WithJsonSchema({"anyOf": [{"$comment": shape}, {"type": "array", "items": {"$comment": shape}}]})
 
 
-ENGINES = ("auto", "browser", "http")
-_INPUT = {"anyOf": [{"type": ["string", "number", "boolean"]}, {"$comment": "source"}]}
+def _strategy(name: str) -> str:
+    if name not in STRATEGIES:
+        raise ValueError(f"unknown strategy `{name}`; {suggestion(name, STRATEGIES)}")
+    return name
+
+
+class _LateSchema:
+    """A JSON Schema that depends on what is installed, and so is made only when it is asked for."""
+
+    def __init__(self, make: Callable[[], dict[str, Any]]) -> None:
+        self._make = make
+
+    def __get_pydantic_json_schema__(self, core: object, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return self._make()
+
+
+def _input_schema() -> dict[str, Any]:
+    one_input = {"anyOf": [{"type": ["string", "number", "boolean"]}, *source_schemas()]}
+    return {"anyOf": [one_input, {"type": "array", "items": one_input}]}
+
+
+def _strategy_schema() -> dict[str, Any]:
+    return {"enum": list(STRATEGIES)}
+
+
 _AFTER = {"type": "object", "properties": {"after": {"type": "string"}}, "additionalProperties": False}
 
 
@@ -231,9 +243,9 @@ class Model(Shape):
     version: Annotated[int, BeforeValidator(_version)] = 1
     description: str | None = None
     input: Annotated[
-        tuple[Annotated[str | Source, PlainValidator(_input)], ...],
+        tuple[Annotated[str | InputSource, PlainValidator(_input)], ...],
         BeforeValidator(listed),
-        WithJsonSchema({"anyOf": [_INPUT, {"type": "array", "items": _INPUT}]}),
+        _LateSchema(_input_schema),
     ] = Field((), description="Values or sources: one branch per value, as ${input}")
     schedule: (
         Annotated[
@@ -244,6 +256,9 @@ class Model(Shape):
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     airflow: AirflowOptions = Field(default_factory=AirflowOptions)
     engine: Annotated[str, AfterValidator(_engine), WithJsonSchema({"enum": list(ENGINES)})] = "auto"
+    strategy: Annotated[str, AfterValidator(_strategy), _LateSchema(_strategy_schema)] = Field(
+        "depth_first", description="The order in which branches are tried; records keep page order"
+    )
     site: Site = Field(default_factory=Site)
     timeout: Duration = Field(10.0, description="The longest wait of one step")
     retries: Annotated[int, Field(ge=0, le=20)] = Field(2, description="Further tries of a failed branch")
@@ -280,8 +295,9 @@ class Model(Shape):
 
     @cached_property
     def parts(self) -> tuple[Shape, ...]:
-        """Every step, field and locator, at any depth."""
-        return tuple(shapes_in(self))
+        """Every step, field and locator, at any depth. The keys of an input source mean only what it says."""
+        keys = {name: value for name, value in vars(self).items() if name != "input"}
+        return (self, *shapes_in(keys))
 
     @cached_property
     def incremental(self) -> bool:
@@ -289,8 +305,12 @@ class Model(Shape):
 
     @property
     def removes_missing(self) -> bool:
-        return self.keep == "current" or (self.keep is None and not self.incremental)
+        if self.keep is None:
+            return not self.incremental
+        return self.keep == "current"
 
     @property
     def min_records(self) -> int:
-        return int(not self.incremental) if self.checks.min_records is None else self.checks.min_records
+        if self.checks.min_records is not None:
+            return self.checks.min_records
+        return 0 if self.incremental else 1

@@ -1,36 +1,55 @@
-"""Ends a run: judges it from the ledger, and publishes it in one transaction."""
+"""Ends a saved run: archive, judge, publish, notify, prune."""
 
-import json
-from collections.abc import Collection
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
 
 import sqlalchemy as sa
 
-from pagemodel.crawl.plan import ARCHIVE, Plan
+from pagemodel.crawl.plan import Plan
 from pagemodel.errors import UsageError
+from pagemodel.model import Model
+from pagemodel.page import WebDriver
+from pagemodel.runs.ending import Ending, StoredArchive, store_archive
+from pagemodel.runs.plan import plan_of_false_start
+from pagemodel.runs.publication import CHANNEL as CHANNEL
+from pagemodel.runs.publication import judge_and_publish, stored_verdict
+from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
-from pagemodel.store.history.incoming import Publication
-from pagemodel.store.history.key_change import OutdatedKey
-from pagemodel.store.history.publisher import publish
-from pagemodel.store.history.views import refresh_view
-from pagemodel.store.incremental.delivered import note_delivered
-from pagemodel.store.judging.checks import check_drop, check_records, earlier_fill, fill_shares
-from pagemodel.store.judging.coverage import Coverage, read_coverage
+from pagemodel.store.delivery.webhooks import Addresses, deliver
 from pagemodel.store.judging.report import Account, read_account
-from pagemodel.store.judging.verdict import Verdict as Verdict
-from pagemodel.store.judging.verdict import faults_of, summary
-from pagemodel.store.ledger.retention import compact
+from pagemodel.store.judging.verdict import Verdict
+from pagemodel.store.ledger.budget import withdraw_pace
+from pagemodel.store.ledger.retention import prune
 from pagemodel.store.ledger.runs import read_run
-from pagemodel.store.ledger.samples import forget_old_samples
+from pagemodel.store.ledger.stages import take_open_sessions
 from pagemodel.store.tables import runs
 
-CHANNEL = "pagemodel"
+
+def finish(
+    run: Run,
+    *,
+    webdriver: Callable[[], WebDriver],
+    webhook: Addresses,
+    stopped: str | None = None,
+    moves_archive: bool = True,
+) -> Ending:
+    """Safe to call again, also after failed branches were mended.
+
+    :param stopped: why the crawl ended early, if the caller saw it end
+    :param moves_archive: false where there is no place for files, so that the archive stays in Postgres
+    """
+    release(run.database, run.id, webdriver)
+    requested_stop = _take_stop_request(run)
+    archive = store_archive(run) if moves_archive else StoredArchive()
+    verdict = finish_run(run.database, run.plan, stopped or requested_stop)
+    undelivered = notify(run.database, run.plan, verdict, webhook)
+    unpruned = _prune(run.database)
+    return Ending(verdict=verdict, archive=archive.folder, problems=[*archive.problems, *undelivered, *unpruned])
 
 
 def finish_run(engine: sa.Engine, plan: Plan, stopped: str | None = None) -> Verdict:
-    """Safe to call again, also after failed branches were mended. `stopped` says why the crawl ended early."""
-    return _finish(engine, plan, stopped, accept=False)
+    """The heart of `finish`: judge the run, and publish it unless a check holds it back."""
+    return judge_and_publish(engine, plan, stopped=stopped)
 
 
 def accept_run(engine: sa.Engine, plan: Plan) -> Verdict:
@@ -43,97 +62,45 @@ def accept_run(engine: sa.Engine, plan: Plan) -> Verdict:
         raise UsageError(f"the run {run.id} is published already")
     if run.pruned_at:
         raise UsageError(f"the records of the run {run.id} were pruned; run the model again")
-    return _finish(engine, plan, None, accept=True)
+    return judge_and_publish(engine, plan, accept=True)
 
 
-def stored_verdict(run: sa.Row[Any]) -> Verdict:
-    # A run that published in part, and was held once it was mended, has finished since it published.
-    published = run.published_at is not None and run.published_at == run.finished_at
-    counts = (run.added or 0, run.changed or 0, run.removed or 0) if published else ()
-    return Verdict(run.status, run.message or "", Account(**run.account or {}), published, *counts)
+def release(database: sa.Engine, run_id: str, webdriver: Callable[[], WebDriver]) -> None:
+    """Let go of what a run's workers left: its pace on the sites, and open browsers."""
+    withdraw_pace(database, run_id)
+    for session in take_open_sessions(database, run_id):
+        with suppress(UsageError):  # there is no WebDriver to ask any more
+            webdriver().end_session(session)
+
+
+def notify(database: sa.Engine, plan: Plan, verdict: Verdict, webhook: Addresses) -> list[str]:
+    """Tell the model's webhooks. Gives the problems, if a message was due and did not arrive."""
+    try:
+        deliver(database, plan, verdict, webhook)
+    except UsageError as error:
+        return [str(error)]
+    return []
+
+
+def notify_of_false_start(database: sa.Engine, model: Model, message: str, webhook: Addresses) -> list[str]:
+    """A run that never began has no row and no id, but its webhooks are there to hear of failures."""
+    return notify(database, plan_of_false_start(model), Verdict("failed", message, Account()), webhook)
 
 
 @reconnecting
-def _finish(engine: sa.Engine, plan: Plan, stopped: str | None, *, accept: bool) -> Verdict:
-    this = runs.c.id == plan.run
-    with engine.begin() as connection:
-        connection.execute(sa.text("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off"))
-        connection.execute(sa.select(runs.c.id).where(this).with_for_update())
-        run = read_run(connection, plan.run)
-        if run.compacted_at or run.pruned_at:
-            return stored_verdict(run)
-        account = read_account(connection, plan)
-        if run.status != "running" and _is_judged_as(run, account) and stored_verdict(run).published:
-            return stored_verdict(run)
-        values = _judge_and_publish(connection, plan, run, account, faults_of(plan, account, stopped), accept=accept)
-        connection.execute(
-            runs.update().where(this).values(**values, account=asdict(account), finished_at=sa.func.now())
-        )
-        forget_old_samples(connection, plan.model.name)
-        verdict = stored_verdict(read_run(connection, plan.run))
-        connection.execute(sa.select(sa.func.pg_notify(CHANNEL, json.dumps(summary(plan, verdict)))))
-        return verdict
+def _take_stop_request(run: Run) -> str | None:
+    """Why the run ended early, if it was stopped in time. The request is spent, so that cleared tasks can go on."""
+    spend = runs.update().where(runs.c.id == run.id, runs.c.stop_requested).values(stop_requested=False)
+    with run.database.begin() as connection:
+        was_requested = connection.execute(spend).rowcount
+        if was_requested and read_account(connection, run.plan).unfinished:
+            return "it was stopped"
+    return None
 
 
-def _judge_and_publish(
-    connection: sa.Connection, plan: Plan, run: sa.Row[Any], account: Account, faults: list[str], *, accept: bool
-) -> dict[str, Any]:
-    """Gives the run's new values."""
-    coverage, fill = read_coverage(connection, plan, run, account), fill_shares(connection, plan)
-    doubts = check_records(plan, account, fill, earlier_fill(connection, run))
-    doubts += check_drop(connection, plan, run, coverage, red=bool(faults))
-    accepted = accept or (run.accepted_at is not None and _is_judged_as(run, account))
-    if doubts and not accepted:
-        return _withheld(faults, doubts)
+def _prune(database: sa.Engine) -> list[str]:
     try:
-        # What a run would do to the stored records is known only by doing it.
-        with connection.begin_nested() as trial:
-            done = publish(Publication(connection, plan, run), account, coverage)
-            if done.doubts and not accepted:
-                trial.rollback()
-                return _withheld(faults, done.doubts)
-    except OutdatedKey as error:
-        if accept:
-            raise
-        return _withheld([*faults, str(error)], [])
-    remarks = [*_why_kept(plan, coverage), *done.remarks, *refresh_view(connection, run.model)]
-    remarks += note_delivered(connection, plan) if plan.model.incremental and plan.engine != ARCHIVE else []
-    if not (faults or account.failed):
-        compact(connection, plan.run)
-    counts = f"{done.added:,} added, {done.changed:,} changed, {done.removed:,} removed"
-    return {
-        "status": "failed" if faults else "success",
-        "message": "; ".join([*faults, counts, *remarks]),
-        "added": done.added,
-        "changed": done.changed,
-        "removed": done.removed,
-        "fill": fill or None,
-        "published_at": sa.func.now(),
-        "accepted_at": sa.func.now() if accept else run.accepted_at,
-    }
-
-
-def _is_judged_as(run: sa.Row[Any], account: Account) -> bool:
-    return run.account is not None and Account(**run.account) == account
-
-
-def _withheld(faults: list[str], doubts: list[str]) -> dict[str, Any]:
-    return {"status": "failed" if faults else "held", "message": "; ".join(faults + doubts)}
-
-
-def _why_kept(plan: Plan, coverage: Coverage) -> list[str]:
-    if not plan.model.removes_missing:
-        return []
-    if coverage.partial:
-        return [f"missing records are kept, as {coverage.partial}"]
-    reasons = []
-    if coverage.hidden:
-        reasons.append(f"missing records of {_inputs(coverage.hidden)} are kept, as skipped links may hide them")
-    if coverage.unsteady:
-        kept = f"missing records of {_inputs(coverage.unsteady)} are kept until a second run misses them"
-        reasons.append(f"{kept}, as they may have slid past the crawl ({min(coverage.unsteady.values())})")
-    return reasons
-
-
-def _inputs(names: Collection[str]) -> str:
-    return f"{len(names):,} input{'s' * (len(names) > 1)}"
+        prune(database)
+    except UsageError as error:
+        return [f"old runs were not pruned: {error}"]
+    return []

@@ -1,68 +1,129 @@
-"""Reads the inputs of a run from the sources that its model names."""
+"""The inputs of a run: those of the model's own sources, or those that the run is given."""
 
+import json
 import logging
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
 
-from pagemodel.crawl.plan import Input
-from pagemodel.crawl.secrets import host_matches
+from pagemodel.crawl.plan import MAX_INPUTS, Input, Plan, origins_of
+from pagemodel.crawl.secrets import Secrets, host_matches
 from pagemodel.errors import UsageError
-from pagemodel.formats.input_files import read_input_file
 from pagemodel.model import Model
-from pagemodel.model.definition import Source
+from pagemodel.model.input_sources import InputContext, InputSource, Row
+from pagemodel.model.input_sources import Sources as Sources
 from pagemodel.model.templates import as_text
 from pagemodel.model.usage import names_under, own_references
 
 log = logging.getLogger("pagemodel")
 
 
-class Sources(Protocol):
-    """Where a model's `input` sources are read."""
-
-    def file(self, path: str) -> Path: ...
-
-    def sql(self, query: str) -> list[dict[str, Any]]: ...
-
-    def records(self, model: str) -> list[dict[str, Any]]: ...
-
-    def keywords(self, source: Source, seeds: Sequence[str] | None) -> list[str]: ...
-
-
 def read_inputs(model: Model, sources: Sources) -> list[Input]:
+    """The model's own inputs, in order. A model without `input` has one, which is empty."""
     if "input" not in model.model_fields_set:
-        if any(name.partition(".")[0] == "input" for part in model.parts for name in own_references(part)):
-            raise UsageError(
-                f"{model.file}: the model uses ${{input}} but has none; add `input:`, or give one to the run"
-            )
+        _check_needs_none(model)
         return [""]
+    context = InputContext(model=model.name, columns=names_under(model, "input"), other_values=(), sources=sources)
     inputs: list[Input] = []
+    last_sources = []
     for given in model.input:
-        inputs += [given] if isinstance(given, str) else [] if given.keywords else _from_source(given, model, sources)
-    seeds = [value for value in inputs if isinstance(value, str)]
-    for source in (given for given in model.input if isinstance(given, Source) and given.keywords):
-        known = {value.casefold() for value in inputs if isinstance(value, str)}
-        phrases = sources.keywords(source, seeds if source.keywords == model.name else None)
-        inputs += [phrase for phrase in phrases if phrase.casefold() not in known]
+        if isinstance(given, str):
+            inputs.append(given)
+        elif given.reads_last:
+            last_sources.append(given)
+        else:
+            inputs += _read_source(model, given, context)
+    context = replace(context, other_values=_plain_values(inputs))
+    for source in last_sources:
+        inputs += _not_among(inputs, _read_source(model, source, context))
     return inputs
 
 
-def _from_source(source: Source, model: Model, sources: Sources) -> Sequence[Input]:
-    needed = names_under(model, "input")
-    if source.file:
-        return read_input_file(sources.file(source.file), column=source.column, needed=needed, sheet=source.sheet)
-    rows = sources.sql(source.sql) if source.sql else sources.records(source.model or "")
-    origin = "the query" if source.sql else f"the model {source.model}"
+def _check_needs_none(model: Model) -> None:
+    names = (name for part in model.parts for name in own_references(part))
+    if any(name.partition(".")[0] == "input" for name in names):
+        raise UsageError(f"{model.file}: the model uses ${{input}} but has none; add `input:`, or give one to the run")
+
+
+def _plain_values(inputs: Sequence[Input]) -> list[str]:
+    return [value for value in inputs if isinstance(value, str)]
+
+
+def _not_among(inputs: Sequence[Input], found: Sequence[Input]) -> list[Input]:
+    known = {value.casefold() for value in _plain_values(inputs)}
+    return [value for value in found if not isinstance(value, str) or value.casefold() not in known]
+
+
+def _read_source(model: Model, source: InputSource, context: InputContext) -> Sequence[Input]:
+    found: list[Any] = list(islice(source.read(context), MAX_INPUTS + 1))
+    if len(found) > MAX_INPUTS:
+        raise UsageError(f"{model.file}: a run takes {MAX_INPUTS:,} inputs at most, and {source.title} gives more")
+    if source.picks_columns:
+        return found
+    inputs = [_as_input(value) for value in found]
+    rows = [row for row in inputs if isinstance(row, dict)]
+    if len(rows) < len(inputs):
+        return inputs
+    return _pick_column(model, source, rows, context.columns)
+
+
+def _pick_column(model: Model, source: InputSource, rows: list[Row], used: Sequence[str]) -> Sequence[Input]:
+    """The values of `column`, or of the only column if the model names none; else the rows."""
+    if not rows:
+        return []
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    for name in [source.column] if source.column else needed:
-        if rows and name not in columns and name.partition(".")[0] not in columns:
-            raise UsageError(f"{model.file}: {origin} has no column `{name}`, only: {', '.join(columns)}")
-    column = source.column or (columns[0] if len(columns) == 1 and not needed else None)
-    if column is None:
-        return rows
-    if empty := sum(row.get(column) in (None, "") for row in rows):
-        log.warning("%s: %d rows of %s have no `%s`, and give no input", model.file, empty, origin, column)
-    return [as_text(row[column]) for row in rows if row.get(column) not in (None, "")]
+    for name in [source.column] if source.column else used:
+        if name not in columns and name.partition(".")[0] not in columns:
+            raise UsageError(f"{model.file}: {source.title} has no column `{name}`, only: {', '.join(columns)}")
+    if source.column:
+        return _values_of(model, source, rows, source.column)
+    if len(columns) == 1 and not used:
+        return _values_of(model, source, rows, columns[0])
+    return rows
+
+
+def _values_of(model: Model, source: InputSource, rows: list[Row], column: str) -> list[str]:
+    values = [as_text(row[column]) for row in rows if row.get(column) not in (None, "")]
+    if empty := len(rows) - len(values):
+        log.warning("%s: %d rows of %s have no `%s`, and give no input", model.file, empty, source.title, column)
+    return values
+
+
+def given_inputs(given: Any) -> list[Input]:
+    """A value, a row or several of them, as inputs that stand in for the model's own."""
+    values = list(given) if _is_several(given) else [given]
+    if not values or any(value is None or _is_several(value) for value in values):
+        raise UsageError('`input` takes a value, a row such as {"sku": "A1"}, or a list of one or more of them')
+    return [_as_input(value) for value in values]
+
+
+def _is_several(given: Any) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+
+
+def _as_input(value: Any) -> Input:
+    """As the ledger can hold it: text, or a row of JSON values."""
+    if isinstance(value, Mapping):
+        return {str(name): _as_cell(cell) for name, cell in value.items()}
+    if isinstance(value, int | float):
+        return as_text(value)
+    return str(value)
+
+
+def _as_cell(cell: Any) -> Any:
+    if cell is None or isinstance(cell, str | int | float):
+        return cell
+    return json.loads(json.dumps(cell, default=str))
+
+
+def confine_given_inputs(plan: Plan, sources: Sources, secrets: Secrets) -> None:
+    """For a run that was given its inputs by somebody who is not an administrator."""
+    if not secrets:
+        return
+    model = plan.model
+    own_inputs = read_inputs(model, sources) if model.input else []
+    check_given_inputs(model, plan.origins, origins_of(model, own_inputs, plan.day, secrets))
 
 
 def check_given_inputs(model: Model, given: tuple[str, ...], own: tuple[str, ...]) -> None:

@@ -55,18 +55,20 @@ def _connect(url: str | sa.URL) -> psycopg.Connection[Any]:
 
 
 def _as_text(fetched: psycopg.Cursor[Any]) -> list[dict[str, Any]]:
-    result, columns = fetched.pgresult, fetched.description or []
+    result = fetched.pgresult
     assert result is not None
-    names = [column.name for column in columns]
+    names = [column.name for column in fetched.description or []]
     for name, count in Counter(names).items():
         if count > 1:
             raise UsageError(f"the input query has {count} columns named `{name}`; tell them apart with AS")
 
     def text(row: int, column: int) -> str | None:
         value = result.get_value(row, column)
-        if value is not None and result.ftype(column) == _BOOLEAN:
+        if value is None:
+            return None
+        if result.ftype(column) == _BOOLEAN:
             return "true" if value == b"t" else "false"
-        return None if value is None else value.decode()
+        return value.decode()
 
     return [{name: text(row, column) for column, name in enumerate(names)} for row in range(result.ntuples)]
 

@@ -1,6 +1,6 @@
 """Starts a run in the ledger, and reads its plan back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any
@@ -22,6 +22,9 @@ from pagemodel.store.tables import archive_parts, runs
 FIRST_FORMAT = 1
 FORMAT_VERSION = 2
 
+_NO_STAGE = -1  # has been assigned its branches yet
+_BRANCHES_AT_ONCE = 5000
+
 
 def start_run(
     engine: sa.Engine,
@@ -36,37 +39,57 @@ def start_run(
     request: str | None = None,
     secrets: Secrets | None = None,
 ) -> None:
-    """`own_inputs` is false where the run was given inputs in place of the model's."""
+    """Write a run's row and its first branches, in one transaction.
+
+    `own_inputs` is false where the run was given inputs in place of the model's.
+    """
     model = plan.model
-    run = {"id": plan.run, "model": model.name, "model_file": model.file, "model_text": model.text}
-    run_values: dict[str, Any] = run | {"status": "running", "as_of": as_of or plan.started, "started_at": plan.started}
-    run_values |= {"engine": plan.engine, "day": plan.day, "origins": plan.origins, "record_limit": plan.limit}
-    run_values |= {
-        "own_inputs": own_inputs,
-        "stage": -1,
-        "stop_requested": False,
-        "dag_id": dag_id,
-        "dag_run_id": dag_run_id,
-        "request": request,
-        "format_version": FORMAT_VERSION,
-    }
-    remaining = iter(first_branches)
+    as_of = as_of or plan.started
     with engine.begin() as connection:
         if connection.dialect.name == "postgresql":
-            run_values["as_of"] = _free_moment(connection, model.name, run_values["as_of"])
-        connection.execute(runs.insert(), run_values)
-        inputs: list[Any] = []
-        while chunk := list(islice(remaining, 5000)):
-            inputs += [b.variables["input"] for b in chunk if plan.records_archive and len(b.order) == 1]
-            rows = Rows(plan.run, seal, set())
-            for branch in chunk:
-                rows.list_entry(Entry(branch), None, None)
-            rows.write(connection)
+            as_of = _free_moment(connection, model.name, as_of)
+        row = {
+            "id": plan.run,
+            "model": model.name,
+            "model_file": model.file,
+            "model_text": model.text,
+            "status": "running",
+            "as_of": as_of,
+            "started_at": plan.started,
+            "engine": plan.engine,
+            "day": plan.day,
+            "origins": plan.origins,
+            "record_limit": plan.limit,
+            "own_inputs": own_inputs,
+            "stage": _NO_STAGE,
+            "stop_requested": False,
+            "dag_id": dag_id,
+            "dag_run_id": dag_run_id,
+            "request": request,
+            "format_version": FORMAT_VERSION,
+        }
+        connection.execute(runs.insert(), row)
+        archived_inputs = _write_branches(connection, plan, first_branches, seal)
         if plan.records_archive:
-            given: dict[str, Any] = {"inputs": inputs, "own_inputs": own_inputs}
+            given: dict[str, Any] = {"inputs": archived_inputs, "own_inputs": own_inputs}
             if secrets:
                 given["secrets"] = sealed_digests(model, secrets, seal)
-            _begin_archive(connection, plan, run_values["as_of"], given)
+            _begin_archive(connection, plan, as_of, given)
+
+
+def _write_branches(connection: sa.Connection, plan: Plan, branches: Iterable[Branch], seal: Seal) -> list[Any]:
+    """Gives the inputs among them, if the run's archive needs those."""
+    inputs: list[Any] = []
+    remaining = iter(branches)
+    while chunk := list(islice(remaining, _BRANCHES_AT_ONCE)):
+        if plan.records_archive:
+            # The others are links that failed in earlier runs.
+            inputs += [branch.variables["input"] for branch in chunk if len(branch.order) == 1]
+        rows = Rows(plan.run, seal, set())
+        for branch in chunk:
+            rows.list_entry(Entry(branch), None, None)
+        rows.write(connection)
+    return inputs
 
 
 def _begin_archive(connection: sa.Connection, plan: Plan, as_of: datetime, given: dict[str, Any]) -> None:
@@ -98,21 +121,38 @@ def read_run(connection: sa.Connection, run: str) -> sa.Row[Any]:
 
 
 def find_run(connection: sa.Connection, start: str) -> sa.Row[Any]:
-    """By its id, or by a start of it that no other has."""
+    """A run by its id, or by a start of it that no other has."""
     query = sa.select(runs.c.id).where(runs.c.id.startswith(start, autoescape=True)).order_by(runs.c.id).limit(5)
-    found = list(connection.scalars(query)) if start else []
-    if len(found) > 1 and start not in found:
+    found = list(connection.scalars(query))
+    if not (start and found) or start in found:
+        return read_run(connection, start)
+    if len(found) > 1:
         raise UsageError(f"several runs start with `{start}`, such as {', '.join(found)}; give more of the id")
-    return read_run(connection, found[0] if found else start)
+    return read_run(connection, found[0])
+
+
+def latest_runs(connection: sa.Connection, model: str | None, count: int) -> Sequence[sa.Row[Any]]:
+    """Those of one model or of all, the latest first."""
+    query = sa.select(runs).order_by(runs.c.started_at.desc()).limit(count)
+    if model:
+        query = query.where(runs.c.model == model)
+    return connection.execute(query).all()
 
 
 def read_plan(engine: sa.Engine, run: str) -> Plan:
-    """With the model as it was when the run began."""
+    """A run's plan, with the model as it was when the run began."""
     with engine.connect() as connection:
         return plan_of(read_run(connection, run))
 
 
 def plan_of(row: sa.Row[Any]) -> Plan:
-    started = row.started_at.replace(tzinfo=row.started_at.tzinfo or UTC)
-    model = parse_model(row.model_text, row.model_file)
-    return Plan(row.id, model, row.engine, row.day, started, tuple(row.origins), row.record_limit)
+    """The plan that a run's row holds."""
+    return Plan(
+        run=row.id,
+        model=parse_model(row.model_text, row.model_file),
+        engine=row.engine,
+        day=row.day,
+        started=row.started_at.replace(tzinfo=row.started_at.tzinfo or UTC),  # SQLite keeps no zone
+        origins=tuple(row.origins),
+        limit=row.record_limit,
+    )

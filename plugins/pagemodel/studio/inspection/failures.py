@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from pagemodel.runs import control
 from pagemodel.store.judging.causes import Cause, read_causes, read_details
 from pagemodel.studio.access import Database, RunToControl, RunToInspect, TheHost, TheUser
 from pagemodel.studio.screens import screen
@@ -153,9 +154,8 @@ def failed_branches(
 @router.post("/api/runs/{run}/retry")
 def retry(request: Request, run: RunToControl, user: TheUser) -> Retried:
     """Clears the DAG run's failed tasks. They run only their failed branches, with the model as the run had it."""
-    if run.dag_id is None:
-        raise HTTPException(409, "This run was started from the command line. Start a new run instead.")
-    if run.pruned_at or run.compacted_at:
-        raise HTTPException(409, "This run has no branches left to retry. Start a new run instead.")
-    user.retry(run.dag_id, run.dag_run_id)
+    try:
+        control.retry(run, user.retry)
+    except control.CannotRetry as refusal:
+        raise HTTPException(409, str(refusal)) from None
     return Retried(page=f"{request.scope.get('root_path', '')}/runs/{run.id}")

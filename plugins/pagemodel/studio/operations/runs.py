@@ -8,7 +8,8 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run, stored_verdict
+from pagemodel.runs import control
+from pagemodel.runs.publication import stored_verdict
 from pagemodel.store.delivery.webhooks import deliver
 from pagemodel.store.history.published import fields_of
 from pagemodel.store.judging.report import Account, read_account
@@ -34,6 +35,8 @@ class Progress(BaseModel):
 
 
 class Run(RunSummary):
+    """A run in full, with what the user may do to it."""
+
     live: bool = Field(description="Whether it is at work, as a failed run is again while its tasks are retried")
     stopping: bool
     progress: Progress
@@ -47,11 +50,15 @@ class Run(RunSummary):
 
 
 class FirstRecords(BaseModel):
+    """The start of a run's records."""
+
     columns: list[str]
     records: list[dict[str, Any]]
 
 
 class Accepted(BaseModel):
+    """What accepting a run published."""
+
     message: str
     warning: str | None = Field(None, description="Why the model's webhook was not told")
 
@@ -67,16 +74,18 @@ def read_run(run: RunToInspect, host: TheHost, user: TheUser, database: Database
     with database.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
         # Read again with the ledger, which the end of a run empties.
         this = runs.c.id == run.id
-        run, summary = (connection.execute(query.where(this)).one() for query in (sa.select(runs), SUMMARY))
-        live, verdict = _is_live(run, user), stored_verdict(run)
+        run = connection.execute(sa.select(runs).where(this)).one()
+        summary = connection.execute(SUMMARY.where(this)).one()
+        live = _is_live(run, user)
+        verdict = stored_verdict(run)
         in_ledger = (live or run.account is None) and not (run.compacted_at or run.pruned_at)
-        account = read_account(connection, plan_of(run)) if in_ledger else verdict.account
+        report = read_account(connection, plan_of(run)) if in_ledger else verdict.account
     return Run(
         **summary._asdict(),
         live=live,
         stopping=live and run.stop_requested,
-        progress=_progress(account),
-        account=account.lines(),
+        progress=_progress(report),
+        account=report.lines(),
         limit=run.record_limit,
         published=verdict.published,
         acceptable=run.account is not None and not (live or verdict.published or run.pruned_at),
@@ -103,8 +112,7 @@ def stop_run(run: RunToControl, user: TheUser, database: Database) -> None:
     """Its workers save what they have and end. The run fails, publishes as a failed run does, and can be retried."""
     if not _is_live(run, user):
         raise HTTPException(409, "This run has ended already.")
-    with database.begin() as connection:
-        connection.execute(runs.update().where(runs.c.id == run.id).values(stop_requested=True))
+    control.request_stop(database, run.id)
     user.audit("stop", run.model, run=run.id)
 
 
@@ -113,14 +121,13 @@ def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: D
     """Publishes a run that a check held back."""
     if _is_live(run, user):
         raise HTTPException(409, "This run is still at work. Only one that a check held back can be accepted.")
-    plan = plan_of(run)
-    verdict = accept_run(database, plan)
-    user.audit("accept", run.model, run=run.id)
-    try:
-        deliver(database, plan, verdict, host.webhook)
-    except UsageError as error:
-        return Accepted(message=verdict.message, warning=f"The records are published, but no message was sent. {error}")
-    return Accepted(message=verdict.message)
+    ending = control.accept(
+        database, run, webhook=host.webhook, on_published=lambda _: user.audit("accept", run.model, run=run.id)
+    )
+    if ending.problems:
+        warning = "The records are published, but no message was sent. " + "\n".join(ending.problems)
+        return Accepted(message=ending.verdict.message, warning=warning)
+    return Accepted(message=ending.verdict.message)
 
 
 def _is_live(run: sa.Row[Any], user: User) -> bool:
@@ -129,8 +136,11 @@ def _is_live(run: sa.Row[Any], user: User) -> bool:
     return user.is_going_on(run.dag_id, run.dag_run_id)
 
 
-def _progress(account: Account) -> Progress:
-    skipped = sum(account.skipped.values())
+def _progress(report: Account) -> Progress:
     return Progress(
-        done=account.done, waiting=account.unfinished, failed=account.failed, skipped=skipped, records=account.records
+        done=report.done,
+        waiting=report.unfinished,
+        failed=report.failed,
+        skipped=sum(report.skipped.values()),
+        records=report.records,
     )

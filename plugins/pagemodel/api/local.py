@@ -1,0 +1,116 @@
+"""The surroundings of a crawl that runs on this machine, with its user's own rights."""
+
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import sqlalchemy as sa
+
+from pagemodel.crawl.context import Surroundings
+from pagemodel.errors import UsageError
+from pagemodel.model import Model
+from pagemodel.model.input_sources import Row, Source
+from pagemodel.page import WebDriver
+from pagemodel.settings import settings
+from pagemodel.store.files import FolderFiles
+from pagemodel.store.ledger.encryption import Seal, local_key
+
+
+def seal() -> Seal:
+    """The seal of this machine's saved runs. It also opens what the Airflow of `pagemodel up` sealed."""
+    home = settings.home
+    keys = [key for key in local_key(home).split(",") if key.strip()]
+    with suppress(OSError, ValueError, KeyError):
+        airflow_secrets = json.loads((home / "airflow" / "secrets.json").read_text())
+        keys.append(airflow_secrets["fernet_key"])
+    return Seal(keys)
+
+
+def open_database(stack: ExitStack) -> sa.Engine:
+    """The records' database. A private Postgres runs until `stack` closes."""
+    from pagemodel.stack.postgres import database_url
+    from pagemodel.store.database import connect
+
+    try:
+        engine = connect(stack.enter_context(database_url()))
+    except sa.exc.OperationalError as error:
+        reason = str(error.orig).splitlines()[0]
+        raise UsageError(f"Postgres cannot be reached: {reason}. Check PAGEMODEL_DATABASE_URL.") from None
+    stack.callback(engine.dispose)
+    return engine
+
+
+def surroundings(stack: ExitStack) -> Surroundings:
+    """A local driver starts when the first browser is needed, and runs until `stack` closes."""
+    files = FolderFiles(settings.files_url or str(settings.home / "files"))
+    return Surroundings(webdriver=cache(lambda: _webdriver(stack)), files=files)
+
+
+def _webdriver(stack: ExitStack) -> WebDriver:
+    from pagemodel.stack.driver import local_capabilities, local_driver
+
+    url = settings.webdriver_url or stack.enter_context(local_driver())
+    if settings.webdriver_capabilities is not None:
+        return WebDriver(url, settings.webdriver_capabilities)
+    if _runs_our_browser(url):
+        return WebDriver(url, local_capabilities())
+    return WebDriver(url, {})
+
+
+def _runs_our_browser(url: str) -> bool:
+    """Whether the driver runs this machine's browser: a Grid on loopback may have its nodes in containers."""
+    if settings.webdriver_url is None:
+        return True
+    if urlsplit(url).hostname not in ("127.0.0.1", "localhost", "::1"):
+        return False
+    import urllib3
+
+    try:
+        status = urllib3.request("GET", f"{url.rstrip('/')}/status", timeout=3, retries=False)
+    except urllib3.exceptions.HTTPError:
+        return False
+    return b"ChromeDriver" in status.data
+
+
+def webhook(model: Model, name: str) -> tuple[str, str]:
+    """The URL of one of the model's webhooks, and the secret that signs its messages."""
+    from pagemodel.store.delivery.webhooks import check_webhook
+
+    url = settings.named("WEBHOOK", name)
+    secret = settings.named("WEBHOOK", name, "_SECRET")
+    if not (url and secret):
+        variable = f"PAGEMODEL_WEBHOOK_{name.upper()}"
+        raise UsageError(
+            f"{model.file}: `notify` needs the webhook's URL in {variable} and its secret in {variable}_SECRET"
+        )
+    check_webhook(name, url, secret)
+    return url, secret
+
+
+class LocalSources:
+    """What a model's inputs are read from: any file of its user's, and that user's databases."""
+
+    def __init__(self, model: Model, stack: ExitStack) -> None:
+        self._folder = Path(model.file).parent
+        self._stack = stack
+
+    def file(self, path: str) -> Path:
+        return self._folder / Path(path).expanduser()
+
+    def sql(self, query: str) -> list[Row]:
+        from pagemodel.store.inputs import query_rows
+
+        return query_rows(settings.inputs_url or open_database(self._stack).url, query)
+
+    def records(self, model: str) -> list[Row]:
+        from pagemodel.store.inputs import model_rows
+
+        return model_rows(open_database(self._stack), model)
+
+    def keywords(self, source: Source, seeds: Sequence[str] | None) -> list[str]:
+        from pagemodel.store.history.keywords import model_keywords
+
+        return [keyword.phrase for keyword in model_keywords(open_database(self._stack), source, seeds)]

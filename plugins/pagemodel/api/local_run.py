@@ -1,0 +1,105 @@
+"""One run on this machine, saved or not: `runs`, in the local surroundings."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
+
+from pagemodel.api import local
+from pagemodel.api.call import Call, Visit
+from pagemodel.crawl.context import Surroundings
+from pagemodel.crawl.plan import ARCHIVE, Plan
+from pagemodel.crawl.secrets import Secrets
+from pagemodel.crawl.strategy import Strategy, strategy_named
+from pagemodel.crawl.worker import Progress
+from pagemodel.runs.ending import Ending
+from pagemodel.runs.plan import Request, chosen_engine, plan_run
+from pagemodel.runs.run import Run
+from pagemodel.runs.unsaved import finish_unsaved, unsaved_run
+from pagemodel.runs.work import Work
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocalRun:
+    """A run that has begun. Its caller lets it `work`, takes the records, and only then lets it `finish`.
+
+    The records come first because a link that has been published as new is never given again.
+    """
+
+    run: Run
+    surroundings: Surroundings
+    strategy: Strategy
+
+    def work(
+        self, on_progress: Callable[[Progress], None] = lambda _: None, cancelled: threading.Event | None = None
+    ) -> str | None:
+        """Crawl. Gives the reason, if the run was stopped early."""
+        return Work(self.run, self.surroundings, strategy=self.strategy, on_progress=on_progress).do(cancelled)
+
+    def finish(self, stopped: str | None) -> Ending:
+        if not self.run.is_saved:
+            return finish_unsaved(self.run, stopped)
+        from pagemodel.runs.finish import finish
+
+        webhook = partial(local.webhook, self.run.plan.model)
+        return finish(self.run, webdriver=self.surroundings.webdriver, webhook=webhook, stopped=stopped)
+
+
+@contextmanager
+def local_run(call: Call, visit: Visit, tell: Callable[[str], None]) -> Iterator[LocalRun]:
+    """Begin a run, or resume it. Its browsers and its database are there until the block ends."""
+    request = _request(call, visit)
+    secrets = Secrets(request.model, visit.secrets)
+    plan = plan_run(request, secrets)
+    strategy = strategy_named(call.model.strategy) if call.strategy is None else call.strategy
+    if plan.records_archive:
+        from pagemodel.store.ledger.archives import archives_folder
+
+        archives_folder()  # a store that does not answer must not cost a crawl its archive
+    with ExitStack() as stack:
+        if call.save:
+            run = _open_saved(stack, request, plan, secrets, tell)
+        else:
+            run = _open_unsaved(stack, request, plan, secrets)
+        surroundings = replace(local.surroundings(stack), secrets=visit.secrets, replay=visit.replay)
+        yield LocalRun(run=run, surroundings=surroundings, strategy=strategy)
+
+
+def _request(call: Call, visit: Visit) -> Request:
+    model = call.model
+    if visit.replay:
+        model = model.model_copy(update={"retries": 0})  # an archive gives the same answer every time
+        engine = ARCHIVE
+    else:
+        engine = chosen_engine(model, call.engine)
+    started = datetime.now(UTC)
+    # No run is dated after its start, or it would outrank every run until then.
+    as_of = min(visit.moment, started) if visit.moment else None
+    return Request(
+        model=model,
+        inputs=visit.inputs,
+        own_inputs=visit.own_inputs,
+        engine=engine,
+        day=visit.day,
+        limit=call.limit,
+        as_of=as_of,
+        started=started,
+    )
+
+
+def _open_saved(stack: ExitStack, request: Request, plan: Plan, secrets: Secrets, tell: Callable[[str], None]) -> Run:
+    from pagemodel.runs.start import Starter, check_webhooks
+    from pagemodel.store.ledger.retention import keep_time
+
+    check_webhooks(plan.model, partial(local.webhook, plan.model))
+    keep_time()  # a bad setting is refused before the crawl, not after it
+    starter = Starter(database=local.open_database(stack), seal=local.seal(), tell=tell)
+    return stack.enter_context(starter.resume_or_begin(request, plan, secrets))
+
+
+def _open_unsaved(stack: ExitStack, request: Request, plan: Plan, secrets: Secrets) -> Run:
+    # An archive holds sealed digests of the secrets, which its replay has to open.
+    lasting_seal = local.seal() if plan.records_archive and secrets else None
+    return stack.enter_context(unsaved_run(request, plan, secrets, lasting_seal))
