@@ -6,8 +6,8 @@ from typing import Any
 
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.secrets import Secrets
-from pagemodel.store.ledger.stages import Batch, sealed_branches
 from pagemodel.runs.run import Run
+from pagemodel.store.ledger.stages import Batch, sealed_branches
 from pagemodel_operator._trust import masked_secrets
 
 MOST_BRANCHES = 100  # a larger batch goes by reference alone

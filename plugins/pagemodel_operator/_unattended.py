@@ -10,7 +10,7 @@ from airflow.utils.session import create_session
 from airflow.utils.state import DagRunState, TaskInstanceState
 
 from pagemodel.runs.control import give_up
-from pagemodel.store.ledger.stages import abandon, is_at_work, take_open_sessions
+from pagemodel.store.ledger.stages import is_at_work
 from pagemodel.store.tables import runs
 from pagemodel_operator import _connections
 

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from pagemodel.api.failures import failures_folder
 from pagemodel.cli.report import say, write_output
-from pagemodel.crawl.plan import Plan
 from pagemodel.errors import UsageError
 from pagemodel.model.usage import record_fields
 from pagemodel.runs.run import Run
-from pagemodel.store.ledger.staged_records import run_records, winners
 
 
 class Output:

@@ -11,7 +11,6 @@ from typing import Any
 from pagemodel.api.failures import write_evidence
 from pagemodel.crawl.worker import Progress
 from pagemodel.formats.writers import write_records
-from pagemodel.settings import settings
 
 
 def printable(text: str) -> str:

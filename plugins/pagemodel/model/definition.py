@@ -33,7 +33,6 @@ from pagemodel.model.shape import (
     Share,
     Template,
     listed,
-    mistake,
     seconds,
     share,
     suggestion,

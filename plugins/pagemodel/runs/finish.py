@@ -11,7 +11,6 @@ from pagemodel.model import Model
 from pagemodel.page import WebDriver
 from pagemodel.runs.ending import Ending, StoredArchive, store_archive
 from pagemodel.runs.plan import plan_of_false_start
-from pagemodel.runs.publication import CHANNEL as CHANNEL
 from pagemodel.runs.publication import judge_and_publish, stored_verdict
 from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting

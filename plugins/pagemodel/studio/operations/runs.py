@@ -7,10 +7,8 @@ import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from pagemodel.errors import UsageError
 from pagemodel.runs import control
 from pagemodel.runs.publication import stored_verdict
-from pagemodel.store.delivery.webhooks import deliver
 from pagemodel.store.history.published import fields_of
 from pagemodel.store.judging.report import Account, read_account
 from pagemodel.store.ledger.runs import plan_of
