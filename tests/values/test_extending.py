@@ -9,6 +9,7 @@ from decimal import Decimal
 
 import pytest
 
+from databases import database, history, postgres  # noqa: F401
 from pagemodel import extensions
 from pagemodel.errors import UsageError
 from pagemodel.formats.outputs import OUTPUTS
@@ -81,7 +82,7 @@ def test_a_value_that_is_not_json_fails_its_branch(installed, read):
     assert "the type `careless` gave a value that is not JSON" in crawled.cause
 
 
-def test_the_view_has_the_types_column(installed, history):
+def test_the_view_has_the_types_column(installed, history):  # noqa: F811
     history.run([{"id": "a", "discount": 0.125}], fields="{id: .id, discount: {css: .discount, type: percent}}")
     assert history.sql(f"select discount from pagemodel_data.{history.name}") == [(Decimal("0.125"),)]
 

@@ -6,7 +6,7 @@ Only its vocabulary is used: its parser completes dates from the clock and guess
 import unicodedata
 from collections import defaultdict
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pagemodel.values.locales import find_locale, language_of
 
@@ -21,9 +21,13 @@ _NEAR_DAYS = ("0 day ago", "1 day ago", "2 day ago", "in 1 day", "in 2 day")
 # dateparser lists languages by their share of the web. Past these, a short name is too often another word.
 _WIDELY_USED = 42
 _SHORTEST_RARE_NAME = 4
+# Templates often say `en` whatever the text is in, which is then mostly one of these.
+_OFTEN_MISLABELLED = ("en", "ru", "nl", "it", "de", "fr", "pt", "es")
 
 
 class Vocabulary(NamedTuple):
+    """The words of dates in some languages, without capitals or accents."""
+
     months: dict[str, set[int]]
     units: set[str]
     """`days` or `h`: relative when they follow a number."""
@@ -55,10 +59,27 @@ def months_named(word: str, locale: str | None) -> frozenset[int]:
     return frozenset(_vocabulary(_languages()[_WIDELY_USED:]).months.get(word, ()))
 
 
+@lru_cache(maxsize=4096)
+def likely_month(word: str, locale: str | None) -> int | None:
+    """The month that a word names in the locale's language or a widespread one.
+
+    For running text, where a search of all languages would find December in "15 Pro 2026".
+    """
+    word = fold(word)
+    if word == "sept":
+        return 9
+    names = (_own_months(tag) for tag in (locale, *_OFTEN_MISLABELLED))
+    return _ENGLISH_MONTHS.get(word) or next((months[word] for months in names if word in months), None)
+
+
 def vocabulary_of(locale: str | None) -> Vocabulary:
     """The words of the locale's language and English; with no locale, of the widely used languages."""
-    language = _known_language(locale)
-    return _vocabulary((language, "en") if language else _languages()[:_WIDELY_USED])
+    language = language_of(locale)
+    if language == "no":
+        language = "nb"
+    if language not in _languages():
+        return common_vocabulary()
+    return _vocabulary((language, "en"))
 
 
 def common_vocabulary() -> Vocabulary:
@@ -79,12 +100,6 @@ def _own_months(tag: str | None) -> dict[str, int]:
     }
 
 
-def _known_language(locale: str | None) -> str | None:
-    language = language_of(locale)
-    language = "nb" if language == "no" else language
-    return language if language in _languages() else None
-
-
 @cache
 def _languages() -> tuple[str, ...]:
     from dateparser.data import language_order
@@ -96,13 +111,22 @@ def _languages() -> tuple[str, ...]:
 def _vocabulary(languages: tuple[str, ...]) -> Vocabulary:
     from dateparser.languages.loader import LocaleDataLoader
 
-    words = Vocabulary(defaultdict(set), set(), set(), set())
+    words = Vocabulary(months=defaultdict(set), units=set(), near_days=set(), phrases=set())
     for language in LocaleDataLoader().get_locales(languages=sorted(set(languages))):
-        for number, month in enumerate(_MONTHS, 1):
-            for name in language.info.get(month, ()):
-                words.months[fold(name)].add(number)
-        words.units.update(fold(name) for unit in _UNITS for name in language.info.get(unit, ()))
-        words.phrases.update(fold(name) for day in _WEEKDAYS for name in language.info.get(day, ()) if len(name) > 3)
-        for meaning, phrases in language.info.get("relative-type", {}).items():
-            (words.near_days if meaning in _NEAR_DAYS else words.phrases).update(map(fold, phrases))
+        _add_language(words, language.info)
     return words
+
+
+def _add_language(words: Vocabulary, spellings: dict[str, Any]) -> None:
+    for number, month in enumerate(_MONTHS, 1):
+        for name in spellings.get(month, ()):
+            words.months[fold(name)].add(number)
+    for unit in _UNITS:
+        words.units.update(map(fold, spellings.get(unit, ())))
+    for day in _WEEKDAYS:
+        words.phrases.update(fold(name) for name in spellings.get(day, ()) if len(name) > 3)
+    for meaning, phrases in spellings.get("relative-type", {}).items():
+        if meaning in _NEAR_DAYS:
+            words.near_days.update(map(fold, phrases))
+        else:
+            words.phrases.update(map(fold, phrases))

@@ -6,10 +6,10 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from pagemodel.values.days import blank, find_day, mentions_a_date
+from pagemodel.values.days import Day, blank, find_day, mentions_a_date
 from pagemodel.values.errors import LONGEST_TEXT, PICK_WITH_REGEX, Refusal, too_long, unreadable
 from pagemodel.values.field_types import ColumnKind, FieldType
-from pagemodel.values.times import Clock, take_clocks
+from pagemodel.values.times import Clock, microseconds_of, take_clocks
 from pagemodel.values.zones import place, zone_at
 
 # Years outside this range may belong to another calendar, and take the slow path.
@@ -19,7 +19,7 @@ _ISO = re.compile(
     r"|\d{4}T\d{4}(?:\d\d)?(?:Z|[+-]\d{4})?|-W\d\d-\d)",
     re.ASCII,
 )
-_UNIX_TIME = re.compile(r"(1\d{9})(?:(\d{3})|\.(\d+))?", re.ASCII)
+_UNIX_TIME = re.compile(r"(?P<seconds>1\d{9})(?:(?P<milliseconds>\d{3})|\.(?P<fraction>\d+))?", re.ASCII)
 _PLAIN = str.maketrans("‐‑‒–—−’", "------'", "\u200b\u200e\u200f\u061c\u202a\u202b\u202c\u2066\u2067\u2068\u2069")
 _FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
 _THAI_ABBREVIATION = re.compile(r"(?<=\d )([ก-๛]{1,3})\.([ก-๛])\.")
@@ -31,13 +31,13 @@ _ZONE_IN_WORDS = re.compile(
 
 
 def read_date(text: str, locale: str | None, timezone: str) -> str | None:
-    if moment := _read_iso(text):
+    if moment := read_iso(text):
         return moment.date().isoformat()
     return _read_spelled(text, locale, timezone, with_time=False)
 
 
 def read_datetime(text: str, locale: str | None, timezone: str) -> str | None:
-    moment = _read_iso(text)
+    moment = read_iso(text)
     if moment is None:
         return _read_spelled(text, locale, timezone, with_time=True)
     if moment.tzinfo:
@@ -50,9 +50,12 @@ def read_datetime(text: str, locale: str | None, timezone: str) -> str | None:
         raise unreadable(text, refusal) from None
 
 
-def _read_iso(text: str) -> datetime | None:
+def read_iso(text: str) -> datetime | None:
+    """The moment in a text that is ISO 8601 and nothing else, as most that programs write are."""
+    if not _ISO.fullmatch(text):
+        return None
     try:
-        return datetime.fromisoformat(text) if _ISO.fullmatch(text) else None
+        return datetime.fromisoformat(text)
     except ValueError:
         return None
 
@@ -61,14 +64,15 @@ def _read_spelled(text: str, locale: str | None, timezone: str, *, with_time: bo
     if len(text) > LONGEST_TEXT:
         raise too_long(text)
     try:
-        return _read_plain(_plain(text), locale, timezone, with_time)
+        return _read_plain(plain(text), locale, timezone, with_time)
     except Refusal as refusal:
         raise unreadable(text, refusal) from None
     except OverflowError:
         raise unreadable(text, "is past the year 9999; keep it as text") from None
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """The text with ASCII digits, dashes and single spaces, as the patterns of days and times expect it."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
         text = _FOREIGN_DIGIT.sub(lambda digit: str(int(digit[0])), text)
@@ -79,10 +83,8 @@ def _plain(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _read_plain(text: str, locale: str | None, timezone: str, with_time: bool) -> str | None:
     if stamp := _UNIX_TIME.fullmatch(text):
-        microsecond = int((stamp[2] or stamp[3] or "")[:6].ljust(6, "0"))
-        moment = datetime.fromtimestamp(int(stamp[1]), ZoneInfo(timezone)).replace(microsecond=microsecond)
-        return (moment if with_time else moment.date()).isoformat()
-
+        moment = _unix_time(stamp, timezone)
+        return moment.isoformat() if with_time else moment.date().isoformat()
     clocks, rest = take_clocks(text)
     day = find_day(rest, locale)
     if day is None:
@@ -92,9 +94,18 @@ def _read_plain(text: str, locale: str | None, timezone: str, with_time: bool) -
                 "such as `attr: datetime`, or pick complete dates with `regex`"
             )
         return None
-    if not with_time:
-        return day.value.isoformat()
+    if with_time:
+        return _moment_on(day, clocks, rest, text, timezone).isoformat()
+    return day.value.isoformat()
 
+
+def _unix_time(stamp: re.Match[str], timezone: str) -> datetime:
+    moment = datetime.fromtimestamp(int(stamp["seconds"]), ZoneInfo(timezone))
+    return moment.replace(microsecond=microseconds_of(stamp["milliseconds"] or stamp["fraction"]))
+
+
+def _moment_on(day: Day, clocks: list[Clock], rest: str, text: str, timezone: str) -> datetime:
+    """The time that a text gives its day, or else the day's start. `rest` is the text without its clocks."""
     zone_after_day, end = zone_at(rest, day.end, exact=False)
     rest = blank(rest, day.start, end)
     if not clocks and _UNREAD_TIME.search(rest):
@@ -104,8 +115,10 @@ def _read_plain(text: str, locale: str | None, timezone: str, with_time: bool) -
         raise Refusal("names a zone in a way that is not read; leave it out with `regex` and set `timezone`")
     midnight = datetime.combine(day.value, time())
     if clocks:
-        return place(midnight + _only(clocks, rest).since_midnight(), zone, timezone, text).isoformat()
-    return (place(midnight, zone, timezone) if zone else _start_of(day.value, timezone)).isoformat()
+        return place(midnight + _only(clocks, rest).since_midnight(), zone, timezone, text)
+    if zone:
+        return place(midnight, zone, timezone)
+    return _start_of(day.value, timezone)
 
 
 def _only(clocks: list[Clock], rest: str) -> Clock:

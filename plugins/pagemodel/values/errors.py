@@ -16,8 +16,9 @@ class Refusal(Exception):
 
 
 def unreadable(text: str, problem: object) -> Unreadable:
-    shown = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
-    return Unreadable(f'"{shown}" {problem}')
+    if len(text) > _LONGEST_QUOTE:
+        text = text[:_LONGEST_QUOTE] + "…"
+    return Unreadable(f'"{text}" {problem}')
 
 
 def too_long(text: str) -> Unreadable:

@@ -1,6 +1,7 @@
 """What a language tag says about numbers and dates, from the Unicode CLDR."""
 
 import re
+from enum import Enum
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,14 @@ if TYPE_CHECKING:
     from babel import Locale
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z\d])", re.IGNORECASE)
+
+
+class DateOrder(Enum):
+    """The order of the three numbers in a date such as `03/04/26`."""
+
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+    YEAR_FIRST = "ymd"
 
 
 @lru_cache(maxsize=256)
@@ -29,7 +38,9 @@ def find_locale(tag: str | None) -> "Locale | None":
 
 def language_of(tag: str | None) -> str | None:
     locale = find_locale(tag)
-    return locale.language if locale else None
+    if locale is None:
+        return None
+    return locale.language
 
 
 @lru_cache(maxsize=256)
@@ -42,17 +53,19 @@ def is_decimal_mark(mark: str, tag: str | None) -> bool | None:
     if mark == symbols["decimal"]:
         return True
     # Where the decimal mark is a comma, people group with points even if the standard asks for spaces.
-    return False if mark in (symbols["group"], ".") else None
+    if mark in (symbols["group"], "."):
+        return False
+    return None
 
 
 @lru_cache(maxsize=256)
-def date_order(tag: str | None, separator: str) -> str | None:
-    """`dmy`, `mdy` or `ymd`; None if the locale does not say."""
+def date_order(tag: str | None, separator: str) -> DateOrder | None:
+    """How the locale orders a date whose numbers have that separator; None if it does not say."""
     locale = find_locale(tag)
     if locale is None:
         return None
     if locale.language == "en":
-        _, _, region = _subtags(tag)
+        region = _region_of(tag)
         if region is None and separator == ".":
             # Plain `en` means American order, but dates with points are mostly written by Europeans.
             return None
@@ -60,9 +73,13 @@ def date_order(tag: str | None, separator: str) -> str | None:
             # English in a country that the CLDR does not list must not fall back to American order.
             return None
     pattern = re.sub("'[^']*'", "", locale.date_formats["short"].pattern).lower()
-    return "".join(sorted("dmy", key=pattern.find))
+    letters = "".join(sorted("dmy", key=pattern.find))
+    return next((order for order in DateOrder if order.value == letters), None)
 
 
-def _subtags(tag: str | None) -> tuple[str | None, ...]:
+def _region_of(tag: str | None) -> str | None:
     parts = _TAG.match(tag or "")
-    return parts.groups() if parts else (None, None, None)
+    if parts is None:
+        return None
+    _language, _script, region = parts.groups()
+    return region

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from enum import Enum
 from typing import NamedTuple
 
 from pagemodel.values.days import blank
@@ -45,29 +46,44 @@ _HALF_BEFORE = re.compile(
 )
 
 
+class Half(Enum):
+    """The part of the day that stands beside an hour. Each value is a group of the patterns above."""
+
+    MORNING = "am"
+    AFTERNOON = "pm"
+    NIGHT = "night"
+
+
 class Clock(NamedTuple):
-    parts: dict[str, str | None]
-    half: str | None
-    """`am`, `pm` or `night`."""
-    zone: str | None
+    """A time of day as it is written, which need not exist, and where it starts in its text."""
+
     start: int
+    zone: str | None
+    hour: int
+    minute: int = 0
+    second: int = 0
+    microsecond: int = 0
+    half: Half | None = None
     may_end_the_day: bool = False
 
     def since_midnight(self) -> timedelta:
+        """Raises `Refusal` if the time does not exist, or may be on another day than the one beside it."""
         if self.may_end_the_day:
             raise Refusal("names a midnight that may be the day's start or its end; use `type: date`")
-        minutes = self.parts.get("minute") or "0"
-        hour = int(self.parts.get("hour") or 12)
-        minute = int(minutes) if minutes.isdecimal() else 30
-        second = int(self.parts.get("second") or 0)
-        if self.half == "night" and hour % 12 < 6 and hour <= 12:
-            raise Refusal(f"names an hour of the night that may fall on the next day; {PICK_WITH_REGEX}")
-        if self.half and hour <= 12:
-            hour = hour % 12 + (0 if self.half == "am" else 12)
-        if minute > 59 or second > 59 or (hour, minute, second) > (24, 0, 0):
+        hour = self._hour_of_the_day()
+        if self.minute > 59 or self.second > 59 or (hour, self.minute, self.second) > (24, 0, 0):
             raise Refusal(f"names a time that does not exist; {PICK_WITH_REGEX}")
-        microseconds = int((self.parts.get("fraction") or "")[:6].ljust(6, "0"))
-        return timedelta(hours=hour, minutes=minute, seconds=second, microseconds=microseconds)
+        return timedelta(hours=hour, minutes=self.minute, seconds=self.second, microseconds=self.microsecond)
+
+    def _hour_of_the_day(self) -> int:
+        if self.half is None or self.hour > 12:
+            return self.hour
+        hour = self.hour % 12
+        if self.half is Half.MORNING:
+            return hour
+        if self.half is Half.NIGHT and hour < 6:
+            raise Refusal(f"names an hour of the night that may fall on the next day; {PICK_WITH_REGEX}")
+        return hour + 12
 
 
 def take_clocks(text: str) -> tuple[list[Clock], str]:
@@ -76,19 +92,59 @@ def take_clocks(text: str) -> tuple[list[Clock], str]:
     text = _TWELVE_AT_NIGHT.sub(lambda twelve: " " * len(twelve[0]), text)
     for pattern in _CLOCKS:
         while match := pattern.search(text):
-            after = _HALF_AFTER.match(text, match.end())
-            before = _HALF_BEFORE.search(text, max(0, match.start() - 3), match.start())
-            half = (after and after.lastgroup) or (before and before.lastgroup)
-            exact = match[0][0] == "T" or bool(match.groupdict().get("second"))
-            zone, end = zone_at(text, (after or match).end(), exact=exact)
-            clocks.append(Clock(match.groupdict(), half, zone, match.start()))
-            text = blank(text, match.start(), end)
+            clock, end = _clock_in_digits(match)
+            clocks.append(clock)
+            text = blank(text, clock.start, end)
     if not clocks and (match := _HOUR_IN_WORDS.search(text)):
-        zone, end = zone_at(text, match.end(), exact=False)
-        is_unclear = bool(match["midnight"] and _DEADLINE.search(text))
-        clocks.append(Clock({"hour": "0" if match["midnight"] else "12"}, None, zone, match.start(), is_unclear))
-        text = blank(text, match.start(), end)
+        clock, end = _clock_in_words(match)
+        clocks.append(clock)
+        text = blank(text, clock.start, end)
     return clocks, text
+
+
+def microseconds_of(fraction: str | None) -> int:
+    """For the digits after a second's decimal mark."""
+    return int((fraction or "")[:6].ljust(6, "0"))
+
+
+def _clock_in_digits(match: re.Match[str]) -> tuple[Clock, int]:
+    """The clock, and where it ends with its half of the day and its zone."""
+    parts = match.groupdict()
+    half, end = _half_beside(match)
+    is_machine_written = match[0].startswith("T") or bool(parts.get("second"))
+    zone, end = zone_at(match.string, end, exact=is_machine_written)
+    minute = parts.get("minute") or "0"
+    if not minute.isdecimal():
+        minute = "30"  # the word for "half"
+    clock = Clock(
+        start=match.start(),
+        zone=zone,
+        hour=int(parts.get("hour") or 12),
+        minute=int(minute),
+        second=int(parts.get("second") or 0),
+        microsecond=microseconds_of(parts.get("fraction")),
+        half=half,
+    )
+    return clock, end
+
+
+def _half_beside(match: re.Match[str]) -> tuple[Half | None, int]:
+    """The half of the day after or before a time, and where the words after the time end."""
+    after = _HALF_AFTER.match(match.string, match.end())
+    before = _HALF_BEFORE.search(match.string, max(0, match.start() - 3), match.start())
+    end = (after or match).end()
+    for words in (after, before):
+        if words and words.lastgroup:
+            return Half(words.lastgroup), end
+    return None, end
+
+
+def _clock_in_words(match: re.Match[str]) -> tuple[Clock, int]:
+    zone, end = zone_at(match.string, match.end(), exact=False)
+    if not match["midnight"]:
+        return Clock(start=match.start(), zone=zone, hour=12), end
+    is_deadline = bool(_DEADLINE.search(match.string))
+    return Clock(start=match.start(), zone=zone, hour=0, may_end_the_day=is_deadline), end
 
 
 def names_the_hour_in_words(text: str) -> bool:

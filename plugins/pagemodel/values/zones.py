@@ -43,12 +43,13 @@ _ZONE = re.compile(
         (?i:UTC|GMT)\ ?[+-]\ ?{_DIGITS}
       | [+-](?=\d\d(?!\ [a-z])){_DIGITS}
       | (?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)/[\w/+-]+
-      | (?:{"|".join(_HOURS)}|(?i:utc|gmt|[ecmp][sd]t|ces?t|bst)|(?<=\d)z|[ECMP]T|[A-Z]{{1,3}}[SD]?T(?<=[A-Z]{{3}}))\b
+      | (?:{"|".join(_HOURS)}|(?i:utc|gmt|[ecmp][sd]t|ces?t|bst)|(?<=\d)z|[ECMP]T)\b
+      | (?!(?:SEPT|OCT|SAT)\b)[A-Z]{{1,3}}[SD]?T(?<=[A-Z]{{3}})\b
       | (?:Eastern|Central|Mountain|Pacific)(?=\ [Tt]ime\b|\)|$)(?:\ [Tt]ime)?
     )[)\]]?""",
     re.VERBOSE,
 )
-_OFFSET = re.compile(r"([+-]) ?(\d\d?):?(\d\d)?$")
+_OFFSET = re.compile(r"(?P<sign>[+-]) ?(?P<hours>\d\d?):?(?P<minutes>\d\d)?$")
 _RFC_2822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{2,4} \d\d:\d\d(?::\d\d)? CST$")
 
 
@@ -63,7 +64,7 @@ def zone_at(text: str, position: int, *, exact: bool) -> tuple[str | None, int]:
 
 def place(moment: datetime, zone: str | None, home: str, text: str = "") -> datetime:
     """Gives a wall-clock time the zone written beside it, or else the model's zone, `home`."""
-    where = _read_zone(zone, moment, home, text) if zone else ZoneInfo(home)
+    where = _read_zone(zone, moment, home, text)
     placed = datetime.combine(moment.date(), moment.time(), where)
     # A time that a change of the clocks skips comes back from UTC as another.
     if placed.year not in (MINYEAR, MAXYEAR) and placed.astimezone(UTC).astimezone(where).time() != moment.time():
@@ -71,19 +72,34 @@ def place(moment: datetime, zone: str | None, home: str, text: str = "") -> date
     return placed
 
 
-def _read_zone(zone: str, moment: datetime, home: str, text: str) -> tzinfo:
-    if "/" in zone or zone.split()[0] in _REGIONS:
+def written_offset(zone: str) -> tzinfo | None:
+    """The offset of a zone that is written in digits, such as `+01:00` or `GMT-5`; None for a name."""
+    offset = _OFFSET.search(zone)
+    if offset is None or "/" in zone:
+        return None
+    hours = int(offset["hours"])
+    minutes = int(offset["minutes"] or 0)
+    if hours > 14 or minutes > 59:
+        raise _unknown(zone)
+    shift = timedelta(hours=hours, minutes=minutes)
+    if offset["sign"] == "-":
+        return timezone(-shift)
+    return timezone(shift)
+
+
+def _read_zone(zone: str | None, moment: datetime, home: str, text: str) -> tzinfo:
+    if not zone:
+        return ZoneInfo(home)
+    region = _REGIONS.get(zone.split()[0])
+    if region or "/" in zone:
         try:
-            return ZoneInfo(_REGIONS.get(zone.split()[0], zone))
+            return ZoneInfo(region or zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise _unknown(zone) from None
-    if offset := _OFFSET.search(zone):
-        hours, minutes = int(offset[2]), int(offset[3] or 0)
-        if hours > 14 or minutes > 59:
-            raise _unknown(zone)
-        shift = timedelta(hours=hours, minutes=minutes)
-        return timezone(-shift if offset[1] == "-" else shift)
+    return written_offset(zone) or _read_abbreviation(zone, moment, home, text)
 
+
+def _read_abbreviation(zone: str, moment: datetime, home: str, text: str) -> tzinfo:
     name = zone.upper()
     # Abbreviations are shared (IST is Irish, Indian and Israeli), so the model's own zone has the first claim.
     for fold in (0, 1):
@@ -94,7 +110,7 @@ def _read_zone(zone: str, moment: datetime, home: str, text: str) -> tzinfo:
         return timezone(timedelta(hours=-6))
     if name not in _HOURS:
         raise _unknown(zone)
-    return timezone(timedelta(hours=_HOURS[name])) if _HOURS[name] else UTC
+    return timezone(timedelta(hours=_HOURS[name]))
 
 
 def _unknown(zone: str) -> Refusal:
