@@ -14,9 +14,8 @@ def copy_rows(connection: sa.Connection, table: str, columns: Sequence[str], row
     import psycopg
     from psycopg import sql
 
-    statement = sql.SQL("COPY {} ({}) FROM STDIN").format(
-        sql.Identifier(*table.split(".")), sql.SQL(", ").join(map(sql.Identifier, columns))
-    )
+    column_list = sql.SQL(", ").join(map(sql.Identifier, columns))
+    statement = sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(*table.split(".")), column_list)
     driver = connection.connection.driver_connection
     assert isinstance(driver, psycopg.Connection)
     try:
@@ -31,7 +30,7 @@ def copy_rows(connection: sa.Connection, table: str, columns: Sequence[str], row
 
 
 def copy_new_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> bool:
-    """Gives False, with nothing written, where an INSERT suits better or one of the rows is there already."""
+    """COPY the rows, and say whether that was done. It is not where an INSERT suits better, or a row is there."""
     if connection.dialect.name != "postgresql" or len(rows) < _WORTH_A_COPY:
         return False
     if any(isinstance(column.type, sa.JSON) for column in table.c):

@@ -1,6 +1,6 @@
 """Connections: Postgres, brought up to date, or a scratch SQLite file for a run that saves nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -18,6 +18,7 @@ RECONNECT_SECONDS = 90
 
 
 def connect(url: str | sa.URL) -> sa.Engine:
+    """An engine for this Postgres, whose tables are created or migrated first."""
     from pagemodel.store.migrations import upgrade
 
     try:
@@ -32,6 +33,7 @@ def connect(url: str | sa.URL) -> sa.Engine:
 
 
 def scratch(folder: Path) -> sa.Engine:
+    """An engine for a new SQLite file in the folder, with a ledger and no history."""
     engine = sa.create_engine(
         f"sqlite:///{folder / 'ledger.db'}",
         execution_options={"schema_translate_map": {tables.SCHEMA: None}},
@@ -48,15 +50,25 @@ def scratch(folder: Path) -> sa.Engine:
 
 def upsert(connection: sa.Connection, table: sa.Table) -> Any:
     """An INSERT that has ON CONFLICT, in the connection's dialect."""
-    return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    return postgresql.insert(table)
+
+
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert those of the rows whose keys the table does not have yet."""
+    if rows:
+        connection.execute(upsert(connection, table).on_conflict_do_nothing(), rows)
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, sa.exc.OperationalError) and "sqlite" not in type(error.orig).__module__
 
 
 def reconnecting(transaction: Callable[P, R]) -> Callable[P, R]:
     """Run a transaction again after a restart of Postgres or a deadlock. It must be safe to repeat."""
     return tenacity.retry(
-        retry=tenacity.retry_if_exception(
-            lambda error: isinstance(error, sa.exc.OperationalError) and "sqlite" not in type(error.orig).__module__
-        ),
+        retry=tenacity.retry_if_exception(_may_pass),
         wait=tenacity.wait_random_exponential(0.1, 3),
         stop=tenacity.stop_after_delay(RECONNECT_SECONDS),
         reraise=True,

@@ -3,11 +3,13 @@
 import sqlalchemy as sa
 
 from pagemodel.storage import file_system
-from pagemodel.store.database import reconnecting, upsert
+from pagemodel.store.database import insert_new, reconnecting
 from pagemodel.store.tables import files
 
 
 class FolderFiles:
+    """Keeps downloads under a folder or an fsspec URL, each in a folder that its digest names."""
+
     def __init__(self, url: str) -> None:
         self._url = url.rstrip("/")
 
@@ -20,13 +22,13 @@ class FolderFiles:
 
 
 class DatabaseFiles:
+    """Keeps downloads in the table `files`, each content once."""
+
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
 
     @reconnecting
     def put(self, name: str, sha256: str, content: bytes) -> str:
         with self._engine.begin() as connection:
-            connection.execute(
-                upsert(connection, files).on_conflict_do_nothing(), {"sha256": sha256, "content": content}
-            )
+            insert_new(connection, files, [{"sha256": sha256, "content": content}])
         return f"pagemodel://files/{sha256}"

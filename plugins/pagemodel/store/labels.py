@@ -13,10 +13,12 @@ from pagemodel.store.tables import block_labels, labelled_pages
 if TYPE_CHECKING:
     from pagemodel.content.blocks.examples import Examples
 
-_pages, _labels = labelled_pages.c, block_labels.c
+_pages = labelled_pages.c
+_labels = block_labels.c
 
 
 def add_page(database: sa.Engine, url: str, **columns: Any) -> str:
+    """Store a page, and give its id."""
     page = uuid.uuid4().hex
     with database.begin() as connection:
         row = {"id": page, "url": url, "site": site_of(url), "opened_at": sa.func.now(), **columns}
@@ -25,15 +27,22 @@ def add_page(database: sa.Engine, url: str, **columns: Any) -> str:
 
 
 def list_pages(database: sa.Engine) -> Sequence[sa.Row[*tuple[Any, ...]]]:
-    counts = sa.select(
-        _labels.page, sa.func.count().label("labelled"), sa.func.count().filter(_labels.content).label("content")
+    """Every page, the newest first, with the number of its `blocks`, those `labelled`, and those that are `content`."""
+    counts = (
+        sa.select(
+            _labels.page,
+            sa.func.count().label("labelled"),
+            sa.func.count().filter(_labels.content).label("content"),
+        )
+        .group_by(_labels.page)
+        .subquery()
     )
-    counted = counts.group_by(_labels.page).subquery()
     query = sa.select(
         *_pages["id", "url", "site", "title", "opened_by", "opened_at"],
         sa.func.jsonb_array_length(_pages.blocks).label("blocks"),
-        *(sa.func.coalesce(counted.c[name], 0).label(name) for name in ("labelled", "content")),
-    ).outerjoin_from(labelled_pages, counted, counted.c.page == _pages.id)
+        sa.func.coalesce(counts.c.labelled, 0).label("labelled"),
+        sa.func.coalesce(counts.c.content, 0).label("content"),
+    ).outerjoin_from(labelled_pages, counts, counts.c.page == _pages.id)
     with database.connect() as connection:
         return connection.execute(query.order_by(_pages.opened_at.desc())).all()
 
@@ -44,18 +53,21 @@ def read_page(database: sa.Engine, page: str, *columns: str) -> sa.Row[Any] | No
 
 
 def read_labels(database: sa.Engine, page: str) -> dict[int, bool]:
+    """For each labelled block, whether it is content."""
     query = sa.select(_labels.block, _labels.content).where(_labels.page == page).order_by(_labels.block)
     with database.connect() as connection:
         return {row.block: row.content for row in connection.execute(query)}
 
 
 def set_labels(database: sa.Engine, page: str, labels: dict[int, bool | None]) -> None:
-    """`None` takes a label away. Other blocks keep theirs, so that two people can work on one page."""
-    given = [{"page": page, "block": n, "content": label} for n, label in sorted(labels.items()) if label is not None]
+    """Label some blocks; `None` takes a label away. The others keep theirs, so that two people can work on a page."""
+    cleared = [block for block, label in labels.items() if label is None]
+    given = [
+        {"page": page, "block": block, "content": label} for block, label in sorted(labels.items()) if label is not None
+    ]
     with database.begin() as connection:
         if not connection.scalar(sa.select(_pages.id).where(_pages.id == page).with_for_update()):
             return
-        cleared = [n for n, label in labels.items() if label is None]
         connection.execute(sa.delete(block_labels).where(_labels.page == page, _labels.block.in_(cleared)))
         if given:
             insert = upsert(connection, block_labels)
@@ -75,15 +87,19 @@ def stored_examples(database: sa.Engine) -> tuple[list["Examples"], int]:
     from pagemodel.content.blocks.examples import Examples
     from pagemodel.content.blocks.features import VERSION
 
-    examples, outdated = [], 0
+    examples = []
+    outdated = 0
     for listed in reversed(list_pages(database)):
-        labels, page = read_labels(database, listed.id), read_page(database, listed.id, "feature_version", "blocks")
+        labels = read_labels(database, listed.id)
+        page = read_page(database, listed.id, "feature_version", "blocks")
         if not labels or page is None:
             continue
         if page.feature_version != VERSION:
             outdated += 1
             continue
-        words = np.array([max(1, page.blocks[n]["words"]) for n in labels])
-        features = np.array([page.blocks[n]["features"] for n in labels])
-        examples.append(Examples(listed.site, features, words, words * np.array(list(labels.values()))))
+        blocks = [page.blocks[number] for number in labels]
+        words = np.array([max(1, block["words"]) for block in blocks])
+        features = np.array([block["features"] for block in blocks])
+        content_words = words * np.array(list(labels.values()))
+        examples.append(Examples(listed.site, features, words, content_words))
     return examples, outdated

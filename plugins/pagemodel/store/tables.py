@@ -30,9 +30,9 @@ runs = sa.Table(
     metadata,
     _key("id"),
     _required("model", sa.Text),
-    _required("status", sa.Text),  # running, success, failed or held
+    _required("status", sa.Text),  # a `RunStatus`
     sa.Column("message", sa.Text),
-    sa.Column("account", _JSON),
+    sa.Column("account", _JSON),  # its report
     _required("as_of", _TIME),  # the logical time, which decides whose record is newer
     _required("started_at", _TIME),
     sa.Column("finished_at", _TIME),
@@ -64,6 +64,7 @@ runs = sa.Table(
 )
 
 # The ledger. No foreign keys here: they would cost a lookup for every row written.
+# A query must spell this as the partial index does, or neither database uses the index.
 UNFINISHED = sa.text("state IN ('pending', 'waiting')")
 branches = sa.Table(
     "branches",
@@ -71,7 +72,7 @@ branches = sa.Table(
     _key("run"),
     _key("id"),
     _required("position", sa.LargeBinary),
-    _required("state", sa.Text),
+    _required("state", sa.Text),  # a `BranchState`
     sa.Column("reason", sa.Text),
     _required("input", sa.Text),
     _required("label", sa.Text),
@@ -109,7 +110,7 @@ notes = sa.Table(
     _key("source"),
     _key("number", sa.Integer),
     _required("input", sa.Text),
-    _required("kind", sa.Text),
+    _required("kind", sa.Text),  # a `NoteKind`
     _required("text", sa.Text),
     sa.Column("data", _JSON),
 )
@@ -190,7 +191,7 @@ changes = sa.Table(
     _required("key", _BYTEWISE),
     _required("run", _BYTEWISE),
     _required("as_of", _TIME),
-    _required("change", sa.Text),
+    _required("change", sa.Text),  # a `ChangeKind`
     sa.Column("before", JSONB(none_as_null=True)),
     sa.Column("after", JSONB(none_as_null=True)),
     sa.Column("fields", ARRAY(sa.Text)),  # that differ
@@ -199,9 +200,6 @@ changes = sa.Table(
     sa.Index("changes_by_key", "model", "key"),
     sa.Index("changes_by_run", "run"),
 )
-# The `change` of a row that only tells a copy of `records` to drop a key. It is no part of any record's history.
-REKEYED = "rekeyed"
-
 run_inputs = sa.Table(
     "run_inputs",
     metadata,

@@ -4,6 +4,7 @@ import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,14 +14,26 @@ from lxml.builder import ElementMaker
 
 from pagemodel.model.templates import as_text
 from pagemodel.store.delivery.topics import Interest
+from pagemodel.store.kinds import ChangeKind
 from pagemodel.store.tables import changes, records
 
 PAGE_SIZE = 200
 MOST_SCANNED = 20_000  # for one page, so that a rare keyword costs no more than this
 
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_LARGEST_ID = 2**63 - 1
 _ATOM = "http://www.w3.org/2005/Atom"
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _E = ElementMaker(namespace=_ATOM, nsmap={None: _ATOM})
+
+
+@dataclass
+class _Page:
+    """One page of a feed."""
+
+    entries: dict[str, Any] = field(default_factory=dict)  # by their records' keys
+    updated: datetime = _EPOCH
+    following: int | None = None  # the place at which the next page begins
 
 
 def atom_feed(
@@ -30,36 +43,45 @@ def atom_feed(
     before: int | None = None,
     page_url: Callable[[int | None], str] | None = None,
 ) -> bytes:
-    """`before` is a place in the feed, as `page_url` is given one. Without `page_url` there are no links."""
-    entries: dict[str, Any] = {}
-    following, updated = None, datetime.fromtimestamp(0, UTC)
+    """A page of the feed, as XML.
+
+    `before` is a place in the feed, as `page_url` is given one. Without `page_url` there are no links.
+    """
+    page = _read_page(connection, model, interest, before)
+    title = " · ".join(filter(None, (model, interest.section, interest.keyword)))
+    feed = _E.feed(
+        _E.id(_urn(model, interest.section, interest.keyword)),
+        _E.title(_clean(title)),
+        _E.updated(page.updated.isoformat()),
+        _E.author(_E.name(model)),
+    )
+    if page_url:
+        feed.append(_E.link(rel="self", href=page_url(before)))
+        if page.following:
+            feed.append(_E.link(rel="next", href=page_url(page.following)))
+    feed.extend(page.entries.values())
+    return bytes(etree.tostring(feed, xml_declaration=True, encoding="utf-8", pretty_print=True))
+
+
+def _read_page(connection: sa.Connection, model: str, interest: Interest, before: int | None) -> _Page:
+    page = _Page()
     with closing(_additions(connection, model, before)) as rows:
         for scanned, row in enumerate(rows):
-            if len(entries) == PAGE_SIZE or scanned == MOST_SCANNED:
-                following = row.id + 1
+            if len(page.entries) == PAGE_SIZE or scanned == MOST_SCANNED:
+                page.following = row.id + 1
                 break
             if interest.takes(row.data):
-                entries.setdefault(row.key, _entry(model, row))
-                updated = max(updated, row.first_seen)
-    title = " · ".join(filter(None, (model, *interest)))
-    links = {"self": page_url(before), "next": following and page_url(following)} if page_url else {}
-    feed = _E.feed(
-        _E.id(_urn(model, *interest)),
-        _E.title(_clean(title)),
-        _E.updated(updated.isoformat()),
-        _E.author(_E.name(model)),
-        *(_E.link(rel=rel, href=href) for rel, href in links.items() if href),
-        *entries.values(),
-    )
-    return bytes(etree.tostring(feed, xml_declaration=True, encoding="utf-8", pretty_print=True))
+                page.entries.setdefault(row.key, _entry(model, row))
+                page.updated = max(page.updated, row.first_seen)
+    return page
 
 
 def _additions(connection: sa.Connection, model: str, before: int | None) -> Any:
     """The current records, the last one published first."""
     of_record = (records.c.model == changes.c.model) & (records.c.key == changes.c.key)
-    is_news = (changes.c.change == "added") & ~changes.c.upgrade
+    is_news = (changes.c.change == ChangeKind.ADDED) & ~changes.c.upgrade
     query = sa.select(changes.c.id, *records.c["key", "first_key", "data", "first_seen"]).join(records, of_record)
-    query = query.where(changes.c.model == model, is_news, changes.c.id < (before or 2**63 - 1))
+    query = query.where(changes.c.model == model, is_news, changes.c.id < (before or _LARGEST_ID))
     return connection.execute(query.order_by(changes.c.id.desc()).execution_options(yield_per=PAGE_SIZE))
 
 
@@ -72,7 +94,7 @@ def _urn(*parts: str | None) -> str:
 
 
 def _entry(model: str, row: sa.Row[Any]) -> Any:
-    """Everything is of Atom's type `text`, so no reader takes crawled markup for its own."""
+    """A record as an entry. All of it is of Atom's type `text`, so no reader takes crawled markup for its own."""
     data = {name: value for name, value in row.data.items() if value not in (None, "")}
     text = data.get("text") or "\n".join(f"{name}: {as_text(value)}" for name, value in data.items())
     title = data.get("title") or data.get("name") or row.key

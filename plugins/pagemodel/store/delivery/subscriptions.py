@@ -15,7 +15,7 @@ def _id_of(token: str) -> str:
 
 
 def subscribe(connection: sa.Connection, model: str, interest: Interest, by: str) -> str:
-    """Gives the token."""
+    """Make a subscription, and give the token for its address."""
     token = secrets.token_urlsafe(24)
     row = {"id": _id_of(token), "model": model, "created_by": by, "created_at": sa.func.now(), **interest._asdict()}
     connection.execute(subscriptions.insert().values(row))
@@ -32,5 +32,6 @@ def subscriptions_to(connection: sa.Connection, model: str) -> list[sa.Row[Any]]
 
 
 def unsubscribe(connection: sa.Connection, model: str, subscription: str) -> bool:
+    """End a subscription, and say whether there was one."""
     that_one = (subscriptions.c.model == model) & (subscriptions.c.id == subscription)
     return bool(connection.execute(subscriptions.delete().where(that_one)).rowcount)

@@ -8,9 +8,12 @@ from pagemodel.content.keywords import words_of
 from pagemodel.model.usage import texts_in
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese and Chinese
+_ALL_BUT_THE_PATH = re.compile(r"^\w+://[^/]*|[?#].*")
 
 
 class Interest(NamedTuple):
+    """A filter on records. One with neither a section nor a keyword takes them all."""
+
     section: str | None = None
     keyword: str | None = None
 
@@ -18,12 +21,14 @@ class Interest(NamedTuple):
         return record is not None and self._is_in_section(record) and self._has_keyword(record)
 
     def _is_in_section(self, record: dict[str, Any]) -> bool:
-        """By its field `section`, or by a folder of its `url`."""
+        """Whether a folder of its `url`, or its field `section`, names the section."""
         if not self.section:
             return True
         wanted = self.section.strip("/ ").casefold()
-        path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", str(record.get("url") or ""))).casefold()
-        return f"/{wanted}/" in path or wanted in (name.strip().casefold() for name in texts_in(record.get("section")))
+        path = unquote(_ALL_BUT_THE_PATH.sub("", str(record.get("url") or "")))
+        if f"/{wanted}/" in path.casefold():
+            return True
+        return any(name.strip().casefold() == wanted for name in texts_in(record.get("section")))
 
     def _has_keyword(self, record: dict[str, Any]) -> bool:
         if not self.keyword:
@@ -36,6 +41,6 @@ class Interest(NamedTuple):
 
 
 def _spaced(text: str) -> str:
-    """Whole words, so that “art” is not found in “party”, though “Obama” is in “Obama's”."""
+    """The words between spaces, so that “art” is not found in “party”, though “Obama” is in “Obama's”."""
     words = words_of(re.sub("['’.&-]", " ", text))
     return f" {' '.join(words)} "

@@ -5,7 +5,6 @@ import hmac
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,7 +18,8 @@ from pagemodel.model.definition import Notify
 from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.topics import Interest
 from pagemodel.store.judging.verdict import Verdict, summary
-from pagemodel.store.tables import REKEYED, changes
+from pagemodel.store.kinds import ChangeKind, RunStatus
+from pagemodel.store.tables import changes
 
 TRIES = 5
 SAMPLE = 100
@@ -28,6 +28,7 @@ _SAMPLE_BYTES = 500_000
 
 Addresses = Callable[[str], tuple[str, str]]  # by a webhook's name: its URL, and the secret that signs its messages
 Change = dict[str, Any]
+Message = dict[str, Any]
 
 
 class Undelivered(UsageError):
@@ -35,10 +36,11 @@ class Undelivered(UsageError):
 
 
 class _TryLater(Exception):
-    pass
+    """The webhook failed in a way that may pass."""
 
 
 def check_webhook(name: str, url: str, secret: str) -> None:
+    """Raise `UsageError` unless the webhook can be sent to."""
     try:
         parsed = urllib3.util.parse_url(url)
     except ValueError:
@@ -50,12 +52,17 @@ def check_webhook(name: str, url: str, secret: str) -> None:
 
 
 def deliver(engine: sa.Engine, plan: Plan, verdict: Verdict, address_of: Addresses, *, pause: float = 1) -> int:
-    """Counts the messages. Raises `Undelivered`, after trying all webhooks. The `pause` doubles at each try."""
-    sent, problems = 0, []
+    """Send the model's webhooks their messages, and give how many were sent.
+
+    Raises `Undelivered`, after trying all webhooks. The `pause` doubles at each try.
+    """
+    sent = 0
+    problems = []
     for notify in plan.model.notify:
         try:
             for message in _messages(engine, plan, verdict, notify):
-                _send(notify.webhook, *address_of(notify.webhook), message, pause)
+                url, secret = address_of(notify.webhook)
+                _send(notify.webhook, url, secret, message, pause)
                 sent += 1
         except UsageError as problem:
             problems.append(str(problem))
@@ -64,23 +71,42 @@ def deliver(engine: sa.Engine, plan: Plan, verdict: Verdict, address_of: Address
     return sent
 
 
-def _messages(engine: sa.Engine, plan: Plan, verdict: Verdict, notify: Notify) -> Iterator[dict[str, Any]]:
+def _messages(engine: sa.Engine, plan: Plan, verdict: Verdict, notify: Notify) -> Iterator[Message]:
+    """One message with a sample of the changes, or as many as it takes to send all that the webhook asked for."""
     interest = Interest(notify.section, notify.keyword)
-    batches = _batches(_changes(engine, plan, interest) if verdict.published else ())
-    batch = next(batches, [])
-    happened = {"changes": bool(batch), "failure": verdict.status == "failed", "held": verdict.status == "held"}
-    if not (events := [event for event in notify.on if happened[event]]):
+    batches: Iterator[list[Change]] = iter(())
+    if verdict.published:
+        batches = _batches(_changes(engine, plan, interest))
+    first_batch = next(batches, [])
+    events = _events(notify, verdict, has_changes=bool(first_batch))
+    if not events:
         return
     message = summary(plan, verdict) | {"events": events, "message": verdict.message}
     message |= {name: value for name, value in interest._asdict().items() if value}
-    if not ("changes" in events and (notify.every_change or any(interest))):
-        yield message | {"id": digest(message), "changes": batch}
-        return
-    for part in count(1):
-        following = next(batches, [])
+    wants_every_change = notify.every_change or any(interest)
+    if "changes" in events and wants_every_change:
+        yield from _in_parts(message, first_batch, batches)
+    else:
+        yield message | {"id": digest(message), "changes": first_batch}
+
+
+def _events(notify: Notify, verdict: Verdict, *, has_changes: bool) -> list[str]:
+    """Those of the webhook's `on` that have happened."""
+    happened = {
+        "changes": has_changes,
+        "failure": verdict.status == RunStatus.FAILED,
+        "held": verdict.status == RunStatus.HELD,
+    }
+    return [event for event in notify.on if happened[event]]
+
+
+def _in_parts(message: Message, batch: list[Change], later_batches: Iterator[list[Change]]) -> Iterator[Message]:
+    part = 1
+    while batch:
+        following = next(later_batches, [])
         yield message | {"id": digest(message, part), "part": part, "last": not following, "changes": batch}
-        if not (batch := following):
-            return
+        batch = following
+        part += 1
 
 
 def _changes(engine: sa.Engine, plan: Plan, interest: Interest) -> Iterator[Change]:
@@ -92,8 +118,8 @@ def _changes(engine: sa.Engine, plan: Plan, interest: Interest) -> Iterator[Chan
 
 @reconnecting
 def _changes_after(engine: sa.Engine, plan: Plan, after: int) -> list[Change]:
-    columns = (changes.c[name] for name in ("id", "change", "key", "before", "after", "fields"))
-    is_news = ~changes.c.upgrade & (changes.c.change != REKEYED)
+    columns = changes.c["id", "change", "key", "before", "after", "fields"]
+    is_news = ~changes.c.upgrade & (changes.c.change != ChangeKind.REKEYED)
     query = sa.select(*columns).where(changes.c.run == plan.run, changes.c.id > after, is_news).order_by(changes.c.id)
     with engine.connect() as connection:
         return [row._asdict() for row in connection.execute(query.limit(10 * SAMPLE))]
@@ -106,14 +132,15 @@ def _batches(found: Iterable[Change]) -> Iterator[list[Change]]:
         length = len(json.dumps(change))
         if batch and (len(batch) == SAMPLE or size + length > _SAMPLE_BYTES):
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
         batch.append(change)
         size += length
     if batch:
         yield batch
 
 
-def _send(name: str, url: str, secret: str, message: dict[str, Any], pause: float) -> None:
+def _send(name: str, url: str, secret: str, message: Message, pause: float) -> None:
     check_webhook(name, url, secret)
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(_TryLater),

@@ -34,6 +34,8 @@ class Likeness:
 
 
 class Rereading(NamedTuple):
+    """The fields that a newer format reads otherwise, in a model with this key."""
+
     fields: frozenset[str]
     key: tuple[str, ...]
 
@@ -42,18 +44,22 @@ class Rereading(NamedTuple):
 
     @property
     def moves_keys(self) -> bool:
-        return any(map(self.covers, self.key)) if self.key else bool(self.fields)
+        if not self.key:  # every field is part of the identity
+            return bool(self.fields)
+        return any(map(self.covers, self.key))
 
     def likeness(self, key: str, data: Record) -> Likeness:
         rest = [(name, value) for name, value in data.items() if not self.covers(name)]
         identifying = [(name, data.get(name)) for name in self.key or data]
         identity = [(name, value) for name, value in identifying if not self.covers(name)]
         readings = {name: _letters(value) for name, value in identifying if self.covers(name)}
-        return Likeness(key, digest(rest) if rest else "", digest(identity), readings)
+        return Likeness(key=key, rest=digest(rest) if rest else "", identity=digest(identity), readings=readings)
 
 
 def _letters(value: object) -> str:
-    return _NO_LETTERS.sub("", as_text(value)[:_LONGEST_READING]) if value is not None else ""
+    if value is None:
+        return ""
+    return _NO_LETTERS.sub("", as_text(value)[:_LONGEST_READING])
 
 
 def _distance(old: Likeness, new: Likeness) -> int | None:
@@ -63,14 +69,19 @@ def _distance(old: Likeness, new: Likeness) -> int | None:
     is_confirmed = bool(old.rest) and old.rest == new.rest
     for name in old.readings.keys() & new.readings.keys():
         short, long = sorted((old.readings[name], new.readings[name]), key=len)
-        if not _is_within(short, long) or (not is_confirmed and _is_other_number(short, long)):
+        if not _is_within(short, long):
+            return None
+        if not is_confirmed and _is_other_number(short, long):
             return None
         distance += len(long) - len(short)
         is_evidence |= bool(short)
-    return distance if is_evidence else None
+    if not is_evidence:
+        return None
+    return distance
 
 
 def _is_within(short: str, long: str) -> bool:
+    """Whether `long` is `short` with something around it, or with one stretch put into it."""
     if short in long:
         return True
     fork = next(place for place, letter in enumerate(short) if letter != long[place])
@@ -78,7 +89,7 @@ def _is_within(short: str, long: str) -> bool:
 
 
 def _is_other_number(one: str, other: str) -> bool:
-    """As /item/1 and /item/12 are."""
+    """Whether they differ only in their numbers, as /item/1 and /item/12 do."""
     return one != other and _NUMBER.sub("0", one) == _NUMBER.sub("0", other)
 
 
@@ -94,7 +105,16 @@ def counterparts(stored: Sequence[Likeness], found: Sequence[Likeness]) -> dict[
     return {old: new for old, new in pairing.pairs.items() if old != new}
 
 
+class _Group(NamedTuple):
+    """Unpaired records that have something in common, each side in page order."""
+
+    stored: list[Likeness]
+    found: list[Likeness]
+
+
 class _Pairing:
+    """The pairs of a stored and a found record so far. Those with equal keys are pairs from the start."""
+
     def __init__(self, stored: Sequence[Likeness], found: Sequence[Likeness]) -> None:
         self._stored = stored
         self._found = found
@@ -109,15 +129,16 @@ class _Pairing:
             self._paired |= {old.key, new.key}
             self.pairs[old.key] = new.key
 
-    def _groups(self, group_of: Callable[[Likeness], Hashable]) -> Iterable[tuple[list[Likeness], list[Likeness]]]:
-        groups: defaultdict[Hashable, tuple[list[Likeness], list[Likeness]]] = defaultdict(lambda: ([], []))
-        for side, records in enumerate((self._stored, self._found)):
-            for record in self.unpaired(records):
-                groups[group_of(record)][side].append(record)
+    def _groups(self, group_of: Callable[[Likeness], Hashable]) -> Iterable[_Group]:
+        groups: defaultdict[Hashable, _Group] = defaultdict(lambda: _Group(stored=[], found=[]))
+        for record in self.unpaired(self._stored):
+            groups[group_of(record)].stored.append(record)
+        for record in self.unpaired(self._found):
+            groups[group_of(record)].found.append(record)
         return groups.values()
 
     def pair_alike(self, group_of: Callable[[Likeness], Hashable]) -> None:
-        """Within each group, the closest readings first."""
+        """Pair within each group, the closest readings first."""
         reach = max(_LEAST_REACH, _COMPARISONS // (2 * len(self.unpaired(self._stored)) + 1))
         for olds, news in self._groups(group_of):
             candidates = []
@@ -129,15 +150,18 @@ class _Pairing:
                 self._pair(olds[place], news[other])
 
     def pair_by_the_rest(self) -> None:
-        """Where the other fields name one record alone."""
+        """Pair where the other fields name one record alone."""
         stored = Counter(record.rest for record in self._stored)
         found = Counter(record.rest for record in self._found)
         for olds, news in self._groups(lambda record: record.rest):
-            if olds and news and (rest := olds[0].rest) and stored[rest] == found[rest] == 1:
+            if not (olds and news):
+                continue
+            rest = olds[0].rest
+            if rest and stored[rest] == found[rest] == 1:
                 self._pair(olds[0], news[0])
 
     def pair_by_place(self) -> None:
-        """Where as many that are otherwise equal follow the same record on both sides."""
+        """Pair where as many that are otherwise equal follow the same record on both sides."""
         follows: dict[str, str | None] = {}
         for records in (self._stored, self._found):
             last_paired = None

@@ -9,24 +9,40 @@ from pagemodel.store.tables import records
 
 
 class Day(NamedTuple):
+    """A model's articles of one day."""
+
     day: date
     articles: int
     mean_words: int | None
 
 
 def articles_per_day(connection: sa.Connection, model: str, zone: str, last: date, count: int) -> list[Day]:
-    """An article counts on the day that its page states, or else on the day when it was found."""
-    first, text = last - timedelta(days=count - 1), records.c.data["text"].astext
-    stated = sa.func.substring(records.c.data["published"].astext, r"^\d{4}-\d\d-\d\d")
-    day = sa.func.coalesce(stated, sa.func.to_char(sa.func.timezone(zone, records.c.first_seen), "YYYY-MM-DD"))
-    words = sa.func.cardinality(
-        sa.func.string_to_array(sa.func.replace(sa.func.replace(text, "\n\n", " "), "\n", " "), " ")
-    )
+    """The `count` days up to `last`. An article is dated by its page, or else by the day when it was found."""
+    first = last - timedelta(days=count - 1)
+    text = records.c.data["text"].astext
     # Nothing is found before it is published, but for a day or so of time zones.
-    found_since = records.c.first_seen >= first - timedelta(days=2)
-    dated = sa.select(day.label("day"), words.label("words")).where(records.c.model == model, found_since, text != "")
-    each = dated.subquery()
-    query = sa.select(each.c.day, sa.func.count(), sa.func.avg(each.c.words)).group_by(each.c.day)
-    known = {day: (articles, round(mean)) for day, articles, mean in connection.execute(query)}
-    days = (first + timedelta(days=n) for n in range(count))
-    return [Day(day, *known.get(day.isoformat(), (0, None))) for day in days]
+    is_recent = records.c.first_seen >= first - timedelta(days=2)
+    articles = (
+        sa.select(_day_of_article(zone).label("day"), _word_count(text).label("words"))
+        .where(records.c.model == model, is_recent, text != "")
+        .subquery()
+    )
+    query = sa.select(articles.c.day, sa.func.count(), sa.func.avg(articles.c.words)).group_by(articles.c.day)
+    known = {day: (number, round(mean)) for day, number, mean in connection.execute(query)}
+    days = []
+    for offset in range(count):
+        day = first + timedelta(days=offset)
+        number, mean_words = known.get(day.isoformat(), (0, None))
+        days.append(Day(day, articles=number, mean_words=mean_words))
+    return days
+
+
+def _day_of_article(zone: str) -> sa.ColumnElement[str]:
+    stated = sa.func.substring(records.c.data["published"].astext, r"^\d{4}-\d\d-\d\d")
+    found = sa.func.to_char(sa.func.timezone(zone, records.c.first_seen), "YYYY-MM-DD")
+    return sa.func.coalesce(stated, found)
+
+
+def _word_count(text: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
+    one_line = sa.func.replace(sa.func.replace(text, "\n\n", " "), "\n", " ")
+    return sa.func.cardinality(sa.func.string_to_array(one_line, " "))

@@ -66,11 +66,15 @@ class Publication:
 
 
 def load_incoming(publication: Publication, account: Account, coverage: Coverage) -> None:
+    """Fill the table from the run's staged records."""
     plan = publication.plan
+    if not plan.model.key:
+        rows = _DISTINCT.format(rows=_BY_CONTENT)
     # While branches are unfinished, a straggling worker may yet add a key that is there already.
-    may_repeat = plan.model.key and (account.repeats or coverage.broken or plan.limit)
-    found = _STAGED if plan.model.key else _BY_CONTENT
-    distinct = (_WINNERS if may_repeat else _DISTINCT).format(rows=found)
-    last = cutoff(publication.connection, plan)
-    publication.execute(_INCOMING.format(rows=distinct), limit=plan.limit, cutoff=last)
+    elif account.repeats or coverage.broken or plan.limit:
+        rows = _WINNERS.format(rows=_STAGED)
+    else:
+        rows = _DISTINCT.format(rows=_STAGED)
+    last_wanted = cutoff(publication.connection, plan)
+    publication.execute(_INCOMING.format(rows=rows), limit=plan.limit, cutoff=last_wanted)
     publication.execute("ANALYZE incoming (key, inputs)")

@@ -14,16 +14,17 @@ from pagemodel.store.history.incoming import CONTENT, Publication
 from pagemodel.store.history.moves import move_records
 from pagemodel.store.history.published import Record
 from pagemodel.store.incremental.equals import skips_seen
+from pagemodel.store.kinds import ChangeKind
 from pagemodel.store.ledger.rows import storable
 from pagemodel.store.ledger.runs import plan_of
-from pagemodel.store.tables import REKEYED, runs
+from pagemodel.store.tables import runs
 
 # Every record that the model has ever had, with its last values. The current ones come first, in page order.
 _STORED = f"""
     SELECT key, data, {CONTENT} AS content, last_seen
     FROM (
         SELECT DISTINCT ON (key) key, coalesce(after, before) AS data FROM pagemodel.changes
-        WHERE model = :model AND change <> '{REKEYED}' ORDER BY key, as_of DESC
+        WHERE model = :model AND change <> '{ChangeKind.REKEYED}' ORDER BY key, as_of DESC
     ) latest
     LEFT JOIN (SELECT key, last_seen, place FROM pagemodel.records WHERE model = :model) standing USING (key)
     ORDER BY last_seen DESC NULLS LAST, place, key
@@ -46,7 +47,7 @@ class KeyChange:
 
 
 def follow_key(publication: Publication, *, whole: bool) -> KeyChange:
-    """`whole`: what the run did not find is no longer on the site."""
+    """Move the stored records to the run's `key`. After a `whole` run, what it did not find is gone."""
     model = publication.plan.model
     earlier = _model_of_history(publication)
     if earlier is None or _is_same_key(earlier, model):
@@ -83,7 +84,7 @@ def _model_of_history(publication: Publication) -> Model | None:
 
 
 def _is_same_key(one: Model, other: Model) -> bool:
-    """Also where its fields were only renamed."""
+    """Whether the keys are the same, if only with their fields renamed."""
 
     def readings(model: Model) -> list[Any]:
         extracts = [part for part in model.parts if isinstance(part, steps.Extract)]
@@ -93,7 +94,9 @@ def _is_same_key(one: Model, other: Model) -> bool:
 
 
 def _spelled(key: tuple[str, ...]) -> str:
-    return f"[{', '.join(key)}]" if key else "none"
+    if not key:
+        return "none"
+    return f"[{', '.join(key)}]"
 
 
 class _Rekeying:
@@ -104,17 +107,22 @@ class _Rekeying:
         self._old_key = old_key
         self._ranks: Counter[str] = Counter()
         incoming_fields = set(publication.execute(_INCOMING_FIELDS).scalars())
-        self._shared_fields = sorted(incoming_fields.intersection(publication.execute(_STORED_FIELDS).scalars()))
+        stored_fields = set(publication.execute(_STORED_FIELDS).scalars())
+        self._shared_fields = sorted(incoming_fields & stored_fields)
+        # Whether the run's records have what it takes to tell which stored record each of them is.
         self.can_trace = set(old_key) <= incoming_fields and bool(self._shared_fields)
         self._found: dict[str, str] = {}  # the run's keys, by the way that the stored records know them
         self._taken: set[str] = set()
-        for key, data in publication.stream(_INCOMING):
+        self.moves: dict[str, str] = {}
+        self.stranded = 0  # current records that get no new key
+        self._read_incoming()
+        self._plan_moves()
+
+    def _read_incoming(self) -> None:
+        for key, data in self._publication.stream(_INCOMING):
             self._taken.add(key)
             if self.can_trace and (identity := self._old_identity(data)):
                 self._found.setdefault(identity, key)
-        self.moves: dict[str, str] = {}
-        self.stranded = 0  # current records that get no new key
-        self._plan_moves()
 
     def _old_identity(self, data: Record) -> str | None:
         if self._old_key:
@@ -134,7 +142,8 @@ class _Rekeying:
             is_current = stored.last_seen is not None
             new = self._new_key(stored)
             if new is None:
-                self.stranded += is_current
+                if is_current:
+                    self.stranded += 1
                 # Where nothing tells, equal keys may well mean the same record.
                 if self.can_trace:
                     staying.append(stored.key)

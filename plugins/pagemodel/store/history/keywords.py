@@ -1,7 +1,9 @@
 """A model's keywords: which of its records count as recent, and how far a crawl that follows them may stray."""
 
 from collections.abc import Collection, Sequence
-from itertools import accumulate, groupby
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -13,51 +15,85 @@ from pagemodel.model.shape import suggestion
 from pagemodel.store.history.published import newest_run
 from pagemodel.store.tables import records, runs, sightings
 
-ENOUGH_RECENT, MOST_RECENT, MOST_READ = 50, 1000, 5000  # records
+# In records.
+ENOUGH_RECENT = 50
+MOST_RECENT = 1000
+MOST_READ = 5000
+
+
+class _Texts(NamedTuple):
+    """A field's texts, split so that the recent ones can be held against the others."""
+
+    recent: list[str]
+    earlier: list[str]
 
 
 def model_keywords(engine: sa.Engine, source: Source, seeds: Sequence[str] | None = None) -> list[Keyword]:
-    """`seeds` are given where a model follows its own keywords: they are its other inputs."""
-    name, stop = source.keywords or "", [*source.stop, *(seeds or ())]
+    """The keywords of a model's recent records.
+
+    `seeds` are given where a model follows its own keywords: they are its other inputs.
+    """
+    model = source.keywords or ""
     with engine.connect() as connection:
-        has_published = sa.exists().where(runs.c.model == name, runs.c.published_at.is_not(None))
-        if seeds is not None and not connection.scalar(sa.select(has_published)):
+        if seeds is not None and not _has_published(connection, model):
             return []
-        newest_run(connection, name)
-        found: dict[str, Keyword] = {}
-        # Each round reads what one more step away from the seeds has found, and there are only so many rounds.
-        for _ in range(source.depth if seeds else 1):
-            recent, earlier = _texts(connection, name, source.field, [*seeds, *found] if seeds else None)
-            new = {one.phrase: one for one in keywords(recent, earlier, source.top, stop) if one.phrase not in found}
-            if not new:
-                break
-            found |= new
+        newest_run(connection, model)  # raises if there is none
+        if seeds:
+            return _keywords_near(connection, model, source, seeds)
+        texts = _read_texts(connection, model, source.field, inputs=None)
+    return keywords(texts.recent, texts.earlier, source.top, source.stop)
+
+
+def _has_published(connection: sa.Connection, model: str) -> bool:
+    has_published = sa.exists().where(runs.c.model == model, runs.c.published_at.is_not(None))
+    return bool(connection.scalar(sa.select(has_published)))
+
+
+def _keywords_near(connection: sa.Connection, model: str, source: Source, seeds: Sequence[str]) -> list[Keyword]:
+    """Those at most `depth` steps from the seeds. Each round reads what one more step has found."""
+    stop = [*source.stop, *seeds]
+    found: dict[str, Keyword] = {}
+    for _ in range(source.depth):
+        texts = _read_texts(connection, model, source.field, inputs=[*seeds, *found])
+        best = keywords(texts.recent, texts.earlier, source.top, stop)
+        new = {keyword.phrase: keyword for keyword in best if keyword.phrase not in found}
+        if not new:
+            break
+        found |= new
     return list(found.values())[: source.top]
 
 
-def _texts(connection: sa.Connection, model: str, field: str, inputs: Collection[str] | None) -> list[list[str]]:
-    """The recent ones are those of the latest runs that added any: enough to judge by, and not the larger part."""
+def _read_texts(connection: sa.Connection, model: str, field: str, inputs: Collection[str] | None) -> _Texts:
+    """The field's texts in the model's records, or in those that these inputs found."""
     text = sa.func.left(records.c.data[field].astext, READ_OF_A_TEXT)
-    query = sa.select(records.c.first_seen, text).where(records.c.model == model, text != "")
+    query = sa.select(records.c.first_seen, text.label("text")).where(records.c.model == model, text != "")
     if inputs is not None:
         of_record = (sightings.c.model == model) & (sightings.c.key == records.c.key)
-        query = query.where(
-            sa.exists().where(of_record, sightings.c.input == sa.any_(sa.literal(inputs, ARRAY(sa.Text))))
-        )
+        by_these_inputs = sightings.c.input == sa.any_(sa.literal(inputs, ARRAY(sa.Text)))
+        query = query.where(sa.exists().where(of_record, by_these_inputs))
     rows = connection.execute(query.order_by(records.c.first_seen.desc(), records.c.key).limit(MOST_READ)).all()
     if not rows:
         _check_field(connection, model, field)
+    texts = [row.text for row in rows]
+    recent = _count_recent([row.first_seen for row in rows])
+    return _Texts(recent=texts[: min(recent, MOST_RECENT)], earlier=texts[recent:])
+
+
+def _count_recent(first_seen: Sequence[datetime]) -> int:
+    """How many records the latest runs added, of the newest first: enough to judge by, and not the larger part."""
     count = 0
-    for with_next in accumulate(len(list(run)) for _, run in groupby(rows, lambda row: row[0])):
-        if count and (count >= ENOUGH_RECENT or with_next > len(rows) / 2):
+    for _, of_one_run in groupby(first_seen):
+        with_this_run = count + len(list(of_one_run))
+        if count and (count >= ENOUGH_RECENT or with_this_run > len(first_seen) / 2):
             break
-        count = with_next
-    return [[text for _, text in part] for part in (rows[: min(count, MOST_RECENT)], rows[count:])]
+        count = with_this_run
+    return count
 
 
 def _check_field(connection: sa.Connection, model: str, field: str) -> None:
     some = connection.scalars(sa.select(records.c.data).where(records.c.model == model).limit(100))
-    if (names := sorted({name for data in some for name in data})) and field not in names:
+    names = sorted({name for data in some for name in data})
+    if names and field not in names:
         raise UsageError(
             f"the records of {model} have no field `{field}` to take keywords from; {suggestion(field, names)}"
         )

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from pagemodel.store.history.incoming import Publication
-from pagemodel.store.tables import REKEYED
+from pagemodel.store.kinds import ChangeKind
 
 _CLEAR_TARGETS = f"""
-    DELETE FROM pagemodel.changes WHERE model = :model AND change = '{REKEYED}' AND key IN (SELECT new FROM moves)
+    DELETE FROM pagemodel.changes
+    WHERE model = :model AND change = '{ChangeKind.REKEYED}' AND key IN (SELECT new FROM moves)
 """
 _JOIN_THOSE_IN_PLACE = """
     INSERT INTO moves SELECT key, key FROM (
@@ -78,13 +79,16 @@ _RENUMBER = """
 # It is dated before whatever may take the key later.
 _TELL_OF_VACATED_KEYS = f"""
     INSERT INTO pagemodel.changes (model, key, run, as_of, change, restated_by)
-    SELECT :model, old, run, added_at, '{REKEYED}', :run FROM movers
+    SELECT :model, old, run, added_at, '{ChangeKind.REKEYED}', :run FROM movers
     WHERE NOT EXISTS (SELECT FROM movers other WHERE other.new = movers.old)
 """
 
 
 def move_records(publication: Publication, new_keys: Mapping[str, str], *, renumber: bool) -> None:
-    """With `renumber` their changes get new ids, so that a consumer with a cursor meets them under the new keys."""
+    """Move each record to its new key.
+
+    With `renumber` their changes get new ids, so that a consumer with a cursor meets them under the new keys.
+    """
     if not new_keys:
         return
     execute = publication.execute

@@ -17,7 +17,8 @@ from pagemodel.store.incremental.equals import rank_equals, remember_links, skip
 from pagemodel.store.judging.checks import check_shrinking
 from pagemodel.store.judging.coverage import Coverage, write_coverage
 from pagemodel.store.judging.report import Account
-from pagemodel.store.tables import REKEYED, changes, records, runs
+from pagemodel.store.kinds import ChangeKind
+from pagemodel.store.tables import changes, records, runs
 
 _FEW_RECORDS = 500
 
@@ -76,7 +77,7 @@ _OF_THESE_INPUTS = """
 """
 _EVERY_KEY = f"""
     SELECT key FROM pagemodel.sightings WHERE model = :model
-    UNION SELECT key FROM pagemodel.changes WHERE run = :run AND change <> '{REKEYED}'
+    UNION SELECT key FROM pagemodel.changes WHERE run = :run AND change <> '{ChangeKind.REKEYED}'
 """
 # A late run that finds a key as it was just before, by the only input ever to have it, tells nothing new of it.
 _BUT_THOSE_CONFIRMED = """
@@ -109,54 +110,85 @@ class Published:
 
 
 def publish(publication: Publication, account: Account, coverage: Coverage) -> Published:
-    """Within the caller's transaction. Raises `OutdatedKey`."""
-    connection = publication.connection
+    """Merge the run into the history, within the caller's transaction. Raises `OutdatedKey`."""
     plan = publication.plan
     run = publication.run
     # The statistics know nothing of a new run, and a loop planned for one row would take quadratic time.
-    publication.execute(f"SET LOCAL enable_nestloop = {sum(coverage.records.values()) <= _FEW_RECORDS}")
+    is_small = sum(coverage.records.values()) <= _FEW_RECORDS
+    publication.execute(f"SET LOCAL enable_nestloop = {is_small}")
     load_incoming(publication, account, coverage)
     # One publish at a time, over all models, so that the ids of `changes` become visible in order.
     publication.execute("SELECT pg_advisory_xact_lock(hashtextextended('pagemodel publish', 0))")
-    as_new = sa.exists().where(runs.c.model == run.model, runs.c.as_of >= run.as_of, runs.c.published_at.is_not(None))
-    newest = not connection.scalar(sa.select(as_new))
-    removes = plan.model.removes_missing and not coverage.partial
-    has_links = skips_seen(plan.model) and not plan.model.key
-    upgrade = Upgrade(publication) if Upgrade.concerns(publication) else None
+    newest = _is_newest(publication)
+    removes = coverage.allows_removals(plan)
+    upgrade = Upgrade.if_needed(publication)
 
-    write_coverage(connection, plan, run, coverage)
+    write_coverage(publication.connection, plan, run, coverage)
     key_change = follow_key(publication, whole=newest and run.own_inputs and coverage.is_whole)
-    connection.execute(runs.update().where(runs.c.id == run.id).values(published_at=sa.func.now()))
+    publication.connection.execute(runs.update().where(runs.c.id == run.id).values(published_at=sa.func.now()))
     if upgrade:
         upgrade.prepare(newest=newest, finds_all=removes and run.own_inputs)
-    if has_links:
-        rank_equals(publication)
-
-    stored = _count_stored(publication) if removes else 0
-    _merge(publication, newest=newest, removes=removes)
-    shrinking = check_shrinking(plan, run, stored, _count_stored(publication)) if removes else []
-    if has_links:
-        remember_links(publication)
+    shrinking = _merge_and_check(publication, newest=newest, removes=removes)
     if upgrade:
         upgrade.mark_changes()
     return _outcome(publication, key_change.remarks, key_change.doubts + shrinking)
 
 
-def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
-    execute = publication.execute
+def _is_newest(publication: Publication) -> bool:
+    """Whether the run is dated later than all that has been published, a part of itself included."""
     run = publication.run
-    execute(_SIGHTINGS)
-    doubtful: list[str] = []
-    if newest:
-        for statement in (_CHANGES, _RECORDS, _RETURNED):
-            execute(statement)
-        if removes:
-            doubtful = list(execute(_MISSING + ("" if run.own_inputs else _OF_THESE_INPUTS)).scalars())
+    as_new = sa.exists().where(runs.c.model == run.model, runs.c.as_of >= run.as_of, runs.c.published_at.is_not(None))
+    return not publication.connection.scalar(sa.select(as_new))
+
+
+def _merge_and_check(publication: Publication, *, newest: bool, removes: bool) -> list[str]:
+    """Merge the incoming records, and give the doubts about how many are left."""
+    model = publication.plan.model
+    is_known_by_link = skips_seen(model) and not model.key
+    if is_known_by_link:
+        rank_equals(publication)
+    doubts = []
+    if removes:
+        before = _count_stored(publication)
+        _merge(publication, newest=newest, removes=True)
+        doubts = check_shrinking(publication.plan, publication.run, before, _count_stored(publication))
     else:
-        doubtful = list(execute(_EVERY_KEY + ("" if run.published_at else _BUT_THOSE_CONFIRMED)).scalars())
-        execute("CREATE INDEX ON incoming (key)")
-    execute("SET LOCAL enable_nestloop = DEFAULT")
-    restate(publication.connection, run, doubtful, found=not newest)
+        _merge(publication, newest=newest, removes=False)
+    if is_known_by_link:
+        remember_links(publication)
+    return doubts
+
+
+def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
+    publication.execute(_SIGHTINGS)
+    doubtful = []
+    if newest:
+        publication.execute(_CHANGES)
+        publication.execute(_RECORDS)
+        publication.execute(_RETURNED)
+        if removes:
+            doubtful = _missing_keys(publication)
+    else:
+        doubtful = _keys_of_late_run(publication)
+        publication.execute("CREATE INDEX ON incoming (key)")
+    publication.execute("SET LOCAL enable_nestloop = DEFAULT")
+    restate(publication.connection, publication.run, doubtful, found=not newest)
+
+
+def _missing_keys(publication: Publication) -> list[str]:
+    """The stored keys that the newest run did not find, and may have let go."""
+    query = _MISSING
+    if not publication.run.own_inputs:
+        query += _OF_THESE_INPUTS
+    return list(publication.execute(query).scalars())
+
+
+def _keys_of_late_run(publication: Publication) -> list[str]:
+    """The keys whose timelines a late run may have changed."""
+    query = _EVERY_KEY
+    if not publication.run.published_at:
+        query += _BUT_THOSE_CONFIRMED
+    return list(publication.execute(query).scalars())
 
 
 def _count_stored(publication: Publication) -> int:
@@ -175,5 +207,12 @@ def _outcome(publication: Publication, remarks: list[str], doubts: list[str]) ->
         else:
             news[change] = number
     if upgraded:
-        remarks = [*remarks, f"the upgrade reads {upgraded:,} record{'s' * (upgraded > 1)} better, which is no news"]
-    return Published(news["added"], news["changed"], news["removed"], remarks, doubts)
+        noun = "record" if upgraded == 1 else "records"
+        remarks = [*remarks, f"the upgrade reads {upgraded:,} {noun} better, which is no news"]
+    return Published(
+        added=news[ChangeKind.ADDED],
+        changed=news[ChangeKind.CHANGED],
+        removed=news[ChangeKind.REMOVED],
+        remarks=remarks,
+        doubts=doubts,
+    )

@@ -7,7 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pagemodel.store.tables import REKEYED, changes, records
+from pagemodel.store.kinds import ChangeKind
+from pagemodel.store.tables import changes, records
 
 _VALUES = sa.text("""'strict $.** ? (@.type() == "string" || @.type() == "number" || @.type() == "boolean")'""")
 
@@ -15,41 +16,56 @@ _VALUES = sa.text("""'strict $.** ? (@.type() == "string" || @.type() == "number
 def search_records(
     connection: sa.Connection, model: str, text: str, *, removed: bool, after: str | None, most: int
 ) -> list[sa.Row[Any]]:
-    """Each `key`, `data` and `at`, where the values hold every word. By key, so a page ends the scan."""
-    if removed:
-        table, data, later = changes, changes.c.before, changes.alias()
-        came_back = (later.c.model == model) & (later.c.key == changes.c.key) & (later.c.as_of > changes.c.as_of)
-        query = sa.select(changes.c.key, data.label("data"), changes.c.as_of.label("at"))
-        query = query.where(changes.c.change == "removed", ~sa.exists().where(came_back))
-    else:
-        table, data = records, records.c.data
-        query = sa.select(records.c.key, data, records.c.last_seen.label("at"))
-    query = query.where(table.c.model == model, *(_holds(data, word) for word in text.split()))
-    query = query.where(table.c.key > after) if after is not None else query
-    return list(connection.execute(query.order_by(table.c.key).limit(most)))
+    """The `key`, `data` and `at` of the records whose values hold every word. By key, so a page ends the scan."""
+    query = _removed_records(model) if removed else _current_records(model)
+    columns = query.selected_columns
+    for word in text.split():
+        query = query.where(_holds(columns.data, word))
+    if after is not None:
+        query = query.where(columns["key"] > after)
+    return list(connection.execute(query.order_by(columns["key"]).limit(most)))
+
+
+def _current_records(model: str) -> sa.Select[Any]:
+    return sa.select(records.c.key, records.c.data, records.c.last_seen.label("at")).where(records.c.model == model)
+
+
+def _removed_records(model: str) -> sa.Select[Any]:
+    later = changes.alias()
+    came_back = sa.exists().where(later.c.model == model, later.c.key == changes.c.key, later.c.as_of > changes.c.as_of)
+    query = sa.select(changes.c.key, changes.c.before.label("data"), changes.c.as_of.label("at"))
+    return query.where(changes.c.model == model, changes.c.change == ChangeKind.REMOVED, ~came_back)
 
 
 def _holds(data: sa.ColumnElement[Any], word: str) -> sa.ColumnElement[bool]:
-    """The first test is the quick one, and the second rules out the names of fields."""
-    # Both cases are spelled out, since what the database can fold depends on its locale.
-    cases = (sorted({letter, letter.lower(), letter.upper()}) for letter in word)
-    pattern = "".join(f"(?:{'|'.join(re.escape(json.dumps(c, ensure_ascii=False)[1:-1]) for c in cs)})" for cs in cases)
+    """Whether a value holds the word. The first test is the quick one, and the second rules out the names of fields."""
+    pattern = "".join(map(_in_either_case, word))
     values = sa.func.jsonb_path_query_array(data, _VALUES)
     return sa.cast(data, sa.Text).regexp_match(pattern) & sa.cast(values, sa.Text).regexp_match(pattern)
 
 
+def _in_either_case(letter: str) -> str:
+    """A pattern for the letter within JSON. It spells out the cases, as what Postgres folds depends on its locale."""
+    cases = sorted({letter, letter.lower(), letter.upper()})
+    spellings = [re.escape(json.dumps(case, ensure_ascii=False)[1:-1]) for case in cases]
+    return f"(?:{'|'.join(spellings)})"
+
+
 def changes_of(model: str, key: str, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*columns).where(changes.c.model == model, changes.c.key == key, changes.c.change != REKEYED)
+    """The query for these columns of one record's history."""
+    return sa.select(*columns).where(
+        changes.c.model == model, changes.c.key == key, changes.c.change != ChangeKind.REKEYED
+    )
 
 
 def last_seen(connection: sa.Connection, model: str, key: str) -> datetime | None:
-    """None for a record that is removed."""
+    """When a run last found the record, or None if it is removed."""
     query = sa.select(records.c.last_seen).where(records.c.model == model, records.c.key == key)
     return connection.execute(query).scalar_one_or_none()
 
 
 def number_fields(connection: sa.Connection, model: str, key: str) -> list[str]:
-    """Those that have ever held a number."""
+    """The record's fields that have ever held a number."""
     each = sa.func.jsonb_each(changes.c.after).table_valued("key", "value", joins_implicitly=True)
     query = changes_of(model, key, each.c.key).where(sa.func.jsonb_typeof(each.c.value) == "number")
     return list(connection.scalars(query.select_from(changes).distinct().order_by(each.c.key)))
@@ -58,9 +74,11 @@ def number_fields(connection: sa.Connection, model: str, key: str) -> list[str]:
 def number_series(connection: sa.Connection, model: str, key: str, field: str) -> list[tuple[datetime, float | None]]:
     """Each moment at which the number changed. It is None while the record is removed or the field holds none."""
     series: list[tuple[datetime, float | None]] = []
+    last_number = None
     query = changes_of(model, key, changes.c.as_of, changes.c.after[field]).order_by(changes.c.as_of)
     for moment, value in connection.execute(query):
         number = value if type(value) in (int, float) else None
-        if not series or series[-1][1] != number:
+        if not series or number != last_number:
             series.append((moment, number))
+        last_number = number
     return series

@@ -1,11 +1,13 @@
 """Keeps an upgrade from making news, where a run reads records otherwise than one of the first format did."""
 
 from collections.abc import Collection
+from typing import Self
 
 import sqlalchemy as sa
 
+from pagemodel.crawl.branches.outcome import NoteKind
 from pagemodel.crawl.plan import ARCHIVE
-from pagemodel.store.history.counterparts import EVERY_FIELD, Rereading, counterparts
+from pagemodel.store.history.counterparts import EVERY_FIELD, Likeness, Rereading, counterparts
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.history.moves import move_records
 from pagemodel.store.incremental.equals import skips_seen
@@ -23,7 +25,8 @@ _UPGRADED_INPUTS = f"""
 """
 _NOTE_UNCOVERED = f"""
     UPDATE pagemodel.run_inputs SET uncovered = true
-    WHERE run = :run AND input IN (SELECT input FROM pagemodel.notes WHERE run = :run AND kind = 'uncovered')
+    WHERE run = :run
+        AND input IN (SELECT input FROM pagemodel.notes WHERE run = :run AND kind = '{NoteKind.UNCOVERED}')
         AND input IN ({_UPGRADED_INPUTS})
 """
 _OF_THE_FIRST_FORMAT = f"""
@@ -90,10 +93,12 @@ class Upgrade:
         self._publication = publication
         self._last_change = publication.connection.scalar(sa.select(sa.func.max(changes.c.id))) or 0
 
-    @staticmethod
-    def concerns(publication: Publication) -> bool:
+    @classmethod
+    def if_needed(cls, publication: Publication) -> Self | None:
         first_format = sa.exists().where(runs.c.model == publication.run.model, runs.c.format_version == FIRST_FORMAT)
-        return bool(publication.connection.scalar(sa.select(first_format)))
+        if not publication.connection.scalar(sa.select(first_format)):
+            return None
+        return cls(publication)
 
     def prepare(self, *, newest: bool, finds_all: bool) -> None:
         """Before the merge: note what the run reads otherwise, and move the records whose keys that changes.
@@ -104,7 +109,7 @@ class Upgrade:
         run = publication.run
         if run.format_version == FIRST_FORMAT and not newest:
             publication.execute(_TAKE_NEW_KEYS)
-        noted = sa.select(notes.c.text).where(notes.c.run == run.id, notes.c.kind == "reread").distinct()
+        noted = sa.select(notes.c.text).where(notes.c.run == run.id, notes.c.kind == NoteKind.REREAD).distinct()
         reread = {*publication.connection.scalars(noted), *(run.reread or ())}
         if publication.execute(_NOTE_UNCOVERED).rowcount:
             reread.update(publication.execute(_UNCOVERED_FIELDS).scalars())  # such as columns that were not drawn
@@ -121,9 +126,7 @@ class Upgrade:
         reads_nothing_twice = skips_seen(plan.model) and plan.engine != ARCHIVE
         if reads_nothing_twice or not rereading.moves_keys:
             return {}
-        # A record that is kept for ever, or is another input's, would otherwise be a candidate in every run.
-        query = _STORED.format(which="" if finds_all else _OF_UPGRADED_INPUTS)
-        stored = [rereading.likeness(*row) for row in publication.stream(query)]
+        stored = self._stored(rereading, finds_all=finds_all)
         if not stored:
             return {}
         compared = {record.key for record in stored}
@@ -131,7 +134,16 @@ class Upgrade:
         found = [rereading.likeness(key, data) for key, data, is_stored in rows if key in compared or not is_stored]
         return counterparts(stored, found)
 
+    def _stored(self, rereading: Rereading, *, finds_all: bool) -> list[Likeness]:
+        """The stored records that the first format read, and that this run may have read again."""
+        # A record that is kept for ever, or is another input's, would otherwise be a candidate in every run.
+        query = _STORED.format(which="" if finds_all else _OF_UPGRADED_INPUTS)
+        return [rereading.likeness(key, data) for key, data in self._publication.stream(query)]
+
     def mark_changes(self) -> None:
-        """After the merge. A late run writes other runs' changes again, so all that this publish wrote are judged."""
+        """After the merge: mark the changes that only the upgrade made.
+
+        A late run writes other runs' changes again, so all that this publish wrote are judged.
+        """
         for condition in (_REREAD, _UNCOVERED):
             self._publication.execute(_MARK.format(condition=condition), after=self._last_change)

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.outcome import BranchState
 from pagemodel.store.tables import branches, failures
 
 _LONGEST = 1000  # characters of a cause that decide its group
@@ -25,11 +26,13 @@ _OF_BRANCH = (branches.c.run == failures.c.run) & (branches.c.id == failures.c.b
 
 @dataclass
 class Cause:
+    """One thing that went wrong at one step, and the branches that failed of it."""
+
     id: str
     line: int
     step: str
     example: str  # the words of its first branch
-    varies: bool = False
+    varies: bool = False  # whether the others have other words
     branches: list[str] = field(default_factory=list)  # in page order
 
 
@@ -40,33 +43,47 @@ def gist(cause: str, model_text: str) -> str:
 
 @lru_cache(maxsize=256)  # this is the slow part, and most causes are equal once their values are gone
 def _generalised(cause: str, model_text: str) -> str:
-    def general(match: re.Match[str]) -> str:
-        return match[0] if match["status"] or (match["code"] and match[0][1:-1] in model_text) else "…"
+    def generalise(match: re.Match[str]) -> str:
+        particular = match[0]
+        is_spelled_by_model = match["code"] and particular[1:-1] in model_text
+        if match["status"] or is_spelled_by_model:
+            return particular
+        return "…"
 
-    return _PARTICULARS.sub(general, cause)
+    return _PARTICULARS.sub(generalise, cause)
 
 
 def read_causes(connection: sa.Connection, run: sa.Row[Any], task: str | None = None) -> list[Cause]:
-    """The most frequent first."""
-    # Joined here: the planner knows nothing yet of a new run's rows, and may pair each with every other.
-    failed = sa.select(branches.c.id).where(branches.c.run == run.id, branches.c.state == "failed")
-    failed = failed.where(branches.c.task == task) if task else failed
-    details = sa.select(failures.c.branch, failures.c.line, failures.c.step, failures.c.cause)
-    by_branch = {row[0]: row for row in connection.execute(details.where(failures.c.run == run.id)).all()}
-    in_order = connection.scalars(failed.order_by(branches.c.position)).all() if by_branch else []
-    model_text, causes = run.model_text, dict[tuple[int, str, str], Cause]()
-    for branch, line, step, text in filter(None, map(by_branch.get, in_order)):
-        if (cause := causes.get(key := (line, step, gist(text, model_text)))) is None:
-            cause = causes[key] = Cause(digest(*key), line, step, text)
+    """The causes of a run's failures, or of one task's, with the most frequent first."""
+    model_text = run.model_text
+    causes: dict[tuple[int, str, str], Cause] = {}
+    for branch, line, step, text in _failures_in_order(connection, run.id, task):
+        group = (line, step, gist(text, model_text))
+        if group not in causes:
+            causes[group] = Cause(id=digest(*group), line=line, step=step, example=text)
+        cause = causes[group]
         cause.varies |= text != cause.example
         cause.branches.append(branch)
     return sorted(causes.values(), key=lambda cause: -len(cause.branches))
 
 
+def _failures_in_order(connection: sa.Connection, run: str, task: str | None) -> list[sa.Row[*tuple[Any, ...]]]:
+    # Joined here: the planner knows nothing yet of a new run's rows, and may pair each with every other.
+    details = sa.select(*failures.c["branch", "line", "step", "cause"]).where(failures.c.run == run)
+    by_branch = {row.branch: row for row in connection.execute(details).all()}
+    if not by_branch:
+        return []
+    failed = sa.select(branches.c.id).where(branches.c.run == run, branches.c.state == BranchState.FAILED)
+    if task:
+        failed = failed.where(branches.c.task == task)
+    in_order = connection.scalars(failed.order_by(branches.c.position)).all()
+    return [by_branch[branch] for branch in in_order if branch in by_branch]
+
+
 def read_details(connection: sa.Connection, run: str, ids: list[str]) -> list[sa.Row[Any]]:
-    """In page order, and without the evidence itself."""
+    """The failures of these branches, in the order of `ids`, and without the evidence itself."""
     query = sa.select(
-        *(failures.c[name] for name in ("branch", "url", "choices", "cause", "ends_a_list")),
+        *failures.c["branch", "url", "choices", "cause", "ends_a_list"],
         failures.c.screenshot.is_not(None).label("has_screenshot"),
         failures.c.html.is_not(None).label("has_html"),
         sa.select(branches.c.task).where(_OF_BRANCH).scalar_subquery().label("task"),

@@ -1,31 +1,28 @@
-"""A run's account: what became of every branch, why each list ended, and what is wrong."""
+"""A run's report: what became of every branch, why each list ended, and what is wrong."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
 
-from pagemodel.crawl.branches.outcome import Failure
+from pagemodel.crawl.branches.outcome import BranchState, EngineReason, Failure, NoteKind, SkipReason
 from pagemodel.crawl.engines.precedents import FIRST_LOOK
 from pagemodel.crawl.plan import Plan
+from pagemodel.store.judging.lists import list_endings, short_lists
 from pagemodel.store.ledger.staged_records import cutoff, ranked, winners
 from pagemodel.store.tables import branches, distrusted, failures, notes
 
-_MOST_ENDINGS = 10
-_ALL_STATED = re.compile(r"\b([\d,]+) of \1( pages)? stated")
+_MOST_WARNINGS = 20
+_MOST_SHORT_LISTS = 20
 
-
-def _many(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+_BranchGroups = Sequence[sa.Row[*tuple[Any, ...]]]
 
 
 @dataclass
 class Account:
-    """Branches add up: `done`, `failed`, `unfinished` and `skipped` are all there were."""
+    """The report of a run. Its branches add up: `done`, `failed`, `unfinished` and `skipped` are all there were."""
 
     records: int = 0
     repeats: int = 0  # records whose key an earlier one had
@@ -33,13 +30,13 @@ class Account:
     done: int = 0
     failed: int = 0
     unfinished: int = 0
-    skipped: dict[str, int] = field(default_factory=dict)
-    lists: dict[str, int] = field(default_factory=dict)  # why they ended
-    broken_lists: int = 0
-    short_lists: list[str] = field(default_factory=list)
-    engines: dict[str, int] = field(default_factory=dict)
-    trusted: int = 0
-    taken_back: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)  # by reason
+    lists: dict[str, int] = field(default_factory=dict)  # by why they ended
+    broken_lists: int = 0  # those that ended at a failed page
+    short_lists: list[str] = field(default_factory=list)  # a sentence on each list with fewer items than its `total`
+    engines: dict[str, int] = field(default_factory=dict)  # branches, by "engine" or "engine (reason)"
+    trusted: int = 0  # branches whose HTTP result no browser confirmed
+    taken_back: int = 0  # those that were run again after an audit had failed
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -48,126 +45,181 @@ class Account:
 
     def faults(self, plan: Plan) -> list[str]:
         """Why the crawl itself is not good. The checks on its records come on top."""
-        most = plan.model.checks.max_failed
-        allowed = most if isinstance(most, int) else most * self.branches
-        faults = [f"{_many(self.unfinished, 'branch is', 'branches are')} unfinished"] if self.unfinished else []
-        if self.failed > allowed:
+        faults = []
+        if self.unfinished:
+            faults.append(f"{_many(self.unfinished, 'branch is', 'branches are')} unfinished")
+        if self.failed > self._allowed_failures(plan):
             faults.append(f"{_many(self.failed, 'branch', 'branches')} failed")
         elif self.broken_lists:
-            faults.append(f"{_many(self.broken_lists, 'list')} broke off at a failed page")
+            faults.append(f"{_many(self.broken_lists, 'list', 'lists')} broke off at a failed page")
         return faults + self.short_lists
 
+    def _allowed_failures(self, plan: Plan) -> float:
+        count_or_share = plan.model.checks.max_failed
+        if isinstance(count_or_share, int):
+            return count_or_share
+        return count_or_share * self.branches
+
     def lines(self) -> list[str]:
-        parts = [f"{self.done:,} done", f"{self.failed:,} failed"]
-        parts += [f"{self.unfinished:,} unfinished"] if self.unfinished else []
-        parts += [f"{count:,} skipped ({reason})" for reason, count in self.skipped.items()]
-        repeats = f"; {_many(self.repeats, 'repeated key')} left out, {self.conflicts:,} with other values"
-        lines = [
-            _many(self.records, "record") + (repeats if self.repeats else ""),
-            f"{_many(self.branches, 'branch', 'branches')}: {', '.join(parts)}",
-        ]
-        lines += [f"{_many(count, 'list')} ended at {reason}" for reason, count in self.lists.items()]
+        """The report as it is shown."""
+        lines = [self._records_line(), self._branches_line()]
+        lines += [f"{_many(count, 'list', 'lists')} ended at {reason}" for reason, count in self.lists.items()]
         if self.engines:
-            lines.append("engines: " + ", ".join(f"{count:,} by {how}" for how, count in self.engines.items()))
+            uses = [f"{count:,} by {_engine_in_words(label)}" for label, count in self.engines.items()]
+            lines.append(f"engines: {', '.join(uses)}")
         if self.taken_back:
-            lines.append(f"an audit failed, so {_many(self.taken_back, 'page')} taken on trust went to the browser")
-        return lines + [f"warning: {warning}" for warning in self.warnings]
+            pages = _many(self.taken_back, "page", "pages")
+            lines.append(f"an audit failed, so {pages} taken on trust went to the browser")
+        lines += [f"warning: {warning}" for warning in self.warnings]
+        return lines
+
+    def _records_line(self) -> str:
+        line = _many(self.records, "record", "records")
+        if self.repeats:
+            repeats = _many(self.repeats, "repeated key", "repeated keys")
+            line += f"; {repeats} left out, {self.conflicts:,} with other values"
+        return line
+
+    def _branches_line(self) -> str:
+        parts = [f"{self.done:,} done", f"{self.failed:,} failed"]
+        if self.unfinished:
+            parts.append(f"{self.unfinished:,} unfinished")
+        parts += [f"{count:,} skipped ({reason})" for reason, count in self.skipped.items()]
+        return f"{_many(self.branches, 'branch', 'branches')}: {', '.join(parts)}"
+
+
+def _many(count: int, singular: str, plural: str) -> str:
+    noun = singular if count == 1 else plural
+    return f"{count:,} {noun}"
+
+
+def _engine_label(engine: str, reason: str | None) -> str:
+    """A key of `Account.engines`."""
+    return f"{engine} ({reason})" if reason else engine
+
+
+def _engine_in_words(label: str) -> str:
+    """A key of `Account.engines` as it is shown. To need a browser is no failure, whatever the stored reason says."""
+    engine, _, stored_reason = label.removesuffix(")").partition(" (")
+    try:
+        return _engine_label(engine, EngineReason(stored_reason).wording)
+    except ValueError:
+        return label
 
 
 def read_account(connection: sa.Connection, plan: Plan) -> Account:
-    account, here = Account(), branches.c.run == plan.run
+    """The run's report, as the ledger has it now."""
+    report = Account()
+    last_wanted = cutoff(connection, plan)
+    groups = _branch_groups(connection, plan.run, last_wanted)
+    _count_branches(report, groups)
+    _count_engines(report, groups)
+    _count_records(report, connection, plan)
+    report.taken_back = _count_taken_back(connection, plan.run)
+    report.broken_lists = _count_rows(connection, _failures(plan.run, last_wanted).where(failures.c.ends_a_list))
+    report.lists = list_endings(connection, plan.run)
+    report.warnings = _read_warnings(connection, plan.run)
+    if last_wanted is None:  # a `limit` that was reached explains any short list
+        report.short_lists = [short.message for short in short_lists(connection, plan.run)][:_MOST_SHORT_LISTS]
+    return report
+
+
+def _branch_groups(connection: sa.Connection, run: str, last_wanted: bytes | None) -> _BranchGroups:
+    """The run's branches, counted in groups that are alike in all that the report tells apart."""
+    of_run = branches.c.run == run
+    is_wanted = of_run
+    if last_wanted is not None:
+        is_wanted = branches.c.position <= last_wanted
+    broken_proofs = sa.select(distrusted.c.proof).where(distrusted.c.run == run)
+    is_doubted = sa.func.coalesce(branches.c.proof, "").in_(broken_proofs)
+    rows = sa.select(branches, is_wanted.label("is_wanted"), is_doubted.label("is_doubted")).where(of_run).subquery()
+    traits = rows.c["state", "reason", "engine", "why", "is_wanted", "is_doubted"]
+    query = sa.select(*traits, sa.func.count().label("size"), sa.func.sum(rows.c.finished).label("finished"))
+    return connection.execute(query.group_by(*traits).order_by(*traits)).all()
+
+
+def _count_branches(report: Account, groups: _BranchGroups) -> None:
     skipped: Counter[str] = Counter()
-    engines: Counter[str] = Counter()
-    last = cutoff(connection, plan)
-    wanted = branches.c.position <= last if last is not None else branches.c.run == plan.run
-    proofs = sa.select(distrusted.c.proof).where(distrusted.c.run == plan.run)
-    doubted = sa.func.coalesce(branches.c.proof, "").in_(proofs)
-    rows = sa.select(branches, wanted.label("wanted"), doubted.label("doubted")).where(here).subquery()
-    kinds = [rows.c[name] for name in ("state", "reason", "engine", "why", "wanted", "doubted")]
-    tally: Any = sa.select(*kinds, sa.func.count(), sa.func.sum(rows.c.finished)).group_by(*kinds).order_by(*kinds)
-    for state, reason, engine, why, is_wanted, is_doubted, count, finished in connection.execute(tally):
-        account.done += finished
-        if state == "done" and not is_doubted:
-            account.done += count
-        elif state == "skipped" or not is_wanted:
-            skipped[reason or "limit"] += count
-        elif state == "failed":
-            account.failed += count
+    for group in groups:
+        report.done += group.finished
+        if group.state == BranchState.DONE and not group.is_doubted:
+            report.done += group.size
+        elif group.state == BranchState.SKIPPED or not group.is_wanted:
+            skipped[group.reason or SkipReason.LIMIT.value] += group.size
+        elif group.state == BranchState.FAILED:
+            report.failed += group.size
         else:
-            account.unfinished += count
-        if engine:
-            engines[f"{engine} ({why})" if why else engine] += count
-            account.trusted += count if why == "on trust" else 0
-    account.skipped, account.engines = dict(skipped), dict(engines)
-    taken_back = sa.select(sa.func.sum(distrusted.c.taken_back)).where(distrusted.c.run == plan.run)
-    taken_back = taken_back.where(~distrusted.c.proof.startswith(FIRST_LOOK))
-    account.taken_back = connection.scalar(taken_back) or 0
-    broken = _failed(plan, last).where(failures.c.ends_a_list).subquery()
-    account.broken_lists = connection.scalar(sa.select(sa.func.count()).select_from(broken)) or 0
-    _count_records(connection, plan, account)
-    _read_notes(connection, plan, account, limited=last is not None)
-    return account
+            report.unfinished += group.size
+    report.skipped = dict(skipped)
 
 
-def _count_records(connection: sa.Connection, plan: Plan, account: Account) -> None:
-    if plan.model.key:
-        rows = ranked(plan.run)
-        counts = (
-            sa.func.count().filter(test) for test in (rows.c.rank == 1, rows.c.rank > 1, rows.c.data != rows.c.winner)
-        )
-        account.records, account.repeats, account.conflicts = connection.execute(sa.select(*counts)).all()[0][:3]
-        account.records = min(account.records, plan.limit or account.records)
-    else:
-        account.records = connection.scalar(sa.select(sa.func.count()).select_from(winners(plan).subquery())) or 0
+def _count_engines(report: Account, groups: _BranchGroups) -> None:
+    engines: Counter[str] = Counter()
+    for group in groups:
+        if not group.engine:
+            continue
+        engines[_engine_label(group.engine, group.why)] += group.size
+        if group.why == EngineReason.TRUSTED:
+            report.trusted += group.size
+    report.engines = dict(engines)
 
 
-def _read_notes(connection: sa.Connection, plan: Plan, account: Account, *, limited: bool) -> None:
-    here = notes.c.run == plan.run
-    counted = sa.select(notes.c.text, sa.func.count()).where(here).group_by(notes.c.text).order_by(notes.c.text)
-    account.lists = _endings(connection.execute(counted.where(notes.c.kind == "list")).all())
-    account.warnings = list(connection.scalars(counted.where(notes.c.kind == "warning").limit(20)))
-    if not limited:
-        account.short_lists = [message for _, message in short_lists(connection, plan.run)][:20]
-
-
-def _endings(counted: Sequence[Any]) -> dict[str, int]:
-    """Where there are many lists, those that differ only in their counts go together."""
-    endings: Counter[str] = Counter()
-    for text, count in counted:
-        endings[text if len(counted) <= _MOST_ENDINGS else _ALL_STATED.sub(r"all\2 stated", text)] += count
-    return dict(endings.most_common(_MOST_ENDINGS * 5) if len(endings) > _MOST_ENDINGS * 5 else endings)
-
-
-def short_lists(connection: sa.Connection, run: str) -> Iterator[tuple[str, str]]:
-    """The lists with fewer items than their `total`: the input of each, and what to say of it."""
-    query = sa.select(notes).where(notes.c.run == run, notes.c.kind.in_(["total", "items", "cut"]))
-    for _, group in groupby(connection.execute(query.order_by(notes.c.text)), lambda note: note.text):
-        items: set[str] = set()
-        others: dict[str, Any] = {}
-        for note in group:
-            items.update(note.data if note.kind == "items" else ())
-            others[note.kind] = note
-        if "total" in others and "cut" not in others:
-            stated, line, labels = others["total"].data
-            where = f" ({' › '.join(labels)})" if labels else ""
-            if len(items) < stated:
-                message = f"line {line}: the site states a total of {stated:,} items, but the list had {len(items):,}"
-                yield others["total"].input, message + where
-
-
-def _failed(plan: Plan, last: bytes | None) -> sa.Select[Any]:
-    of_branch = (branches.c.run == failures.c.run) & (branches.c.id == failures.c.branch)
-    query = (
-        sa.select(failures).join(branches, of_branch).where(failures.c.run == plan.run, branches.c.state == "failed")
+def _count_records(report: Account, connection: sa.Connection, plan: Plan) -> None:
+    if not plan.model.key:
+        report.records = _count_rows(connection, winners(plan))
+        return
+    rows = ranked(plan.run)
+    query = sa.select(
+        sa.func.count().filter(rows.c.rank == 1).label("records"),
+        sa.func.count().filter(rows.c.rank > 1).label("repeats"),
+        sa.func.count().filter(rows.c.data != rows.c.winner).label("conflicts"),
     )
-    return query if last is None else query.where(branches.c.position <= last)
+    counts = connection.execute(query).one()
+    report.records = min(counts.records, plan.limit or counts.records)
+    report.repeats = counts.repeats
+    report.conflicts = counts.conflicts
+
+
+def _count_rows(connection: sa.Connection, query: sa.Select[Any]) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(query.subquery())).scalar_one()
+
+
+def _count_taken_back(connection: sa.Connection, run: str) -> int:
+    by_an_audit = ~distrusted.c.proof.startswith(FIRST_LOOK)
+    query = sa.select(sa.func.sum(distrusted.c.taken_back)).where(distrusted.c.run == run, by_an_audit)
+    return connection.scalar(query) or 0
+
+
+def _read_warnings(connection: sa.Connection, run: str) -> list[str]:
+    query = sa.select(notes.c.text).where(notes.c.run == run, notes.c.kind == NoteKind.WARNING).distinct()
+    return list(connection.scalars(query.order_by(notes.c.text).limit(_MOST_WARNINGS)))
+
+
+def _failures(run: str, last_wanted: bytes | None) -> sa.Select[Any]:
+    """Those that count: not of a branch that was mended since, nor past the `limit`."""
+    of_branch = (branches.c.run == failures.c.run) & (branches.c.id == failures.c.branch)
+    query = sa.select(failures).join(branches, of_branch)
+    query = query.where(failures.c.run == run, branches.c.state == BranchState.FAILED)
+    if last_wanted is not None:
+        query = query.where(branches.c.position <= last_wanted)
+    return query
 
 
 def read_failures(engine: sa.Engine, plan: Plan, task: str | None = None) -> Iterator[tuple[str, Failure]]:
     """Each failed branch's id and failure, in page order."""
     with engine.connect() as connection:
-        query = _failed(plan, cutoff(connection, plan)).order_by(branches.c.position)
-        query = query.where(branches.c.task == task) if task else query
+        query = _failures(plan.run, cutoff(connection, plan)).order_by(branches.c.position)
+        if task:
+            query = query.where(branches.c.task == task)
         for row in connection.execute(query.execution_options(yield_per=20)):
-            where = row.line, row.step, row.url, tuple(row.choices)
-            yield row.branch, Failure(*where, row.cause, row.ends_a_list, row.screenshot, row.html)
+            failure = Failure(
+                line=row.line,
+                step=row.step,
+                url=row.url,
+                choices=tuple(row.choices),
+                cause=row.cause,
+                ends_a_list=row.ends_a_list,
+                screenshot=row.screenshot,
+                html=row.html,
+            )
+            yield row.branch, failure

@@ -1,20 +1,21 @@
 """How a run went."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import sqlalchemy as sa
 
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.judging.checks import check_records, fill_shares
 from pagemodel.store.judging.report import Account, read_account
-
-Status = Literal["success", "failed", "held"]
+from pagemodel.store.kinds import RunStatus
 
 
 @dataclass(frozen=True)
 class Verdict:
-    status: Status
+    """The judgement of a finished run: its status, the reasons for it, its report, and what it published."""
+
+    status: RunStatus | str
     message: str
     account: Account
     published: bool = False
@@ -24,22 +25,33 @@ class Verdict:
 
 
 def judge_unsaved(engine: sa.Engine, plan: Plan, stopped: str | None = None) -> Verdict:
-    """By the checks that need no history. It writes nothing."""
+    """The verdict by the checks that need no history. It writes nothing."""
     with engine.connect() as connection:
-        account = read_account(connection, plan)
-        problems = [
-            *faults_of(plan, account, stopped),
-            *check_records(plan, account, fill_shares(connection, plan), {}),
-        ]
-    return Verdict("failed" if problems else "success", "; ".join(problems), account)
+        report = read_account(connection, plan)
+        fill = fill_shares(connection, plan)
+    problems = faults_of(plan, report, stopped) + check_records(plan, report, fill, earlier_fill={})
+    if problems:
+        return Verdict(RunStatus.FAILED, "; ".join(problems), report)
+    return Verdict(RunStatus.SUCCESS, "", report)
 
 
 def faults_of(plan: Plan, account: Account, stopped: str | None) -> list[str]:
-    return [*([stopped] if stopped else []), *account.faults(plan)]
+    """Why the crawl is not good. `stopped` says why it ended early, if it did."""
+    faults = account.faults(plan)
+    if stopped:
+        faults.insert(0, stopped)
+    return faults
 
 
 def summary(plan: Plan, verdict: Verdict) -> dict[str, Any]:
     """What consumers are told of a run."""
-    counts = {"added": verdict.added, "changed": verdict.changed, "removed": verdict.removed}
-    run = {"model": plan.model.name, "run": plan.run, "status": verdict.status, "published": verdict.published}
-    return run | {"records": verdict.account.records} | counts
+    return {
+        "model": plan.model.name,
+        "run": plan.run,
+        "status": str(verdict.status),  # a webhook message's id is a digest, which would tell an enum from its value
+        "published": verdict.published,
+        "records": verdict.account.records,
+        "added": verdict.added,
+        "changed": verdict.changed,
+        "removed": verdict.removed,
+    }

@@ -16,13 +16,13 @@ _ONE_SPELLING = re.compile(r"[A-Za-z0-9_.~-]+")
 
 
 def sealed_digests(model: Model, secrets: Secrets, seal: Seal) -> str:
-    """For the archive. They are encrypted, or a weak secret could be guessed from its digest."""
+    """The digests of the model's secrets, for the archive. Unencrypted, they would let a weak secret be guessed."""
     digests = {name: digest(secrets.value(name)) for name in names_under(model, "secret")}
     return base64.b64encode(seal.close(json.dumps(digests))).decode()
 
 
 def secrets_of_replay(sealed: str | None, source: SecretSource, seal: Callable[[], Seal]) -> SecretSource:
-    """Each secret that is set and is not known to have changed, and a stand-in for every other."""
+    """A source of each secret that is set and is not known to have changed, and of a stand-in for every other."""
 
     def may_be_recorded(name: str, value: str) -> bool:
         if sealed is None:  # such an archive does not say how a page spelled the secret either

@@ -17,12 +17,13 @@ from pagemodel.store.tables import archive_parts, runs
 
 
 def archives_folder() -> tuple[Any, str]:
+    """The fsspec file system of the archives, and their folder in it."""
     given = settings.files_url or str(settings.home)
     return folder_at(f"{given.rstrip('/')}/archives", "PAGEMODEL_FILES_URL")
 
 
 def _write(connection: sa.Connection, run: str, file: Path) -> int:
-    """Gives the number of the last part, or 0."""
+    """Join the run's parts into the file, and give the number of the last one, or 0."""
     query = sa.select(archive_parts).where(archive_parts.c.run == run).order_by(archive_parts.c.number)
     last = 0
     with file.open("wb") as stream:
@@ -34,27 +35,27 @@ def _write(connection: sa.Connection, run: str, file: Path) -> int:
 
 @reconnecting
 def move_archive(engine: sa.Engine, plan: Plan) -> str | None:
-    """Gives the folder of the run's files. A run that is mended later gets a further file."""
+    """Move the run's records from the ledger to a file, and give its folder. A mended run gets a further file."""
     from pagemodel.page.archive.files import write_index
 
     system, archives = archives_folder()
     folder = f"{archives}/{plan.model.name}/{plan.run}"
     with tempfile.TemporaryDirectory() as scratch, engine.begin() as connection:
         draft = Path(scratch, "draft")
-        if not (last := _write(connection, plan.run, draft)):
+        last = _write(connection, plan.run, draft)
+        if not last:
             return None
         file = f"{folder}/{plan.run}-{last}.warc.gz"
         system.makedirs(folder, exist_ok=True)
         system.put_file(draft, file)
         write_index(draft, system.unstrip_protocol(file))
-        connection.execute(
-            archive_parts.delete().where(archive_parts.c.run == plan.run, archive_parts.c.number <= last)
-        )
+        is_moved = (archive_parts.c.run == plan.run) & (archive_parts.c.number <= last)
+        connection.execute(archive_parts.delete().where(is_moved))
     return str(system.unstrip_protocol(folder)).removeprefix("file://")
 
 
 def _in_folder(name_or_run: str) -> list[str]:
-    """Of the newest run that fits. The id of a run begins with its time."""
+    """The URLs of the files of the newest run that fits. The id of a run begins with its time."""
     if not name_or_run or set(name_or_run) & set("/*?["):
         return []
     system, folder = archives_folder()
@@ -66,19 +67,32 @@ def _in_folder(name_or_run: str) -> list[str]:
 @contextmanager
 def archive_files(name_or_run: str, open_database: Callable[[], sa.Engine]) -> Iterator[list[str] | None]:
     """Local files with the archive of a run, or of a model's newest recorded one. None if there is no such."""
+    with tempfile.TemporaryDirectory() as scratch:
+        if urls := _in_folder(name_or_run):
+            yield [_local_copy(url, Path(scratch)) for url in urls]
+        else:
+            yield _from_ledger(open_database(), name_or_run, Path(scratch))
+
+
+def _local_copy(url: str, scratch: Path) -> str:
     import fsspec
 
-    with tempfile.TemporaryDirectory() as scratch:
-        if files := _in_folder(name_or_run):
-            for file in (file for file in files if not file.startswith("file://")):
-                with fsspec.open(file, "rb") as remote, Path(scratch, Path(file).name).open("wb") as copy:
-                    shutil.copyfileobj(remote, copy)
-            yield [f[7:] if f.startswith("file://") else str(Path(scratch, Path(f).name)) for f in files]
-            return
-        fits = (runs.c.model == name_or_run) | runs.c.id.startswith(name_or_run, autoescape=True)
-        query = sa.select(runs.c.id).where(fits, sa.exists().where(archive_parts.c.run == runs.c.id))
-        with open_database().connect() as connection:
-            run = connection.scalar(query.order_by(runs.c.started_at.desc()).limit(1))
-            if run:
-                _write(connection, run, Path(scratch, f"{run}.warc.gz"))
-        yield [str(Path(scratch, f"{run}.warc.gz"))] if run else None
+    if url.startswith("file://"):
+        return url.removeprefix("file://")
+    file = scratch / Path(url).name
+    with fsspec.open(url, "rb") as remote, file.open("wb") as copy:
+        shutil.copyfileobj(remote, copy)
+    return str(file)
+
+
+def _from_ledger(engine: sa.Engine, name_or_run: str, scratch: Path) -> list[str] | None:
+    fits = (runs.c.model == name_or_run) | runs.c.id.startswith(name_or_run, autoescape=True)
+    is_recorded = sa.exists().where(archive_parts.c.run == runs.c.id)
+    newest = sa.select(runs.c.id).where(fits, is_recorded).order_by(runs.c.started_at.desc()).limit(1)
+    with engine.connect() as connection:
+        run = connection.scalar(newest)
+        if not run:
+            return None
+        file = scratch / f"{run}.warc.gz"
+        _write(connection, run, file)
+    return [str(file)]

@@ -24,7 +24,9 @@ from pagemodel.store.tables import sites
 
 LEASE_SECONDS = 15.0  # how long a dead worker keeps its places
 _LINGER_SECONDS = 0.05  # for the worker's next turn to give a finished place back at no cost
-_FIRST_POLL_SECONDS, _LAST_POLL_SECONDS = 0.01, 0.1
+_FIRST_POLL_SECONDS = 0.01
+_LAST_POLL_SECONDS = 0.1
+_RENEWALS_PER_LEASE = 5
 _SHORT_WAIT_SECONDS = 0.02  # after a longer one, a pause may have begun
 
 _ADD_SITE = """
@@ -81,10 +83,12 @@ RETURNING granted, start - now, greatest(0, old.paused_until - now), crowded
 
 
 class _Answer(NamedTuple):
-    granted: bool
-    wait: float
-    pause: float
-    crowded: bool
+    """What an exchange tells of a site's queue."""
+
+    granted: bool  # whether the place that was asked about is in flight
+    wait: float  # seconds until the rate lets it start
+    pause: float  # seconds for which the site still wants to be left alone
+    crowded: bool  # whether somebody waits for a place
 
 
 @dataclass
@@ -98,10 +102,14 @@ class _Share:
 
 
 class SharedBudget:
+    """One worker's side of the sites' queues in Postgres."""
+
     def __init__(self, engine: sa.Engine, run: str) -> None:
         self._options: dict[str, Any] = dict(engine.dialect.create_connect_args(engine.url)[1])
         self._options.pop("context", None)
-        self._run, self._worker, self._numbers = run, secrets.token_hex(6), itertools.count()
+        self._run = run
+        self._worker = secrets.token_hex(6)
+        self._numbers = itertools.count()
         self._connection: psycopg.AsyncConnection[Any] | None = None
         self._speaking = asyncio.Lock()
         self._shares: dict[str, _Share] = {}
@@ -110,11 +118,14 @@ class SharedBudget:
 
     @contextlib.asynccontextmanager
     async def turn(self, site: str, pace: Pace, *, spaced: bool, alone: bool = False) -> AsyncIterator[None]:
+        """Wait for a place at the site, and hold it. `spaced` keeps to the rate, and `alone` lets nobody else in."""
         if self._keeper is None or self._keeper.done():
             self._keeper = asyncio.create_task(self._keep())
         share = self._shares.setdefault(site, _Share(pace))
         share.pace = pace
-        place = f"{self._worker}.{next(self._numbers):x}{'!' * alone}"
+        place = f"{self._worker}.{next(self._numbers):x}"
+        if alone:
+            place += "!"
         share.places.add(place)
         try:
             await self._wait(site, place, spaced)
@@ -135,16 +146,30 @@ class SharedBudget:
                 poll = min(poll * 1.3, _LAST_POLL_SECONDS)
                 continue
             await asyncio.sleep(answer.wait)
-            if answer.wait < _SHORT_WAIT_SECONDS or not (await self._exchange(site)).pause:
+            if answer.wait < _SHORT_WAIT_SECONDS:
+                return
+            after_waiting = await self._exchange(site)
+            if not after_waiting.pause:
                 return
 
     async def _exchange(self, site: str, asking: str = "", spaced: bool = False) -> _Answer:
         async with self._speaking:
             share = self._shares[site]
             share.owes = False
-            values = {"site": site, "run": self._run, "worker": self._worker, "lease": LEASE_SECONDS}
-            values |= {"places": sorted(share.places), "asking": asking, "spaced": spaced, **share.pace._asdict()}
-            while (row := await (await self._execute(_EXCHANGE, values)).fetchone()) is None:
+            values = {
+                "site": site,
+                "run": self._run,
+                "worker": self._worker,
+                "lease": LEASE_SECONDS,
+                "places": sorted(share.places),
+                "asking": asking,
+                "spaced": spaced,
+                **share.pace._asdict(),
+            }
+            while True:
+                cursor = await self._execute(_EXCHANGE, values)
+                if row := await cursor.fetchone():
+                    break
                 await self._execute(_ADD_SITE, values)
             answer = _Answer(*row)
             share.crowded = answer.crowded
@@ -153,7 +178,7 @@ class SharedBudget:
     async def _keep(self) -> None:
         """Give finished places back, and renew the others."""
         clock = asyncio.get_running_loop().time
-        renew_at = clock() + LEASE_SECONDS / 5
+        renew_at = clock() + LEASE_SECONDS / _RENEWALS_PER_LEASE
         while True:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout_at(renew_at):
@@ -161,13 +186,17 @@ class SharedBudget:
             if not any(share.crowded for share in self._shares.values()):
                 await asyncio.sleep(_LINGER_SECONDS)
             self._finished.clear()
-            if renewing := clock() >= renew_at:
-                renew_at = clock() + LEASE_SECONDS / 5
-            for site, share in list(self._shares.items()):
-                if share.owes or (renewing and share.places):
-                    await self._exchange(site)
-                if not (share.places or share.owes):
-                    del self._shares[site]
+            renewing = clock() >= renew_at
+            if renewing:
+                renew_at = clock() + LEASE_SECONDS / _RENEWALS_PER_LEASE
+            await self._settle_shares(renewing=renewing)
+
+    async def _settle_shares(self, *, renewing: bool) -> None:
+        for site, share in list(self._shares.items()):
+            if share.owes or (renewing and share.places):
+                await self._exchange(site)
+            if not (share.places or share.owes):
+                del self._shares[site]
 
     async def pause(self, site: str, seconds: float) -> None:
         async with self._speaking:
@@ -200,7 +229,7 @@ class SharedBudget:
 
 @reconnecting
 def withdraw_pace(engine: sa.Engine, run: str) -> None:
-    """A run's pace outlasts its workers, to hold between its stages. Once the run is over, it binds nobody."""
+    """Free the sites of a finished run's pace. It outlasts the run's workers, so as to hold between the stages."""
     statement = sites.update().where(sa.func.jsonb_exists(sites.c.paces, run))
     with engine.begin() as connection:
         connection.execute(statement.values(paces=sites.c.paces.op("-")(sa.cast(run, sa.Text))))

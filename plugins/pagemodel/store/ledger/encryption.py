@@ -12,23 +12,30 @@ from filelock import FileLock
 from pagemodel.errors import UsageError
 from pagemodel.settings import settings
 
+_NONCE_BYTES = 12
+
 
 class Seal:
+    """Encrypts and decrypts with AES-GCM. The first key encrypts; the others only decrypt, as while one is rotated."""
+
     def __init__(self, keys: Sequence[str]) -> None:
-        """The first key encrypts. The others only decrypt, as while a key is rotated."""
-        self._ciphers = [AESGCM(hashlib.sha256(f"pagemodel ledger {key.strip()}".encode()).digest()) for key in keys]
+        self._ciphers = [_cipher_of(key) for key in keys]
 
     def close(self, text: str) -> bytes:
-        nonce = os.urandom(12)
+        nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._ciphers[0].encrypt(nonce, text.encode(), None)
 
     def open(self, sealed: bytes) -> bytes:
         for cipher in self._ciphers:
             try:
-                return cipher.decrypt(sealed[:12], sealed[12:], None)
+                return cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
             except InvalidTag:
                 continue
         raise UsageError("this run was saved under another key. Set PAGEMODEL_KEY to Airflow's Fernet key.")
+
+
+def _cipher_of(key: str) -> AESGCM:
+    return AESGCM(hashlib.sha256(f"pagemodel ledger {key.strip()}".encode()).digest())
 
 
 def local_key(home: Path) -> str:

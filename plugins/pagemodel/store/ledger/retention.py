@@ -1,12 +1,14 @@
-"""Clears out the ledger. History, and each run's row with its account, are kept."""
+"""Clears out the ledger. History, and each run's row with its report, are kept."""
 
 import time
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
 from pagemodel.settings import settings
 from pagemodel.store.database import reconnecting
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import LEDGER, retries, runs, staged, workers
 
 _ABANDONED_AFTER = timedelta(days=7)
@@ -17,7 +19,7 @@ def keep_time() -> timedelta:
 
 
 def compact(connection: sa.Connection, run: str) -> None:
-    """A whole run has nothing to resume or replay. Its records stay for `export --run`."""
+    """Forget the branches of a whole run, as none is left to resume. Its records stay for `export --run`."""
     for table in LEDGER:
         if table is not staged:
             connection.execute(table.delete().where(table.c.run == run))
@@ -27,20 +29,33 @@ def compact(connection: sa.Connection, run: str) -> None:
 @reconnecting
 def prune(engine: sa.Engine) -> int:
     """Forget the branches, evidence and staged records of old runs. Gives the number of those runs."""
-    keep, now = keep_time(), datetime.now(UTC)
-    at_work = sa.exists().where(workers.c.run == runs.c.id, workers.c.alive_until > time.time())
-    abandoned = sa.and_(runs.c.status == "running", runs.c.started_at < now - max(keep, _ABANDONED_AFTER))
-    old = sa.select(runs.c.id).where(runs.c.pruned_at.is_(None), (runs.c.finished_at < now - keep) | abandoned)
-    old = old.where(~at_work, ~sa.exists().where(retries.c.run == runs.c.id))
+    now = datetime.now(UTC)
+    next_run = _prunable_runs(now).limit(1).with_for_update(skip_locked=True)
     count = 0
     while True:
         with engine.begin() as connection:
-            if (run := connection.scalar(old.limit(1).with_for_update(skip_locked=True))) is None:
+            run = connection.scalar(next_run)
+            if run is None:
                 return count
-            for table in LEDGER:
-                connection.execute(table.delete().where(table.c.run == run))
-            this = runs.update().where(runs.c.id == run)
-            unfinished = {"status": "failed", "message": "it was never finished", "finished_at": now}
-            connection.execute(this.where(runs.c.status == "running").values(unfinished))
-            connection.execute(this.values(pruned_at=now))
+            _prune_run(connection, run, now)
         count += 1
+
+
+def _prunable_runs(now: datetime) -> sa.Select[Any]:
+    keep = keep_time()
+    is_old = runs.c.finished_at < now - keep
+    is_abandoned = (runs.c.status == RunStatus.RUNNING) & (runs.c.started_at < now - max(keep, _ABANDONED_AFTER))
+    is_at_work = sa.exists().where(workers.c.run == runs.c.id, workers.c.alive_until > time.time())
+    has_links_to_retry = sa.exists().where(retries.c.run == runs.c.id)
+    return sa.select(runs.c.id).where(
+        runs.c.pruned_at.is_(None), is_old | is_abandoned, ~is_at_work, ~has_links_to_retry
+    )
+
+
+def _prune_run(connection: sa.Connection, run: str, now: datetime) -> None:
+    for table in LEDGER:
+        connection.execute(table.delete().where(table.c.run == run))
+    this_run = runs.update().where(runs.c.id == run)
+    if_running = this_run.where(runs.c.status == RunStatus.RUNNING)
+    connection.execute(if_running.values(status=RunStatus.FAILED, message="it was never finished", finished_at=now))
+    connection.execute(this_run.values(pruned_at=now))

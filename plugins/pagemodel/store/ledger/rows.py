@@ -1,6 +1,7 @@
 """Outcomes as rows of the ledger's tables."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field
@@ -9,50 +10,55 @@ from typing import Any
 import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import order_bytes
-from pagemodel.crawl.branches.outcome import Entry, Outcome, Sample
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome, Sample
 from pagemodel.store import tables
 from pagemodel.store.bulk import copy_new_rows
-from pagemodel.store.database import upsert
+from pagemodel.store.database import insert_new, upsert
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.samples import write_samples
 
 Row = dict[str, Any]
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_HALF_SURROGATE = re.compile("[\ud800-\udfff]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def storable(value: Any) -> Any:
-    """Without what Postgres or JSON cannot hold: NUL, half a surrogate pair, NaN."""
+    """The value without what Postgres or JSON cannot hold: NUL, half a surrogate pair, NaN and infinity."""
     if isinstance(value, str):
         if value.isascii() and "\0" not in value:
             return value
-        return _UNSTORABLE.sub(lambda match: "" if match[0] == "\0" else "\ufffd", value)
+        return _HALF_SURROGATE.sub("\ufffd", value.replace("\0", ""))
     if isinstance(value, dict):
         return {storable(key): storable(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [storable(inner) for inner in value]
-    return None if isinstance(value, float) and value - value != 0 else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
 def record_json(data: dict[str, Any]) -> str:
+    """A record as storable JSON. Hardly any needs cleaning, so it is encoded first and looked at after."""
     try:
         text = _ENCODER.encode(data)
-        if "\\u0000" not in text and (text.isascii() or not _UNSTORABLE.search(text)):
-            return text
-    except ValueError:
-        pass
-    return _ENCODER.encode(storable(data))
+    except ValueError:  # NaN or infinity
+        return _ENCODER.encode(storable(data))
+    if "\\u0000" in text or (not text.isascii() and _HALF_SURROGATE.search(text)):
+        return _ENCODER.encode(storable(data))
+    return text
 
 
 @dataclass
 class Rows:
+    """The rows that one transaction writes to the ledger, gathered so that each table takes them in bulk."""
+
     run: str
     seal: Seal
-    known_states: set[str]
-    listed: dict[str, Row] = field(default_factory=dict)
+    known_states: set[str]  # digests of those that the ledger has already
+    listed: dict[str, Row] = field(default_factory=dict)  # new branches, by id
     offered: dict[str, Row] = field(default_factory=dict)  # a crawl's pages, which many may link to
-    ended: list[Row] = field(default_factory=list)
+    ended: list[Row] = field(default_factory=list)  # updates of branches that were listed earlier
     staged: list[Row] = field(default_factory=list)
     notes: list[Row] = field(default_factory=list)
     failures: list[Row] = field(default_factory=list)
@@ -60,12 +66,13 @@ class Rows:
     samples: list[Sample] = field(default_factory=list)
 
     def list_entry(self, entry: Entry, parent: str | None, task: str | None, *, held: bool = False) -> None:
+        """Add a new branch. Without a `task`, any may take it; a `held` one is in its worker's hands already."""
         branch = entry.branch
         for state in branch.states:
             if state.digest and state.digest not in self.known_states and state.digest not in self.states:
                 sealed = self.seal.close(json.dumps(state.to_json()))
                 self.states[state.digest] = {"run": self.run, "digest": state.digest, "payload": sealed}
-        (self.offered if entry.state == "waiting" else self.listed)[branch.id] = {
+        row = {
             "run": self.run,
             "id": branch.id,
             "position": order_bytes(branch.order),
@@ -85,69 +92,106 @@ class Rows:
             "why": None,
             "proof": None,
         }
+        if entry.state == BranchState.WAITING:
+            self.offered[branch.id] = row
+        else:
+            self.listed[branch.id] = row
         self._add_failure(entry)
+
+    def add(self, outcomes: Iterable[Outcome], task: str, held: Collection[str]) -> None:
+        """Add all that a task's outcomes hold. `held` has the ids of the children that it goes on with."""
+        for outcome in outcomes:
+            self._end_branch(outcome, task)
+            self._list_children(outcome, task, held)
+            self._add_findings(outcome)
+
+    def _end_branch(self, outcome: Outcome, task: str) -> None:
+        entry = outcome.entry
+        ending = {
+            "state": entry.state,
+            "reason": entry.reason,
+            "task": task,
+            "held": False,
+            "finished": outcome.finished,
+            "engine": outcome.engine,
+            "why": outcome.why,
+            "proof": outcome.proof,
+        }
+        if entry.branch.id in self.listed:
+            self.listed[entry.branch.id] |= ending
+        else:
+            self.ended.append({"the_id": entry.branch.id, **ending})
+        self._add_failure(entry)
+
+    def _list_children(self, outcome: Outcome, task: str, held: Collection[str]) -> None:
+        parent = outcome.entry.branch.id
+        for child in outcome.children:
+            is_held = child.branch.id in held
+            if is_held or child.state == BranchState.FAILED:
+                self.list_entry(child, parent, task, held=is_held)
+            else:
+                self.list_entry(child, parent, task=None)
 
     def _add_failure(self, entry: Entry) -> None:
         if entry.failure:
             self.failures.append({"run": self.run, "branch": entry.branch.id, **storable(asdict(entry.failure))})
 
-    def add(self, outcomes: Iterable[Outcome], task: str, held: Collection[str]) -> None:
-        for outcome in outcomes:
-            entry, source = outcome.entry, outcome.entry.branch.id
-            ending: Row = {"state": entry.state, "reason": entry.reason, "task": task, "held": False}
-            ending |= {
-                "finished": outcome.finished,
-                "engine": outcome.engine,
-                "why": outcome.why,
-                "proof": outcome.proof,
+    def _add_findings(self, outcome: Outcome) -> None:
+        """Add its records, notes and samples."""
+        branch = outcome.entry.branch
+        origin = {"run": self.run, "source": branch.id, "input": storable(branch.input)}
+        self.staged += [
+            {
+                **origin,
+                "branch": record.branch,
+                "number": record.number,
+                "position": order_bytes(record.order),
+                "key": storable(record.key),
+                "data": record_json(record.data),
             }
-            if source in self.listed:
-                self.listed[source] |= ending
-            else:
-                self.ended.append({"the_id": source, **ending})
-            self._add_failure(entry)
-            for child in outcome.children:
-                mine = child.branch.id in held
-                self.list_entry(child, source, task if mine or child.state == "failed" else None, held=mine)
-            shared = {"run": self.run, "source": source, "input": storable(entry.branch.input)}
-            self.staged += [
-                dict(
-                    shared, branch=id_, number=n, position=order_bytes(order), key=storable(key), data=record_json(data)
-                )
-                for id_, n, order, key, data in outcome.records
-            ]
-            self.samples += [Sample(*storable(sample)) for sample in outcome.samples]
-            self.notes += [
-                shared | {"number": number, "kind": note.kind, "text": storable(note.text), "data": storable(note.data)}
-                for number, note in enumerate(outcome.notes)
-            ]
+            for record in outcome.records
+        ]
+        self.notes += [
+            {**origin, "number": number, "kind": note.kind, "text": storable(note.text), "data": storable(note.data)}
+            for number, note in enumerate(outcome.notes)
+        ]
+        self.samples += [Sample(*storable(sample)) for sample in outcome.samples]
 
     def write(self, connection: sa.Connection) -> None:
-        """Writing the same rows twice changes nothing, so a lost commit or a takeover repeats no record."""
-        branches = tables.branches
-        for table, rows in (
-            (tables.states, list(self.states.values())),
-            (branches, list(self.listed.values())),
-            (tables.staged, self.staged),
-            (tables.notes, self.notes),
-            (tables.failures, self.failures),
-        ):
-            if rows and not copy_new_rows(connection, table, rows):
-                connection.execute(upsert(connection, table).on_conflict_do_nothing(), rows)
+        """Write them all. Doing so twice changes nothing, so a lost commit or a takeover repeats no record."""
+        _insert(connection, tables.states, list(self.states.values()))
+        _insert(connection, tables.branches, list(self.listed.values()))
+        _insert(connection, tables.staged, self.staged)
+        _insert(connection, tables.notes, self.notes)
+        _insert(connection, tables.failures, self.failures)
         if connection.dialect.name == "postgresql":
             write_samples(connection, self.run, self.samples)
         if self.ended:
-            this = (branches.c.run == self.run) & (branches.c.id == sa.bindparam("the_id"))
-            connection.execute(branches.update().where(this), self.ended)
+            self._write_ended(connection)
         if self.offered:
-            insert = upsert(connection, branches)
-            new = insert.excluded
-            # A page belongs where it is first linked. A nearer link found late, after a retry, opens it again.
-            earlier = ((branches.c.state == "waiting") & (new.position < branches.c.position)) | (
-                (branches.c.state == "done") & (new.level < branches.c.level)
-            )
-            changes = {name: new[name] for name in ("position", "payload", "parent", "level", "state", "task")}
-            rows = [self.offered[key] for key in sorted(self.offered)]  # in one order, against deadlocks
-            connection.execute(
-                insert.on_conflict_do_update(index_elements=["run", "id"], set_=changes, where=earlier), rows
-            )
+            self._write_offered(connection)
+
+    def _write_ended(self, connection: sa.Connection) -> None:
+        branches = tables.branches
+        update = branches.update().where(branches.c.run == self.run, branches.c.id == sa.bindparam("the_id"))
+        connection.execute(update, self.ended)
+
+    def _write_offered(self, connection: sa.Connection) -> None:
+        """A page belongs where it is first linked. A nearer link found late, after a retry, opens it again."""
+        insert = upsert(connection, tables.branches)
+        old = tables.branches.c
+        new = insert.excluded
+        is_linked_earlier = (old.state == BranchState.WAITING) & (new.position < old.position)
+        is_linked_nearer = (old.state == BranchState.DONE) & (new.level < old.level)
+        statement = insert.on_conflict_do_update(
+            index_elements=["run", "id"],
+            set_={name: new[name] for name in ("position", "payload", "parent", "level", "state", "task")},
+            where=is_linked_earlier | is_linked_nearer,
+        )
+        rows = [self.offered[branch] for branch in sorted(self.offered)]  # in one order, against deadlocks
+        connection.execute(statement, rows)
+
+
+def _insert(connection: sa.Connection, table: sa.Table, rows: list[Row]) -> None:
+    if not copy_new_rows(connection, table, rows):
+        insert_new(connection, table, rows)

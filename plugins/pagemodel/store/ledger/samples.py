@@ -6,19 +6,22 @@ import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.outcome import Sample
-from pagemodel.store.database import upsert
+from pagemodel.store.database import insert_new
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import runs, samples
 
 MOST_PER_STEP = 16  # in one run, however many workers it has
-GOOD_RUNS, OTHER_RUNS = 5, 2
+GOOD_RUNS = 5
+OTHER_RUNS = 2
 
 
 def write_samples(connection: sa.Connection, run: str, taken: Iterable[Sample]) -> None:
     for sample in taken:
-        count = connection.scalar(sa.select(sa.func.count()).where(samples.c.run == run, samples.c.step == sample.step))
-        if (count or 0) < MOST_PER_STEP:
+        of_step = sa.select(sa.func.count()).where(samples.c.run == run, samples.c.step == sample.step)
+        count = connection.execute(of_step).scalar_one()
+        if count < MOST_PER_STEP:
             row = {"run": run, "id": digest(sample), "number": count, **sample._asdict()}
-            connection.execute(upsert(connection, samples).on_conflict_do_nothing(), row)
+            insert_new(connection, samples, [row])
 
 
 def read_samples(connection: sa.Connection, run: str) -> list[Sample]:
@@ -27,11 +30,15 @@ def read_samples(connection: sa.Connection, run: str) -> list[Sample]:
 
 
 def forget_old_samples(connection: sa.Connection, model: str) -> None:
-    """By count and by step, not by age: a site may be broken for months, and a run with nothing new skips steps."""
-    good = runs.c.status == "success"
-    rank = sa.func.dense_rank().over(partition_by=(samples.c.step, good), order_by=runs.c.started_at.desc())
+    """Keep each step's samples of its last few runs.
+
+    Age is no guide: a site may be broken for months, and a run with nothing new skips steps.
+    """
+    is_good = runs.c.status == RunStatus.SUCCESS
+    rank = sa.func.dense_rank().over(partition_by=(samples.c.step, is_good), order_by=runs.c.started_at.desc())
+    runs_kept = sa.case((is_good, GOOD_RUNS), else_=OTHER_RUNS)
     ranked = (
-        sa.select(samples.c.run, samples.c.id, (rank > sa.case((good, GOOD_RUNS), else_=OTHER_RUNS)).label("old"))
+        sa.select(samples.c.run, samples.c.id, (rank > runs_kept).label("old"))
         .join(runs, runs.c.id == samples.c.run)
         .where(runs.c.model == model)
         .subquery()
