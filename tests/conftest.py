@@ -5,7 +5,7 @@ import sys
 import tempfile
 import textwrap
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from pagemodel.page.document import Element
 from pagemodel.page.locators import locate
 from pagemodel.page.parser import parse_response
 from pagemodel.runs.finish import finish_run
+from pagemodel.runs.plan import Request, plan_run
 from pagemodel.stack.driver import local_capabilities, local_driver
 from pagemodel.store.database import scratch
 from pagemodel.store.files import FolderFiles
@@ -100,10 +101,11 @@ def crawl(webdriver, tmp_path):
         name = history.name if history else "model"
         model = parse_model(text if "site:" in text else f"{text}\n{BRISK}", f"{name}.yaml")
         values = [value.url if isinstance(value, Site) else value for value in inputs] or [""]
-        surroundings = Surroundings(lambda: driver, FolderFiles(str(tmp_path / "files")), **options)
+        surroundings = Surroundings(webdriver=lambda: driver, files=FolderFiles(str(tmp_path / "files")), **options)
         secrets = Secrets(model, surroundings.secrets)
         run_id = uuid.uuid4().hex if history else "test"
-        plan = Plan(run_id, model, engine, day, datetime.now(UTC), origins_of(model, values, day, secrets), limit)
+        request = Request(model=model, inputs=values, own_inputs=True, engine=engine, day=day, limit=limit)
+        plan = replace(plan_run(request, secrets), run=run_id)
         database = history.engine if history else scratch(Path(tempfile.mkdtemp(dir=tmp_path)))
         seal = Seal(["test"])
         try:

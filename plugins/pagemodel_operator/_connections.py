@@ -19,6 +19,8 @@ RECORDS = "pagemodel_postgres"
 INPUTS = "pagemodel_inputs"
 WEBDRIVER = "pagemodel_webdriver"
 
+_SCHEMES = ("http", "https")
+
 
 def _connection(name: str, purpose: str) -> Connection:
     try:
@@ -56,21 +58,36 @@ def webdriver() -> WebDriver:
 def webhook(name: str) -> tuple[str, str]:
     """Its URL, and the secret that signs its messages."""
     connection = _connection(f"pagemodel_webhook_{name}", "with the URL as its host and the signing secret as password")
-    url, secret = _url_of(connection, with_login=False), connection.password or ""
+    url = _url_of(connection, with_login=False)
+    secret = connection.password or ""
     check_webhook(name, url, secret)
     return url, secret
 
 
 def _url_of(connection: Connection, *, with_login: bool = True) -> str:
     """The host may be a whole URL. Airflow takes one that was given as a URI apart, its path as the schema."""
-    if not (host := connection.host):
+    host = connection.host
+    if not host:
         raise UsageError(f"The connection `{connection.conn_id}` has no host. Put its URL there.")
-    scheme = next((name for name in (connection.schema, connection.conn_type) if name in ("http", "https")), "http")
-    url = urllib3.util.parse_url(host if "://" in host else f"{scheme}://{host}")
-    path = url.path or (connection.schema if connection.schema not in (None, "", "http", "https") else None)
-    login = ":".join(quote(part or "", safe="") for part in (connection.login, connection.password))
-    auth = url.auth or (login if with_login and connection.login else None)
-    return urllib3.util.Url(url.scheme, auth, url.host, url.port or connection.port, path, url.query).url
+    if "://" not in host:
+        host = f"{_scheme_of(connection)}://{host}"
+    url = urllib3.util.parse_url(host)._replace(fragment=None)
+    if not url.port:
+        url = url._replace(port=connection.port)
+    if not url.path and connection.schema and connection.schema not in _SCHEMES:
+        url = url._replace(path="/" + connection.schema.removeprefix("/"))
+    if not url.auth and with_login and connection.login:
+        user = quote(connection.login, safe="")
+        password = quote(connection.password or "", safe="")
+        url = url._replace(auth=f"{user}:{password}")
+    return url.url
+
+
+def _scheme_of(connection: Connection) -> str:
+    for name in (connection.schema, connection.conn_type):
+        if name and name in _SCHEMES:
+            return name
+    return "http"
 
 
 def seal() -> Seal:

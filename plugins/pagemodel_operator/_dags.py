@@ -36,13 +36,16 @@ def build_dags(
     :param default_args: for every task, such as `execution_timeout` or `executor_config`
     """
     callbacks = _callbacks(on_failure, on_held)
-    if (wanted := get_parsing_context().dag_id) == CORPUS_DAG_ID:
+    wanted = get_parsing_context().dag_id  # set when the file is parsed for one task
+    if wanted == CORPUS_DAG_ID:
         return {CORPUS_DAG_ID: corpus_dag()}
     if wanted and wanted.startswith(PREFIX):
         return {wanted: _dag_for_a_task(wanted.removeprefix(PREFIX), callbacks, default_args or {})}
     dags = {dag_id_of(model.name): _dag(model, callbacks, default_args or {}) for model in good_models()}
     # Without a place that all workers share, each would keep its own part of a corpus.
-    return dags | ({CORPUS_DAG_ID: corpus_dag()} if settings.corpus_url else {})
+    if settings.corpus_url:
+        dags[CORPUS_DAG_ID] = corpus_dag()
+    return dags
 
 
 def crawl_tasks(
@@ -61,7 +64,8 @@ def crawl_tasks(
     :param limit: the most records to take
     :param pool: of the replay tasks; by default the site's for a model in the models folder, else Airflow's default
     """
-    loaded = load_model(path := model_path(model))
+    path = model_path(model)
+    loaded = load_model(path)
     if pool is None and path.parent.resolve() == models_folder().resolve():
         pool = pool_of(loaded)
     task_args: Any = RETRIES | (default_args or {})
@@ -74,6 +78,10 @@ def crawl_tasks(
 def _dag(model: Model, callbacks: list[Notifier], default_args: dict[str, Any]) -> DAG:
     options = model.airflow
     own_args = {name: value for name in ("owner", "queue") if (value := getattr(options, name))}
+    limits: dict[str, Any] = {}
+    if model.schedule:
+        # Runs of a crawl that is slower than its schedule would pile up, and slow each other further.
+        limits["max_active_runs"] = 1
     dag = DAG(
         dag_id_of(model.name),
         description=model.description,
@@ -82,8 +90,7 @@ def _dag(model: Model, callbacks: list[Notifier], default_args: dict[str, Any]) 
         catchup=options.catchup,
         tags={"pagemodel", *(tag[:100] for tag in options.tags)},
         default_args=RETRIES | default_args | own_args,
-        # Runs of a crawl that is slower than its schedule would pile up, and slow each other further.
-        **({"max_active_runs": 1} if model.schedule else {}),  # type: ignore[arg-type]
+        **limits,
     )
     with dag:
         plan = {"model": Path(model.file).name, "reads_conf": True}
@@ -115,22 +122,29 @@ def _add_tasks(
     load_options: dict[str, Any],
 ) -> None:
     plan = PlanOperator(task_id="plan", **plan_options)
-    dealer: PlanOperator | GatherOperator = plan
+    assigner: PlanOperator | GatherOperator = plan
     replays = []
     for number, title in enumerate(stages, 1):
-        shown = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…"
-        stage = ReplayOperator.partial(task_id=f"replay_{number}", task_display_name=shown, **replay_options)
-        replays.append(stage.expand(batch=dealer.output))
+        stage = ReplayOperator.partial(task_id=f"replay_{number}", task_display_name=_shortened(title), **replay_options)
+        replays.append(stage.expand(batch=assigner.output))
         if number < len(stages):
-            dealer = GatherOperator(task_id=f"gather_{number}", plan_task=plan.task_id, stage=number)
-            dealer.set_upstream(replays[-1])
+            assigner = GatherOperator(task_id=f"gather_{number}", plan_task=plan.task_id, stage=number)
+            assigner.set_upstream(replays[-1])
     load_options = load_options | {"model": plan.model, "stages": len(stages), "outlets": [asset_of(model)]}
     LoadOperator(task_id="load", plan_task=plan.task_id, **load_options).set_upstream(replays)
 
 
+def _shortened(title: str) -> str:
+    if len(title) <= _LONGEST_TITLE:
+        return title
+    return f"{title[: _LONGEST_TITLE - 1]}…"
+
+
 def _replay_options(model: Model, pool: str | None) -> dict[str, Any]:
     options = {"map_index_template": "{{ task.batch.label }}", "max_active_tis_per_dagrun": model.site.concurrency}
-    return options | ({"pool": pool} if pool else {})
+    if pool:
+        options["pool"] = pool
+    return options
 
 
 def _schedule(model: Model) -> Any:
@@ -161,13 +175,24 @@ def _params() -> dict[str, Param]:
 
 
 def _callbacks(on_failure: Notifiers, on_held: Notifiers | None) -> list[Notifier]:
-    """For `load`, which fails exactly once in every bad run."""
+    """The failure callbacks of `load`, which fails exactly once in every bad run."""
+    if on_held is None:
+        on_held = on_failure
+    for_failed = [_only(notifier, held=False) for notifier in _listed(on_failure)]
+    for_held = [_only(notifier, held=True) for notifier in _listed(on_held)]
+    return for_failed + for_held
 
-    def only(notifier: Notifier, *, held: bool) -> Notifier:
-        return lambda context: notifier(context) if isinstance(context.get("exception"), RunHeld) == held else None
 
-    def listed(notifiers: Notifiers) -> list[Notifier]:
-        return [notifiers] if callable(notifiers) else list(notifiers)
+def _only(notifier: Notifier, *, held: bool) -> Notifier:
+    def notify(context: Context) -> None:
+        is_held = isinstance(context.get("exception"), RunHeld)
+        if is_held == held:
+            notifier(context)
 
-    for_held = listed(on_failure if on_held is None else on_held)
-    return [*(only(each, held=False) for each in listed(on_failure)), *(only(each, held=True) for each in for_held)]
+    return notify
+
+
+def _listed(notifiers: Notifiers) -> list[Notifier]:
+    if callable(notifiers):
+        return [notifiers]
+    return list(notifiers)

@@ -14,7 +14,10 @@ def airflow_root() -> str:
 
 
 def failures_path(run: str, task: str | None = None) -> str:
-    return f"{airflow_root()}{MOUNT}/runs/{run}/failures" + (f"?{urlencode({'task': task})}" if task else "")
+    path = f"{airflow_root()}{MOUNT}/runs/{run}/failures"
+    if task:
+        return f"{path}?{urlencode({'task': task})}"
+    return path
 
 
 def failures_url(run: str, task: str | None = None) -> str:
@@ -23,6 +26,8 @@ def failures_url(run: str, task: str | None = None) -> str:
 
 
 class FailuresLink(BaseOperatorLink):
+    """The button on a task that leads to its failures in the studio."""
+
     name = "Failures"
 
     def get_link(self, operator: Any, *, ti_key: Any) -> str:

@@ -15,6 +15,8 @@ _ICON = (
 
 
 class PageModelPlugin(AirflowPlugin):
+    """Mounts the studio in Airflow's API server, and links to it from Airflow's pages."""
+
     name = "pagemodel"
 
     @cached_property

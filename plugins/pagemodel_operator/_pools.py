@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from pagemodel.crawl.plan import origins_of
 from pagemodel.crawl.secrets import Secret, Secrets
@@ -23,27 +24,47 @@ log = logging.getLogger(__name__)
 def pool_of(model: Model) -> str:
     """The site's pool. A model with several sites, or one that only a run can tell, has a pool of its own."""
     written = [value for value in model.input if isinstance(value, str)]
-    known = written if len(written) == len(model.input) else []
-    origins = origins_of(model, known, date(2000, 1, 1), Secrets(model, lambda _: Secret(_UNREAD)))
+    if len(written) < len(model.input):
+        written = []  # a source may add any site
+    origins = origins_of(model, written, date(2000, 1, 1), Secrets(model, lambda _: Secret(_UNREAD)))
     sites = {site_of(origin) for origin in origins if _UNREAD not in origin}
-    return PREFIX + (re.sub(r"[^\w.-]", "_", sites.pop()) if len(sites) == 1 else f"model.{model.name}")
+    if len(sites) == 1:
+        return PREFIX + re.sub(r"[^\w.-]", "_", sites.pop())
+    return f"{PREFIX}model.{model.name}"
+
+
+class _Need(NamedTuple):
+    """What a model asks of its pool."""
+
+    pool: str
+    slots: int
+
+
+class _FileVersion(NamedTuple):
+    """A file as it was when it was read."""
+
+    path: Path
+    modified: int
+    size: int
 
 
 class Pools:
     """Keeps Airflow's pools in step with the models folder. It needs Airflow's database, which tasks cannot reach."""
 
     def __init__(self) -> None:
-        self._needs: dict[tuple[Path, int, int], tuple[str, int] | None] = {}
+        self._needs: dict[_FileVersion, _Need | None] = {}
 
     def wanted(self) -> dict[str, int]:
         """A shared pool fits its largest model. While a stricter one runs, the site's budget holds the others back."""
-        known, self._needs = self._needs, {}
+        known = self._needs
+        self._needs = {}
         for file in model_files(models_folder()):
             with suppress(OSError):  # an editor may be replacing it
                 status = file.stat()
-                version = file, status.st_mtime_ns, status.st_size
+                version = _FileVersion(file, status.st_mtime_ns, status.st_size)
                 self._needs[version] = known[version] if version in known else _need(file)
-        return dict(sorted(filter(None, self._needs.values())))
+        smallest_first = sorted(need for need in self._needs.values() if need)
+        return {need.pool: need.slots for need in smallest_first}
 
     def sync(self) -> None:
         from airflow.models.pool import Pool
@@ -63,10 +84,10 @@ class Pools:
                     Pool.create_or_update_pool(name, size, description, include_deferred=False, session=session)
 
 
-def _need(file: Path) -> tuple[str, int] | None:
+def _need(file: Path) -> _Need | None:
     try:
         model = load_model(file)
-        return pool_of(model), model.site.concurrency
+        return _Need(pool_of(model), model.site.concurrency)
     except UsageError:
         return None
     except Exception:  # one file must never keep the other models from their pools

@@ -26,7 +26,9 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def upkeep(database: Callable[[], sa.Engine]) -> Iterator[None]:
-    is_over, announcer = threading.Event(), Announcer()
+    """Does its jobs in a thread, every few seconds, until the block ends."""
+    is_over = threading.Event()
+    announcer = Announcer()
     jobs: dict[str, Callable[[], None]] = {
         "create the pools": Pools().sync,
         "announce published runs": lambda: announcer.announce(database()),
@@ -80,9 +82,17 @@ class Announcer:
 
 def _fire_once(run: Any) -> None:
     asset = asset_of(run.model)
-    extra = {"model": run.model, "run": run.id, "status": run.status, "published": True, "records": run.records}
-    extra |= {"added": run.added, "changed": run.changed, "removed": run.removed}
-    extra |= {"published_at": run.published_at.astimezone(UTC).isoformat()}
+    extra = {
+        "model": run.model,
+        "run": run.id,
+        "status": run.status,
+        "published": True,
+        "records": run.records,
+        "added": run.added,
+        "changed": run.changed,
+        "removed": run.removed,
+        "published_at": run.published_at.astimezone(UTC).isoformat(),
+    }
     with create_session(scoped=False) as session:
         known = session.scalar(sa.select(AssetModel).where(AssetModel.name == asset.name, AssetModel.uri == asset.uri))
         if known is None:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 import jsonschema
@@ -12,6 +13,8 @@ import psutil
 import pytest
 
 from sites import html
+
+FOLLOW_ITEMS = "steps: [goto: '${input}', follow: a.item, extract: {name: h1}]"
 
 
 def test_check_names_each_mistake(pagemodel, shop, tmp_path):
@@ -104,3 +107,22 @@ def test_sigterm_leaves_no_browser(pagemodel, shop):
     assert process.returncode == 1
     _, alive = psutil.wait_procs(family, timeout=10)
     assert [member for member in alive if member.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_version(pagemodel):
+    shown = pagemodel("--version")
+    assert (shown.status, shown.out) == (0, f"pagemodel {version('pagemodel')}\n")
+
+
+def test_a_strategy_is_named_by_the_model_or_by_a_flag(pagemodel, shop):
+    model = pagemodel.model(f"strategy: breadth_first\ninput: [{shop.url}, {shop.url}?again]\n" + FOLLOW_ITEMS)
+    model.write_text(model.read_text().replace("concurrency: 2", "concurrency: 1"))
+
+    def second_page(*flags):
+        shop.site.visits.clear()
+        assert pagemodel("run", model, *flags).column("name") == ["c", "a", "b"] * 2
+        return [visit.path for visit in shop.site.visits if visit.path != "/robots.txt"][1]
+
+    assert second_page() == "/"
+    assert second_page("--strategy", "depth_first") == "/item/c"
+    assert pagemodel("run", model, "--strategy", "sideways").status == 2

@@ -3,6 +3,7 @@
 import json
 import textwrap
 import uuid
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -16,6 +17,7 @@ from pagemodel.crawl.plan import Plan, first_branches
 from pagemodel.crawl.secrets import Secrets, from_environment
 from pagemodel.model import parse_model
 from pagemodel.runs.finish import finish_run
+from pagemodel.runs.plan import Request, plan_run
 from pagemodel.stack.postgres import ensure_database, local_postgres
 from pagemodel.store.database import connect
 from pagemodel.store.ledger.encryption import Seal
@@ -63,15 +65,19 @@ class History:
     """A model of its own. An input finds records, "fail", "pending", "cut", a Note or ("skip", link, why)."""
 
     def __init__(self, engine, name=None):
-        self.engine, self.name, self.days = engine, name or f"m{uuid.uuid4().hex[:12]}", 0
+        self.engine = engine
+        self.name = name or f"m{uuid.uuid4().hex[:12]}"
+        self.days = 0
 
     def start(self, found, *, on=None, top="key: id", fields=FIELDS, own=True, limit=None, version=None):
         found = found if isinstance(found, dict) else {"": found}
         model = parse_model(f"{textwrap.dedent(top)}\nsteps: [{{extract: {fields}}}]", f"{self.name}.yaml")
         self.days += 1
         as_of = day(self.days if on is None else on)
-        plan = Plan(uuid.uuid4().hex, model, "http", as_of.date(), datetime.now(UTC), (), limit)
-        roots = list(first_branches(model, list(found), Secrets(model, from_environment)))
+        secrets = Secrets(model, from_environment)
+        request = Request(model=model, inputs=(), own_inputs=own, engine="http", day=as_of.date(), limit=limit)
+        plan = replace(plan_run(request, secrets), run=uuid.uuid4().hex)
+        roots = list(first_branches(model, list(found), secrets))
         start_run(self.engine, plan, roots, SEAL, own_inputs=own, as_of=as_of)
         if version:
             self.sql("update pagemodel.runs set format_version = :version where id = :id", version=version, id=plan.run)
@@ -120,7 +126,9 @@ class Consumer:
     """Keeps a copy of the table from the changes after its cursor."""
 
     def __init__(self, history):
-        self.history, self.cursor, self.table = history, 0, {}
+        self.history = history
+        self.cursor = 0
+        self.table = {}
 
     def catch_up(self):
         query = "select id, key, after from pagemodel.changes where model = :model and id > :cursor order by id"

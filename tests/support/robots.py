@@ -35,7 +35,10 @@ def robot(tmp_path, monkeypatch, postgres, database, webdriver):
 
 class Robot:
     def __init__(self, file, database, monkeypatch):
-        self.file, self._database, self._monkeypatch, self.printed = file, database, monkeypatch, Counter()
+        self.file = file
+        self.printed = Counter()
+        self._database = database
+        self._monkeypatch = monkeypatch
 
     def command(self, *arguments):
         out, err, usual = StringIO(), StringIO(), getsignal(SIGTERM)

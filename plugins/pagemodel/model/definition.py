@@ -11,7 +11,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    GetJsonSchemaHandler,
+    GetPydanticSchema,
     NonNegativeInt,
     PlainValidator,
     PrivateAttr,
@@ -212,25 +212,17 @@ def _strategy(name: str) -> str:
     return name
 
 
-class _LateSchema:
-    """A JSON Schema that depends on what is installed, and so is made only when it is asked for."""
-
-    def __init__(self, make: Callable[[], dict[str, Any]]) -> None:
-        self._make = make
-
-    def __get_pydantic_json_schema__(self, core: object, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        return self._make()
-
-
-def _input_schema() -> dict[str, Any]:
+# These two depend on what is installed, and so are made only when they are asked for.
+def _input_schema(*_: object) -> dict[str, Any]:
     one_input = {"anyOf": [{"type": ["string", "number", "boolean"]}, *source_schemas()]}
     return {"anyOf": [one_input, {"type": "array", "items": one_input}]}
 
 
-def _strategy_schema() -> dict[str, Any]:
+def _strategy_schema(*_: object) -> dict[str, Any]:
     return {"enum": list(STRATEGIES)}
 
 
+_StrategyName = Annotated[str, AfterValidator(_strategy), GetPydanticSchema(get_pydantic_json_schema=_strategy_schema)]
 _AFTER = {"type": "object", "properties": {"after": {"type": "string"}}, "additionalProperties": False}
 
 
@@ -244,7 +236,7 @@ class Model(Shape):
     input: Annotated[
         tuple[Annotated[str | InputSource, PlainValidator(_input)], ...],
         BeforeValidator(listed),
-        _LateSchema(_input_schema),
+        GetPydanticSchema(get_pydantic_json_schema=_input_schema),
     ] = Field((), description="Values or sources: one branch per value, as ${input}")
     schedule: (
         Annotated[
@@ -255,9 +247,7 @@ class Model(Shape):
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     airflow: AirflowOptions = Field(default_factory=AirflowOptions)
     engine: Annotated[str, AfterValidator(_engine), WithJsonSchema({"enum": list(ENGINES)})] = "auto"
-    strategy: Annotated[str, AfterValidator(_strategy), _LateSchema(_strategy_schema)] = Field(
-        "depth_first", description="The order in which branches are tried; records keep page order"
-    )
+    strategy: _StrategyName = Field("depth_first", description="The order of trying branches; records keep page order")
     site: Site = Field(default_factory=Site)
     timeout: Duration = Field(10.0, description="The longest wait of one step")
     retries: Annotated[int, Field(ge=0, le=20)] = Field(2, description="Further tries of a failed branch")

@@ -73,14 +73,20 @@ def _pick_column(model: Model, source: InputSource, rows: list[Row], used: Seque
     if not rows:
         return []
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    for name in [source.column] if source.column else used:
-        if name not in columns and name.partition(".")[0] not in columns:
-            raise UsageError(f"{model.file}: {source.title} has no column `{name}`, only: {', '.join(columns)}")
     if source.column:
+        _check_column(model, source, source.column, columns)
         return _values_of(model, source, rows, source.column)
+    for name in used:
+        _check_column(model, source, name, columns)
     if len(columns) == 1 and not used:
         return _values_of(model, source, rows, columns[0])
     return rows
+
+
+def _check_column(model: Model, source: InputSource, name: str, columns: list[str]) -> None:
+    """A name with a dot may lead into a nested value."""
+    if name not in columns and name.partition(".")[0] not in columns:
+        raise UsageError(f"{model.file}: {source.title} has no column `{name}`, only: {', '.join(columns)}")
 
 
 def _values_of(model: Model, source: InputSource, rows: list[Row], column: str) -> list[str]:

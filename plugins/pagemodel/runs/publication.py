@@ -83,8 +83,8 @@ class _Judgement:
         self._fill = fill_shares(connection, plan)
 
     def reach(self, *, accept: bool) -> Columns:
-        was_accepted = self._run.accepted_at is not None and _is_judged_as(self._run, self._report)
-        heeds_doubts = not (accept or was_accepted)
+        """Publish the run or withhold it. Gives what its row is to say."""
+        heeds_doubts = not (accept or self._was_accepted())
         doubts = self._doubts()
         if doubts and heeds_doubts:
             return _withheld(self._faults, doubts)
@@ -111,6 +111,10 @@ class _Judgement:
             "published_at": sa.func.now(),
             "accepted_at": sa.func.now() if accept else self._run.accepted_at,
         }
+
+    def _was_accepted(self) -> bool:
+        """An acceptance holds only for the records that it was given for."""
+        return self._run.accepted_at is not None and _is_judged_as(self._run, self._report)
 
     def _doubts(self) -> list[str]:
         usual_fill = earlier_fill(self._connection, self._run)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import Literal
 
 import sqlalchemy as sa
 
-from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.plan import ARCHIVE, Plan, first_branches
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.model import Model
@@ -66,12 +67,9 @@ class Starter:
     def begin(self, request: Request, plan: Plan, secrets: Secrets, task: StartingTask | None = None) -> Run:
         """Write a new run, with a branch for each input and for each link that failed in earlier runs."""
         branches = list(first_branches(plan.model, request.inputs, secrets))
-        if plan.engine != ARCHIVE:
-            only_inputs = None if request.own_inputs else {branch.input for branch in branches}
-            if again := retry_branches(self.database, plan, self.seal, only_inputs):
-                self.tell(f"trying again {len(again):,} of the links that failed in earlier runs")
-                branches += again
-        start_run(
+        branches += self._failed_links(request, plan, branches)
+        start = partial(
+            start_run,
             self.database,
             plan,
             branches,
@@ -79,10 +77,12 @@ class Starter:
             own_inputs=request.own_inputs,
             as_of=request.as_of,
             secrets=secrets,
-            request=None if task else request_digest(request),
-            dag_id=task.dag_id if task else None,
-            dag_run_id=task.dag_run_id if task else None,
         )
+        # What the run is found by, should it be interrupted.
+        if task:
+            start(dag_id=task.dag_id, dag_run_id=task.dag_run_id)
+        else:
+            start(request=request_digest(request))
         return self._run(plan)
 
     def join(self, run_id: str) -> Run:
@@ -114,6 +114,15 @@ class Starter:
                     yield self.begin(request, plan, secrets)
             finally:
                 presence.invalidate()  # back in the pool, it would keep its locks
+
+    def _failed_links(self, request: Request, plan: Plan, first: list[Branch]) -> list[Branch]:
+        if plan.engine == ARCHIVE:
+            return []
+        only_inputs = None if request.own_inputs else {branch.input for branch in first}
+        again = retry_branches(self.database, plan, self.seal, only_inputs)
+        if again:
+            self.tell(f"trying again {len(again):,} of the links that failed in earlier runs")
+        return again
 
     def _claim_interrupted(self, presence: sa.Connection, request: Request) -> str | None:
         same_call = sa.select(runs).where(runs.c.model == request.model.name, runs.c.request == request_digest(request))

@@ -58,9 +58,7 @@ def _as_text(fetched: psycopg.Cursor[Any]) -> list[dict[str, Any]]:
     result = fetched.pgresult
     assert result is not None
     names = [column.name for column in fetched.description or []]
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise UsageError(f"the input query has {count} columns named `{name}`; tell them apart with AS")
+    _check_distinct(names)
 
     def text(row: int, column: int) -> str | None:
         value = result.get_value(row, column)
@@ -71,6 +69,12 @@ def _as_text(fetched: psycopg.Cursor[Any]) -> list[dict[str, Any]]:
         return value.decode()
 
     return [{name: text(row, column) for column, name in enumerate(names)} for row in range(result.ntuples)]
+
+
+def _check_distinct(names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise UsageError(f"the input query has {count} columns named `{name}`; tell them apart with AS")
 
 
 def model_rows(engine: sa.Engine, name: str) -> list[dict[str, Any]]:

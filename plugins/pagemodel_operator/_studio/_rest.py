@@ -18,7 +18,9 @@ def call(user: BaseUser, method: str, path: str, body: dict[str, Any] | None = N
     token = get_auth_manager().generate_jwt(user, expiration_time_in_seconds=_TOKEN_SECONDS)
     # In a loop of its own: on the server's, callers could take up every thread that their calls are waiting for.
     response = asyncio.run(_send(method, f"{airflow_root()}/api/v2{path}", body, token))
-    answer = response.json() if "json" in response.headers.get("Content-Type", "") and response.content else {}
+    answer = {}
+    if response.content and "json" in response.headers.get("Content-Type", ""):
+        answer = response.json()
     if response.is_error:
         raise HTTPException(response.status_code, f"Airflow refused: {answer.get('detail', response.reason_phrase)}")
     return answer

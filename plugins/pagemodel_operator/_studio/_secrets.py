@@ -39,13 +39,23 @@ def store_secret(user: BaseUser, name: str, value: str, hosts: list[str]) -> Non
     if not value:
         raise UsageError("A secret cannot be empty.")
     # The binding comes first, so that the secret is never there without it.
-    variables = ({HOSTS + name: ", ".join(hosts)} if hosts else {}) | {SECRETS + name: value}
+    variables = {}
+    if hosts:
+        variables[HOSTS + name] = ", ".join(hosts)
+    variables[SECRETS + name] = value
     for key in variables:
         if not get_auth_manager().is_authorized_variable(method="POST", user=user, details=VariableDetails(key=key)):
             raise HTTPException(403, f"You may not add Variables. Ask an administrator to add {SECRETS}{name}.")
-    taken = UsageError(f"There is a secret named {name} already. Choose another name.")
     if _is_taken(name):
-        raise taken
+        raise _name_taken(name)
+    _add_all_or_none(user, name, variables)
+
+
+def _name_taken(name: str) -> UsageError:
+    return UsageError(f"There is a secret named {name} already. Choose another name.")
+
+
+def _add_all_or_none(user: BaseUser, name: str, variables: dict[str, str]) -> None:
     added: list[str] = []
     try:
         for key, text in variables.items():
@@ -56,7 +66,7 @@ def store_secret(user: BaseUser, name: str, value: str, hosts: list[str]) -> Non
             with suppress(HTTPException):
                 call(user, "DELETE", f"/variables/{quote(key, safe='')}")
         if refusal.status_code == 409:
-            raise taken from None
+            raise _name_taken(name) from None
         # Without Airflow's words, which may quote the value.
         raise HTTPException(refusal.status_code, f"Airflow did not store the Variable {SECRETS}{name}.") from None
 

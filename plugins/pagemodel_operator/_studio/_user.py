@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 
 import sqlalchemy as sa
 from airflow.api_fastapi.app import get_auth_manager
@@ -35,6 +35,8 @@ _OF_A_MODEL = DagModel.dag_id.startswith(PREFIX)
 
 
 class AirflowUser:
+    """The studio's `User`, by Airflow's auth manager, its database and its REST API."""
+
     def __init__(self, user: BaseUser) -> None:
         self._user = user
 
@@ -54,7 +56,8 @@ class AirflowUser:
         return manager.is_authorized_dag(method=method, access_entity=entity, details=details, user=self._user)
 
     def permitted(self, right: Right, models: Collection[str]) -> set[str]:
-        (method, entity), dag_ids = _PERMISSIONS[right], [dag_id_of(model) for model in models]
+        method, entity = _PERMISSIONS[right]
+        dag_ids = [dag_id_of(model) for model in models]
         teams = DagModel.get_dag_id_to_team_name_mapping(dag_ids)
         by_team: dict[str | None, set[str]] = defaultdict(set)
         for dag_id in dag_ids:
@@ -116,11 +119,12 @@ class AirflowUser:
 
     def retry(self, dag_id: str, dag_run_id: str) -> None:
         """A task that runs again finishes its own subtree, so only `load` has to follow, even if it was green."""
-        path, run = f"/dags/{dag_id}/clearTaskInstances", {"dag_run_id": dag_run_id}
+        path = f"/dags/{dag_id}/clearTaskInstances"
+        run = {"dag_run_id": dag_run_id}
         failed = call(self._user, "POST", path, run | {"dry_run": True, "only_failed": True})["task_instances"]
         if not failed:
             raise UsageError("No task of this run has failed, so there is nothing to try again.")
-        tasks = [[task["task_id"], task["map_index"]] if task["map_index"] >= 0 else task["task_id"] for task in failed]
+        tasks = [_task_reference(task) for task in failed]
         loads = {task["task_id"].rpartition("replay_")[0] + "load" for task in failed if "replay_" in task["task_id"]}
         call(self._user, "POST", path, run | {"dry_run": False, "only_failed": False, "task_ids": [*tasks, *loads]})
 
@@ -130,3 +134,10 @@ class AirflowUser:
     def audit(self, deed: str, model: str, **details: str) -> None:
         with create_session(scoped=False) as session:
             session.add(Log(f"pagemodel_{deed}", owner=self.name, dag_id=dag_id_of(model), extra=json.dumps(details)))
+
+
+def _task_reference(task: dict[str, Any]) -> Any:
+    """As Airflow's REST API names a task to clear: a mapped one with its index."""
+    if task["map_index"] < 0:
+        return task["task_id"]
+    return [task["task_id"], task["map_index"]]

@@ -44,6 +44,8 @@ def studio_app() -> FastAPI:
 
 
 class AirflowHost:
+    """The studio's `Host`, inside Airflow's API server."""
+
     dag_id = staticmethod(dag_id_of)
     webdriver = staticmethod(_connections.webdriver)
     webhook = staticmethod(_connections.webhook)
@@ -68,7 +70,10 @@ class AirflowHost:
         page = f"{airflow_root()}/dags/{quote(dag_id, safe='')}"
         if dag_run_id is None:
             return page
-        return f"{page}/runs/{quote(dag_run_id, safe='')}{_task_page(dag_id, dag_run_id, task) if task else ''}"
+        page += f"/runs/{quote(dag_run_id, safe='')}"
+        if task:
+            page += _task_page(dag_id, dag_run_id, task)
+        return page
 
     def database(self) -> sa.Engine:
         """The connection is read each time, since an administrator may change it."""
@@ -105,4 +110,6 @@ def _task_page(dag_id: str, dag_run_id: str, task: str) -> str:
     with create_session(scoped=False) as session:
         if found := session.execute(links).first():
             return f"/tasks/{found.task_id}/mapped/{found.map_index}"
-    return f"/tasks/replay_{stage}/mapped/{int(number) - 1}" if dag_id.startswith(PREFIX) else ""
+    if not dag_id.startswith(PREFIX):
+        return ""  # in a user's own DAG, the tasks are in a group of an unknown name
+    return f"/tasks/replay_{stage}/mapped/{int(number) - 1}"

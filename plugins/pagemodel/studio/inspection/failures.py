@@ -1,5 +1,6 @@
 """Why a run's branches failed, and another try at them."""
 
+import re
 from datetime import datetime
 from typing import Annotated
 
@@ -15,6 +16,7 @@ CAUSES_PER_PAGE = 50
 BRANCHES_PER_PAGE = 20
 _LINES_AROUND = 3
 _LONGEST_LINE = 500
+_FAILED_FIELD = re.compile(r"field `([^`]*)")  # the ledger keeps a cause only as its text
 
 Task = Annotated[str | None, Query(pattern=r"^[\w.]+$", description="Only the branches of this task.")]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="How many to leave out at the start.")]
@@ -23,11 +25,15 @@ router = APIRouter(tags=["Failures"])
 
 
 class ModelLine(BaseModel):
+    """A line of a model's text."""
+
     number: int
     text: str
 
 
 class FailureGroup(BaseModel):
+    """The branches that failed at one step, for one cause."""
+
     id: str
     cause: str = Field(description="As its first branch words it.")
     varies: bool = Field(description="Whether other branches name another URL, number or value.")
@@ -38,6 +44,8 @@ class FailureGroup(BaseModel):
 
 
 class Failures(BaseModel):
+    """One page of a run's groups of failures."""
+
     run: str
     model: str
     status: str
@@ -53,6 +61,8 @@ class Failures(BaseModel):
 
 
 class FailedBranch(BaseModel):
+    """One failed branch, with links to its evidence."""
+
     branch: str
     cause: str
     url: str | None
@@ -65,11 +75,15 @@ class FailedBranch(BaseModel):
 
 
 class FailedBranches(BaseModel):
+    """One page of a group's branches."""
+
     total: int
     branches: list[FailedBranch] = Field(description=f"In page order, {BRANCHES_PER_PAGE} at most.")
 
 
 class Retried(BaseModel):
+    """Where to watch a run that is tried again."""
+
     page: str = Field(description="The run's page.")
 
 
@@ -103,11 +117,10 @@ def failure_groups(
 
 
 def _group(cause: Cause, lines: list[str]) -> FailureGroup:
-    # A step's line is its first, and the field that failed may stand well below it.
-    named = cause.example.removeprefix("field `").partition("`")[0].rpartition(".")[2]
-    below = enumerate(lines[cause.line - 1 :], cause.line) if cause.example.startswith("field `") else ()
-    line = next((number for number, text in below if f" {named}:" in text.replace("{", " ")), cause.line)
-    numbers = range(max(line - _LINES_AROUND, 1), min(line + _LINES_AROUND, len(lines)) + 1)
+    line = _line_of(cause, lines)
+    first = max(line - _LINES_AROUND, 1)
+    last = min(line + _LINES_AROUND, len(lines))
+    numbers = range(first, last + 1)
     return FailureGroup(
         id=cause.id,
         cause=cause.example,
@@ -117,6 +130,18 @@ def _group(cause: Cause, lines: list[str]) -> FailureGroup:
         line=line,
         source=[ModelLine(number=number, text=lines[number - 1][:_LONGEST_LINE]) for number in numbers],
     )
+
+
+def _line_of(cause: Cause, lines: list[str]) -> int:
+    """A step's line is its first, and the field that failed may stand well below it."""
+    field = _FAILED_FIELD.match(cause.example)
+    if field is None:
+        return cause.line
+    name = field[1].rpartition(".")[2]
+    for number, text in enumerate(lines[cause.line - 1 :], cause.line):
+        if f" {name}:" in text.replace("{", " "):
+            return number
+    return cause.line
 
 
 @router.get("/api/runs/{run}/failures/{group}")

@@ -40,7 +40,8 @@ def download_model(
     with database.connect() as connection:
         if not connection.scalar(sa.exists().where(runs.c.model == model, runs.c.published_at.is_not(None)).select()):
             raise HTTPException(404, f"The model {model} has published nothing yet.")
-    return _file(database, model, None, f"{model}{'-changes' * changes}", suffix, changes=changes)
+    name = f"{model}-changes" if changes else model
+    return _file(database, model, None, name, suffix, changes=changes)
 
 
 @router.get("/api/runs/{run}/download")
@@ -49,15 +50,18 @@ def download_run(
 ) -> StreamingResponse:
     """What the run has found so far. Unless it has ended green, the file's name says `partial` or `held`."""
     caveat = {"success": "", "held": "-held"}.get(run.status, "-partial")
-    name = f"{run.model}-{run.id}{'-changes' * changes}{caveat}"
-    return _file(database, run.model, run.id, name, suffix, changes=changes)
+    name = f"{run.model}-{run.id}"
+    if changes:
+        name += "-changes"
+    return _file(database, run.model, run.id, name + caveat, suffix, changes=changes)
 
 
 def _file(
     database: sa.Engine, model: str, run: str | None, name: str, suffix: str, *, changes: bool
 ) -> StreamingResponse:
     with tempfile.TemporaryDirectory(prefix="pagemodel-download-") as folder, database.connect() as connection:
-        export, path = select_export(connection, model, run, changes=changes), Path(folder, f"records.{suffix}")
+        export = select_export(connection, model, run, changes=changes)
+        path = Path(folder, f"records.{suffix}")
         try:
             write_records(export.rows, path, columns=export.columns)
         except UsageError as error:

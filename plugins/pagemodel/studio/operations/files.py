@@ -27,6 +27,8 @@ router = APIRouter(tags=["Models"])
 
 
 class ModelFile(BaseModel):
+    """A model's text as it is on disk."""
+
     name: str
     file: str = Field(description="Its name in the models folder")
     text: str
@@ -35,6 +37,8 @@ class ModelFile(BaseModel):
 
 
 class Edit(BaseModel):
+    """A text to save, with the revision that it replaces."""
+
     model_config = ConfigDict(extra="forbid")
 
     text: str
@@ -53,7 +57,10 @@ def read_model(model: ModelToView, host: TheHost) -> ModelFile:
 def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, database: Database) -> ModelFile:
     """Answers 400 to a text that is no valid model, 409 if it would overwrite another, and 423 if read-only."""
     with _alone_in_folder(host, database) as folder:
-        file, encoding = _new_file(folder, model) if edit.revision is None else _unchanged(folder, model, edit.revision)
+        if edit.revision is None:
+            file, encoding = _new_file(folder, model)
+        else:
+            file, encoding = _unchanged(folder, model, edit.revision)
         try:
             content = edit.text.encode(encoding)
         except UnicodeEncodeError as error:
@@ -98,9 +105,12 @@ def _new_file(folder: Folder, model: str) -> tuple[Path, str]:
 
 
 def _unchanged(folder: Folder, model: str, revision: str) -> tuple[Path, str]:
-    if (file := folder.files.get(model)) is None:
+    """The file and its encoding, if it is still as its editor read it."""
+    file = folder.files.get(model)
+    if file is None:
         raise HTTPException(409, f"The model {model} has been deleted since you opened it. Save yours as a new one.")
-    if _revision(content := _read(folder, file)) != revision:
+    content = _read(folder, file)
+    if _revision(content) != revision:
         raise HTTPException(
             409, f"{file.name} has changed since you opened it. Open it again, or save yours under another name."
         )

@@ -21,11 +21,12 @@ _READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY)  # busy: the 
 
 
 class Folder:
-    """As it was listed when this was made."""
+    """The models folder, as it was listed when this was made."""
 
     def __init__(self, path: Path) -> None:
         files = model_files(path)
-        self.path, self.files = path, {file.stem: file for file in files}
+        self.path = path
+        self.files = {file.stem: file for file in files}
         self.names = Counter(file.stem for file in files)
 
     def file(self, model: str) -> Path:

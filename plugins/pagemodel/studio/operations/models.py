@@ -19,16 +19,22 @@ router = APIRouter(tags=["Models"])
 
 
 class Models(BaseModel):
+    """The models that a user may see."""
+
     models: list[ModelOverview]
     may_create: bool
 
 
 class Runs(BaseModel):
+    """One page of a model's runs."""
+
     runs: list[RunSummary]
     has_more: bool
 
 
 class Pause(BaseModel):
+    """Whether a model's DAG is paused."""
+
     paused: bool
 
 

@@ -13,7 +13,7 @@ from pagemodel.errors import UsageError
 from pagemodel.model import Model
 from pagemodel.model.definition import After
 from pagemodel.store.tables import runs
-from pagemodel.studio.host import Host, LatestDagRun, Right, User
+from pagemodel.studio.host import Host, LatestDagRun, Right, Scheduled, User
 from pagemodel.studio.operations.folder import Folder
 from pagemodel.studio.operations.summaries import SUMMARY, RunSummary, summary_of
 
@@ -22,6 +22,8 @@ _UNITS = ((86400, "d"), (3600, "h"), (60, "min"))
 
 
 class Unbegun(BaseModel):
+    """A DAG run for which the ledger has no run."""
+
     dag_id: str
     dag_run_id: str
     state: str
@@ -29,6 +31,8 @@ class Unbegun(BaseModel):
 
 
 class ModelOverview(BaseModel):
+    """A model as the list of models shows it."""
+
     name: str
     state: Literal["active", "paused", "unparsed", "broken", "deleted"] = Field(
         description="`unparsed`: Airflow has no DAG for it yet. `deleted`: only its history is left"
@@ -48,36 +52,55 @@ class ModelOverview(BaseModel):
 def overviews(
     names: Collection[str], folder: Folder, host: Host, user: User, connection: sa.Connection
 ) -> list[ModelOverview]:
-    """In the same few queries for any number of models."""
+    """An overview of each model, in the same few queries for any number of them."""
     recent, published = _recent_runs(connection, names)
-    scheduled, allowed = user.scheduled(), {right: user.permitted(right, names) for right in get_args(Right)}
-    dag_runs, found = user.latest_dag_runs(names), []
+    dags = user.scheduled()
+    dag_runs = user.latest_dag_runs(names)
+    allowed = {right: user.permitted(right, names) for right in get_args(Right)}
+    found = []
     for name in sorted(names, key=str.casefold):
         overview = ModelOverview(
             name=name,
             state="deleted",
             last_run=next(iter(recent[name]), None),
-            trend=[run.records for run in reversed(recent[name]) if run.whole and run.records is not None],
+            trend=_trend(recent[name]),
             has_published=name in published,
             rights=[right for right, models in allowed.items() if name in models],
         )
+        if name in folder.files:
+            _add_file_and_dag(overview, folder, host, dags.get(name), dag_runs.get(name))
         found.append(overview)
-        if name not in folder.files:
-            continue
-        try:
-            model = folder.load(name)
-        except UsageError as error:
-            overview.state, overview.problem = "broken", str(error)
-            continue
-        dag = scheduled.get(name)
-        overview.state, overview.description = "unparsed", model.description
-        overview.schedule = _in_words(model, dag.cron_in_words if dag else None)
-        if dag:
-            overview.state, overview.next_run = ("paused", None) if dag.paused else ("active", dag.next_run)
-            overview.dag_page = host.dag_page(host.dag_id(name))
-            if dag_run := dag_runs.get(name):
-                _add_what_the_ledger_lacks(overview, host.dag_id(name), dag_run)
     return found
+
+
+def _trend(newest_first: list[RunSummary]) -> list[int]:
+    return [run.records for run in reversed(newest_first) if run.whole and run.records is not None]
+
+
+def _add_file_and_dag(
+    overview: ModelOverview, folder: Folder, host: Host, dag: Scheduled | None, dag_run: LatestDagRun | None
+) -> None:
+    try:
+        model = folder.load(overview.name)
+    except UsageError as error:
+        overview.state = "broken"
+        overview.problem = str(error)
+        return
+    overview.description = model.description
+    if dag is None:
+        overview.state = "unparsed"
+        overview.schedule = _in_words(model, None)
+        return
+    overview.schedule = _in_words(model, dag.cron_in_words)
+    if dag.paused:
+        overview.state = "paused"
+    else:
+        overview.state = "active"
+        overview.next_run = dag.next_run
+    dag_id = host.dag_id(overview.name)
+    overview.dag_page = host.dag_page(dag_id)
+    if dag_run:
+        _add_what_the_ledger_lacks(overview, dag_id, dag_run)
 
 
 def _add_what_the_ledger_lacks(overview: ModelOverview, dag_id: str, dag_run: LatestDagRun) -> None:
@@ -108,8 +131,10 @@ def _in_words(model: Model, cron_in_words: str | None) -> str | None:
         case After(after=other):
             return f"After {other}"
         case float(seconds):
-            length, unit = next((each for each in _UNITS if seconds % each[0] == 0), (1, "s"))
-            return f"Every {seconds / length:g} {unit}"
+            for length, unit in _UNITS:
+                if seconds % length == 0:
+                    return f"Every {seconds / length:g} {unit}"
+            return f"Every {seconds:g} s"
         case str(cron):
             return f"{cron_in_words or cron} ({model.timezone})"
     return None

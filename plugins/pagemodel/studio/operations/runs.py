@@ -75,9 +75,8 @@ def read_run(run: RunToInspect, host: TheHost, user: TheUser, database: Database
         run = connection.execute(sa.select(runs).where(this)).one()
         summary = connection.execute(SUMMARY.where(this)).one()
         live = _is_live(run, user)
-        verdict = stored_verdict(run)
-        in_ledger = (live or run.account is None) and not (run.compacted_at or run.pruned_at)
-        report = read_account(connection, plan_of(run)) if in_ledger else verdict.account
+        report = _present_report(connection, run, live=live)
+    verdict = stored_verdict(run)
     return Run(
         **summary._asdict(),
         live=live,
@@ -126,6 +125,14 @@ def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: D
         warning = "The records are published, but no message was sent. " + "\n".join(ending.problems)
         return Accepted(message=ending.verdict.message, warning=warning)
     return Accepted(message=ending.verdict.message)
+
+
+def _present_report(connection: sa.Connection, run: sa.Row[Any], *, live: bool) -> Account:
+    """Counted from the ledger while that says more than the run's row."""
+    has_branches = not (run.compacted_at or run.pruned_at)
+    if has_branches and (live or run.account is None):
+        return read_account(connection, plan_of(run))
+    return stored_verdict(run).account
 
 
 def _is_live(run: sa.Row[Any], user: User) -> bool:

@@ -18,6 +18,8 @@ SUMMARY = sa.select(
 
 
 class RunSummary(BaseModel):
+    """A run as lists show it."""
+
     id: str
     model: str
     dag_run_id: str | None

@@ -27,6 +27,8 @@ router = APIRouter(tags=["Runs"])
 
 
 class RunRequest(BaseModel):
+    """What a run is to do differently from its model."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     input: str | Annotated[list[str], Field(min_length=1)] | None = Field(None, description="In place of the model's")
@@ -34,11 +36,15 @@ class RunRequest(BaseModel):
 
 
 class Started(BaseModel):
+    """The DAG run that was triggered."""
+
     dag_run_id: str
     page: str = Field(description="A screen that waits for the run, and then shows it")
 
 
 class DagRun(BaseModel):
+    """A DAG run, with the runs that it has begun."""
+
     state: str = Field(description="Airflow's: `queued`, `running`, `success` or `failed`")
     model: str | None = Field(description="Null unless the DAG is a model's own")
     paused: bool
@@ -66,10 +72,15 @@ def _saved_at(host: Host, model: str) -> datetime:
 
 
 async def _parsed(user: User, model: str, since: datetime) -> Scheduled:
-    began, polls = time.monotonic(), 0
+    """The model's DAG, once Airflow has parsed the file since that time."""
+    began = time.monotonic()
+    polls = 0
     while True:
-        dag, waited = (await run_in_threadpool(user.scheduled)).get(model), time.monotonic() - began
-        if dag and ((dag.parsed_at and dag.parsed_at >= since) or waited > _NEW_TEXT_SECONDS):
+        dags = await run_in_threadpool(user.scheduled)
+        dag = dags.get(model)
+        waited = time.monotonic() - began
+        is_fresh = dag and dag.parsed_at and dag.parsed_at >= since
+        if dag and (is_fresh or waited > _NEW_TEXT_SECONDS):
             return dag
         if waited > NEW_DAG_SECONDS:
             raise HTTPException(
@@ -88,7 +99,8 @@ def _trigger(user: User, model: str, dag: Scheduled, wish: RunRequest) -> str:
         if not user.may("edit", model):
             raise HTTPException(403, f"The model {model} is paused, and you may not resume it.")
         user.pause(model, paused=False)
-    return user.trigger(model, [wish.input] if isinstance(wish.input, str) else wish.input, wish.limit)
+    inputs = [wish.input] if isinstance(wish.input, str) else wish.input
+    return user.trigger(model, inputs, wish.limit)
 
 
 def _dag_to_view(dag_id: Annotated[str, Path(pattern=r"^[\w.-]+$", max_length=250)], user: TheUser) -> str:
@@ -115,10 +127,13 @@ def read_dag_run(dag_id: DagToView, dag_run_id: DagRunId, host: TheHost, user: T
     prefix = host.dag_id("")
     model = dag_id.removeprefix(prefix) if dag_id.startswith(prefix) else None
     query = SUMMARY.where(runs.c.dag_id == dag_id, runs.c.dag_run_id == dag_run_id).order_by(runs.c.started_at)
+    dag = None
+    if model:
+        query = query.where(runs.c.model == model)
+        dag = user.scheduled().get(model)
     with database.connect() as connection:
-        rows = connection.execute(query.where(runs.c.model == model) if model else query)
+        rows = connection.execute(query)
         newest: dict[str, sa.Row[Any]] = {row.model: row for row in rows}
-    dag = user.scheduled().get(model) if model else None
     return DagRun(
         state=state,
         model=model,
