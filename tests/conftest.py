@@ -6,7 +6,7 @@ import tempfile
 import textwrap
 import uuid
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -14,7 +14,7 @@ import pytest
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.ledger import Assignment
 from pagemodel.crawl.loop import run_briskly
-from pagemodel.crawl.plan import Plan, first_branches, origins_of
+from pagemodel.crawl.plan import first_branches
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.crawl.worker import Worker
 from pagemodel.model import parse_model

@@ -125,7 +125,8 @@ def _add_tasks(
     assigner: PlanOperator | GatherOperator = plan
     replays = []
     for number, title in enumerate(stages, 1):
-        stage = ReplayOperator.partial(task_id=f"replay_{number}", task_display_name=_shortened(title), **replay_options)
+        shown = _shortened(title)
+        stage = ReplayOperator.partial(task_id=f"replay_{number}", task_display_name=shown, **replay_options)
         replays.append(stage.expand(batch=assigner.output))
         if number < len(stages):
             assigner = GatherOperator(task_id=f"gather_{number}", plan_task=plan.task_id, stage=number)

@@ -13,7 +13,7 @@ from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.outcome import Entry, Failure, Note, Outcome, Record
 from pagemodel.crawl.commands.yield_ import _key
 from pagemodel.crawl.ledger import Assignment
-from pagemodel.crawl.plan import Plan, first_branches
+from pagemodel.crawl.plan import first_branches
 from pagemodel.crawl.secrets import Secrets, from_environment
 from pagemodel.model import parse_model
 from pagemodel.runs.finish import finish_run
