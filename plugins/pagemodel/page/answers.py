@@ -8,6 +8,8 @@ from pagemodel.page.outlines import is_error, lists_in, outline, stated_total, t
 
 
 class Form(StrEnum):
+    """What kind of body an answer has. The values are stored, and shown in messages."""
+
     JSON = "JSON"
     PAGE = "a whole page"
     FRAGMENT = "a piece of HTML or text"
@@ -17,7 +19,7 @@ class Form(StrEnum):
 
 
 class Answer(NamedTuple):
-    """It holds no value of the answer, so it may go into the ledger and into archives."""
+    """The outline of one answer. It holds none of the data, so it may go into the ledger and into archives."""
 
     endpoint: str  # the method, and the path without ids
     status: int
@@ -38,8 +40,10 @@ class Answer(NamedTuple):
         return self.status >= 400 or self.is_error or self.form is Form.NOT_JSON
 
     def with_headers(self, headers: Mapping[str, str]) -> "Answer":
-        form = Form.BLANK if headers.get("content-length") == "0" else self.form
-        return self._replace(form=form, total=total_in_headers(headers))
+        answer = self._replace(total=total_in_headers(headers))
+        if headers.get("content-length") == "0":
+            return answer._replace(form=Form.BLANK)
+        return answer
 
     def with_json(self, value: Any) -> "Answer":
         answer = self._replace(form=Form.JSON, outline=outline(value), is_error=is_error(value))
@@ -47,7 +51,9 @@ class Answer(NamedTuple):
             return answer
         path = max(lists, key=lambda path: len(lists[path]))
         size = len(lists[path])
-        total = self.total if self.total is not None else stated_total(value, path, size)
+        total = self.total
+        if total is None:
+            total = stated_total(value, path, size)
         return answer._replace(size=size, total=total)
 
     def with_body(self, body: dict[str, Any]) -> "Answer":
@@ -61,8 +67,12 @@ class Answer(NamedTuple):
             return f"HTTP {self.status}"
         if self.form is Form.JSON:
             keys = ", ".join(name for name in self.outline[:8] if "." not in name) or "no keys"
-            return f"{'an error in JSON' if self.is_error else 'JSON'} ({keys})"
-        return "a login form" if self.is_error else self.form.value
+            if self.is_error:
+                return f"an error in JSON ({keys})"
+            return f"JSON ({keys})"
+        if self.is_error:
+            return "a login form"
+        return self.form.value
 
 
 def _with_whole_lists(value: Any) -> Any:

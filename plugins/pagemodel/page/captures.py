@@ -16,7 +16,10 @@ class Capture(NamedTuple):
 
 
 class Captures(Protocol):
-    """Calls may block, and are made from several threads. They raise `Unavailable` if the archive does not answer."""
+    """An archive of responses, looked up by URL.
+
+    Calls may block, and are made from several threads. They raise `Unavailable` if the archive does not answer.
+    """
 
     def times(self, url: str) -> list[datetime]:
         """When this URL was captured, the earliest first."""

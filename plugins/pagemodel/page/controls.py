@@ -35,29 +35,30 @@ def is_control(element: Element) -> bool:
 
 def held_by(control: Element) -> str | list[str] | None:
     """What the control would send with its form. None for an element that has no value."""
-    node = control.node
-    if node.tag == "select":
-        values = [_option_value(option) for option in _picked(control)]
-        return values if "multiple" in node.attrs else "".join(values)
-    if node.tag == "textarea":
-        typed = control.live.value
-        return (node.text() if typed is None else typed).replace("\0", "")
-    if node.tag == "option":
-        return _option_value(node)
-    if node.tag == "output":
-        return control.text
-    if is_tick(control):
-        return _tick_value(control)
-    value = control.attribute("value")
-    return (value or "").replace("\r", "").replace("\n", "") if node.tag == "input" else value
+    match control.node.tag:
+        case "select":
+            return _select_value(control)
+        case "textarea":
+            return _textarea_value(control)
+        case "option":
+            return _option_value(control.node)
+        case "output":
+            return control.text
+        case "input":
+            return _input_value(control)
+        case _:
+            return control.attribute("value")
 
 
 def shown_by(control: Element) -> str:
+    """What a person reads in the control."""
     if control.node.tag == "select":
         return ", ".join(clean(option.attrs.get("label") or option.text()) for option in _picked(control))
     if is_tick(control):
         return "true" if is_ticked(control) else "false"
-    return "" if _input_type(control) == "password" else clean(str(held_by(control) or ""))
+    if _input_type(control) == "password":
+        return ""
+    return clean(str(held_by(control) or ""))
 
 
 def caption_of(tick: Element) -> str:
@@ -84,31 +85,70 @@ def _label_for(control: Element) -> LexborNode | None:
     return next((label for label in control.document.tree.css("label[for]") if label.attrs["for"] == name), None)
 
 
+def _select_value(select: Element) -> str | list[str]:
+    values = [_option_value(option) for option in _picked(select)]
+    if "multiple" in select.node.attrs:
+        return values
+    return "".join(values)
+
+
+def _textarea_value(textarea: Element) -> str:
+    text = textarea.live.value
+    if text is None:
+        text = textarea.node.text()
+    return text.replace("\0", "")
+
+
+def _input_value(control: Element) -> str:
+    if is_tick(control):
+        return _tick_value(control)
+    value = control.attribute("value") or ""
+    return value.replace("\r", "").replace("\n", "")
+
+
 def _option_value(option: LexborNode) -> str:
-    return (option.attrs["value"] or "") if "value" in option.attrs else clean(option.text())
+    if "value" in option.attrs:
+        return option.attrs["value"] or ""
+    return clean(option.text())
 
 
 def _picked(select: Element) -> list[LexborNode]:
     options = select.node.css("option")
     if (places := select.live.picked) is not None:
         return [options[place] for place in places if place < len(options)]
+    return _picked_in_markup(select, options)
+
+
+def _picked_in_markup(select: Element, options: list[LexborNode]) -> list[LexborNode]:
     marked = [option for option in options if "selected" in option.attrs]
     if "multiple" in select.node.attrs:
         return marked
     is_drop_down = select.attribute("size") in (None, "", "0", "1")
-    usable = [option for option in options if "disabled" not in option.attrs and is_drop_down]
-    return marked[-1:] or usable[:1]
+    if marked or not is_drop_down:
+        return marked[-1:]
+    usable = [option for option in options if "disabled" not in option.attrs]
+    return usable[:1]
 
 
 def _tick_value(tick: Element) -> str:
-    """Radio buttons of one name hold one value between them."""
-    group = [tick.node]
-    if _input_type(tick) == "radio" and (name := tick.attribute("name")):
-        form = tick.node
-        while form.tag != "form" and form.parent is not None and form.parent.is_element_node:
-            form = form.parent
-        group = [radio for radio in form.css("input[type=radio i][checked]") if radio.attrs.get("name") == name]
-    ticked = [node for node in group if "checked" in node.attrs]
+    ticked = _ticked_in_group(tick)
     if not ticked:
         return ""
-    return (ticked[-1].attrs["value"] or "") if "value" in ticked[-1].attrs else "on"
+    return ticked[-1].attributes.get("value", "on") or ""
+
+
+def _ticked_in_group(tick: Element) -> list[LexborNode]:
+    """The ticked ones among the controls that share its value, as radio buttons of one name do."""
+    if _input_type(tick) == "radio" and (name := tick.attribute("name")):
+        radios = _form_around(tick.node).css("input[type=radio i][checked]")
+        return [radio for radio in radios if radio.attrs.get("name") == name]
+    if is_ticked(tick):
+        return [tick.node]
+    return []
+
+
+def _form_around(node: LexborNode) -> LexborNode:
+    """The node's form, or else the root."""
+    while node.tag != "form" and node.parent is not None and node.parent.is_element_node:
+        node = node.parent
+    return node

@@ -20,6 +20,8 @@ BLOCKS = frozenset(
 )
 UNREAD = frozenset(("script", "style", "template", "noscript"))
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+# Also `is-disabled` and `Mui-disabled`, but not a utility class such as `disabled:opacity-50`.
+_DISABLED_CLASS = re.compile(r"(?<!not-)(?<![a-z])disabled(?!\S)")
 
 
 def clean(text: str) -> str:
@@ -37,10 +39,21 @@ def elements_after(node: LexborNode) -> Iterator[LexborNode]:
 def text_of(node: LexborNode, *, trimmed: bool = True) -> str:
     """The text in a node's own markup. Items are known by it across runs, so what it gives must never change."""
     first = node.first_child
-    if trimmed and first is not None and first.is_text_node and first.next is None:
-        return clean(first.text_content or "")
-    pieces = [node.text_content or ""] if node.is_text_node else []
-    stack: list[LexborNode | None] = [first] if first else []  # None is the end of a block
+    if first is None:
+        text = ""
+        if node.is_text_node:
+            text = node.text_content or ""
+    elif first.is_text_node and first.next is None:
+        text = first.text_content or ""
+    else:
+        text = _text_from(first)
+    return clean(text) if trimmed else text
+
+
+def _text_from(first: LexborNode) -> str:
+    """The text of a node and of the siblings after it, with a space at each edge of a block."""
+    pieces = []
+    stack: list[LexborNode | None] = [first]  # None is the end of a block
     while stack:
         current = stack.pop()
         if current is None:
@@ -57,11 +70,11 @@ def text_of(node: LexborNode, *, trimmed: bool = True) -> str:
                 stack.append(None)
             if (child := current.first_child) is not None:
                 stack.append(child)
-    return clean("".join(pieces)) if trimmed else "".join(pieces)
+    return "".join(pieces)
 
 
 def hides_itself(node: LexborNode) -> bool:
-    """By what its own markup says."""
+    """Whether its own markup hides it."""
     attributes = node.attributes
     return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
 
@@ -90,6 +103,8 @@ _INERT = Live()
 
 @dataclass(eq=False)
 class Document:
+    """A snapshot of a page, a frame or a shadow root: its tree, and what is known beside the markup."""
+
     url: str
     tree: LexborHTMLParser
     kind: str = "html"  # html, xml, json or text
@@ -131,8 +146,10 @@ class Document:
 
     @cached_property
     def base(self) -> str:
-        given = self.tree.css_first("base[href]") if self.kind == "html" else None
-        return (given and absolute(given.attrs.get("href") or "", self.url)) or self.url
+        """The URL that its links are relative to."""
+        if self.kind == "html" and (given := self.tree.css_first("base[href]")):
+            return absolute(given.attrs.get("href") or "", self.url) or self.url
+        return self.url
 
     @cached_property
     def language(self) -> str | None:
@@ -140,12 +157,15 @@ class Document:
 
     @property
     def title(self) -> str:
-        title = self.tree.css_first("title:not(svg title)")
-        return text_of(title) if title else ""
+        if title := self.tree.css_first("title:not(svg title)"):
+            return text_of(title)
+        return ""
 
     @property
     def markup(self) -> str:
-        return self.source if self.source is not None else self.tree.html or ""
+        if self.source is not None:
+            return self.source
+        return self.tree.html or ""
 
     def may_hold(self, *words: str) -> bool:
         """False if its markup has none of these. That is far quicker to find out than what the tree holds."""
@@ -158,6 +178,8 @@ class Document:
 
 @dataclass(slots=True, eq=False)
 class Element:
+    """A node, and the document that it is in."""
+
     document: Document
     node: LexborNode
 
@@ -175,14 +197,18 @@ class Element:
         return next((value or "" for key, value in self.node.attributes.items() if key.lower() == name), None)
 
     def url(self, reference: str) -> str | None:
+        """The absolute URL that a reference means at this element."""
+        base = self.document.base
         twin = self._xml_twin()
-        base = twin is not None and twin.base and absolute(twin.base, self.document.base)  # xml:base
-        return absolute(reference, base or self.document.base, self.document.charset)
+        if twin is not None and twin.base:  # xml:base
+            base = absolute(twin.base, base) or base
+        return absolute(reference, base, self.document.charset)
 
     @property
     def tag(self) -> str:
-        twin = self._xml_twin()
-        return (self.node.tag or "").lower() if twin is None else str(twin.tag)
+        if (twin := self._xml_twin()) is not None:
+            return str(twin.tag)
+        return (self.node.tag or "").lower()
 
     @property
     def markup(self) -> str:
@@ -193,7 +219,9 @@ class Element:
         return str(etree.tostring(twin, encoding="unicode", with_tail=False))
 
     def _xml_twin(self) -> Any:
-        return self.document.cache["xpath"].twins.get(self.node.mem_id) if self.document.kind == "xml" else None
+        if self.document.kind != "xml":
+            return None
+        return self.document.cache["xpath"].twins.get(self.node.mem_id)
 
     @property
     def live(self) -> Live:
@@ -212,15 +240,17 @@ class Element:
 
     @property
     def disabled(self) -> bool:
-        """By attribute, ARIA or a `disabled` class, on the element or its parent."""
-        for node in (self.node, self.node.parent):
-            attributes = node.attributes if node is not None and node.is_element_node else {}
-            if "disabled" in attributes or attributes.get("aria-disabled") == "true":
-                return True
-            # Also `is-disabled` and `Mui-disabled`, but not a utility class such as `disabled:opacity-50`.
-            if re.search(r"(?<!not-)(?<![a-z])disabled(?!\S)", (attributes.get("class") or "").lower()):
-                return True
+        """Whether it or its parent is disabled, by attribute, ARIA or class."""
+        return _says_disabled(self.node) or _says_disabled(self.node.parent)
+
+
+def _says_disabled(node: LexborNode | None) -> bool:
+    if node is None or not node.is_element_node:
         return False
+    attributes = node.attributes
+    if "disabled" in attributes or attributes.get("aria-disabled") == "true":
+        return True
+    return bool(_DISABLED_CLASS.search((attributes.get("class") or "").lower()))
 
 
 @dataclass(slots=True, eq=False)
@@ -234,6 +264,10 @@ class Value:
 
 
 Item = Element | Value
+
+
+def document_of(scope: Document | Element) -> Document:
+    return scope if isinstance(scope, Document) else scope.document
 
 
 def empty_tree() -> LexborHTMLParser:

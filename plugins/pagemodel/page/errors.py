@@ -2,7 +2,7 @@
 
 
 class PageError(Exception):
-    """Fails the branch, after its retries."""
+    """Something went wrong on a page. It fails the branch, after its retries."""
 
     is_ours = False  # whether it comes of how we crawl, and so says nothing of the page
 
@@ -12,7 +12,7 @@ class PageError(Exception):
 
 
 class Hopeless(PageError):
-    """Fails the branch at once: another try would give the same."""
+    """An error that another try would repeat, so it fails the branch at once."""
 
 
 class Unavailable(PageError):
@@ -26,9 +26,13 @@ class SecondLook(Unavailable):
 
 
 class BadStatus(PageError):
+    """The site answered with an error status."""
+
     def __init__(self, status: int, url: str, hint: str = "") -> None:
-        blocked = ", so the site blocks this crawl or wants a login" if status in (401, 403) else ""
-        super().__init__(f"HTTP {status}{blocked}{hint}", url)
+        message = f"HTTP {status}"
+        if status in (401, 403):
+            message += ", so the site blocks this crawl or wants a login"
+        super().__init__(message + hint, url)
         self.status = status
 
     @property

@@ -20,7 +20,7 @@ ACCEPT_LANGUAGE = "en-US,en;q=0.9"
 
 
 class Gate(Protocol):
-    """Stands between an engine and the network: every request passes it, redirects too."""
+    """What stands between an engine and the network: every request passes it, redirects too."""
 
     user_agent: str
     proxy: str | None
@@ -77,6 +77,8 @@ class Reach(Enum):
 
 
 class File(NamedTuple):
+    """A downloaded file."""
+
     name: str
     content: bytes
 

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from pagemodel.page.document import Document, Element, Item, Value
+from pagemodel.page.document import Document, Element, Item, Value, document_of
 from pagemodel.page.errors import Hopeless, PageError
 
 _UNSTORABLE_SPELLING = re.compile(r"\0|\\u(0000|[dD][89a-fA-F])")
@@ -14,14 +14,17 @@ _WRAPPER = re.compile(r"^\s*(<!--|(//|/\*)?\s*<!\[CDATA\[(\s*\*/)?)|(-->|(//|/\*
 
 
 def _finite(literal: str) -> float | None:
-    return number if math.isfinite(number := float(literal)) else None
+    number = float(literal)
+    if not math.isfinite(number):
+        return None
+    return number
 
 
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
 
 
 def parse_json(text: str) -> Any:
-    """Raises `ValueError`."""
+    """The value that the text spells, fit to be stored. Raises `ValueError`."""
     try:
         return storable(_DECODER.decode(text), text)
     except RecursionError:
@@ -29,8 +32,10 @@ def parse_json(text: str) -> Any:
 
 
 def storable(value: Any, spelling: str) -> Any:
-    """Without NUL and halves of surrogate pairs, which neither Postgres nor UTF-8 can hold."""
-    return _scrubbed(value) if _UNSTORABLE_SPELLING.search(spelling) else value
+    """The value without NUL and halves of surrogate pairs, which neither Postgres nor UTF-8 can hold."""
+    if _UNSTORABLE_SPELLING.search(spelling):
+        return _scrubbed(value)
+    return value
 
 
 def _scrubbed(value: Any) -> Any:
@@ -38,7 +43,9 @@ def _scrubbed(value: Any) -> Any:
         return re.sub("[\ud800-\udfff]", "\ufffd", value.replace("\0", ""))
     if isinstance(value, dict):
         return {_scrubbed(key): _scrubbed(inner) for key, inner in value.items()}
-    return [_scrubbed(inner) for inner in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [_scrubbed(inner) for inner in value]
+    return value
 
 
 @lru_cache(maxsize=256)
@@ -52,7 +59,7 @@ def _compiled(path: str) -> Any:
 
 
 def names_one_value(path: str) -> bool:
-    """As `$.tags` does, and `$.items[*].tags` does not."""
+    """Whether the path can match only once, as `$.tags` does and `$.items[*].tags` does not."""
     return bool(_compiled(path).singular_query())
 
 
@@ -66,12 +73,15 @@ def by_json(scope: Document | Item, path: str) -> list[Item]:
 
 
 def _json_of(scope: Document | Item, *, keep_graphs: bool) -> Any:
+    """The JSON that a path looks into: the scope's own, or else the page's JSON-LD."""
     if isinstance(scope, Value):
-        return scope.value if scope.from_json or not isinstance(scope.value, str) else _required(scope.value)
-    document = scope if isinstance(scope, Document) else scope.document
-    if own := _of_page(document) if isinstance(scope, Document) else _of_element(scope):
+        if isinstance(scope.value, str) and not scope.from_json:
+            return _required(scope.value)
+        return scope.value
+    own = _of_page(scope) if isinstance(scope, Document) else _of_element(scope)
+    if own:
         return own.value
-    entries = _linked_data(document)
+    entries = _linked_data(document_of(scope))
     if keep_graphs:
         return entries
     return [part for entry in entries for part in _graph_of(entry)]
@@ -85,9 +95,11 @@ def _required(text: str) -> Any:
 
 
 def _unwrapped(text: str) -> str:
-    """Old pages hide a script's text in a comment or a CDATA section."""
+    """A script's text, without the comment or CDATA section that old pages hide it in."""
     text = text.strip()
-    return text if text.endswith(("}", "]")) and text.startswith(("{", "[")) else _WRAPPER.sub("", text)
+    if text.startswith(("{", "[")) and text.endswith(("}", "]")):
+        return text
+    return _WRAPPER.sub("", text)
 
 
 def _of_page(document: Document) -> Value | None:
@@ -98,7 +110,8 @@ def _of_page(document: Document) -> Value | None:
 
 
 def _of_element(element: Element) -> Value | None:
-    cache, key = element.document.cache, ("json", element.node.mem_id)
+    cache = element.document.cache
+    key = ("json", element.node.mem_id)
     if key not in cache:
         try:
             cache[key] = Value(_required(element.node.text()))
@@ -119,7 +132,7 @@ def _linked_data(document: Document) -> list[Any]:
             except ValueError:
                 document.warnings.add("a JSON-LD block is not valid JSON, and was left out")
             else:
-                document.cache["json-ld"] += block if isinstance(block, list) else [block]
+                document.cache["json-ld"] += _as_list(block)
     entries: list[Any] = document.cache["json-ld"]
     return entries
 
@@ -128,4 +141,10 @@ def _graph_of(entry: Any) -> list[Any]:
     if not isinstance(entry, dict) or not isinstance(graph := entry.get("@graph"), list | dict):
         return [entry]
     own = {key: value for key, value in entry.items() if key != "@graph"}
-    return [*([own] if "@type" in own else []), *(graph if isinstance(graph, list) else [graph])]
+    if "@type" in own:
+        return [own, *_as_list(graph)]
+    return _as_list(graph)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -6,13 +6,15 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.page.controls import caption_of, is_control, is_tick, is_ticked, shown_by
 from pagemodel.page.document import UNREAD, Document, Element, Item, Value, clean
+from pagemodel.page.nodes import parent_id
 from pagemodel.page.text import children_of
 
 
 def shown_in_controls(parts: Iterable[Element]) -> str | None:
     """What the form controls show that these nodes begin with. None if they begin with words."""
-    controls = _leading_controls(parts)
-    return _shown_together(controls) if controls else None
+    if controls := _leading_controls(parts):
+        return _shown_together(controls)
+    return None
 
 
 def controls_of(label: LexborNode, document: Document) -> list[Item]:
@@ -24,19 +26,26 @@ def controls_of(label: LexborNode, document: Document) -> list[Item]:
 
 
 def _tied_to(label: LexborNode, document: Document) -> list[Element]:
-    """By a `<label>` that names the control or holds it."""
-    tag = label.css_first("label") if label.is_element_node else None
-    around: LexborNode | None = label
-    while tag is None and around is not None:
-        tag = around if around.tag == "label" else None
-        around = around.parent
+    """The control that a `<label>` names or holds, if there is one."""
+    tag = _label_tag(label)
     if tag is None:
         return []
     if (name := tag.attrs.get("for")) is None:
         nodes = tag.css("input, select, textarea")
     else:
         nodes = [node for node in document.tree.css(":is(input, select, textarea)[id]") if node.attrs["id"] == name]
-    return [control for node in nodes if is_control(control := Element(document, node))][:1]
+    controls = [control for node in nodes if is_control(control := Element(document, node))]
+    return controls[:1]
+
+
+def _label_tag(label: LexborNode) -> LexborNode | None:
+    """The `<label>` that the node is, holds or lies in."""
+    if label.is_element_node and (inside := label.css_first("label")) is not None:
+        return inside
+    around: LexborNode | None = label
+    while around is not None and around.tag != "label":
+        around = around.parent
+    return around
 
 
 def _following(label: LexborNode, document: Document) -> Iterator[Element]:
@@ -47,7 +56,7 @@ def _following(label: LexborNode, document: Document) -> Iterator[Element]:
 
 
 def _leading_controls(parts: Iterable[Element]) -> list[Element]:
-    """Up to the first words that are no caption of a checkbox or a radio button."""
+    """The controls before the first words that are no caption of a checkbox or a radio button."""
     controls: list[Element] = []
     for part in _controls_and_texts(parts):
         if part.node.is_element_node:
@@ -71,15 +80,10 @@ def _controls_and_texts(parts: Iterable[Element]) -> Iterator[Element]:
 
 
 def _go_together(first: Element, other: Element) -> bool:
-    """As the choices of one question do, or the parts of a date."""
+    """Whether two controls make one value, as the choices of one question do, or the parts of a date."""
     if is_tick(first):
         return is_tick(other) and first.attribute("name") == other.attribute("name")
-    return not is_tick(other) and _parent_id(first) == _parent_id(other)
-
-
-def _parent_id(element: Element) -> int | None:
-    parent = element.node.parent
-    return parent.mem_id if parent else None
+    return not is_tick(other) and parent_id(first.node) == parent_id(other.node)
 
 
 def _shown_together(controls: list[Element]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.page.document import BLOCKS, UNREAD, Document, Element, Item, Value, clean, elements_after, text_of
+from pagemodel.page.document import BLOCKS, UNREAD, Element, Item, Value, clean, elements_after, text_of
 from pagemodel.page.labelled_controls import controls_of
 from pagemodel.page.text import joined, runs_of
 
@@ -32,50 +32,88 @@ def _bare(text: str) -> str:
 
 
 def beside_label(scope: Element, label: str, *, controls: bool = True) -> list[Item]:
-    """A cell, a term or a colon marks a label. Only where there is none do the same words alone count as one.
+    """The values that stand beside a label.
 
+    A cell, a term or a colon marks a label. Only where there is none do the same words alone count as one.
     Without `controls`, form controls and components are markup like any other.
     """
-    label = clean(label).rstrip(":： ")
-    wanted, line = label.casefold(), re.compile(rf"{re.escape(label)} ?[:：] ?(.+)", re.IGNORECASE)
-    document = scope.document
-    marked: list[Item] = []
-    unmarked: list[Item] = []
-
-    def items(found: Found) -> list[Item]:
-        return [_item(value, document, line, as_shown=controls) for value in found]
-
+    search = _Search(scope, label, controls=controls)
     for node in scope.node.traverse(include_text=True):
-        if not node.is_text_node or not (text := text_of(node)) or not node.parent or node.parent.tag in _NEVER_LABELS:
+        if not node.is_text_node or not (text := text_of(node)):
             continue
-        if wanted in text.casefold() and (values := _in_lines(node, line)):
-            marked += items(values)
-        elif _bare(text) and wanted.startswith(_bare(text)) and (holder := _holder(node, wanted, scope.node)):
-            if holder.tag in _CELLS:
-                marked += items(_cell_beside(holder))
-            elif holder.tag == "dt":
-                marked += items(_definitions(holder))
-            elif _has_colon(holder):
-                marked += (controls and controls_of(holder, document)) or items(_value_after(holder))
-            elif not _is_menu_entry(holder):
-                elements: Found = [value for value in _value_after(holder) if not isinstance(value, _Line)]
-                unmarked += (controls and controls_of(holder, document)) or items(elements)
-    return marked or unmarked
+        if node.parent and node.parent.tag not in _NEVER_LABELS:
+            search.read(node, text)
+    return search.marked or search.unmarked
 
 
-def _item(value: LexborNode | _Line, document: Document, line: re.Pattern[str], *, as_shown: bool) -> Item:
-    if not isinstance(value, _Line):
-        return Element(document, value)
-    parts = [Element(document, node) for node in value.parts]
-    if not (as_shown and any(part.node.is_element_node for part in parts) and document.has_components):
-        return Value(value.text, from_json=False, parts=parts)
-    shown = joined(runs_of(parts))
-    with_label = line.search(shown)
-    return Value(with_label[1] if with_label else shown.lstrip(":： "), from_json=False, parts=parts)
+class _Search:
+    """The search for one label, and the values that it has found."""
+
+    def __init__(self, scope: Element, label: str, *, controls: bool) -> None:
+        label = clean(label).rstrip(":： ")
+        self._scope = scope
+        self._wanted = label.casefold()
+        self._line = re.compile(rf"{re.escape(label)} ?[:：] ?(?P<value>.+)", re.IGNORECASE)
+        self._reads_controls = controls
+        self.marked: list[Item] = []
+        self.unmarked: list[Item] = []
+
+    def read(self, node: LexborNode, text: str) -> None:
+        """Take the values of a text node that holds the label, or begins it."""
+        if self._wanted in text.casefold() and (values := _in_lines(node, self._line)):
+            self.marked += self._items(values)
+            return
+        start = _bare(text)
+        if start and self._wanted.startswith(start) and (holder := _holder(node, self._wanted, self._scope.node)):
+            self._read_beside(holder)
+
+    def _read_beside(self, label: LexborNode) -> None:
+        if label.tag in _CELLS:
+            self.marked += self._items(_cell_beside(label))
+        elif label.tag == "dt":
+            self.marked += self._items(_definitions(label))
+        elif _has_colon(label):
+            self.marked += self._controls_of(label) or self._items(_value_after(label))
+        elif not _is_menu_entry(label):
+            elements: Found = [value for value in _value_after(label) if not isinstance(value, _Line)]
+            self.unmarked += self._controls_of(label) or self._items(elements)
+
+    def _controls_of(self, label: LexborNode) -> list[Item]:
+        if not self._reads_controls:
+            return []
+        return controls_of(label, self._scope.document)
+
+    def _items(self, found: Found) -> list[Item]:
+        return [self._item(value) for value in found]
+
+    def _item(self, value: LexborNode | _Line) -> Item:
+        document = self._scope.document
+        if not isinstance(value, _Line):
+            return Element(document, value)
+        parts = [Element(document, node) for node in value.parts]
+        text = value.text
+        if self._reads_controls and document.has_components and any(node.is_element_node for node in value.parts):
+            text = self._without_label(joined(runs_of(parts)))
+        return Value(text, from_json=False, parts=parts)
+
+    def _without_label(self, shown: str) -> str:
+        if labelled := self._line.search(shown):
+            return labelled["value"]
+        return shown.lstrip(":： ")
 
 
 def _in_lines(node: LexborNode, line: re.Pattern[str]) -> Found:
     """The values of the `Label: value` lines in one text."""
+    *earlier, last = _lines_of(node)
+    found: Found = [_Line(match["value"], []) for text in earlier if (match := line.fullmatch(clean(text)))]
+    if line.fullmatch(clean(last)):
+        rest = _rest(node)
+        if match := line.fullmatch(clean(last + rest.text)):
+            found.append(_Line(match["value"], [node, *rest.parts]))
+    return found
+
+
+def _lines_of(node: LexborNode) -> list[str]:
     # A line break in the source ends a value only in <pre>, or before the next label.
     keeps_breaks = node.parent is not None and node.parent.tag in ("pre", "code")
     lines: list[str] = []
@@ -83,22 +121,21 @@ def _in_lines(node: LexborNode, line: re.Pattern[str]) -> Found:
         if not lines or keeps_breaks or _LABELLED_LINE.match(piece.lstrip()):
             lines.append("")
         lines[-1] += piece
-    found: Found = [_Line(match[1], []) for text in lines[:-1] if (match := line.fullmatch(clean(text)))]
-    if line.fullmatch(clean(lines[-1])):
-        rest, parts = _rest(node)
-        found += [_Line(match[1], [node, *parts]) for match in [line.fullmatch(clean(lines[-1] + rest))] if match]
-    return found
+    return lines
 
 
 def _holder(node: LexborNode, wanted: str, scope: LexborNode) -> LexborNode | None:
     """The outermost node that says the label and nothing else."""
-    holder = node if _bare(text_of(node)) == wanted else None
+    holder = None
+    if _bare(text_of(node)) == wanted:
+        holder = node
     while node.tag not in (*_CELLS, "dt") and node.parent is not None and node.parent.mem_id != scope.mem_id:
         node = node.parent
         text = _bare(text_of(node))
         if not wanted.startswith(text):
             break
-        holder = node if text == wanted else holder
+        if text == wanted:
+            holder = node
     return holder
 
 
@@ -128,19 +165,40 @@ def _definitions(term: LexborNode) -> Found:
 
 
 def _value_after(label: LexborNode) -> Found:
-    rest, parts = _rest(label)
-    if rest := clean(rest).lstrip(":： "):
-        return [next((part for part in parts if part.is_element_node and text_of(part) == rest), _Line(rest, parts))]
+    """The rest of the label's line, or else what comes next, unless that has a label of its own."""
+    rest = _rest(label)
+    if text := clean(rest.text).lstrip(":： "):
+        return [_element_or_line(text, rest.parts)]
     following = next((node for node in _shown_after(label) if text_of(node) not in _COLONS), None)
-    if following is not None and following.tag == "br":
-        below, parts = _rest(following)
-        return [] if _LABELLED_LINE.match(below := clean(below)) or not below else [_Line(below, parts)]
-    return [] if following is None or _LABELLED_LINE.match(text_of(following)) else [following]
+    if following is None:
+        return []
+    if following.tag == "br":
+        return _line_below(following)
+    if _LABELLED_LINE.match(text_of(following)):
+        return []
+    return [following]
 
 
-def _rest(label: LexborNode) -> tuple[str, list[LexborNode]]:
+def _element_or_line(text: str, parts: list[LexborNode]) -> LexborNode | _Line:
+    for part in parts:
+        if part.is_element_node and text_of(part) == text:
+            return part
+    return _Line(text, parts)
+
+
+def _line_below(line_break: LexborNode) -> Found:
+    below = _rest(line_break)
+    text = clean(below.text)
+    if not text or _LABELLED_LINE.match(text):
+        return []
+    return [_Line(text, below.parts)]
+
+
+def _rest(label: LexborNode) -> _Line:
     """What follows on the same line, up to the next label."""
-    text, parts, node = "", [], label.next
+    text = ""
+    parts = []
+    node = label.next
     while node is not None and node.tag not in BLOCKS:
         if node.is_element_node and _bare(text_of(node)) and _has_colon(node):
             break
@@ -148,11 +206,13 @@ def _rest(label: LexborNode) -> tuple[str, list[LexborNode]]:
             text += text_of(node, trimmed=False)
             parts.append(node)
         node = node.next
-    return text, parts
+    return _Line(text, parts)
 
 
 def _cells(row: LexborNode | None) -> list[LexborNode]:
-    return [cell for cell in row.iter() if cell.tag in _CELLS] if row is not None else []
+    if row is None:
+        return []
+    return [cell for cell in row.iter() if cell.tag in _CELLS]
 
 
 def _row_below(row: LexborNode) -> LexborNode | None:
@@ -163,18 +223,29 @@ def _row_below(row: LexborNode) -> LexborNode | None:
 
 
 def _cell_beside(label: LexborNode) -> Found:
+    """The cell below a column's heading, or the cell after any other label."""
     row = label.parent
     assert row is not None
     cells = _cells(row)
-    in_head = row.parent is not None and row.parent.tag == "thead"
     column = [cell.mem_id for cell in cells].index(label.mem_id)
-    headings_only = all(cell.tag == "th" or (n < column and not text_of(cell)) for n, cell in enumerate(cells))
+    in_head = row.parent is not None and row.parent.tag == "thead"
+    headings_only = _are_headings(cells, column)
     if in_head or headings_only:
         under = _cells(_row_below(row))
         if len(under) == len(cells) and under[column].tag == "td":
             return [under[column]]
         if in_head or len(cells) > 2:
             return []
-    beside = next((cell for cell in cells[column + 1 :] if text_of(cell) not in _COLONS), None)
-    is_next_label = beside is not None and beside.tag == "th" and not headings_only
-    return [] if beside is None or is_next_label else [beside]
+    return _first_value(cells[column + 1 :], may_be_heading=headings_only)
+
+
+def _are_headings(cells: list[LexborNode], label_column: int) -> bool:
+    """Whether all are headings, apart from blank cells before the label."""
+    return all(cell.tag == "th" or (column < label_column and not text_of(cell)) for column, cell in enumerate(cells))
+
+
+def _first_value(cells: list[LexborNode], *, may_be_heading: bool) -> Found:
+    first = next((cell for cell in cells if text_of(cell) not in _COLONS), None)
+    if first is None or (first.tag == "th" and not may_be_heading):
+        return []
+    return [first]

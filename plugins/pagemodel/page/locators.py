@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 
 from pagemodel.model.css import SCOPE_MARK, chains, for_engine, without_prefixes
 from pagemodel.model.locators import ITSELF, Selector
-from pagemodel.page.document import Document, Element, Item, Value, clean, elements_after
+from pagemodel.page.document import Document, Element, Item, Value, clean, document_of, elements_after
 from pagemodel.page.errors import Hopeless, NeedsBrowser
 from pagemodel.page.json import by_json
 from pagemodel.page.labels import beside_label
@@ -28,7 +28,9 @@ def itself(value: Value) -> Selector:
 def locate(scope: Document | Item, selector: Selector) -> list[Item]:
     """The matches inside the scope, in document order."""
     if selector == ITSELF:
-        return [(scope.data or scope.root) if isinstance(scope, Document) else scope]
+        if isinstance(scope, Document):
+            return [scope.data or scope.root]
+        return [scope]
     if selector.kind == "value":
         return [Value(*json.loads(selector.text))]
     if selector.kind == "json":
@@ -40,11 +42,19 @@ def locate(scope: Document | Item, selector: Selector) -> list[Item]:
     if selector.kind == "xpath":
         return by_xpath(scope, selector.text)
     if selector.kind == "label":
-        return beside_label(scope.root if isinstance(scope, Document) else scope, selector.text)
-    wanted, whole = clean(selector.text), selector.kind == "link_text"
+        return beside_label(_element_of(scope), selector.text)
+    return _by_link_text(scope, clean(selector.text), whole=selector.kind == "link_text")
 
+
+def _element_of(scope: Document | Element) -> Element:
+    return scope.root if isinstance(scope, Document) else scope
+
+
+def _by_link_text(scope: Document | Element, wanted: str, *, whole: bool) -> list[Item]:
     def fits(text: str) -> bool:
-        return text == wanted if whole else wanted in text
+        if whole:
+            return text == wanted
+        return wanted in text
 
     return [link for link in by_css(scope, "a") if fits(link.text) or fits(shown_text(link))]
 
@@ -53,32 +63,44 @@ def former_matches(scope: Document | Item, selector: Selector) -> list[Item] | N
     """What format version 1 matched, or None where that cannot differ."""
     if isinstance(scope, Value):
         return None
-    document = scope if isinstance(scope, Document) else scope.document
+    document = document_of(scope)
     if document.served_as_html:
-        former = _as_html(document) if isinstance(scope, Document) else as_first_parsed(scope)
-        return locate(former, selector)
+        if isinstance(scope, Document):
+            return locate(_as_html(document), selector)
+        return locate(as_first_parsed(scope), selector)
     if selector.kind == "label":
-        return beside_label(scope.root if isinstance(scope, Document) else scope, selector.text, controls=False)
-    if document.names.namespaces and selector.kind == "css" and selector != ITSELF:
+        return beside_label(_element_of(scope), selector.text, controls=False)
+    if not document.names.namespaces:
+        return None
+    if selector.kind == "css" and selector != ITSELF:
         return list(by_css(scope, without_prefixes(selector.text), any_namespace=True))
-    if document.names.namespaces and selector.kind == "xpath":
+    if selector.kind == "xpath":
         return by_xpath(scope, selector.text, any_namespace=True)
     return None
 
 
 def as_first_parsed(element: Element) -> Element:
-    """Format version 1 read a feed that is served as HTML as a page. Its items are still known by that reading."""
-    document, tag = element.document, element.node.tag
+    """The element as format version 1 parsed it, which took a feed served as HTML for a page.
+
+    The items of such a feed are still known by that reading.
+    """
+    document = element.document
     if not document.served_as_html:
         return element
-    if ("as html", tag) not in document.cache:
-        page = _as_html(document)
-        in_feed = [node.mem_id for node in document.root.node.traverse() if node.tag == tag]
-        in_page = [Element(page, node) for node in page.root.node.traverse() if _local_name(node) == tag]
-        pairs = zip(in_feed, in_page, strict=True) if len(in_feed) == len(in_page) else ()
-        document.cache["as html", tag] = dict(pairs)
-    twins: dict[int, Element] = document.cache["as html", tag]
+    key = ("as html", element.node.tag)
+    if key not in document.cache:
+        document.cache[key] = _twins_in_html(document, element.node.tag)
+    twins: dict[int, Element] = document.cache[key]
     return twins.get(element.node.mem_id, element)
+
+
+def _twins_in_html(feed: Document, tag: str | None) -> dict[int, Element]:
+    page = _as_html(feed)
+    in_feed = [node.mem_id for node in feed.root.node.traverse() if node.tag == tag]
+    in_page = [Element(page, node) for node in page.root.node.traverse() if _local_name(node) == tag]
+    if len(in_feed) != len(in_page):
+        return {}
+    return dict(zip(in_feed, in_page, strict=True))
 
 
 def _as_html(feed: Document) -> Document:
@@ -94,11 +116,14 @@ def _local_name(node: LexborNode) -> str:
 
 @lru_cache(maxsize=1024)
 def _plan(css: str, in_xml: bool) -> list[list[str]]:
-    return [[for_engine(part) for part in chain] for chain in chains(without_prefixes(css) if in_xml else css)]
+    """Each alternative of a selector, as its parts between `>>>`."""
+    if in_xml:
+        css = without_prefixes(css)
+    return [[for_engine(part) for part in chain] for chain in chains(css)]
 
 
 def by_css(scope: Document | Element, css: str, *, any_namespace: bool = False) -> list[Element]:
-    document = scope if isinstance(scope, Document) else scope.document
+    document = scope if isinstance(scope, Document) else scope.document  # no call, as this runs for every field
     if document.names.namespaces and not any_namespace:
         css = document.names.in_css(css)
     matches = []
@@ -115,31 +140,43 @@ def by_css(scope: Document | Element, css: str, *, any_namespace: bool = False) 
 def _select_inside(host: Element, css: str) -> list[Element]:
     if (inner := host.document.inner.get(host.node.mem_id)) is None:
         return []
+    if host.tag in ("iframe", "frame"):
+        return _select(inner, css)
     # The root of a shadow tree is no element of the page, so it must not match.
-    return _select(inner if host.tag in ("iframe", "frame") else inner.root, css)
+    return _select(inner.root, css)
 
 
 def _select(scope: Document | Element, css: str) -> list[Element]:
     element = scope.root if isinstance(scope, Document) else scope
     if css == ".":
         return [element]
-    relative = SCOPE_MARK in css
     try:
-        nodes = _relative(element.node, css) if relative else element.node.css(css)
+        if SCOPE_MARK in css:
+            nodes = _relative(element.node, css)
+        else:
+            nodes = element.node.css(css)
+            while nodes and element is scope and nodes[0].mem_id == element.node.mem_id:
+                del nodes[0]  # an element is not inside itself
     except SelectolaxError:
         raise Hopeless(f"`{css}` is not a CSS selector once its variables are filled in") from None
     if "," in css:  # Lexbor lists an element once for each selector that matches it
         nodes = list({node.mem_id: node for node in nodes}.values())
-    if nodes and element is scope and not relative and nodes[0].mem_id == element.node.mem_id:
-        del nodes[0]
     return [Element(element.document, node) for node in nodes]
 
 
 def _relative(node: LexborNode, css: str) -> list[LexborNode]:
-    # Searching only as far as each `+` can reach keeps a long list of siblings linear.
-    reach = (None if "~" in css else css.count("+")) if _SIDEWAYS.search(css) else 0
+    siblings = islice(elements_after(node), _sideways_reach(css))
     node.attrs[SCOPE_MARK] = ""
     try:
-        return [found for start in (node, *islice(elements_after(node), reach)) for found in start.css(css)]
+        return [found for start in (node, *siblings) for found in start.css(css)]
     finally:
         del node.attrs[SCOPE_MARK]
+
+
+def _sideways_reach(css: str) -> int | None:
+    """How many following siblings a selector can reach, or None for all. Stopping there keeps long lists linear."""
+    if not _SIDEWAYS.search(css):
+        return 0
+    if "~" in css:
+        return None
+    return css.count("+")

@@ -17,9 +17,15 @@ def words_in(text: str) -> set[str]:
 
 
 def words(node: LexborNode) -> set[str]:
-    """Of the names that the page's authors gave it."""
+    """The words in the names that the page's authors gave it."""
     given = node.attributes
     return words_in(" ".join(given.get(name) or "" for name in ("class", "id", "itemprop", "data-testid", "rel")))
+
+
+def parent_id(node: LexborNode) -> int:
+    """The `mem_id` of its parent, or 0 if it has none."""
+    parent = node.parent
+    return parent.mem_id if parent else 0
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:

@@ -63,19 +63,27 @@ def lists_in(value: Any) -> dict[Path, list[Any]]:
 def stated_total(value: Any, list_path: Path, length: int) -> int | None:
     """The exact total that stands beside the list at that path, or in an object that describes it."""
     found: dict[str, int] = {}
-    for path, inner in members(value):
-        if not path or not _describes(path[:-1], list_path):
-            continue
-        name = bare(path[-1])
+    for name, inner in _members_about(value, list_path):
         if name in _INEXACT_KEYS and inner is False:
             return None
-        if isinstance(inner, dict) and inner.get("relation") == "eq":  # as Elasticsearch spells it
-            inner = inner.get("value")
-        if name in _TOTAL_KEYS and (number := _whole(inner)) is not None:
+        if name in _TOTAL_KEYS and (number := _exact_number(inner)) is not None:
             found.setdefault(name, number)
     if found.get("count") == length:
         del found["count"]  # it may be this page's alone
     return next((found[name] for name in _TOTAL_KEYS if name in found), None)
+
+
+def _members_about(value: Any, list_path: Path) -> Iterator[tuple[str, Any]]:
+    """The bare names and the values of the members that may describe the list."""
+    for path, inner in members(value):
+        if path and _describes(path[:-1], list_path):
+            yield bare(path[-1]), inner
+
+
+def _exact_number(value: Any) -> int | None:
+    if isinstance(value, dict) and value.get("relation") == "eq":  # as Elasticsearch spells it
+        return _whole(value.get("value"))
+    return _whole(value)
 
 
 def _describes(holder: Path, list_path: Path) -> bool:
@@ -87,7 +95,9 @@ def _describes(holder: Path, list_path: Path) -> bool:
 def _whole(value: Any) -> int | None:
     if isinstance(value, str) and re.fullmatch(r"[0-9]{1,12}", value):
         return int(value)
-    return value if type(value) is int and value >= 0 else None
+    if type(value) is int and value >= 0:
+        return value
+    return None
 
 
 def total_in_headers(headers: Mapping[str, str]) -> int | None:

@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from pagemodel.page.document import Document, Element, Value, empty_tree
@@ -42,20 +42,46 @@ def not_a_page(content_type: str, url: str) -> NotAPage:
 
 
 def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool = False) -> Document:
+    """The document in a response. Servers often send data under a general type, so its start counts too."""
     if body.startswith(b"\x1f\x8b"):
-        body, content_type = unzipped(body, url), "application/octet-stream"
+        body = unzipped(body, url)
+        content_type = "application/octet-stream"
     kind = media_type(content_type)
     charset, text = html_to_unicode(content_type, body)
     if not kind.endswith(("/xml", "rss+xml", "atom+xml")) and is_feed(text):
-        document = parse_xml(url, with_xml_entities(text))
-        document.served_as_html = text if kind and is_html(kind) else None
-        return document
-    # Servers often send data under a general type.
-    start = text[:200].lstrip()
-    if is_html(kind) and (kind or not start.startswith(("{", "[", *_XML_STARTS)) or "<html" in text[:1000]):
+        return _parse_mislabelled_feed(url, kind, text)
+    if _holds_html(kind, text):
         document = parse_html(url, text, scripting=scripting)
         document.charset = charset
         return document
+    if data := _parse_data(url, kind, text):
+        return data
+    if "\0" in text[:2000] or not may_be_readable(kind) or body.startswith(b"%PDF"):
+        raise not_a_page(content_type, url)
+    return _plain(url, text, "text", None)
+
+
+def _parse_mislabelled_feed(url: str, kind: str, text: str) -> Document:
+    document = parse_xml(url, with_xml_entities(text))
+    if kind and is_html(kind):
+        document.served_as_html = text
+    return document
+
+
+def _start_of(text: str) -> str:
+    return text[:200].lstrip()
+
+
+def _holds_html(kind: str, text: str) -> bool:
+    if kind:
+        return is_html(kind)
+    starts_as_data = _start_of(text).startswith(("{", "[", *_XML_STARTS))
+    return not starts_as_data or "<html" in text[:1000]
+
+
+def _parse_data(url: str, kind: str, text: str) -> Document | None:
+    """The document of XML or JSON. None for any other text."""
+    start = _start_of(text)
     if kind.endswith("xml") or start.startswith(_XML_STARTS):
         return parse_xml(url, text)
     if kind.endswith("json") or start.startswith(("{", "[")):
@@ -64,9 +90,7 @@ def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool 
         except ValueError as error:
             if kind.endswith("json"):
                 raise PageError(f"the response is not valid JSON: {error}", url) from None
-    if "\0" in text[:2000] or not may_be_readable(kind) or body.startswith(b"%PDF"):
-        raise not_a_page(content_type, url)
-    return _plain(url, text, "text", None)
+    return None
 
 
 def unzipped(body: bytes, url: str) -> bytes:
@@ -80,34 +104,44 @@ def unzipped(body: bytes, url: str) -> bytes:
 
 
 def parse_html(url: str, text: str, *, scripting: bool = True) -> Document:
-    # Parsed apart, a <div> or an unclosed tag in <noscript> cannot reshape the page around it.
     tree = LexborHTMLParser(text, scripting=True)
-    for noscript in () if scripting else tree.css("noscript"):
-        if (raw := noscript.first_child) is not None and raw.is_text_node:
-            content = LexborHTMLParser(f"<!doctype html><body>{raw.text_content}")
-            raw.decompose()
-            for node in content.css("body")[0].iter(include_text=True):
-                noscript.insert_child(node)
+    if not scripting:
+        _unfold_noscripts(tree)
     document = Document(url, tree, served=text)
     if document.may_hold("<template", "<TEMPLATE"):
         _attach_shadow_roots(document)
     return document
 
 
-def _attach_shadow_roots(document: Document) -> None:
-    """Those that the markup declares, which need no script."""
-    documents = [(document, 0)]
-    for outer, depth in documents:
-        for template in outer.tree.css("template[shadowrootmode=open i]") if depth < _DEEPEST_SHADOW else ():
-            if template.parent is None or template.parent.mem_id in outer.inner:
-                continue
-            shadow = Document(document.url, empty_tree(), host=Element(outer, template.parent))
-            shadow.base = document.base
-            content = _TEMPLATE_TAGS.sub("", template.html or "")
-            for node in LexborHTMLParser(f"<!doctype html><body>{content}").css("body")[0].iter(include_text=True):
-                shadow.root.node.insert_child(node)
-            outer.inner[template.parent.mem_id] = shadow
-            documents.append((shadow, depth + 1))
+def _unfold_noscripts(tree: LexborHTMLParser) -> None:
+    # Parsed apart, a <div> or an unclosed tag in <noscript> cannot reshape the page around it.
+    for noscript in tree.css("noscript"):
+        raw = noscript.first_child
+        if raw is not None and raw.is_text_node:
+            markup = raw.text_content or ""
+            raw.decompose()
+            _append_markup(noscript, markup)
+
+
+def _append_markup(parent: LexborNode, markup: str) -> None:
+    parsed = LexborHTMLParser(f"<!doctype html><body>{markup}")
+    for node in parsed.css("body")[0].iter(include_text=True):
+        parent.insert_child(node)
+
+
+def _attach_shadow_roots(outer: Document, depth: int = 0) -> None:
+    """Attach the shadow roots that the markup declares, which need no script."""
+    if depth == _DEEPEST_SHADOW:
+        return
+    for template in outer.tree.css("template[shadowrootmode=open i]"):
+        host = template.parent
+        if host is None or host.mem_id in outer.inner:
+            continue
+        shadow = Document(outer.url, empty_tree(), host=Element(outer, host))
+        shadow.base = outer.base
+        _append_markup(shadow.root.node, _TEMPLATE_TAGS.sub("", template.html or ""))
+        outer.inner[host.mem_id] = shadow
+        _attach_shadow_roots(shadow, depth + 1)
 
 
 def _plain(url: str, text: str, kind: str, data: Value | None) -> Document:

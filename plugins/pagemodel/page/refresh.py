@@ -6,7 +6,9 @@ from typing import NamedTuple
 from pagemodel.page.document import Document
 from pagemodel.page.urls import absolute, address_of, is_web, without_anchor
 
-_REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"""\s*(?P<seconds>\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?['"]?(?P<url>[^'"]+)""", re.IGNORECASE
+)
 _META = "meta[http-equiv=refresh i]:not(noscript *)"
 _PROMPT_SECONDS = 2
 _NOTICE_SECONDS = 15  # time to read that a page has moved; a session's timeout is far longer
@@ -25,14 +27,21 @@ class Refresh(NamedTuple):
 
 
 def refresh_of(document: Document) -> Refresh | None:
-    """None also for a page that only reloads itself."""
-    may_have_one = document.kind == "html" and document.may_hold("efresh", "EFRESH")
-    meta = document.tree.css_first(_META) if may_have_one else None
-    match = _REFRESH.match(document.headers.get("refresh") or (meta and meta.attrs.get("content")) or "")
-    url = match and document.root.url(match[2].strip())
-    if not match or not url or not is_web(url) or without_anchor(url) == without_anchor(document.url):
+    """The page's order to open another. None also for a page that only reloads itself."""
+    order = _REFRESH.match(document.headers.get("refresh") or _order_in_markup(document))
+    if order is None:
         return None
-    return Refresh(int(match[1]), url)
+    url = document.root.url(order["url"].strip())
+    if not url or not is_web(url) or without_anchor(url) == without_anchor(document.url):
+        return None
+    return Refresh(seconds=int(order["seconds"]), url=url)
+
+
+def _order_in_markup(document: Document) -> str:
+    may_have_one = document.kind == "html" and document.may_hold("efresh", "EFRESH")
+    if may_have_one and (meta := document.tree.css_first(_META)):
+        return meta.attrs.get("content") or ""
+    return ""
 
 
 def new_address(document: Document) -> str | None:
@@ -43,4 +52,7 @@ def new_address(document: Document) -> str | None:
     if refresh.seconds <= _NOTICE_SECONDS:
         return refresh.url
     links = (absolute(link.attrs["href"] or "", document.base) for link in document.tree.css("a[href]"))
-    return refresh.url if address_of(refresh.url).path != "/" and refresh.url in links else None
+    leads_home = address_of(refresh.url).path == "/"
+    if leads_home or refresh.url not in links:
+        return None
+    return refresh.url

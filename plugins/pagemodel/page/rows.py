@@ -1,13 +1,13 @@
 """The rows that a list's matches stand in, whatever part of a row the selector picks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import UNREAD, Element
-from pagemodel.page.nodes import ancestors, classes
+from pagemodel.page.nodes import ancestors, children, classes
 
 _DEEPEST_MATCH = 6  # levels below its row
 _LIKE_ROWS = 8  # neighbours that are looked at
@@ -53,7 +53,10 @@ def first_row(matches: Sequence[Element]) -> LexborNode:
 
 
 def holders_that_may_hide_rows(matches: Sequence[Element]) -> list[Element]:
-    """Only a script can draw a list in part, and it leaves sizes in `style` or empty rows that keep the room."""
+    """The elements around the matches that may draw only some of their rows.
+
+    Only a script can draw a list in part, and it leaves sizes in `style` or empty rows that keep the room.
+    """
     holders: dict[int, Element] = {}
     for match in (matches[0], matches[-1]):
         for row in possible_rows(match):
@@ -64,11 +67,23 @@ def holders_that_may_hide_rows(matches: Sequence[Element]) -> list[Element]:
 
 
 def _keeps_room(holder: LexborNode, row: LexborNode) -> bool:
-    inside = [child for child in holder.iter() if child.is_element_node and child.tag not in UNREAD]
-    if inside[-1].tag == row.tag and not inside[-1].text().strip() and row.text().strip():
+    inside = children(holder)
+    last = inside[-1]
+    if last.tag == row.tag and not last.text().strip() and row.text().strip():
         return True
+    return _has_size(row) or any(map(_has_size, _possible_spacers(holder, inside)))
+
+
+def _possible_spacers(holder: LexborNode, inside: list[LexborNode]) -> Iterator[LexborNode]:
+    """The nodes where a script would keep the room: the list's two ends, and what is around and beside it."""
+    for end in (inside[0], inside[-1]):
+        yield from islice(end.traverse(), 2)
     around = [holder, *islice(ancestors(holder), 3)]
-    beside = (other for node in around[:3] if node.parent for other in islice(node.parent.iter(), _LIKE_ROWS))
-    ends = (part for end in (inside[0], inside[-1]) for part in islice(end.traverse(), 2))
-    styles = (node.attrs.get("style") or "" for node in (row, *ends, *around, *beside) if node.is_element_node)
-    return any(character.isdigit() for style in styles for character in style)
+    yield from around
+    for node in around[:3]:
+        if node.parent:
+            yield from islice(node.parent.iter(), _LIKE_ROWS)
+
+
+def _has_size(node: LexborNode) -> bool:
+    return node.is_element_node and any(map(str.isdigit, node.attrs.get("style") or ""))

@@ -10,12 +10,14 @@ from email.utils import parsedate
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pagemodel.page.urls import address_of, is_ip, registrable_domain
+from pagemodel.page.urls import Address, address_of, is_ip, registrable_domain
 
 _LONGEST_COOKIE = 4096
 
 
 class Cookie(NamedTuple):
+    """One cookie, which lasts for the run."""
+
     domain: str  # with a leading dot where subdomains get it too
     path: str
     name: str
@@ -24,16 +26,42 @@ class Cookie(NamedTuple):
     http_only: bool = False
     same_site: str = ""
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """What a cookie that replaces this one has in common with it."""
+        return self.domain, self.path, self.name
+
+    def applies_to(self, address: Address) -> bool:
+        host = address.host
+        path = address.path
+        fits_host = host == self.domain or (self.domain[0] == "." and f".{host}".endswith(self.domain))
+        return fits_host and (path == self.path or path.startswith(self.path.rstrip("/") + "/"))
+
+    @property
+    def as_sent(self) -> str:
+        if not self.name:
+            return self.value
+        return f"{self.name}={self.value}"
+
 
 class Stored(NamedTuple):
+    """One entry of a site's storage."""
+
     origin: str
     area: str  # localStorage, sessionStorage, or indexedDB for the name of a database
     name: str
     value: str
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """What an entry that replaces this one has in common with it."""
+        return self.origin, self.area, self.name
+
 
 @dataclass(frozen=True)
 class State:
+    """All that a browser remembers at one moment."""
+
     cookies: frozenset[Cookie] = frozenset()
     storage: frozenset[Stored] = frozenset()
     lineage: str = ""  # only where an archive is written or read: what stands for the cookies there
@@ -43,33 +71,37 @@ class State:
 
     @classmethod
     def from_json(cls, data: list[Any]) -> "State":
-        return cls(frozenset(Cookie(*row) for row in data[0]), frozenset(Stored(*row) for row in data[1]), *data[2:])
+        cookies, storage, *lineage = data
+        return cls(frozenset(Cookie(*row) for row in cookies), frozenset(Stored(*row) for row in storage), *lineage)
 
     @cached_property
     def digest(self) -> str:
-        empty = not (self.cookies or self.storage or self.lineage)
-        return "" if empty else hashlib.blake2b(json.dumps(self.to_json()).encode(), digest_size=12).hexdigest()
+        if not (self.cookies or self.storage or self.lineage):
+            return ""
+        return hashlib.blake2b(json.dumps(self.to_json()).encode(), digest_size=12).hexdigest()
 
     def changes_from(self, base: "State") -> "State":
         if not base.digest:
             return self
-        lineage = "" if self.lineage == base.lineage else self.lineage
+        lineage = self.lineage
+        if lineage == base.lineage:
+            lineage = ""
         return State(self.cookies - base.cookies, self.storage - base.storage, lineage)
 
     def over(self, base: "State") -> "State":
         """Both states; where both name the same cookie or entry, this one's."""
         if not base.digest:
             return self
-        cookies = {cookie[:3]: cookie for cookie in (*base.cookies, *self.cookies)}
-        storage = {entry[:3]: entry for entry in (*base.storage, *self.storage)}
+        cookies = {cookie.key: cookie for cookie in (*base.cookies, *self.cookies)}
+        storage = {entry.key: entry for entry in (*base.storage, *self.storage)}
         return State(frozenset(cookies.values()), frozenset(storage.values()), self.lineage or base.lineage)
 
     def without_names_of(self, other: "State") -> "State":
-        taken = {entry[:3] for entry in (*other.cookies, *other.storage)}
+        taken = {cookie.key for cookie in other.cookies} | {entry.key for entry in other.storage}
         return State(
-            frozenset(cookie for cookie in self.cookies if cookie[:3] not in taken),
-            frozenset(entry for entry in self.storage if entry[:3] not in taken),
-            self.lineage,
+            cookies=frozenset(cookie for cookie in self.cookies if cookie.key not in taken),
+            storage=frozenset(entry for entry in self.storage if entry.key not in taken),
+            lineage=self.lineage,
         )
 
     def stored_at(self, origin: str) -> frozenset[Stored]:
@@ -78,62 +110,95 @@ class State:
     def cookie_header(self, url: str) -> str:
         if not self.cookies:
             return ""
-        _, host, _, path = address_of(url)
+        address = address_of(url)
         secure = _is_secure(url)
-        sent = [
-            cookie
-            for cookie in self.cookies
-            if (host == cookie.domain or (cookie.domain[0] == "." and f".{host}".endswith(cookie.domain)))
-            and (path == cookie.path or path.startswith(cookie.path.rstrip("/") + "/"))
-            and (secure or not cookie.secure)
-        ]
+        sent = [cookie for cookie in self.cookies if cookie.applies_to(address) and (secure or not cookie.secure)]
         sent.sort(key=lambda cookie: (-len(cookie.path), cookie.name))
-        return "; ".join(f"{cookie.name}={cookie.value}" if cookie.name else cookie.value for cookie in sent)
+        return "; ".join(cookie.as_sent for cookie in sent)
 
     def after_response(self, url: str, set_cookie: Iterable[str]) -> "State":
         """Apply Set-Cookie headers as a browser does. A cookie lasts for the run, unless the site expires it."""
         headers = list(set_cookie)
         if not headers:
             return self
-        jar = {cookie[:3]: cookie for cookie in self.cookies}
+        jar = {cookie.key: cookie for cookie in self.cookies}
         for header in headers:
             pair, *attributes = header.split(";")
-            given = {key.strip().lower(): text.strip() for key, _, text in (a.partition("=") for a in attributes)}
-            if cookie := _accepted(pair, given, url):
-                jar[cookie[:3]] = cookie
-                if _expired(given):
-                    del jar[cookie[:3]]
+            given = _by_name(attributes)
+            cookie = _cookie(pair, given, address_of(url))
+            if not _is_accepted(cookie, given, url):
+                continue
+            if _expired(given):
+                jar.pop(cookie.key, None)
+            else:
+                jar[cookie.key] = cookie
         return State(frozenset(jar.values()), self.storage, self.lineage)
 
 
 def _is_secure(url: str) -> bool:
-    """Browsers count loopback as secure."""
+    """Whether browsers count the URL as secure, as they do loopback."""
     host = address_of(url).host
     return url.startswith("https:") or host in ("localhost", "::1") or (host.startswith("127.") and is_ip(host))
 
 
-def _accepted(pair: str, given: dict[str, str], url: str) -> Cookie | None:
-    _, host, _, page_path = address_of(url)
-    name, value = (part.strip() for part in (pair.split("=", 1) if "=" in pair else ("", pair)))
-    domain, path = given.get("domain", "").removeprefix(".").lower(), given.get("path", "")
+def _by_name(attributes: list[str]) -> dict[str, str]:
+    given = {}
+    for attribute in attributes:
+        name, _, value = attribute.partition("=")
+        given[name.strip().lower()] = value.strip()
+    return given
+
+
+def _named_domain(given: dict[str, str]) -> str:
+    return given.get("domain", "").removeprefix(".").lower()
+
+
+def _cookie(pair: str, given: dict[str, str], sender: Address) -> Cookie:
+    """The cookie that a header describes, with a browser's defaults."""
+    if "=" not in pair:
+        pair = f"={pair}"  # a value without a name
+    name, _, value = pair.partition("=")
+    domain = sender.host
+    if "." in (named := _named_domain(given)) and not is_ip(sender.host):
+        domain = f".{named}"
+    path = given.get("path", "")
+    if not path.startswith("/"):
+        path = sender.path.rpartition("/")[0] or "/"
     same_site = given.get("samesite", "").lower()
-    cookie = Cookie(
-        f".{domain}" if "." in domain and not is_ip(host) else host,
-        path if path.startswith("/") else page_path.rpartition("/")[0] or "/",
-        name,
-        value,
+    if same_site not in ("strict", "lax", "none"):
+        same_site = ""
+    return Cookie(
+        domain=domain,
+        path=path,
+        name=name.strip(),
+        value=value.strip(),
         secure="secure" in given,
         http_only="httponly" in given,
-        same_site=same_site if same_site in ("strict", "lax", "none") else "",
+        same_site=same_site,
     )
-    refusals = (
-        not 0 < len(name) + len(value) <= _LONGEST_COOKIE or re.search(r"[\0-\x1f\x7f]", name + value),
-        domain and not (f".{host}".endswith(f".{domain}") and len(domain) >= len(registrable_domain(host))),
-        cookie.secure and not _is_secure(url),
-        not cookie.secure and (same_site == "none" or name.lower().startswith(("__secure-", "__host-"))),
-        name.lower().startswith("__host-") and (cookie.domain != host or path != "/"),
-    )
-    return None if any(refusals) else cookie
+
+
+def _is_accepted(cookie: Cookie, given: dict[str, str], url: str) -> bool:
+    host = address_of(url).host
+    content = cookie.name + cookie.value
+    if not 0 < len(content) <= _LONGEST_COOKIE or re.search(r"[\0-\x1f\x7f]", content):
+        return False
+    if not _may_name(host, _named_domain(given)):
+        return False
+    name = cookie.name.lower()
+    if name.startswith("__host-") and (cookie.domain != host or given.get("path") != "/"):
+        return False
+    if cookie.secure:
+        return _is_secure(url)
+    must_be_secure = cookie.same_site == "none" or name.startswith(("__secure-", "__host-"))
+    return not must_be_secure
+
+
+def _may_name(host: str, domain: str) -> bool:
+    """Whether a host may set cookies for a domain: its own or one above it, but no public suffix."""
+    if not domain:
+        return True
+    return f".{host}".endswith(f".{domain}") and len(domain) >= len(registrable_domain(host))
 
 
 def _expired(given: dict[str, str]) -> bool:

@@ -21,15 +21,22 @@ Cells = list[LexborNode | None]
 
 
 class Row(NamedTuple):
+    """One row of a table, laid out in columns."""
+
     node: LexborNode
     cells: Cells  # one per column: a spanning cell stands in each of its places
     document: Document
 
     @property
     def shown(self) -> list[str]:
-        """A cell that displays nothing, such as a heading for narrow screens only, still has its text."""
-        cells = (cell and Element(self.document, cell) for cell in self.cells)
-        return [(cell_text(cell) or cell.text) if cell else "" for cell in cells]
+        """What each cell displays. One that displays nothing, as a heading for narrow screens does, gives its text."""
+        return [self._shown_in(cell) for cell in self.cells]
+
+    def _shown_in(self, cell: LexborNode | None) -> str:
+        if cell is None:
+            return ""
+        element = Element(self.document, cell)
+        return cell_text(element) or element.text
 
     @property
     def texts(self) -> list[str]:
@@ -48,52 +55,111 @@ class Row(NamedTuple):
 
 @dataclass
 class Grid:
+    """A table that has been read: its headings and its data rows."""
+
     headings: dict[str, str]  # each column's name, and the lowest of the headings that make it
     rows: dict[int, Row]  # the data rows, by mem_id
     warnings: list[str]
     in_markup: dict[str, str] = field(default_factory=dict)  # the headings once more, with what they do not display
 
 
+class _Parts(NamedTuple):
+    """A table's rows, divided into head and body."""
+
+    head: list[Row]
+    body: list[Row]
+
+
+@dataclass(slots=True)
+class _Spanning:
+    """A cell that fills a column, in this row and perhaps below."""
+
+    cell: LexborNode
+    rows_left: int
+
+
 def read_table(table: Element) -> Grid:
-    groups, warnings = _shown_rows(table)
-    rows = _laid_out(groups)
-    size = _marked_head_size(rows)
-    head, body = rows[:size], rows[size:]
-    if not head and not (head := _head_set_apart(table, rows)) and (size := _unmarked_head_size(rows)):
-        head, body = rows[:size], rows[size:]
-    head = [row for row in head if not row.is_banner]
-    head = [row for row in head if not row.node.css_first("select, input:not([type=checkbox])")] or head  # filters
+    groups = _row_groups(table)
+    shown = _shown_rows(table, groups)
+    warnings = []
+    if _count_rows(shown) < _count_rows(groups):
+        warnings.append("the table's hidden rows were left out; `each` reads those too")
+    rows = _laid_out(shown)
+    parts = _divided(table, rows)
+    head = _heading_rows(parts.head)
     head_texts = [row.texts for row in head]
     data = {}
-    for row in body:
+    for row in parts.body:
         texts = row.texts
         if row.is_banner and texts[0]:
             warnings.append("rows that are one cell across the table are not data, and were left out")
-        elif texts not in head_texts and (any(texts) or row.node.css_first("img, a, input") or any(row.shown)):
+        elif texts not in head_texts and (any(texts) or _shows_more_than_text(row)):
             data[row.node.mem_id] = row
-    width = len(rows[0].cells) if rows else 0
-    headings = _headings([row.shown for row in head], width)
-    return Grid(headings, data, warnings if data else [], _headings(head_texts, width))
+    if not data:
+        warnings.clear()
+    return Grid(
+        headings=_headings([row.shown for row in head], _width(rows)),
+        rows=data,
+        warnings=warnings,
+        in_markup=_headings(head_texts, _width(rows)),
+    )
 
 
-def _shown_rows(table: Element) -> tuple[list[list[Element]], list[str]]:
-    """By row group. A `tfoot` holds totals, not data."""
+def _width(rows: list[Row]) -> int:
+    return len(rows[0].cells) if rows else 0
+
+
+def _shows_more_than_text(row: Row) -> bool:
+    return row.node.css_first("img, a, input") is not None or any(row.shown)
+
+
+def _divided(table: Element, rows: list[Row]) -> _Parts:
+    size = _marked_head_size(rows)
+    if not size and (head := _head_set_apart(table, rows)):
+        return _Parts(head=head, body=rows)
+    size = size or _unmarked_head_size(rows)
+    return _Parts(head=rows[:size], body=rows[size:])
+
+
+def _heading_rows(head: list[Row]) -> list[Row]:
+    """The head without its titles, and without its rows of filters unless it has no others."""
+    rows = [row for row in head if not row.is_banner]
+    without_filters = [row for row in rows if not row.node.css_first("select, input:not([type=checkbox])")]
+    return without_filters or rows
+
+
+def _row_groups(table: Element) -> list[list[Element]]:
+    """The rows, by row group. A `tfoot` holds totals, not data."""
     children = list(table.node.iter())
-    sections = [list(child.iter()) for tag in ("thead", "tbody") for child in children if child.tag == tag]
-    groups = [[Element(table.document, row) for row in rows if row.tag == "tr"] for rows in (*sections, children)]
-    shown = [[row for row in group if row.visible] for group in groups] if table.visible else groups
-    all_shown = sum(map(len, shown)) == sum(map(len, groups))
-    return shown, [] if all_shown else ["the table's hidden rows were left out; `each` reads those too"]
+    sections = [child for tag in ("thead", "tbody") for child in children if child.tag == tag]
+    return [
+        [Element(table.document, row) for row in section.iter() if row.tag == "tr"]
+        for section in (*sections, table.node)
+    ]
+
+
+def _shown_rows(table: Element, groups: list[list[Element]]) -> list[list[Element]]:
+    """The rows that are displayed, or all those of a table that is hidden as a whole."""
+    if not table.visible:
+        return groups
+    return [[row for row in group if row.visible] for group in groups]
+
+
+def _count_rows(groups: list[list[Element]]) -> int:
+    return sum(map(len, groups))
 
 
 def _laid_out(groups: list[list[Element]]) -> list[Row]:
+    """The rows, each with a place for every column."""
     rows = _placed(groups, hidden_cells=True)
     widths = {len(row.cells) for row in rows}
     if len(widths) > 1:
         # Scripts that merge cells hide the ones they cover, which then take no place.
         shown = _placed(groups, hidden_cells=False)
-        if len(shown_widths := {len(row.cells) for row in shown}) < len(widths) and 0 not in shown_widths:
-            rows, widths = shown, shown_widths
+        shown_widths = {len(row.cells) for row in shown}
+        if len(shown_widths) < len(widths) and 0 not in shown_widths:
+            rows = shown
+            widths = shown_widths
     width = max(widths, default=0)
     return [row._replace(cells=row.cells + [None] * (width - len(row.cells))) for row in rows]
 
@@ -104,25 +170,51 @@ def _span(cell: LexborNode, name: str) -> int:
 
 
 def _placed(groups: list[list[Element]], *, hidden_cells: bool) -> list[Row]:
-    rows, most_columns = [], MAX_CELLS // max(sum(map(len, groups)), 1)
+    most_columns = min(MAX_CELLS // max(_count_rows(groups), 1), MAX_COLUMNS)
+    rows = []
     for group in groups:
-        placed: dict[int, tuple[LexborNode, int]] = {}  # by column: its cell, and how many rows that has left
+        columns: dict[int, _Spanning] = {}
         for row in group:
-            column = 0
-            for cell in row.node.iter():
-                if cell.tag not in ("td", "th") or not (hidden_cells or Element(row.document, cell).visible):
-                    continue
-                while column in placed:
-                    column += 1
-                end = column + min(_span(cell, "colspan") or 1, _MAX_COLSPAN)
-                if end > min(most_columns, MAX_COLUMNS):
-                    raise Hopeless(f"the table has more than {MAX_CELLS:,} cells or {MAX_COLUMNS:,} columns")
-                placed |= dict.fromkeys(range(column, end), (cell, _span(cell, "rowspan") or len(group)))
-                column = end
-            width = max(placed, default=-1) + 1
-            rows.append(Row(row.node, [placed[n][0] if n in placed else None for n in range(width)], row.document))
-            placed = {n: (cell, left - 1) for n, (cell, left) in placed.items() if left > 1}
+            cells = _own_cells(row, hidden_cells=hidden_cells)
+            _place(cells, columns, group_size=len(group), most_columns=most_columns)
+            rows.append(Row(row.node, _in_order(columns), row.document))
+            columns = _reaching_below(columns)
     return rows
+
+
+def _own_cells(row: Element, *, hidden_cells: bool) -> list[LexborNode]:
+    cells = [cell for cell in row.node.iter() if cell.tag in ("td", "th")]
+    if hidden_cells:
+        return cells
+    return [cell for cell in cells if Element(row.document, cell).visible]
+
+
+def _place(cells: list[LexborNode], columns: dict[int, _Spanning], *, group_size: int, most_columns: int) -> None:
+    """Put a row's cells into the columns that the rows above have left free."""
+    column = 0
+    for cell in cells:
+        while column in columns:
+            column += 1
+        end = column + min(_span(cell, "colspan") or 1, _MAX_COLSPAN)
+        if end > most_columns:
+            raise Hopeless(f"the table has more than {MAX_CELLS:,} cells or {MAX_COLUMNS:,} columns")
+        columns |= dict.fromkeys(range(column, end), _Spanning(cell, _span(cell, "rowspan") or group_size))
+        column = end
+
+
+def _in_order(columns: dict[int, _Spanning]) -> Cells:
+    cells: Cells = [None] * (max(columns, default=-1) + 1)
+    for column, spanning in columns.items():
+        cells[column] = spanning.cell
+    return cells
+
+
+def _reaching_below(columns: dict[int, _Spanning]) -> dict[int, _Spanning]:
+    return {
+        column: _Spanning(spanning.cell, spanning.rows_left - 1)
+        for column, spanning in columns.items()
+        if spanning.rows_left > 1
+    }
 
 
 def _count_titles(rows: list[Row]) -> int:
@@ -138,7 +230,9 @@ def _marked_head_size(rows: list[Row]) -> int:
     # A row header beside empty cells is data; only the first row may have a blank corner.
     while size < len(rows) and rows[size].is_headings and (size == titles or _has_no_blank_td(rows[size])):
         size += 1
-    return size if size > titles else 0
+    if size == titles:
+        return 0
+    return size
 
 
 def _has_no_blank_td(row: Row) -> bool:
@@ -154,21 +248,27 @@ def _unmarked_head_size(rows: list[Row]) -> int:
 
 
 def _head_set_apart(table: Element, rows: list[Row]) -> list[Row]:
-    """Widgets that scroll keep their headings in a table of their own, before the one with the data."""
+    """The headings that a scrolling widget keeps in a table of their own, before the one with the data."""
+    other = _table_before(table)
+    if other is None:
+        return []
+    head = _laid_out(_shown_rows(other, _row_groups(other)))
+    spare_columns = _width(head) - _width(rows)  # there may be one above the scroll bar
+    if not rows or spare_columns not in (0, 1) or _marked_head_size(head) != len(head):
+        return []
+    return [row._replace(cells=row.cells[: _width(rows)]) for row in head]
+
+
+def _table_before(table: Element) -> Element | None:
     node = table.node
     for _ in range(_WRAPPERS):
         before = node.prev
         while before is not None and not before.is_element_node:
             before = before.prev
         if before is not None and (other := before.css_first("table")):
-            head = _laid_out(_shown_rows(Element(table.document, other))[0])
-            # It may have a spare column above the scroll bar.
-            fits = head and rows and len(head[0].cells) - len(rows[0].cells) in (0, 1)
-            if not fits or _marked_head_size(head) != len(head):
-                return []
-            return [row._replace(cells=row.cells[: len(rows[0].cells)]) for row in head]
+            return Element(table.document, other)
         node = node.parent or node
-    return []
+    return None
 
 
 def _headings(head: list[list[str]], width: int) -> dict[str, str]:

@@ -34,7 +34,9 @@ def shown_text(element: Element) -> str:
 
 
 def cell_text(cell: Element) -> str:
-    return cell.text if is_bare(cell) else joined(runs_in_cell(cell))
+    if is_bare(cell):
+        return cell.text
+    return joined(runs_in_cell(cell))
 
 
 def is_bare(element: Element) -> bool:
@@ -47,14 +49,16 @@ def runs_in(element: Element) -> list[Run]:
 
 
 def runs_in_cell(cell: Element) -> list[Run]:
-    """Text for screen readers counts only where there is no other, as beside an icon."""
+    """The runs that a cell displays. Text for screen readers counts only where there is no other."""
     runs = runs_of(children_of(cell), within_cell=cell)
     in_sight = [run for run in runs if not any(holder.live.out_of_sight for holder in run.holders)]
-    return in_sight if joined(in_sight) else runs
+    if joined(in_sight):
+        return in_sight
+    return runs
 
 
 def runs_of(parts: Iterable[Element], within_cell: Element | None = None) -> list[Run]:
-    """Of these elements and text nodes. Within a cell, of those that are displayed."""
+    """The runs of these elements and text nodes. Within a cell, only of those that are displayed."""
     runs = []
     stack: list[tuple[Element | None, tuple[Element, ...]]] = [(part, ()) for part in parts]  # None ends a block
     stack.reverse()
@@ -72,7 +76,7 @@ def runs_of(parts: Iterable[Element], within_cell: Element | None = None) -> lis
             if part.node.tag in BLOCKS:
                 runs.append(_EDGE)
                 stack.append((None, ()))
-            children = _displayed_children(part) if within_cell else children_of(part)
+            children = _read_children(part, within_cell)
             inside = (*holders[-_MOST_HOLDERS:], part)
             stack += [(child, inside) for child in reversed(children)]
     return runs
@@ -80,7 +84,8 @@ def runs_of(parts: Iterable[Element], within_cell: Element | None = None) -> lis
 
 def children_of(element: Element) -> list[Element]:
     """The elements and text nodes that are shown inside it."""
-    document, node = element.document, element.node
+    document = element.document
+    node = element.node
     shadow = document.inner.get(node.mem_id)
     if shadow and shadow.host:
         return _own_children(shadow, shadow.root.node)
@@ -113,7 +118,9 @@ def _assigned(slot: Element, host: Element) -> list[Element]:
 
 
 def _attribute(node: LexborNode, name: str) -> str:
-    return (node.attrs.get(name) or "") if node.is_element_node else ""
+    if not node.is_element_node:
+        return ""
+    return node.attrs.get(name) or ""
 
 
 def _is_read(element: Element, within_cell: Element | None) -> bool:
@@ -125,12 +132,14 @@ def _is_read(element: Element, within_cell: Element | None) -> bool:
         return False
     if element.document.hidden is None:
         return not hides_itself(element.node)
+    if within_cell.visible:
+        return element.visible
     # In a cell that is hidden as a whole, as on a closed tab, what counts is how it would be displayed.
-    return element.visible if within_cell.visible else not (element.live.undisplayed or hides_itself(element.node))
+    return not (element.live.undisplayed or hides_itself(element.node))
 
 
-def _displayed_children(element: Element) -> list[Element]:
+def _read_children(element: Element, within_cell: Element | None) -> list[Element]:
     children = children_of(element)
-    if element.node.tag == "details" and "open" not in element.node.attrs:
+    if within_cell and element.node.tag == "details" and "open" not in element.node.attrs:
         return [child for child in children if child.node.tag == "summary"]
     return children

@@ -11,12 +11,14 @@ from ada_url import URL, join_url
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
-_START_AND_PATH = re.compile(r"(https?://[^/?#\\]+)([^?#]*)")
+_START_AND_PATH = re.compile(r"(?P<start>https?://[^/?#\\]+)(?P<path>[^?#]*)")
 _QUERY = re.compile(r"^([^?#]*\?)([^#]*)")
 _ASCII_IN_QUERIES = "@[\\]^`{|}"  # those that may be the second byte of a letter
 
 
 class Address(NamedTuple):
+    """The parts of a URL that say where a request goes."""
+
     origin: str
     host: str
     port: int
@@ -24,24 +26,28 @@ class Address(NamedTuple):
 
 
 def absolute(reference: str, base: str | None = None, charset: str = "utf-8") -> str | None:
-    """None where the reference is no URL. `charset` is that of the page that it stands on."""
+    """The absolute URL, or None where the reference is no URL. `charset` is that of the page it stands on."""
     if not reference.isascii() and not charset.startswith("utf"):
         reference = _QUERY.sub(lambda query: query[1] + _encoded(query[2], charset), reference)
     try:
-        return join_url(base, reference) if base else URL(reference).href
+        if base:
+            return join_url(base, reference)
+        return URL(reference).href
     except ValueError:
         return None
 
 
 def _encoded(query: str, charset: str) -> str:
-    """A letter that the charset lacks goes as its HTML reference."""
-    pieces = []
-    for letter in query:
-        try:
-            pieces.append(letter if letter.isascii() else quote(letter.encode(charset), safe=_ASCII_IN_QUERIES))
-        except UnicodeEncodeError:
-            pieces.append(quote(f"&#{ord(letter)};"))
-    return "".join(pieces)
+    return "".join(_encoded_letter(letter, charset) for letter in query)
+
+
+def _encoded_letter(letter: str, charset: str) -> str:
+    if letter.isascii():
+        return letter
+    try:
+        return quote(letter.encode(charset), safe=_ASCII_IN_QUERIES)
+    except UnicodeEncodeError:
+        return quote(f"&#{ord(letter)};")  # a letter that the charset lacks goes as its HTML reference
 
 
 def in_utf_8(url: str, charset: str) -> str | None:
@@ -62,9 +68,11 @@ def is_web(url: str) -> bool:
 
 
 def without_anchor(url: str) -> str:
-    """A fragment names another page only as a route."""
+    """The URL without its fragment, unless that is a route and so names another page."""
     page, _, fragment = url.partition("#")
-    return url if fragment.startswith(("/", "!")) else page
+    if fragment.startswith(("/", "!")):
+        return url
+    return page
 
 
 @lru_cache(maxsize=512)
@@ -76,9 +84,10 @@ def _authority(start: str) -> tuple[str, str, int]:
 
 @lru_cache(maxsize=512)
 def address_of(url: str) -> Address:
-    """Of an absolute URL. Parsing is slow beside all else that is done with one, so only its start is parsed."""
-    match = _START_AND_PATH.match(url)
-    return Address(*_authority(match[1] if match else url), (match[2] if match else "") or "/")
+    """The parts of an absolute URL. Parsing is slow beside all else that is done with one, so only its start is."""
+    if match := _START_AND_PATH.match(url):
+        return Address(*_authority(match["start"]), path=match["path"] or "/")
+    return Address(*_authority(url), path="/")
 
 
 def is_ip(host: str) -> bool:
@@ -106,7 +115,9 @@ def registrable_domain(host: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _site(host: str, port: int) -> str:
-    return f"{host}:{port}" if host == "localhost" or is_ip(host) else registrable_domain(host)
+    if host == "localhost" or is_ip(host):
+        return f"{host}:{port}"
+    return registrable_domain(host)
 
 
 def site_of(url: str) -> str:

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import Document, Element, Item, empty_tree
 from pagemodel.page.errors import PageError
+from pagemodel.page.nodes import ancestors, parent_id
 from pagemodel.page.xml_names import OUTRANKED, PREFIXED, PREFIXES, XmlNames
 from pagemodel.page.xpath import TwinTree
 
@@ -24,19 +25,21 @@ def is_feed(text: str) -> bool:
 
 def is_feed_shown_as_html(document: Document) -> bool:
     """Whether a browser was sent a feed or a sitemap, and took it for a page."""
-    head, body = document.tree.css_first("html > head"), document.tree.css_first("html > body")
+    head = document.tree.css_first("html > head")
+    body = document.tree.css_first("html > body")
     root = body and body.first_child
     return bool(head and root and head.first_child is None and re.fullmatch(_FEED_ROOT, root.tag or ""))
 
 
 def with_xml_entities(text: str) -> str:
-    """Whoever serves a feed as HTML may well write `&nbsp;` or a bare `&` in it."""
+    """The text with `&nbsp;` or a bare `&` spelled as XML wants. A feed served as HTML may have them."""
 
     def spelled(match: re.Match[str]) -> str:
         if match[0] == "&":
             return "&amp;"
-        letters = html5.get(match[1] or "")
-        return "".join(f"&#{ord(letter)};" for letter in letters) if letters else match[0]
+        if letters := html5.get(match[1] or ""):
+            return "".join(f"&#{ord(letter)};" for letter in letters)
+        return match[0]
 
     return _AMPERSAND.sub(spelled, text)
 
@@ -52,7 +55,7 @@ def parse_xml(url: str, text: str) -> Document:
         root = etree.fromstring(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
         raise PageError(f"the response is not well-formed XML: {error.msg}", url) from None
-    document = Document(url, empty_tree(), "xml", etree.tostring(root, encoding="unicode"))
+    document = Document(url, empty_tree(), kind="xml", source=etree.tostring(root, encoding="unicode"))
     nodes = _copy_into(document, root)
     document.names = _mark_names(root, nodes)
     for element in nodes:
@@ -69,14 +72,17 @@ def foremost(items: list[Item]) -> Item:
     first = items[0]
     if not isinstance(first, Element) or first.document.kind != "xml" or PREFIXED not in first.node.attrs:
         return first
-    around = set()
-    parent = first.node.parent
-    while parent is not None:
-        around.add(parent.mem_id)
-        parent = parent.parent
-    namesakes = (item for item in items if isinstance(item, Element) and item.node.tag == first.node.tag)
-    plain = next((item for item in namesakes if PREFIXED not in item.node.attrs), None)
-    return plain if plain and plain.node.parent and plain.node.parent.mem_id in around else first
+    plain = _first_unprefixed(items, first.node.tag)
+    if plain and parent_id(plain.node) in {around.mem_id for around in ancestors(first.node)}:
+        return plain
+    return first
+
+
+def _first_unprefixed(items: list[Item], tag: str | None) -> Element | None:
+    for item in items:
+        if isinstance(item, Element) and item.node.tag == tag and PREFIXED not in item.node.attrs:
+            return item
+    return None
 
 
 def _local(name: str) -> str:
@@ -93,7 +99,7 @@ def _copy_into(document: Document, root: Any) -> dict[Any, LexborNode]:
                 element.attrib[local] = node.attrs[local.lower()] = value
         if element.text:
             node.insert_child(element.text)
-        parent = document.root.node if element is root else nodes[element.getparent()]
+        parent = nodes.get(element.getparent()) or document.root.node
         parent.insert_child(node, move=True)
         if element.tail:
             parent.insert_child(element.tail)

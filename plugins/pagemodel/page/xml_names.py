@@ -25,12 +25,15 @@ _XPATH_NAME = re.compile(
 
 @dataclass
 class XmlNames:
+    """The prefixes that a document declares, and how selectors are spelled to respect them."""
+
     namespaces: dict[str, str] = field(default_factory=dict)  # by lower-cased prefix
     outranked: set[str] = field(default_factory=set)  # the lower-cased names of such elements
 
     def in_css(self, css: str) -> str:
         def spelled(token: re.Match[str]) -> str:
-            prefix, name = (token["prefix"] or "").lower(), token["name"]
+            prefix = (token["prefix"] or "").lower()
+            name = token["name"]
             if prefix in self.namespaces:
                 return f'{name}[{PREFIXES}~="{prefix}"]'
             if name and prefix != "*" and name.lower() in self.outranked:
@@ -40,13 +43,16 @@ class XmlNames:
         return _CSS_NAME.sub(spelled, css)
 
     def in_xpath(self, xpath: str) -> str:
-        """The result calls three functions of our own, which whoever compiles it has to provide."""
+        """The XPath with its names respelled. Whoever compiles it provides the three functions that it calls."""
 
         def spelled(token: re.Match[str]) -> str:
-            prefix, name = (token["prefix"] or "").lower(), token["name"]
+            prefix = (token["prefix"] or "").lower()
+            name = token["name"]
             if prefix in self.namespaces and token["attribute"]:
-                named = "" if name == "*" else f"[local-name()='{name}']"
-                return f"@*{named}[namespace-uri()=namespace-of('{prefix}')]"
+                in_namespace = f"[namespace-uri()=namespace-of('{prefix}')]"
+                if name == "*":
+                    return f"@*{in_namespace}"
+                return f"@*[local-name()='{name}']{in_namespace}"
             if prefix in self.namespaces:
                 return f"{name}[answers-to('{prefix}')]"
             if name and not token["attribute"] and name.lower() in self.outranked:

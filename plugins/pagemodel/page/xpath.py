@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagemodel.model.paths import XPATH_LITERAL, replace_prefixes
-from pagemodel.page.document import Document, Element, Item, Value, clean
+from pagemodel.page.document import Document, Element, Item, Value, clean, document_of
 from pagemodel.page.errors import Hopeless
+from pagemodel.page.nodes import parent_id
 from pagemodel.page.xml_names import OUTRANKED, PREFIXES
 
 _NOT_XML_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -17,6 +18,8 @@ _NOT_XML_NAME = re.compile(r"^[^a-zA-Z_]|[^\w.-]", re.ASCII)
 
 
 class TwinTree(NamedTuple):
+    """A document's tree in lxml, and the way from each of its elements to the snapshot's and back."""
+
     root: Any
     nodes: dict[Any, LexborNode]  # by twin
     twins: dict[int, Any]  # by mem_id
@@ -25,29 +28,51 @@ class TwinTree(NamedTuple):
 def by_xpath(scope: Document | Element, xpath: str, *, any_namespace: bool = False) -> list[Item]:
     from lxml import etree
 
-    document = scope if isinstance(scope, Document) else scope.document
-    tree = document.cache.get("xpath") or document.cache.setdefault("xpath", _twin(document))
-    start = tree.twins.get(scope.node.mem_id) if isinstance(scope, Element) else None
+    document = document_of(scope)
+    if "xpath" not in document.cache:
+        document.cache["xpath"] = _twin(document)
+    tree: TwinTree = document.cache["xpath"]
+    start = tree.root
+    inside = False
+    if isinstance(scope, Element) and scope.node.mem_id in tree.twins:
+        start = tree.twins[scope.node.mem_id]
+        inside = True
+    named = xpath
+    if document.names.namespaces and not any_namespace:
+        named = document.names.in_xpath(xpath)
     try:
-        inside = start is not None
-        named = xpath if any_namespace or not document.names.namespaces else document.names.in_xpath(xpath)
         if named == xpath:
             compiled = _compiled(xpath, inside, document.kind == "xml")
         else:
             compiled = _with_namespaces(_spelled(named, inside, in_xml=True), document, tree)
-        result = compiled(start if inside else tree.root)
+        result = compiled(start)
     except (etree.XPathError, ValueError) as error:
         raise Hopeless(f"the XPath `{xpath}` failed: {error}") from None
-    if isinstance(result, float):
-        return [Value(int(result) if result.is_integer() else result)] if math.isfinite(result) else []
-    if not isinstance(result, list):
-        return [Value(result) if isinstance(result, bool) else Value(clean(result), from_json=False)]
-    return [
-        Value(clean(match), from_json=False) if isinstance(match, str) else Element(document, tree.nodes[match])
-        for match in result
-        # The white space between tags is no value.
-        if not isinstance(match, str) or match.strip() or getattr(match, "is_attribute", False)
-    ]
+    if isinstance(result, list):
+        return _node_items(result, document, tree)
+    return _scalar_items(result)
+
+
+def _node_items(matches: list[Any], document: Document, tree: TwinTree) -> list[Item]:
+    items: list[Item] = []
+    for match in matches:
+        if not isinstance(match, str):
+            items.append(Element(document, tree.nodes[match]))
+        elif match.strip() or getattr(match, "is_attribute", False):  # the white space between tags is no value
+            items.append(Value(clean(match), from_json=False))
+    return items
+
+
+def _scalar_items(result: str | bool | float) -> list[Item]:
+    if isinstance(result, str):
+        return [Value(clean(result), from_json=False)]
+    if isinstance(result, bool):
+        return [Value(result)]
+    if not math.isfinite(result):
+        return []
+    if result.is_integer():
+        return [Value(int(result))]
+    return [Value(result)]
 
 
 @lru_cache(maxsize=256)
@@ -75,16 +100,29 @@ def _with_namespaces(xpath: str, document: Document, tree: TwinTree) -> Any:
 
 
 def _spelled(xpath: str, inside: bool, in_xml: bool) -> str:
+    """The XPath as the twin tree needs it."""
+    if inside:
+        xpath = _from_current_element(xpath)
+    if in_xml:
+        return replace_prefixes(xpath, "")
+    return replace_prefixes(xpath, r"\1_")
+
+
+def _from_current_element(xpath: str) -> str:
+    """The XPath with `.//` for each leading `//`, except in predicates."""
     depth = 0
 
     def from_here(token: re.Match[str]) -> str:
         nonlocal depth
-        depth += (token[0] == "[") - (token[0] == "]")
-        return f"{token[1]}.//" if token[1] is not None and not depth else token[0]
+        if token[0] == "[":
+            depth += 1
+        elif token[0] == "]":
+            depth -= 1
+        elif token["before"] is not None and not depth:
+            return f"{token['before']}.//"
+        return token[0]
 
-    if inside:
-        xpath = re.sub(rf"{XPATH_LITERAL}|[\[\]]|((?:^|[(|,])\s*)//", from_here, xpath)
-    return replace_prefixes(xpath, "" if in_xml else r"\1_")
+    return re.sub(rf"{XPATH_LITERAL}|[\[\]]|(?P<before>(?:^|[(|,])\s*)//", from_here, xpath)
 
 
 def _twin(document: Document) -> TwinTree:
@@ -94,19 +132,33 @@ def _twin(document: Document) -> TwinTree:
     twins: dict[int, Any] = {}
     last_child: dict[int, Any] = {}
     for node in document.root.node.traverse(include_text=True):
-        parent_id = node.parent.mem_id if node.parent else 0
-        parent = twins.get(parent_id)
+        place = parent_id(node)
+        parent = twins.get(place)
         if node.is_text_node and parent is not None:
-            text = _NOT_XML_TEXT.sub("", node.text_content or "")
-            if (before := last_child.get(parent_id)) is None:
-                parent.text = (parent.text or "") + text
-            else:
-                before.tail = (before.tail or "") + text
+            _append_text(parent, last_child.get(place), node.text_content or "")
         elif node.is_element_node:
             tag = _NOT_XML_NAME.sub("_", node.tag or "_")
-            attributes = {_NOT_XML_NAME.sub("_", k): _NOT_XML_TEXT.sub("", v or "") for k, v in node.attributes.items()}
-            attributes.pop("xmlns", None)
-            twin = etree.Element(tag, attributes) if parent is None else etree.SubElement(parent, tag, attributes)
+            if parent is None:
+                twin = etree.Element(tag, _xml_attributes(node))
+            else:
+                twin = etree.SubElement(parent, tag, _xml_attributes(node))
             nodes[twin] = node
-            twins[node.mem_id] = last_child[parent_id] = twin
-    return TwinTree(twins[document.root.node.mem_id], nodes, twins)
+            twins[node.mem_id] = twin
+            last_child[place] = twin
+    return TwinTree(root=twins[document.root.node.mem_id], nodes=nodes, twins=twins)
+
+
+def _append_text(parent: Any, last_child: Any, text: str) -> None:
+    text = _NOT_XML_TEXT.sub("", text)
+    if last_child is None:
+        parent.text = (parent.text or "") + text
+    else:
+        last_child.tail = (last_child.tail or "") + text
+
+
+def _xml_attributes(node: LexborNode) -> dict[str, str]:
+    attributes = {
+        _NOT_XML_NAME.sub("_", name): _NOT_XML_TEXT.sub("", value or "") for name, value in node.attributes.items()
+    }
+    attributes.pop("xmlns", None)
+    return attributes

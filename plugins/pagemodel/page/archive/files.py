@@ -28,16 +28,35 @@ _DAMAGE = (ArchiveLoadFailed, zlib.error, EOFError, ValueError, TypeError, Attri
 
 
 class Found(NamedTuple):
+    """A record that the index has, and the file that holds it."""
+
     file: str
     line: Line
 
     @property
+    def url(self) -> str:
+        return self.line.facts["url"]
+
+    @property
     def status(self) -> int:
-        return int(text) if (text := self.line.facts["status"]).isdecimal() else 0
+        text = self.line.facts["status"]
+        return int(text) if text.isdecimal() else 0
+
+    @property
+    def key(self) -> str:
+        """The first of the keys that a run of ours wrote it under."""
+        return self.line.facts["key"].split()[0]
+
+
+class Read(NamedTuple):
+    """A record as warcio gives it, and its plain payload."""
+
+    record: Any
+    body: bytes
 
 
 def _index_name(file: str) -> str:
-    """Not the usual name, as another tool's index lacks what a replay needs."""
+    """The name of a file's index. It is not the usual one, as another tool's index lacks what a replay needs."""
     return file.removesuffix(".warc.gz") + ".pagemodel.cdxj"
 
 
@@ -47,18 +66,21 @@ def write_index(local_copy: Path, file: str) -> None:
 
 
 def files_at(source: str) -> list[str]:
-    """A file, a folder or a pattern, here or at any fsspec URL."""
+    """The archives that a file, a folder or a pattern names, here or at any fsspec URL."""
     with reaching(source):
         system, path = file_system(source)
         if system.isfile(path):
             found = [path]
         else:
-            found = system.glob(f"{path}/**" if system.isdir(path) else path)
-            found = sorted(name for name in found if name.lower().endswith(SUFFIXES))
+            if system.isdir(path):
+                path += "/**"
+            found = sorted(name for name in system.glob(path) if name.lower().endswith(SUFFIXES))
     return [system.unstrip_protocol(name) for name in found]
 
 
 class WarcFiles:
+    """The records of some files, by URL and by our own keys. Only their index is kept in memory."""
+
     def __init__(self, files: Sequence[str]) -> None:
         self.damage: list[str] = []
         self._by_url: defaultdict[str, list[Found]] = defaultdict(list)
@@ -103,18 +125,18 @@ class WarcFiles:
         return [found for found in self._by_url.get(url_key(url), ()) if "method" not in found.line.facts]
 
     def times(self, url: str) -> list[datetime]:
-        return sorted(found.line.captured for found in self._of(url) if not 300 <= found.status < 400) or sorted(
-            found.line.captured for found in self._of(url)
-        )
+        captures = self._of(url)
+        pages = [found for found in captures if not 300 <= found.status < 400]
+        return sorted(found.line.captured for found in pages or captures)
 
     def nearest(self, url: str, moment: datetime) -> Capture | None:
         def distance(found: Found) -> tuple[Any, ...]:
-            facts, hours = found.line.facts, abs(found.line.captured - moment).total_seconds() / 3600
+            hours = abs(found.line.captured - moment).total_seconds() / 3600
             # Within one visit: this very spelling, then a retry that worked, then the rendered page.
-            return int(hours), facts["url"] != url, found.status >= 400, "rendered" not in facts, hours
+            return int(hours), found.url != url, found.status >= 400, "rendered" not in found.line.facts, hours
 
         # Letter case and a last slash may matter to a site, so only the scheme and `www.` may differ.
-        candidates = (found for found in self._of(url) if plain_url(found.line.facts["url"]) == plain_url(url))
+        candidates = (found for found in self._of(url) if plain_url(found.url) == plain_url(url))
         for found in sorted(candidates, key=distance):
             if not redirects_to_itself(capture := self.capture(found)):
                 return capture
@@ -122,37 +144,47 @@ class WarcFiles:
 
     def capture(self, found: Found) -> Capture:
         record, body = self.read(found)
-        facts, http = found.line.facts, record.http_headers
-        if facts["type"] == "revisit":
-            if (original := self._by_digest.get(facts["digest"])) is None or not facts["digest"]:
-                raise Hopeless(
-                    "the archive only says that this page was as before, and lacks that capture", facts["url"]
-                )
-            first, body = self.read(original)
-            http = http or first.http_headers
-        headers = http.headers if http else [("Content-Type", record.content_type)]
-        truncated = record.rec_headers.get_header("WARC-Truncated") is not None
-        return Capture(facts["url"], found.line.captured, found.status, list(headers), body, truncated)
+        http = record.http_headers
+        if found.line.facts["type"] == "revisit":
+            original, body = self.read(self._revisited_by(found))
+            http = http or original.http_headers
+        headers = [("Content-Type", record.content_type)]
+        if http:
+            headers = list(http.headers)
+        return Capture(
+            url=found.url,
+            captured=found.line.captured,
+            status=found.status,
+            headers=headers,
+            body=body,
+            truncated=record.rec_headers.get_header("WARC-Truncated") is not None,
+        )
+
+    def _revisited_by(self, revisit: Found) -> Found:
+        digest = revisit.line.facts["digest"]
+        if not digest or digest not in self._by_digest:
+            raise Hopeless("the archive only says that this page was as before, and lacks that capture", revisit.url)
+        return self._by_digest[digest]
 
     def answer(self, found: Found) -> Any:
-        return json.loads(self.read(found)[1])
+        return json.loads(self.read(found).body)
 
-    def read(self, found: Found) -> tuple[Any, bytes]:
-        """The record, and its payload."""
-        facts, (system, path) = found.line.facts, file_system(found.file)
+    def read(self, found: Found) -> Read:
+        facts = found.line.facts
+        system, path = file_system(found.file)
         start = int(facts["offset"])
         try:
             raw = system.cat_file(path, start=start, end=start + int(facts["length"]))
             record = next(ArchiveIterator(io.BytesIO(raw), arc2warc=True))
             body = payload_of(record, MAX_FILE_BYTES)
             if len(body) > MAX_FILE_BYTES:
-                raise too_large(MAX_FILE_BYTES, facts["url"])
+                raise too_large(MAX_FILE_BYTES, found.url)
             record.raw_stream.read()
             if getattr(record.raw_stream, "limit", 0):
                 raise EOFError("it ends early")
         except (*_DAMAGE, CutShort, StopIteration) as error:
-            raise Hopeless(f"the archive's record of this page is damaged: {error}", facts["url"]) from None
-        return record, body
+            raise Hopeless(f"the archive's record of this page is damaged: {error}", found.url) from None
+        return Read(record, body)
 
 
 def payload_of(record: Any, limit: int) -> bytes:
@@ -160,8 +192,9 @@ def payload_of(record: Any, limit: int) -> bytes:
     http = record.http_headers
     if not http:
         return bytes(record.raw_stream.read(limit + 1))
-    is_chunked = http.get_header("Transfer-Encoding", "").lower() == "chunked"
-    stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
+    stream = record.raw_stream
+    if http.get_header("Transfer-Encoding", "").lower() == "chunked":
+        stream = ChunkedDataReader(stream)
     body: bytes = stream.read(limit + 1)
     try:
         return decoded(body, http.get_header("Content-Encoding", ""), limit)

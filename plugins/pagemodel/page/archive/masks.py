@@ -9,7 +9,10 @@ _MASK = re.compile(rb"(?P<start>\$\{secret\.[^\s{}:]+)(?::\d+)?\}")
 
 
 class Masks:
-    """A secret's mask is `${secret.NAME}`. Where a URL, HTML or JSON spell it otherwise, each spelling has a number."""
+    """The masks of a run's secrets.
+
+    A secret's mask is `${secret.NAME}`. Where a URL, HTML or JSON spell it otherwise, each spelling has a number.
+    """
 
     def __init__(self, redact: Callable[[str], str] = str, texts: Sequence[str] = ()) -> None:
         spellings: defaultdict[str, set[str]] = defaultdict(set)
@@ -20,7 +23,9 @@ class Masks:
             if plain_mask in group:
                 continue  # a stand-in, which hides nothing
             for number, text in enumerate(sorted(group)):
-                mask = plain_mask if len(group) == 1 else f"{plain_mask[:-1]}:{number}}}"
+                mask = plain_mask
+                if len(group) > 1:
+                    mask = f"{plain_mask[:-1]}:{number}}}"
                 self._texts[mask.encode()] = text.encode()
         self._masks = {text: mask for mask, text in self._texts.items()}
         longest_first = sorted(self._masks, key=len, reverse=True)

@@ -20,12 +20,17 @@ from pagemodel.page.state import State
 
 
 class ArchivePage(HttpPage):
+    """A page whose every answer comes from an archive."""
+
     engine = "archive"
 
     def __init__(self, client: Client, replay: Replay, keys: Keys, *, as_browser: bool) -> None:
         super().__init__(client, as_browser=as_browser)
-        self._replay, self._keys = replay, keys
-        self._at = self._visit = self._script = ""
+        self._replay = replay
+        self._keys = keys
+        self._at = ""  # the key of the state that is shown; empty for an HTTP response
+        self._visit = ""  # in which that state was recorded
+        self._script = ""  # the key of the last script
 
     def _show(self, found: Found) -> dict[str, Any]:
         content = self._replay.answer(found)
@@ -38,34 +43,46 @@ class ArchivePage(HttpPage):
             self.check_url(document.url)
         document.captured = found.line.captured
         state = State(lineage=content["lineage"])
-        self._view = View(document, state, content["status"], content["loaded_from"], history=-1)
+        self._view = View(document, state, status=content["status"], loaded_from=content["loaded_from"], history=-1)
         self._view.answers = [Answer.from_json(row) for row in content.get("answers", ())]
         self._view.undrawn = content.get("undrawn")
         if (total := content.get("total")) is not None:
             document.headers = {"x-total-count": str(total)}
-        self._at, self._visit = found.line.facts["key"].split()[0], found.line.facts.get("visit", "")
+        self._at = found.key
+        self._visit = found.line.facts.get("visit", "")
         return content
 
     async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
-        rendered, fetched = (self._keys.of_load(how, url, state) for how in ("open", "fetch"))
-        # In this very state a response is worth more than a rendered page in another.
-        in_this_state = self._replay.best(rendered[:1], url) or self._replay.best(fetched[:1], url)
-        if found := self._replay.best(rendered[:1] if in_this_state else rendered, url):
+        if found := self._rendered(url, state):
             self._show(found)
             return self._view
         self._at = ""
         return await super().open(url, state, timeout, referrer)
 
+    def _rendered(self, url: str, state: State) -> Found | None:
+        rendered = self._keys.of_load("open", url, state)
+        fetched = self._keys.of_load("fetch", url, state)
+        if found := self._replay.best([rendered.in_this_state], url):
+            return found
+        if self._replay.best([fetched.in_this_state], url):
+            return None  # in this very state a response is worth more than a rendered page in another
+        return self._replay.best(rendered, url)
+
     def _find(self, verb: str, element: Element | None, *arguments: str) -> Found | None:
         key = self._keys.of(self._at, verb, self._keys.of_element(element), *arguments)
-        self._script = key if verb == "script" else self._script
-        return self._replay.best([key], self._view.url, self._visit) if self._at else None
+        if verb == "script":
+            self._script = key
+        if not self._at:
+            return None
+        return self._replay.best([key], self._view.url, self._visit)
 
     def _recorded(self, what: str, found: Found | None) -> Found:
-        if found is None:
-            why = "the recorded run did not do that here" if self._at else "it has this page only as an HTTP response"
-            raise NotArchived(f"the archive cannot answer {what}: {why}", self._view.url)
-        return found
+        if found is not None:
+            return found
+        why = "the recorded run did not do that here"
+        if not self._at:
+            why = "it has this page only as an HTTP response"
+        raise NotArchived(f"the archive cannot answer {what}: {why}", self._view.url)
 
     def _act(self, verb: str, element: Element | None, *arguments: str) -> dict[str, Any]:
         return self._show(self._recorded(f"this `{verb}`", self._find(verb, element, *arguments)))

@@ -5,7 +5,7 @@ import json
 import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagemodel.model.keys import Key
 from pagemodel.page.archive.recorder import Recorder
@@ -21,6 +21,8 @@ from pagemodel.page.state import State
 
 
 class RecordingClient(Client):
+    """An HTTP client that writes every response into the archive."""
+
     def __init__(self, gate: Gate, recorder: Recorder) -> None:
         super().__init__(gate)
         self._recorder = recorder
@@ -37,52 +39,98 @@ class RecordingClient(Client):
         return response
 
 
+class _Step(NamedTuple):
+    """A load or an action."""
+
+    keys: Sequence[str]
+    outcome: dict[str, Any]  # what is written with its state, and again with later looks at that
+
+
+_NO_STEP = _Step(keys=("",), outcome={})
+
+
+def _content(view: View, outcome: dict[str, Any]) -> dict[str, Any]:
+    """What an archive holds of one state."""
+    document = view.document
+    content = {
+        "status": view.status,
+        "lineage": view.state.lineage,
+        **outcome,
+        "answers": view.answers,
+        "undrawn": view.undrawn,
+        "total": total_in_headers(document.headers),
+    }
+    if document.hidden is None:
+        return content | {"url": view.url, "kind": document.kind, "text": document.markup}
+    return content | {"snapshot": flattened(document)}
+
+
+def _in_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
 class RecordingPage(BrowserPage):
-    """Each state of the page has a key: that of the load, and then of every action since."""
+    """A browser's page that writes every state it shows into the archive.
+
+    Each state has a key: that of the load, and then of every action since.
+    """
 
     def __init__(self, browsers: Browsers, client: Client, recorder: Recorder) -> None:
         super().__init__(browsers, client)
-        self._recorder, self._keys = recorder, recorder.keys
-        self._at: Sequence[str] = ("",)
+        self._recorder = recorder
+        self._keys = recorder.keys
+        self._step = _NO_STEP  # that led to the state which is shown
         self._last: View | None = None
-        self._history: dict[int, tuple[Sequence[str], dict[str, Any]]] = {}
-        self._visit, self._looks, self._written, self._script = "", 0, "", ""
-        self._outcome: dict[str, Any] = {}  # of the last load or action, which later looks repeat
+        self._history: dict[int, _Step] = {}  # by position in the tab's history
+        self._visit = ""  # a name for all since the last load
+        self._looks = 0  # at the page, since the last step
+        self._written = ""  # a digest of the last state written
+        self._script = ""  # the key of the last script
 
-    def _note(self, at: Sequence[str], view: View, before: State, cause: str, **more: Any) -> View:
-        view = self._last = replace(view, state=self._keys.state_after(before, view.state, cause))
-        self._looks = self._looks + 1 if at == self._at else 0
-        self._outcome = self._outcome if self._looks else {"loaded_from": view.loaded_from, **more}
-        self._at, self._history[view.history], document = at, (at, self._outcome), view.document
-        shown = flattened(document) if document.hidden is not None else None
-        content = {"status": view.status, "lineage": view.state.lineage, **self._outcome}
-        content |= {"answers": view.answers, "undrawn": view.undrawn, "total": total_in_headers(document.headers)}
-        content |= {"snapshot": shown} if shown else {"url": view.url, "kind": document.kind, "text": document.markup}
-        if (
-            written := self._keys.of(at[0], json.dumps(content))
-        ) != self._written:  # a wait looks at the same page many times
-            self._written = written
-            self._recorder.resource(view.url, f"{MEDIA_TYPES[document.kind]}; charset=utf-8", document.markup.encode())
-            self._recorder.answer(at, view.url, content, status=view.status, visit=self._visit, looks=self._looks)
+    def _note(self, keys: Sequence[str], view: View, before: State, cause: str, **more: Any) -> View:
+        view = replace(view, state=self._keys.state_after(before, view.state, cause))
+        self._last = view
+        if keys == self._step.keys:
+            self._looks += 1
+        else:
+            self._looks = 0
+            self._step = _Step(keys, outcome={"loaded_from": view.loaded_from, **more})
+        self._history[view.history] = self._step
+        self._write(view)
         return view
+
+    def _write(self, view: View) -> None:
+        keys = self._step.keys
+        content = _content(view, self._step.outcome)
+        digest = self._keys.of(keys[0], json.dumps(content))
+        if digest == self._written:  # a wait looks at the same page many times
+            return
+        self._written = digest
+        document = view.document
+        self._recorder.resource(view.url, f"{MEDIA_TYPES[document.kind]}; charset=utf-8", document.markup.encode())
+        self._recorder.answer(keys, view.url, content, status=view.status, visit=self._visit, looks=self._looks)
 
     async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
         keys = self._keys.of_load("open", url, state)
-        self._visit, self._at, self._written, self._history = uuid.uuid4().hex[:12], ("",), "", {}
+        self._visit = uuid.uuid4().hex[:12]
+        self._step = _NO_STEP
+        self._written = ""
+        self._history = {}
         with self._recorder.noting_refusals(keys, url):
-            return self._note(keys, await super().open(url, state, timeout, referrer), state, url)
+            view = await super().open(url, state, timeout, referrer)
+            return self._note(keys, view, state, url)
 
     def _key(self, verb: str, element: Element | None, *arguments: str) -> str:
-        return self._keys.of(self._at[0], verb, self._keys.of_element(element), *arguments)
+        return self._keys.of(self._step.keys[0], verb, self._keys.of_element(element), *arguments)
 
     def _acted(self, key: str, view: View, **more: Any) -> View:
         assert self._last is not None
         return self._note((key,), view, self._last.state, key, **more)
 
     def _changed(self, view: View) -> View:
-        """With nobody's doing, or by what a replay does not do."""
+        """Note a change that came by itself, or by something that a replay does not do."""
         assert self._last is not None
-        return self._note(self._at, view, self._last.state, self._at[0])
+        return self._note(self._step.keys, view, self._last.state, self._step.keys[0])
 
     async def look(self, timeout: float) -> View:
         return self._changed(await super().look(timeout))
@@ -99,7 +147,8 @@ class RecordingPage(BrowserPage):
         return self._changed(await super().click(element, timeout))
 
     async def click(self, element: Element, timeout: float) -> View:
-        key, before = self._key("click", element), self._last
+        key = self._key("click", element)
+        before = self._last
         view = await super().click(element, timeout)
         if before and (target := link_target(element)) and view.loaded_from == target != before.url:
             # The crawl takes such a link for the way to its page, and may later open it directly.
@@ -126,14 +175,14 @@ class RecordingPage(BrowserPage):
     async def download(self, element: Element, timeout: float) -> tuple[File, View]:
         key = self._key("download", element)
         file, view = await super().download(element, timeout)
-        content = base64.b64encode(self._recorder.cleaned(file.content)).decode()
+        content = _in_base64(self._recorder.cleaned(file.content))
         return file, self._acted(key, view, file=[file.name, content])
 
     async def back(self, entries: int, timeout: float) -> View:
         """A replay loads the earlier page instead, so nothing is written."""
         view = await super().back(entries, timeout)
         assert self._last is not None
-        self._at, self._outcome = self._history.get(view.history, (("",), {}))
+        self._step = self._history.get(view.history, _NO_STEP)
         self._last = replace(view, state=self._keys.state_after(self._last.state, view.state, "back"))
         return self._last
 
@@ -159,6 +208,4 @@ class RecordingPage(BrowserPage):
 
     async def picture(self, element: Element | None, conceal: tuple[str, ...]) -> bytes:
         taking = super().picture(element, conceal)
-        return bytes(
-            await self._answer(self._key("picture", element), taking, lambda png: base64.b64encode(png).decode())
-        )
+        return bytes(await self._answer(self._key("picture", element), taking, _in_base64))

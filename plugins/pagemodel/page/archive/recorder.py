@@ -28,6 +28,8 @@ Seen = Callable[[Sequence[str]], Awaitable[set[str]]]
 
 
 class Recorder:
+    """A buffer of WARC records, which its owner empties with `take`."""
+
     def __init__(self, redact: Callable[[str], str] = str, secrets: Sequence[str] = ()) -> None:
         self.keys = Keys(redact)
         self._redact = redact
@@ -56,18 +58,18 @@ class Recorder:
         self._write("response", response.url, body, own, http_headers=head)
 
     def resource(self, url: str, content_type: str, content: bytes) -> None:
-        """For other tools: a replay does not read it."""
+        """Write a rendered page for other tools. A replay does not read it."""
         self._write("resource", url, self.cleaned(content), {"Rendered": "true"}, warc_content_type=content_type)
 
     def answer(self, keys: Sequence[str], url: str, content: Any, **facts: object) -> None:
-        """What a browser or the ledger gave. The facts say which of several answers to prefer."""
+        """Write what a browser or the ledger gave. The facts say which of several answers to prefer."""
         body = self.cleaned(json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
         own = {"Key": " ".join(keys)} | {name.title(): str(fact) for name, fact in facts.items()}
         self._write("metadata", url, body, own, warc_content_type="application/json")
 
     @contextmanager
     def noting_refusals(self, keys: Sequence[str], url: str) -> Iterator[None]:
-        """A replay has to skip the same links."""
+        """Write a refusal that is raised inside, as a replay has to skip the same links."""
         try:
             yield
         except (Refused, NotAPage) as error:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from multidict import CIMultiDict
 
@@ -23,8 +23,17 @@ from pagemodel.page.state import State
 FARTHEST = timedelta(days=45)  # from the visit, or a record would get a date that is not its own
 
 
+class Replayed(NamedTuple):
+    """A response from an archive."""
+
+    capture: Capture
+    lineage: str = ""  # of the state after it
+
+
 @dataclass
 class Replay:
+    """An archive as it was at one moment, and the answers that it gives a run."""
+
     captures: Captures
     moment: datetime
     own: WarcFiles | None = None  # where a run of ours made it, and so knew its cookies and its browser's states
@@ -33,20 +42,25 @@ class Replay:
 
     @cached_property
     def _seen(self) -> set[str]:
-        return {key for found in self.own.under(SEEN) for key in self._content(found)} if self.own else set()
+        if self.own is None:
+            return set()
+        return {key for found in self.own.under(SEEN) for key in self._content(found)}
 
     async def seen(self, keys: Sequence[str]) -> set[str]:
         """What the recorded run skipped as known, and therefore did not archive."""
         return self._seen.intersection(keys)
 
     def best(self, keys: Sequence[str], url: str, visit: str = "") -> Found | None:
-        """The second key, if any, is for the same URL in any state. It serves only if there was just one."""
+        """The best record under the first key.
+
+        A second key is for the same URL in any state. It serves only if there was just one.
+        """
         if self.own is None:
             return None
         found = self.own.under(keys[0])
         if not found and keys[1:]:
             found = self.own.under(keys[1])
-            if (count := len({one.line.facts["key"].split()[0] for one in found})) > 1:
+            if (count := len({one.key for one in found})) > 1:
                 raise NotArchived(f"the archive has this page for {count} sets of cookies, but not for this one", url)
 
         def merit(one: Found) -> tuple[Any, ...]:
@@ -59,10 +73,10 @@ class Replay:
     def _content(self, found: Found) -> Any:
         assert self.own is not None
         try:
-            return json.loads(self.masks.take_off(self.own.read(found)[1]))
+            return json.loads(self.masks.take_off(self.own.read(found).body))
         except ValueError:  # a secret of digits was masked in a number
             advice = "set the model's secrets to the values that the recorded run had"
-            raise NotArchived(f"the archive's record cannot be read; {advice}", found.line.facts["url"]) from None
+            raise NotArchived(f"the archive's record cannot be read; {advice}", found.url) from None
 
     def _unmasked(self, capture: Capture) -> Capture:
         headers = [(name, self.masks.take_off(text.encode()).decode()) for name, text in capture.headers]
@@ -76,27 +90,35 @@ class Replay:
             raise NotAPage(refusal["message"], refusal["url"])
         return content
 
-    def response(self, keys: Sequence[str], url: str) -> tuple[Capture, str] | None:
-        """With the lineage of the state after it."""
-        if self.own and (found := self.best(keys, url)):
-            if found.line.facts["type"] == "metadata":
-                self.answer(found)
-            lineage = self.own.read(found)[0].rec_headers.get_header("Pagemodel-Lineage")
-            return self._unmasked(self.own.capture(found))._replace(url=url), lineage or ""
-        if self.own or (capture := self.captures.nearest(url, self.moment)) is None:
+    def response(self, keys: Sequence[str], url: str) -> Replayed | None:
+        if self.own:
+            return self._own_response(self.own, keys, url)
+        capture = self.captures.nearest(url, self.moment)
+        if capture is None:
             return None
         if self.is_dated and abs(capture.captured - self.moment) > FARTHEST:
             when = f"{capture.captured:%Y-%m-%d}, too far from the visit of {self.moment:%Y-%m-%d}"
             raise NotArchived(f"the archive's nearest capture of this page is of {when}", url)
-        return capture, ""
+        return Replayed(capture)
+
+    def _own_response(self, files: WarcFiles, keys: Sequence[str], url: str) -> Replayed | None:
+        found = self.best(keys, url)
+        if found is None:
+            return None
+        if found.line.facts["type"] == "metadata":
+            self.answer(found)  # raises the refusal that the recorded run met
+        lineage = files.read(found).record.rec_headers.get_header("Pagemodel-Lineage")
+        capture = self._unmasked(files.capture(found))
+        return Replayed(capture._replace(url=url), lineage or "")
 
 
 class ArchiveClient(Client):
-    """It never opens a connection."""
+    """An HTTP client that answers from an archive, and never opens a connection."""
 
     def __init__(self, gate: Gate, replay: Replay, keys: Keys) -> None:
         super().__init__(gate)
-        self._replay, self._keys = replay, keys
+        self._replay = replay
+        self._keys = keys
 
     async def _hop(
         self, url: str, state: State, headers: Mapping[str, str], timeout: float, any_file: bool
@@ -108,15 +130,26 @@ class ArchiveClient(Client):
             keys = self._keys.of_load("fetch", address, state)
             found = await asyncio.to_thread(self._replay.response, keys, address)
         if found is None and is_robots:
-            return Response(url, 404, {}, b"", state)
+            return Response(url, status=404, headers={}, body=b"", state=state)
         if found is None:
             raise NotArchived("the archive has no capture of this page", url)
-        capture, lineage = found
-        given = CIMultiDict(capture.headers)
-        content_type = given.get("Content-Type", "")
-        if capture.status < 300 and not (any_file or is_html(content_type) or may_be_readable(content_type)):
-            raise not_a_page(content_type, url)
+        capture = found.capture
+        response = Response(
+            url=capture.url + mark + fragment,
+            status=capture.status,
+            headers=CIMultiDict(capture.headers),
+            body=capture.body,
+            state=State(lineage=found.lineage),
+            captured=capture.captured,
+        )
+        if not any_file:
+            _check_is_page(response, url)
         if capture.truncated:
             raise NotArchived("the archive has only the start of this page", url)
-        after = State(lineage=lineage)
-        return Response(capture.url + mark + fragment, capture.status, given, capture.body, after, capture.captured)
+        return response
+
+
+def _check_is_page(response: Response, url: str) -> None:
+    content_type = response.headers.get("Content-Type", "")
+    if response.status < 300 and not (is_html(content_type) or may_be_readable(content_type)):
+        raise not_a_page(content_type, url)

@@ -10,7 +10,10 @@ MEDIA_TYPES = {"html": "text/html", "xml": "application/xml", "json": "applicati
 
 
 def flattened(document: Document) -> dict[str, Any]:
-    """A row is `[parent's row, text]`, or `[parent's row, tag, attributes, hidden, handle, inner document]`."""
+    """The document as JSON, with a row for each node.
+
+    A row is `[parent's row, text]`, or `[parent's row, tag, attributes, hidden, handle, inner document]`.
+    """
     rows: list[list[Any]] = []
     live: list[tuple[int, dict[str, Any]]] = []  # by row
     stack: list[tuple[LexborNode, int]] = [(document.root.node, -1)]
@@ -20,7 +23,8 @@ def flattened(document: Document) -> dict[str, Any]:
             rows.append([parent, node.text_content or ""])
         elif node.is_element_node:
             inner = document.inner.get(node.mem_id)
-            hidden, handle = node.mem_id in (document.hidden or ()), document.handles.get(node.mem_id, 0)
+            hidden = node.mem_id in (document.hidden or ())
+            handle = document.handles.get(node.mem_id, 0)
             rows.append([parent, node.tag, node.attributes, int(hidden), handle, inner and flattened(inner)])
             if facts := document.live.get(node.mem_id):
                 live.append((len(rows) - 1, facts._asdict()))
@@ -38,31 +42,49 @@ def flattened(document: Document) -> dict[str, Any]:
 
 
 def rebuilt(data: dict[str, Any], owner: Element | None = None) -> Document:
-    hidden: set[int] = set()
-    document = Document(data["url"], empty_tree(), hidden=hidden, frame=data["frame"], owner=owner)
+    """The document that `flattened` was given."""
+    document = Document(data["url"], empty_tree(), hidden=set(), frame=data["frame"], owner=owner)
     document.base = data["base"]
     # Archives of format version 1 lack these.
     document.charset = data.get("charset", "utf-8")
     if refresh := data.get("refresh"):
         document.headers["refresh"] = refresh
     document.conduct = Conduct(**data.get("conduct", {}))
+    made = _make_nodes(document, data["nodes"])
+    document.live = {made[row].mem_id: Live(**facts) for row, facts in data.get("live", ())}
+    return document
+
+
+def _make_nodes(document: Document, rows: list[list[Any]]) -> dict[int, LexborNode]:
+    """Fill the document's tree, and give its elements by row."""
+    assert document.hidden is not None
     made: dict[int, LexborNode] = {}
-    for number, (parent, tag, *rest) in enumerate(data["nodes"]):
-        if not rest:
-            made[parent].insert_child(tag)
+    for number, row in enumerate(rows):
+        if len(row) == 2:
+            parent, text = row
+            made[parent].insert_child(text)
             continue
-        attributes, is_hidden, handle, inner = rest
-        node = made[number] = document.root.node if parent < 0 else document.tree.create_node(tag)
-        if parent >= 0:
+        parent, tag, attributes, is_hidden, handle, inner = row
+        if parent < 0:
+            node = document.root.node
+        else:
+            node = document.tree.create_node(tag)
             made[parent].insert_child(node, move=True)
+        made[number] = node
         for name, value in attributes.items():
             node.attrs[name] = value or ""
         document.handles[node.mem_id] = handle
-        hidden.update([node.mem_id] * is_hidden)
+        if is_hidden:
+            document.hidden.add(node.mem_id)
         if inner:
-            is_frame = inner["frame"] != data["frame"]
-            holder = Element(document, node)
-            shown = document.inner[node.mem_id] = rebuilt(inner, holder if is_frame else owner)
-            shown.host = None if is_frame else holder
-    document.live = {made[row].mem_id: Live(**facts) for row, facts in data.get("live", ())}
-    return document
+            document.inner[node.mem_id] = _rebuilt_inside(Element(document, node), inner)
+    return made
+
+
+def _rebuilt_inside(holder: Element, data: dict[str, Any]) -> Document:
+    """The document of the frame that an element shows, or of its shadow root."""
+    if data["frame"] != holder.document.frame:
+        return rebuilt(data, owner=holder)
+    shadow = rebuilt(data, holder.document.owner)
+    shadow.host = holder
+    return shadow

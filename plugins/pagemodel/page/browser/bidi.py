@@ -26,25 +26,61 @@ _KINDS: dict[str, Kind] = {
 }
 
 
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
 def _text(value: str) -> Message:
     return {"type": "string", "value": value}
 
 
 def _plain(value: Message) -> str:
-    return str(value["value"]) if value["type"] == "string" else base64.b64decode(value["value"]).decode("latin-1")
+    if value["type"] == "string":
+        return str(value["value"])
+    return base64.b64decode(value["value"]).decode("latin-1")
 
 
 def _headers(rows: list[Message]) -> dict[str, str]:
     return {row["name"].lower(): _plain(row["value"]) for row in rows}
 
 
+def _cookie_from(row: Message) -> Cookie:
+    return Cookie(
+        domain=row["domain"],
+        path=row["path"],
+        name=row["name"],
+        value=_plain(row["value"]),
+        secure=row["secure"],
+        http_only=row["httpOnly"],
+        same_site=row["sameSite"],
+    )
+
+
+def _row_of(cookie: Cookie) -> Message:
+    row = {
+        "domain": cookie.domain,
+        "path": cookie.path,
+        "name": cookie.name,
+        "value": _text(cookie.value),
+        "secure": cookie.secure,
+        "httpOnly": cookie.http_only,
+    }
+    # Chromium reports a cookie without the attribute as `none`, and refuses that back unless it is secure.
+    if cookie.same_site in ("lax", "strict") or (cookie.same_site == "none" and cookie.secure):
+        row["sameSite"] = cookie.same_site
+    return row
+
+
 class Bidi(Wire):
+    """A wire that speaks WebDriver BiDi."""
+
     async def prepare(self) -> None:
         self._loading: dict[str, str] = {}  # by tab: the request for its page
         self.tabs = [(await self.send("browsingContext.getTree", {"maxDepth": 0}))["contexts"][0]["context"]]
         await self.send("session.subscribe", {"events": _EVENTS})
         await self.send("script.addPreloadScript", {"functionDeclaration": f"() => {{ {self.preload} }}"})
-        phases = ["beforeRequestSent", "responseStarted", *(["authRequired"] if self.proxy_login else [])]
+        phases = ["beforeRequestSent", "responseStarted"]
+        if self.proxy_login:
+            phases.append("authRequired")
         await self.send("network.addIntercept", {"phases": phases})
         if self.timezone:
             await self._set_timezone()
@@ -60,52 +96,77 @@ class Bidi(Wire):
 
     def _request(self, params: Message) -> Request:
         request = params["request"]
-        kind = _KINDS.get(request.get("destination", ""), "other")
+        return Request(
+            id=request["request"],
+            url=request["url"],
+            method=request["method"],
+            kind=self._kind(params),
+            redirected=bool(params["redirectCount"]),
+        )
+
+    def _kind(self, params: Message) -> Kind:
+        request = params["request"]
         if params["navigation"]:
-            kind = "page" if params["context"] in self.tabs else "frame"
-        elif _headers(request["headers"]).get("accept") == "text/event-stream":
-            kind = "stream"
-        return Request(request["request"], request["url"], request["method"], kind, bool(params["redirectCount"]))
+            return "page" if params["context"] in self.tabs else "frame"
+        if _headers(request["headers"]).get("accept") == "text/event-stream":
+            return "stream"
+        return _KINDS.get(request.get("destination", ""), "other")
 
     def on_event(self, method: str, params: Message, session: str | None) -> None:
-        listener, context = self.listener, params.get("context")
-        match method.partition(".")[2]:
+        module, _, event = method.partition(".")
+        if module == "network":
+            self._on_network_event(event, params)
+        else:
+            self._on_context_event(event, params)
+
+    def _on_network_event(self, event: str, params: Message) -> None:
+        match event:
             case "beforeRequestSent":
-                listener.started(request := self._request(params))
-                if request.kind == "page":
-                    self._loading[params["context"]] = request.id
-                if params["isBlocked"]:
-                    self.spawn(self._on_request(params))
+                self._on_start(params)
             case "responseStarted":
                 self.spawn(self._on_response(params))
-            case "responseCompleted" if params["response"]["status"] not in (301, 302, 303, 307, 308):
+            case "responseCompleted" if params["response"]["status"] not in _REDIRECTS:
                 # A page is there once it is parsed. A script sent before that may go to the old one and never answer.
-                if self._request(params).kind != "page" or params["response"]["status"] in (204, 205):
-                    listener.ended(params["request"]["request"], None)
+                if self._kind(params) != "page" or params["response"]["status"] in (204, 205):
+                    self.listener.ended(params["request"]["request"], None)
             case "fetchError":
-                aborted = any(word in params["errorText"] for word in ("ABORT", "ERR_FAILED"))
-                listener.ended(params["request"]["request"], None if aborted else params["errorText"])
+                error = params["errorText"]
+                if "ABORT" in error or "ERR_FAILED" in error:
+                    error = None  # the request was called off
+                self.listener.ended(params["request"]["request"], error)
             case "authRequired" if params["isBlocked"]:
-                answer: Message = {"action": "cancel"}
-                if params["response"]["status"] == 407 and self.proxy_login:
-                    answer = {"action": "provideCredentials", "credentials": {"type": "password", **self.proxy_login}}
-                self.spawn(self.send("network.continueWithAuth", {"request": params["request"]["request"], **answer}))
+                self._on_challenge(params)
+
+    def _on_context_event(self, event: str, params: Message) -> None:
+        context = params.get("context")
+        match event:
             case "contextCreated" if not params.get("parent") and context not in self.tabs:
                 self.tabs.append(params["context"])
-                listener.expect_page()
-            case "contextDestroyed" if self.tabs == [context]:
-                self.lose("the page closed its browser")
-            case "contextDestroyed" if context in self.tabs:
-                self.tabs.remove(params["context"])
-                listener.page_replaced()
+                self.listener.expect_page()
+            case "contextDestroyed":
+                self._tab_closed(params["context"])
             case "navigationStarted" if context in self.tabs:
-                listener.expect_page()
+                self.listener.expect_page()
             case "domContentLoaded" if context == self.tabs[-1] and params["url"] != "about:blank":
-                listener.ended(self._loading.get(params["context"], ""), None)
-                listener.page_replaced()
+                self.listener.ended(self._loading.get(params["context"], ""), None)
+                self.listener.page_replaced()
             case "userPromptOpened":
                 answer = {"context": context, "accept": params["type"] == "beforeunload"}
                 self.spawn(self.send("browsingContext.handleUserPrompt", answer))
+
+    def _on_start(self, params: Message) -> None:
+        request = self._request(params)
+        self.listener.started(request)
+        if request.kind == "page":
+            self._loading[params["context"]] = request.id
+        if params["isBlocked"]:
+            self.spawn(self._on_request(params))
+
+    def _on_challenge(self, params: Message) -> None:
+        answer: Message = {"action": "cancel"}
+        if params["response"]["status"] == 407 and self.proxy_login:
+            answer = {"action": "provideCredentials", "credentials": {"type": "password", **self.proxy_login}}
+        self.spawn(self.send("network.continueWithAuth", {"request": params["request"]["request"], **answer}))
 
     async def _on_request(self, params: Message) -> None:
         request = self._request(params)
@@ -117,14 +178,17 @@ class Bidi(Wire):
         elif isinstance(verdict, bytes):
             page = {"statusCode": 200, "headers": [{"name": "Content-Type", "value": _text("text/html")}]}
             await self.send("network.provideResponse", paused | page | {"body": _text(verdict.decode())})
+        elif not verdict:
+            await self.send("network.continueRequest", paused)
         else:
             merged = _headers(params["request"]["headers"]) | {name.lower(): value for name, value in verdict.items()}
             headers = {"headers": [{"name": name, "value": _text(value)} for name, value in merged.items()]}
-            await self.send("network.continueRequest", paused | (headers if verdict else {}))
+            await self.send("network.continueRequest", paused | headers)
 
     async def _on_response(self, params: Message) -> None:
-        request, response = self._request(params), params["response"]
-        status, headers = response["status"], _headers(response["headers"])
+        request = self._request(params)
+        status = params["response"]["status"]
+        headers = _headers(params["response"]["headers"])
         if request.kind == "page" and self._loading.get(params["context"]) != request.id:
             # Chromium lets a new tab's first request through unasked, so its response is judged instead.
             self._loading[params["context"]] = request.id
@@ -136,10 +200,13 @@ class Bidi(Wire):
         show = request.kind != "page" or await self.listener.page_answered(request.url, status, headers, None)
         if params["isBlocked"]:
             paused = {"request": request.id}
-            await (self.send("network.continueResponse", paused) if show else self._withhold(paused))
+            if show:
+                await self.send("network.continueResponse", paused)
+            else:
+                await self._withhold(paused)
         if not show:
             self.listener.ended(request.id, None)
-        elif status not in (301, 302, 303, 307, 308):
+        elif status not in _REDIRECTS:
             self.listener.answered(request.id, status, headers, None)
 
     async def _withhold(self, paused: Message) -> None:
@@ -157,7 +224,8 @@ class Bidi(Wire):
         if len(self.tabs) > 1:
             # Chromium never answers for the context of a window that a script has opened, but does for its realm.
             realms = (await self.send("script.getRealms", target | {"type": "window"}))["realms"]
-            target = {"realm": realms[-1]["realm"]} if realms else target
+            if realms:
+                target = {"realm": realms[-1]["realm"]}
         params = {"expression": expression, "target": target, "awaitPromise": True}
         answer = await self.send("script.evaluate", params, wait=wait)
         if answer["type"] == "exception":
@@ -181,33 +249,25 @@ class Bidi(Wire):
         await self._act("pointer", [{"type": "pointerMove", "x": int(x), "y": int(y)}, *presses])
 
     async def keys(self, chords: list[list[Key]]) -> None:
-        await self._act(
-            "key",
-            [
-                {"type": kind, "value": key.webdriver_code}
-                for chord in chords
-                for kind, keys in (("keyDown", chord), ("keyUp", chord[::-1]))
-                for key in keys
-            ],
-        )
+        actions = []
+        for chord in chords:
+            actions += [{"type": "keyDown", "value": key.webdriver_code} for key in chord]
+            actions += [{"type": "keyUp", "value": key.webdriver_code} for key in reversed(chord)]
+        await self._act("key", actions)
 
     async def cookies(self) -> frozenset[Cookie]:
-        return frozenset(
-            Cookie(c["domain"], c["path"], c["name"], _plain(c["value"]), c["secure"], c["httpOnly"], c["sameSite"])
-            for c in (await self.send("storage.getCookies", {}))["cookies"]
-        )
+        answer = await self.send("storage.getCookies", {})
+        return frozenset(map(_cookie_from, answer["cookies"]))
 
     async def replace_cookies(self, cookies: Iterable[Cookie]) -> None:
         await self.send("storage.deleteCookies", {})
-        for c in cookies:
-            row = {"domain": c.domain, "path": c.path, "name": c.name, "value": _text(c.value), "secure": c.secure}
-            # Chromium reports a cookie without the attribute as `none`, and refuses that back unless it is secure.
-            same_site = c.same_site in ("lax", "strict") or (c.same_site == "none" and c.secure)
-            row |= {"httpOnly": c.http_only} | ({"sameSite": c.same_site} if same_site else {})
-            await self.send("storage.setCookie", {"cookie": row})
+        for cookie in cookies:
+            await self.send("storage.setCookie", {"cookie": _row_of(cookie)})
 
     async def screenshot(self, box: dict[str, float] | None) -> bytes:
-        params = {"origin": "document", "clip": {"type": "box", **box}} if box else {}
+        params: Message = {}
+        if box:
+            params = {"origin": "document", "clip": {"type": "box", **box}}
         return base64.b64decode((await self._in_page("browsingContext.captureScreenshot", params))["data"])
 
     async def glimpse(self) -> bytes:

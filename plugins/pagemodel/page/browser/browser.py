@@ -36,13 +36,18 @@ class Browsers:
     """Starts a worker's browsers, which share what they learn about the site."""
 
     def __init__(self, webdriver: WebDriver, gate: Gate, needs: Needs, on_session: Callable[[str, bool], None]) -> None:
-        self.webdriver, self.gate, self.needs, self.on_session = webdriver, gate, needs, on_session
+        self.webdriver = webdriver
+        self.gate = gate
+        self.needs = needs
+        self.on_session = on_session
         self.habits = Habits(needs.ignored_requests)
         asked = webdriver.capabilities
         self.bidi = asked.get("browserName") == "firefox" or bool(asked.get("webSocketUrl"))
 
 
 class Browser:
+    """One running browser, with the watch on its requests."""
+
     wire: Wire
     traffic: Traffic
 
@@ -52,24 +57,31 @@ class Browser:
         self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(connect=GRACE_SECONDS))
 
     async def start(self) -> None:
-        browsers, needs = self._browsers, self._browsers.needs
-        bidi = browsers.bidi
-        capabilities = await self.session.start(needs, bidi=bidi)
-        url = capabilities.get("webSocketUrl") if bidi else await self._devtools_url(capabilities)
-        if not url and not bidi:
+        """Open a session and connect to it, by DevTools where that is offered and else by BiDi."""
+        browsers = self._browsers
+        if not browsers.bidi:
+            capabilities = await self.session.start(browsers.needs, bidi=False)
+            if url := await self._devtools_url(capabilities):
+                await self._connect(Cdp, url)
+                return
             browsers.bidi = True
-            return await self.start()
+        capabilities = await self.session.start(browsers.needs, bidi=True)
+        url = capabilities.get("webSocketUrl")
         if not isinstance(url, str):
             raise NoBrowser(f"the WebDriver at {browsers.webdriver.label} offers neither DevTools nor BiDi")
+        await self._connect(Bidi, url)
+
+    async def _connect(self, protocol: type[Wire], url: str) -> None:
+        browsers = self._browsers
+        needs = browsers.needs
         self.traffic = Traffic(browsers.gate, browsers.habits, needs, lambda work: self.wire.spawn(work))
-        self.wire = (Bidi if bidi else Cdp)(
+        self.wire = protocol(
             self.traffic, _preload(needs.timezone), frames=needs.frames, proxy=needs.proxy, timezone=needs.timezone
         )
         try:
             await asyncio.wait_for(self.wire.connect(self._http, url), 4 * GRACE_SECONDS)
         except (aiohttp.ClientError, OSError, Rejected) as error:
             raise NoBrowser(f"the browser's event socket failed: {type(error).__name__}") from None
-        return None
 
     async def _devtools_url(self, capabilities: dict[str, Any]) -> str | None:
         if relayed := capabilities.get("se:cdp"):

@@ -5,7 +5,7 @@ import base64
 import contextlib
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagemodel.model.keys import Key
 from pagemodel.page.browser.wire import Kind, Message, Rejected, Request, ScriptFailed, Wire
@@ -24,10 +24,76 @@ _MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 
 
+class _Context(NamedTuple):
+    """Where a frame's scripts run."""
+
+    session: str
+    id: int
+    tab: str
+
+
+def _cookie_from(row: Message) -> Cookie:
+    return Cookie(
+        domain=row["domain"],
+        path=row["path"],
+        name=row["name"],
+        value=row["value"],
+        secure=row["secure"],
+        http_only=row["httpOnly"],
+        same_site=row.get("sameSite", "").lower(),
+    )
+
+
+def _row_of(cookie: Cookie) -> Message:
+    row = {
+        "domain": cookie.domain,
+        "path": cookie.path,
+        "name": cookie.name,
+        "value": cookie.value,
+        "secure": cookie.secure,
+        "httpOnly": cookie.http_only,
+    }
+    if cookie.same_site in ("lax", "strict", "none"):
+        row["sameSite"] = cookie.same_site.title()
+    return row
+
+
+def _key_events(chord: list[Key]) -> list[Message]:
+    """The events that press a chord's keys, and release them in reverse."""
+    modifiers = sum(_MODIFIERS.get(key.name, 0) for key in chord)
+    types_text = modifiers in (0, _MODIFIERS["Shift"])
+    downs = []
+    ups = []
+    for key in chord:
+        event = {"key": key.name, "windowsVirtualKeyCode": key.virtual_code, "modifiers": modifiers, "code": _code(key)}
+        if types_text and (text := _typed_by(key)):
+            downs.append(event | {"type": "keyDown", "text": text})
+        else:
+            downs.append(event | {"type": "rawKeyDown"})
+        ups.append(event | {"type": "keyUp"})
+    return [*downs, *reversed(ups)]
+
+
+def _code(key: Key) -> str:
+    if len(key.name) == 1 and key.name.isalpha():
+        return f"Key{key.name.upper()}"
+    return key.name
+
+
+def _typed_by(key: Key) -> str:
+    if key.name == "Enter":
+        return "\r"
+    if len(key.name) == 1:
+        return key.name
+    return ""
+
+
 class Cdp(Wire):
+    """A wire that speaks the DevTools protocol."""
+
     async def prepare(self) -> None:
         self._sessions: dict[str, str] = {}  # by target
-        self._contexts: dict[str, tuple[str, int, str]] = {}  # by frame: session, context, tab
+        self._contexts: dict[str, _Context] = {}  # by frame
         self._tab_of: dict[str, str] = {}  # by session
         self._attached = asyncio.Event()
         # On the browser itself, so that no tab, frame or worker can ask for anything unseen.
@@ -52,79 +118,101 @@ class Cdp(Wire):
             ]
             if self.timezone:
                 calls.append(("Emulation.setTimezoneOverride", {"timezoneId": self.timezone}))
-        calls += [("Runtime.enable", {})] if self.wants_frames else []
-        calls += [("Runtime.runIfWaitingForDebugger", {})]
+        if self.wants_frames:
+            calls.append(("Runtime.enable", {}))
+        calls.append(("Runtime.runIfWaitingForDebugger", {}))
         # All at once: a paused target answers some of them only after the last.
         await asyncio.gather(*(self.send(*call, session) for call in calls), return_exceptions=True)
         self._attached.set()
 
-    def _request(self, request_id: str, params: Message, kind: str, redirected: bool) -> Request:
-        top = kind == "Document" and params.get("frameId") in self.tabs
+    def _request(self, request_id: str, params: Message, resource_type: str, redirected: bool) -> Request:
+        kind = _KINDS.get(resource_type, "other")
+        if kind == "frame" and params.get("frameId") in self.tabs:
+            kind = "page"
         request = params["request"]
-        return Request(
-            request_id, request["url"], request["method"], "page" if top else _KINDS.get(kind, "other"), redirected
-        )
+        return Request(id=request_id, url=request["url"], method=request["method"], kind=kind, redirected=redirected)
 
     def on_event(self, method: str, params: Message, session: str | None) -> None:
+        domain, _, event = method.partition(".")
+        match domain:
+            case "Network":
+                self._on_network_event(event, params)
+            case "Fetch":
+                self._on_fetch_event(event, params)
+            case "Page":
+                self._on_page_event(event, params, session)
+            case "Target":
+                self._on_target_event(event, params, session)
+            case "Runtime":
+                self._on_runtime_event(event, params, session)
+            case "Inspector" if event == "targetCrashed" and session in map(self._sessions.get, self.tabs):
+                self.lose("the page crashed its browser")
+
+    def _on_network_event(self, event: str, params: Message) -> None:
         listener = self.listener
-        match method:
-            case "Fetch.requestPaused":
-                answered = "responseStatusCode" in params or "responseErrorReason" in params
-                self.spawn(self._on_response(params) if answered else self._on_request(params))
-            case "Network.requestWillBeSent":
+        match event:
+            case "requestWillBeSent":
                 kind = params.get("type", "")
                 listener.started(self._request(params["requestId"], params, kind, "redirectResponse" in params))
-            case "Network.responseReceived":
+            case "responseReceived":
                 response = params["response"]
                 headers = {name.lower(): value for name, value in response["headers"].items()}
                 listener.answered(params["requestId"], response["status"], headers, response.get("remoteIPAddress"))
-            case "Network.dataReceived":
+            case "dataReceived":
                 listener.received(params["requestId"], params["dataLength"])
-            case "Network.loadingFinished":
+            case "loadingFinished":
                 listener.ended(params["requestId"], None)
-            case "Network.loadingFailed":
+            case "loadingFailed":
                 harmless = params.get("canceled") or params.get("blockedReason") or params.get("corsErrorStatus")
                 listener.ended(params["requestId"], None if harmless else params["errorText"])
-            case "Page.frameRequestedNavigation" if params["frameId"] in self.tabs:
-                listener.expect_page()
-            case "Page.windowOpen":
-                listener.expect_page()
-            case "Page.frameNavigated" if params["frame"]["id"] == self.tabs[-1]:
-                listener.page_replaced()
-            case "Page.javascriptDialogOpening":
-                self.spawn(
-                    self.send("Page.handleJavaScriptDialog", {"accept": params["type"] == "beforeunload"}, session)
-                )
-            case "Fetch.authRequired":
-                self.spawn(self._on_challenge(params))
-            case "Inspector.targetCrashed" if session in map(self._sessions.get, self.tabs):
-                self.lose("the page crashed its browser")
-            case _:
-                self._on_target_event(method, params, session)
 
-    def _on_target_event(self, method: str, params: Message, session: str | None) -> None:
-        match method:
-            case "Target.attachedToTarget":
-                target, kind = params["targetInfo"]["targetId"], params["targetInfo"]["type"]
+    def _on_fetch_event(self, event: str, params: Message) -> None:
+        match event:
+            case "requestPaused" if "responseStatusCode" in params or "responseErrorReason" in params:
+                self.spawn(self._on_response(params))
+            case "requestPaused":
+                self.spawn(self._on_request(params))
+            case "authRequired":
+                self.spawn(self._on_challenge(params))
+
+    def _on_page_event(self, event: str, params: Message, session: str | None) -> None:
+        match event:
+            case "frameRequestedNavigation" if params["frameId"] in self.tabs:
+                self.listener.expect_page()
+            case "windowOpen":
+                self.listener.expect_page()
+            case "frameNavigated" if params["frame"]["id"] == self.tabs[-1]:
+                self.listener.page_replaced()
+            case "javascriptDialogOpening":
+                answer = {"accept": params["type"] == "beforeunload"}
+                self.spawn(self.send("Page.handleJavaScriptDialog", answer, session))
+
+    def _on_target_event(self, event: str, params: Message, session: str | None) -> None:
+        match event:
+            case "attachedToTarget":
+                target = params["targetInfo"]["targetId"]
+                kind = params["targetInfo"]["type"]
                 self._sessions[target] = params["sessionId"]
                 self._tab_of[params["sessionId"]] = self._tab_of.get(session or "", target)
-                self.tabs += [target] if kind == "page" else []
+                if kind == "page":
+                    self.tabs.append(target)
                 self.spawn(self._watch(params["sessionId"], kind))
-            case "Target.detachedFromTarget":
+            case "detachedFromTarget":
                 self._tab_of.pop(params["sessionId"], None)
-                if self.tabs == [params["targetId"]]:
-                    self.lose("the page closed its browser")
-                elif params["targetId"] in self.tabs:
-                    self.tabs.remove(params["targetId"])
-                    self.listener.page_replaced()
-            case "Runtime.executionContextCreated" if params["context"].get("auxData", {}).get("isDefault"):
+                self._tab_closed(params["targetId"])
+
+    def _on_runtime_event(self, event: str, params: Message, session: str | None) -> None:
+        match event:
+            case "executionContextCreated" if params["context"].get("auxData", {}).get("isDefault"):
                 assert session is not None
                 frame = params["context"]["auxData"]["frameId"]
-                self._contexts[frame] = session, params["context"]["id"], self._tab_of.get(session, "")
-            case "Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared":
-                gone = params.get("executionContextId")
+                self._contexts[frame] = _Context(session, id=params["context"]["id"], tab=self._tab_of.get(session, ""))
+            case "executionContextDestroyed" | "executionContextsCleared":
+                gone = params.get("executionContextId")  # None for all of the session's
                 self._contexts = {
-                    f: c for f, c in self._contexts.items() if c[0] != session or gone not in (None, c[1])
+                    frame: context
+                    for frame, context in self._contexts.items()
+                    if context.session != session or gone not in (None, context.id)
                 }
 
     async def _on_request(self, params: Message) -> None:
@@ -138,17 +226,20 @@ class Cdp(Wire):
         elif isinstance(verdict, bytes):
             page = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "value": "text/html"}]}
             await self.send("Fetch.fulfillRequest", paused | page | {"body": base64.b64encode(verdict).decode()})
+        elif not verdict:
+            await self.send("Fetch.continueRequest", paused)
         else:
             # Headers given here last for one hop, so a redirect to another host doesn't carry them.
             merged = {name.lower(): value for name, value in (*params["request"]["headers"].items(), *verdict.items())}
             headers = {"headers": [{"name": name, "value": value} for name, value in merged.items()]}
-            await self.send("Fetch.continueRequest", paused | (headers if verdict else {}))
+            await self.send("Fetch.continueRequest", paused | headers)
 
     async def _on_response(self, params: Message) -> None:
         paused = {"requestId": params["requestId"]}
         if "responseStatusCode" in params and params["frameId"] in self.tabs:
             headers = {header["name"].lower(): header["value"] for header in params.get("responseHeaders", ())}
-            url, status = params["request"]["url"], params["responseStatusCode"]
+            url = params["request"]["url"]
+            status = params["responseStatusCode"]
             if not await self.listener.page_answered(url, status, headers, partial(self._body, paused)):
                 await self.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
                 return
@@ -160,7 +251,10 @@ class Cdp(Wire):
         chunk: Message = {}
         while len(body) <= limit and not chunk.get("eof"):
             chunk = await self.send("IO.read", stream | {"size": 1 << 20}, wait=60)
-            body += base64.b64decode(chunk["data"]) if chunk.get("base64Encoded") else chunk["data"].encode()
+            if chunk.get("base64Encoded"):
+                body += base64.b64decode(chunk["data"])
+            else:
+                body += chunk["data"].encode()
         await self.send("IO.close", stream)
         return bytes(body)
 
@@ -171,14 +265,17 @@ class Cdp(Wire):
         await self.send("Fetch.continueWithAuth", {"requestId": params["requestId"], "authChallengeResponse": answer})
 
     async def navigate(self, url: str, referrer: str | None, wait: float) -> None:
-        self.spawn(self._in_page("Page.navigate", {"url": url} | ({"referrer": referrer} if referrer else {}), wait))
+        params = {"url": url}
+        if referrer:
+            params["referrer"] = referrer
+        self.spawn(self._in_page("Page.navigate", params, wait))
 
     async def evaluate(self, expression: str, frame: str | None, wait: float) -> str:
         params = {"expression": expression, "awaitPromise": True, "returnByValue": True}
         if frame is None:
             answer = await self._in_page("Runtime.evaluate", params, wait)
         elif context := self._contexts.get(frame):
-            answer = await self.send("Runtime.evaluate", params | {"contextId": context[1]}, context[0], wait)
+            answer = await self.send("Runtime.evaluate", params | {"contextId": context.id}, context.session, wait)
         else:
             raise Rejected("the frame is gone")
         if details := answer.get("exceptionDetails"):
@@ -188,55 +285,39 @@ class Cdp(Wire):
 
     async def frames(self) -> list[str]:
         tab = self.tabs[-1]
-        return [f for f, (session, _, owner) in self._contexts.items() if owner == tab != f and session in self._tab_of]
+        return [
+            frame
+            for frame, context in self._contexts.items()
+            if context.tab == tab and frame != tab and context.session in self._tab_of
+        ]
 
     async def point(self, x: float, y: float, *, click: bool) -> None:
-        button = {"button": "left", "clickCount": 1}
         events: list[Message] = [{"type": "mouseMoved"}]
-        events += (
-            [{"type": "mousePressed", "buttons": 1, **button}, {"type": "mouseReleased", **button}] if click else []
-        )
+        if click:
+            button = {"button": "left", "clickCount": 1}
+            events += [{"type": "mousePressed", "buttons": 1, **button}, {"type": "mouseReleased", **button}]
         await self._input("Input.dispatchMouseEvent", [event | {"x": x, "y": y} for event in events])
 
     async def keys(self, chords: list[list[Key]]) -> None:
-        events: list[Message] = []
-        for chord in chords:
-            modifiers = sum(_MODIFIERS.get(key.name, 0) for key in chord)
-            presses = [{"key": k.name, "windowsVirtualKeyCode": k.virtual_code, "modifiers": modifiers} for k in chord]
-            for key, press in zip(chord, presses, strict=True):
-                press["code"] = f"Key{key.name.upper()}" if len(key.name) == 1 and key.name.isalpha() else key.name
-                text = "\r" if key.name == "Enter" else key.name if len(key.name) == 1 else ""
-                typed = text and modifiers in (0, _MODIFIERS["Shift"])
-                events.append(press | ({"type": "keyDown", "text": text} if typed else {"type": "rawKeyDown"}))
-            events += [press | {"type": "keyUp"} for press in reversed(presses)]
-        await self._input("Input.dispatchKeyEvent", events)
+        await self._input("Input.dispatchKeyEvent", [event for chord in chords for event in _key_events(chord)])
 
     async def _input(self, method: str, events: list[Message]) -> None:
         with contextlib.suppress(Rejected):  # the input may have closed its tab
             await asyncio.gather(*(self._in_page(method, event) for event in events))
 
     async def cookies(self) -> frozenset[Cookie]:
-        return frozenset(
-            Cookie(
-                c["domain"], c["path"], c["name"], c["value"], c["secure"], c["httpOnly"], c.get("sameSite", "").lower()
-            )
-            for c in (await self.send("Storage.getCookies", {}))["cookies"]
-            if "partitionKey" not in c
-        )
+        answer = await self.send("Storage.getCookies", {})
+        return frozenset(_cookie_from(row) for row in answer["cookies"] if "partitionKey" not in row)
 
     async def replace_cookies(self, cookies: Iterable[Cookie]) -> None:
         await self.send("Storage.clearCookies", {})
-        rows = [
-            {"domain": c.domain, "path": c.path, "name": c.name, "value": c.value, "secure": c.secure}
-            | {"httpOnly": c.http_only}
-            | ({"sameSite": c.same_site.title()} if c.same_site in ("lax", "strict", "none") else {})
-            for c in cookies
-        ]
-        if rows:
+        if rows := list(map(_row_of, cookies)):
             await self.send("Storage.setCookies", {"cookies": rows})
 
     async def screenshot(self, box: dict[str, float] | None) -> bytes:
-        params = {"clip": box | {"scale": 1}, "captureBeyondViewport": True} if box else {}
+        params: Message = {}
+        if box:
+            params = {"clip": box | {"scale": 1}, "captureBeyondViewport": True}
         return base64.b64decode((await self._in_page("Page.captureScreenshot", params))["data"])
 
     async def glimpse(self) -> bytes:

@@ -18,6 +18,8 @@ def shape_of(request: Request) -> str:
 
 
 class Habits:
+    """Which of a site's requests and timers are background, and so not worth waiting for."""
+
     def __init__(self, ignored: Iterable[str]) -> None:
         self._ignored = [regex.compile(pattern) for pattern in ignored]
         self._stalled: defaultdict[str, set[str]] = defaultdict(set)  # by shape: the URLs that outlasted a wait

@@ -1,6 +1,7 @@
 """A page that a person looks at. Only pixels and boxes leave the browser, never markup that could run."""
 
 from itertools import groupby
+from typing import NamedTuple
 
 from pagemodel.page.browser.page import BrowserPage
 from pagemodel.page.browser.session import WINDOW
@@ -8,6 +9,13 @@ from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import NotReady
 
 Box = list[float]  # x, y, width and height in the viewport
+
+
+class _Point(NamedTuple):
+    """A place in the viewport."""
+
+    x: float
+    y: float
 
 
 def _by_handle(document: Document) -> dict[int, Element]:
@@ -30,16 +38,16 @@ def _handle(element: Element) -> int:
 
 
 class PointablePage(BrowserPage):
-    """Documents and elements must be of the latest snapshot."""
+    """A browser's page that can be shown and pointed at. It takes only elements of its latest snapshot."""
 
     @property
     def is_open(self) -> bool:
         return self._running is not None and not self._running.wire.lost
 
     async def fit(self, shape: float) -> None:
-        """The width stays that of a run's browser, so that the site lays the page out alike."""
+        """Set the height to this share of the width, which stays that of a run's browser for the same layout."""
         async with self._using() as browser:
-            await browser.wire.resize(WINDOW[0], round(WINDOW[0] * shape))
+            await browser.wire.resize(WINDOW.width, round(WINDOW.width * shape))
 
     async def glimpse(self, conceal: tuple[str, ...]) -> bytes:
         async with self._concealing(conceal) as browser:
@@ -50,7 +58,7 @@ class PointablePage(BrowserPage):
             return await browser.wire.screenshot({"x": 0, "y": 0, "width": width, "height": height})
 
     async def element_at(self, document: Document, x: float, y: float) -> Element | None:
-        """Raises `NotReady` for one that is newer than the snapshot."""
+        """The element at a point. Raises `NotReady` for one that is newer than the snapshot."""
         async with self._using() as browser:
             handle = await browser.call("hit", x, y, frame=document.frame)
             if handle is None:
@@ -63,16 +71,19 @@ class PointablePage(BrowserPage):
             origin = await browser.call("contentOrigin", handle, frame=document.frame)
         return await self.element_at(inner, x - origin["x"], y - origin["y"])
 
-    async def _origin(self, document: Document) -> tuple[float, float]:
+    async def _origin(self, document: Document) -> _Point:
+        """Where a frame's content starts in the viewport."""
         x = y = 0.0
         async with self._using() as browser:
             while owner := document.owner:
                 origin = await browser.call("contentOrigin", _handle(owner), frame=owner.document.frame)
-                x, y, document = x + origin["x"], y + origin["y"], owner.document
-        return x, y
+                x += origin["x"]
+                y += origin["y"]
+                document = owner.document
+        return _Point(x, y)
 
     async def outlines(self, elements: list[Element]) -> list[Box]:
-        """Of those in view."""
+        """The boxes of those elements that are in view."""
         boxes = []
         for frame, in_frame in groupby(elements, lambda element: element.document.frame):
             group = list(in_frame)
@@ -83,11 +94,11 @@ class PointablePage(BrowserPage):
         return boxes
 
     async def wheel(self, over: Element | None, x: float, y: float, left: float, top: float) -> None:
-        """A frame that cannot move any further leaves the scrolling to the page."""
+        """Scroll as a mouse wheel does. A frame that cannot move any further leaves it to the page."""
         async with self._using() as browser:
             if over and over.document.frame:
                 origin = await self._origin(over.document)
-                if await browser.call("wheel", x - origin[0], y - origin[1], left, top, frame=over.document.frame):
+                if await browser.call("wheel", x - origin.x, y - origin.y, left, top, frame=over.document.frame):
                     return
             await browser.call("wheel", x, y, left, top)
 

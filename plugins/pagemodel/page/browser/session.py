@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from pagemodel.page.errors import BrowserLost, Unavailable
@@ -16,13 +16,23 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-WINDOW = (1280, 900)
+
+class Size(NamedTuple):
+    """A size in pixels."""
+
+    width: int
+    height: int
+
+
+WINDOW = Size(width=1280, height=900)
+_ALLOW = 1  # as Firefox spells a permission
+_DENY = 2
 _QUEUE_SECONDS = 600  # a full Grid holds a request for a session this long at most
 _CALL_SECONDS = 20
 WITHOUT_PICTURES = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")
 CHROMIUM_ARGUMENTS = (
     "--headless",
-    f"--window-size={WINDOW[0]},{WINDOW[1]}",
+    f"--window-size={WINDOW.width},{WINDOW.height}",
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--disable-quic",
@@ -49,7 +59,7 @@ class WebDriver:
 
     @property
     def label(self) -> str:
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+        return _server_of(self.url)
 
     def end_session(self, session_id: str) -> None:
         """Close a session from any thread or process. One that is gone already is fine."""
@@ -90,38 +100,61 @@ def _options(webdriver: WebDriver, needs: Needs, bidi: bool) -> Any:
     from selenium.webdriver.common.options import ArgOptions
 
     asked: dict[str, Any] = {"browserName": "chrome", **webdriver.capabilities}
-    asked |= {"pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"} | (
-        {"webSocketUrl": True} if bidi else {}
-    )
-    proxy = urlsplit(needs.proxy) if needs.proxy else None
-    server = proxy.netloc.rpartition("@")[2] if proxy else ""
+    asked |= {"pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"}
+    if bidi:
+        asked["webSocketUrl"] = True
     if asked["browserName"] == "firefox":
-        given = asked.get("moz:firefoxOptions", {})
-        preferences = {
-            "general.useragent.override": needs.user_agent,
-            "permissions.default.image": 1 if needs.pictures else 2,
-            "network.proxy.allow_hijacking_localhost": True,
-            "devtools.jsonview.enabled": False,
-        }
-        arguments = ["-headless", f"--width={WINDOW[0]}", f"--height={WINDOW[1]}", *given.get("args", ())]
-        asked["moz:firefoxOptions"] = given | {"args": arguments, "prefs": preferences | given.get("prefs", {})}
-        asked |= {"proxy": {"proxyType": "manual", "httpProxy": server, "sslProxy": server}} if proxy else {}
+        asked |= _for_firefox(asked, needs)
     else:
-        key = "ms:edgeOptions" if asked["browserName"] == "MicrosoftEdge" else "goog:chromeOptions"
-        arguments = [*CHROMIUM_ARGUMENTS, f"--user-agent={needs.user_agent}"]
-        arguments += [] if needs.pictures else WITHOUT_PICTURES
-        arguments += [f"--proxy-server={proxy.scheme}://{server}", "--proxy-bypass-list=<-loopback>"] if proxy else []
-        asked[key] = asked.get(key, {}) | {"args": [*arguments, *asked.get(key, {}).get("args", ())]}
+        asked |= _for_chromium(asked, needs)
     options = ArgOptions()
     for name, value in asked.items():
         options.set_capability(name, value)
     return options
 
 
+def _for_firefox(asked: dict[str, Any], needs: Needs) -> dict[str, Any]:
+    given = asked.get("moz:firefoxOptions", {})
+    preferences = {
+        "general.useragent.override": needs.user_agent,
+        "permissions.default.image": _ALLOW if needs.pictures else _DENY,
+        "network.proxy.allow_hijacking_localhost": True,
+        "devtools.jsonview.enabled": False,
+    }
+    arguments = ["-headless", f"--width={WINDOW.width}", f"--height={WINDOW.height}", *given.get("args", ())]
+    capabilities = {"moz:firefoxOptions": given | {"args": arguments, "prefs": preferences | given.get("prefs", {})}}
+    if needs.proxy:
+        server = _server_of(needs.proxy)
+        capabilities["proxy"] = {"proxyType": "manual", "httpProxy": server, "sslProxy": server}
+    return capabilities
+
+
+def _for_chromium(asked: dict[str, Any], needs: Needs) -> dict[str, Any]:
+    key = "goog:chromeOptions"
+    if asked["browserName"] == "MicrosoftEdge":
+        key = "ms:edgeOptions"
+    arguments = [*CHROMIUM_ARGUMENTS, f"--user-agent={needs.user_agent}"]
+    if not needs.pictures:
+        arguments += WITHOUT_PICTURES
+    if needs.proxy:
+        arguments.append(f"--proxy-server={urlsplit(needs.proxy).scheme}://{_server_of(needs.proxy)}")
+        arguments.append("--proxy-bypass-list=<-loopback>")
+    given = asked.get(key, {})
+    return {key: given | {"args": [*arguments, *given.get("args", ())]}}
+
+
+def _server_of(url: str) -> str:
+    """The host and port, without a login."""
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
 class Session:
+    """One WebDriver session, and the thread that Selenium runs in."""
+
     def __init__(self, webdriver: WebDriver, on_change: Callable[[str, bool], None]) -> None:
         """`on_change` hears a session's id when it opens and when it closes, in the session's thread."""
-        self.webdriver, self._on_change = webdriver, on_change
+        self.webdriver = webdriver
+        self._on_change = on_change
         self._thread = ThreadPoolExecutor(1, "webdriver")
         self._driver: Remote | None = None
 

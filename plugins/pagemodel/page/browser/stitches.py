@@ -3,11 +3,12 @@
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.page.browser.snapshots import Report
+from pagemodel.page.browser.windows import DrawnRow, Window
 from pagemodel.page.document import Document, Element
 
 _MOST_DRIFT = 10  # rows, from one window to the next
@@ -38,6 +39,8 @@ class _Copy(NamedTuple):
 
 
 class _Part(NamedTuple):
+    """A row or a cell, as it was last drawn."""
+
     copy: _Copy
     spot: Spot
     window: int  # its handles hold only in that window's snapshot
@@ -45,6 +48,8 @@ class _Part(NamedTuple):
 
 @dataclass(eq=False)
 class _Row:
+    """One row of the whole list, gathered from all the windows that drew it."""
+
     y: float
     height: float
     said: str
@@ -54,11 +59,11 @@ class _Row:
 
 
 def squeezed_text(element: Element) -> str:
-    """By which the page knows an element again."""
+    """The text by which the page knows an element again."""
     return "".join(element.node.text().split())[:300]
 
 
-def _height(row: _Row) -> float:
+def _top(row: _Row) -> float:
     return row.y
 
 
@@ -76,13 +81,38 @@ def elements_by_handle(document: Document, frame: str | None) -> dict[int, Eleme
 def _copy(document: Document, node: LexborNode, cell_holder: int | None = None) -> _Copy:
     children: list[_Copy | str] | None = None
     if node.mem_id != cell_holder:
-        children = [
-            _copy(document, child, cell_holder) if child.is_element_node else child.text_content or ""
-            for child in node.iter(include_text=True)
-        ]
-    hidden = node.mem_id in (document.hidden or ())
-    handle = document.handles.get(node.mem_id)
-    return _Copy(node.tag or "", node.attributes, hidden, handle, document.inner.get(node.mem_id), children)
+        children = []
+        for child in node.iter(include_text=True):
+            if child.is_element_node:
+                children.append(_copy(document, child, cell_holder))
+            else:
+                children.append(child.text_content or "")
+    return _Copy(
+        tag=node.tag or "",
+        attributes=node.attributes,
+        hidden=node.mem_id in (document.hidden or ()),
+        handle=document.handles.get(node.mem_id),
+        inner=document.inner.get(node.mem_id),
+        children=children,
+    )
+
+
+def _appended(parent: Element, copy: _Copy, *, is_drawn: bool) -> Element:
+    """A new last child that is like the copy, but still empty."""
+    document = parent.document
+    node = document.tree.create_node(copy.tag)
+    parent.node.insert_child(node, move=True)
+    for name, value in copy.attributes.items():
+        node.attrs[name] = value or ""
+    if copy.hidden and document.hidden is not None:
+        document.hidden.add(node.mem_id)
+    if is_drawn and copy.handle is not None:
+        document.handles[node.mem_id] = copy.handle
+    if copy.inner:
+        document.inner[node.mem_id] = copy.inner
+        if not is_drawn:
+            copy.inner.handles.clear()
+    return Element(document, node)
 
 
 class Stitches:
@@ -91,7 +121,7 @@ class Stitches:
     def __init__(self, frame: str | None) -> None:
         self._frame = frame
         self._rows: defaultdict[int, list[_Row]] = defaultdict(list)  # by holder, from the top down
-        self._indexed: dict[tuple[int, int], _Row] = {}
+        self._indexed: dict[tuple[int, int | None], _Row] = {}  # by holder and the page's own index
         self._windows = 0
         self._drift = 0.0  # of the last window: what to add to a row's place to have it where it was first seen
 
@@ -105,142 +135,144 @@ class Stitches:
 
     def largest_gap(self, start: float, end: float) -> float:
         """The longest stretch of that room in which no row was drawn."""
-        largest, reached = 0.0, start
+        largest = 0.0
+        reached = start
         for row in self._rows[0]:
             largest = max(largest, row.y - reached)
             reached = max(reached, row.y + row.height)
         return max(largest, (end - reached) / 2)  # a list may well end in some padding
 
-    def knows(self, document: Document, window: Report) -> bool:
+    def knows(self, document: Document, window: Window) -> bool:
         """Whether this window shows the rows that were seen in their places."""
-        if not window["holders"][0]["rows"]:
+        if not window.rows:
             return False
         elements = elements_by_handle(document, self._frame)
         self._align(window, elements)
-        for number, holder in enumerate(window["holders"]):
-            for place in holder["rows"]:
-                said = elements[place["handle"]].text
-                known = self._same_row(number, place, said, set())
+        for number, holder in enumerate(window.holders):
+            for drawn in holder.rows:
+                said = elements[drawn.handle].text
+                known = self._same_row(number, drawn, said, set())
                 if known is None or known.said != said:
                     return False
         return True
 
-    def add(self, document: Document, window: Report, *, new_rows: bool = True) -> None:
-        """What is drawn later replaces what was drawn in the same place before, which may have been a placeholder."""
+    def add(self, document: Document, window: Window, *, new_rows: bool = True) -> None:
+        """Keep a window's rows. Each replaces what was drawn in its place before, which may have been a placeholder."""
         self._windows += 1
         elements = elements_by_handle(document, self._frame)
         self._align(window, elements)
-        top = window["down"]["at"]
-        left = window["across"]["at"] if window["across"] else 0
-        for number, holder in enumerate(window["holders"]):
+        for number, holder in enumerate(window.holders):
             taken: set[_Row] = set()
-            for place in holder["rows"]:
-                element = elements[place["handle"]]
-                known = self._same_row(number, place, element.text, taken)
-                if known or new_rows:
-                    cells = {key: elements[handle] for key, handle in place["cells"]}
-                    said = "" if cells else squeezed_text(element)
-                    spot = Spot(top, left, number, place["index"], place["x"], place["y"], said)
-                    taken.add(self._keep(known, element, cells, spot, place))
+            for drawn in holder.rows:
+                element = elements[drawn.handle]
+                known = self._same_row(number, drawn, element.text, taken)
+                if not (known or new_rows):
+                    continue
+                cells = {column: elements[handle] for column, handle in drawn.cells.items()}
+                spot = Spot(
+                    top=window.down.at,
+                    left=window.left,
+                    holder=number,
+                    row_index=drawn.row_index,
+                    x=drawn.x,
+                    y=drawn.y,
+                    said="" if cells else squeezed_text(element),
+                )
+                taken.add(self._keep(known, element, cells, spot, drawn))
 
-    def _align(self, window: Report, elements: dict[int, Element]) -> None:
-        """A list that guesses heights draws a row now here, now there. What the rows say tells by how much."""
-        places = window["holders"][0]["rows"]
-        texts = [elements[place["handle"]].text for place in places]
+    def _align(self, window: Window, elements: dict[int, Element]) -> None:
+        """Find the drift by what the rows say. A list that guesses heights draws a row now here, now there."""
+        texts = [elements[drawn.handle].text for drawn in window.rows]
         drifts = {self._drift, 0.0}
-        for place, text in zip(places, texts, strict=True):
-            reach = _MOST_DRIFT * place["height"]
-            near = self._between(0, place["y"] + self._drift - reach, place["y"] + self._drift + reach)
-            drifts.update(row.y - place["y"] for row in near if text in row.texts)
+        for drawn, text in zip(window.rows, texts, strict=True):
+            near = self._within(_MOST_DRIFT * drawn.height, drawn.y + self._drift)
+            drifts.update(row.y - drawn.y for row in near if text in row.texts)
 
         def fits(drift: float) -> bool:
             verdicts = []
-            for place, text in zip(places, texts, strict=True):
-                half = place["height"] / 2
-                if there := self._between(0, place["y"] + drift - half, place["y"] + drift + half):
+            for drawn, text in zip(window.rows, texts, strict=True):
+                if there := self._within(drawn.height / 2, drawn.y + drift):
                     verdicts.append(any(text in row.texts for row in there))
             return bool(verdicts) and all(verdicts)
 
         nearest_first = sorted(drifts, key=lambda drift: abs(drift - self._drift))
         self._drift = next(filter(fits, nearest_first), self._drift)
 
-    def _between(self, holder: int, top: float, bottom: float) -> list[_Row]:
+    def _within(self, distance: float, y: float, holder: int = 0) -> list[_Row]:
+        """The rows that are nearer to `y` than that."""
         rows = self._rows[holder]
-        return rows[bisect_right(rows, top, key=_height) : bisect_left(rows, bottom, key=_height)]
+        start = bisect_right(rows, y - distance, key=_top)
+        end = bisect_left(rows, y + distance, key=_top)
+        return rows[start:end]
 
-    def _height_of(self, place: Report) -> float:
-        return float(place["y"] + (0 if place["isHeading"] else self._drift))
+    def _without_drift(self, drawn: DrawnRow) -> float:
+        if drawn.is_heading:
+            return drawn.y
+        return drawn.y + self._drift
 
-    def _keep(self, row: _Row | None, element: Element, cells: dict[int, Element], spot: Spot, place: Report) -> _Row:
+    def _keep(self, row: _Row | None, element: Element, cells: dict[int, Element], spot: Spot, drawn: DrawnRow) -> _Row:
         cell_holder = next((cell.node.parent.mem_id for cell in cells.values() if cell.node.parent), None)
         whole = _Part(_copy(element.document, element.node, cell_holder), spot, self._windows)
         if row is None:
-            row = _Row(self._height_of(place), place["height"], element.text, whole)
-            insort(self._rows[spot.holder], row, key=_height)
+            row = _Row(y=self._without_drift(drawn), height=drawn.height, said=element.text, whole=whole)
+            insort(self._rows[spot.holder], row, key=_top)
         row.whole = whole
         row.said = element.text
         row.texts.add(row.said)
-        for key, cell in cells.items():
-            row.cells[key] = _Part(_copy(cell.document, cell.node), spot._replace(cell=key), self._windows)
+        for column, cell in cells.items():
+            row.cells[column] = _Part(_copy(cell.document, cell.node), spot._replace(cell=column), self._windows)
         if spot.row_index is not None:
             self._indexed[spot.holder, spot.row_index] = row
         return row
 
-    def _same_row(self, holder: int, place: dict[str, Any], said: str, taken: set[_Row]) -> _Row | None:
-        # An index alone proves nothing: it may number a pool of elements.
-        indexed = self._indexed.get((holder, place["index"]))
-        y = self._height_of(place)
-        height = place["height"]
-        near = self._between(holder, y - height + 1, y + height - 1)
-        near = [row for row in near if row not in taken and abs(row.whole.spot.x - place["x"]) <= place["width"] / 2]
-        near.sort(key=lambda row: abs(row.y - y))
+    def _same_row(self, holder: int, drawn: DrawnRow, said: str, taken: set[_Row]) -> _Row | None:
+        """The known row that this one is: by its exact place, its index, its text, or its rough place."""
+        y = self._without_drift(drawn)
+        near = self._overlapping(holder, drawn, taken)
         if near and abs(near[0].y - y) < 2:
             return near[0]
+        # An index alone proves nothing: it may number a pool of elements.
+        indexed = self._indexed.get((holder, drawn.row_index))
         if indexed and indexed not in taken and indexed.said == said:
             return indexed
         alike = (row for row in near if row.said == said)
-        in_place = (row for row in near if abs(row.y - y) < min(height, row.height) / 2)
-        return next(alike, None) or next(in_place, None)
+        in_place = (row for row in near if abs(row.y - y) < min(drawn.height, row.height) / 2)
+        return next(chain(alike, in_place), None)
 
-    def put_into(self, document: Document, window: Report) -> set[int]:
-        """The snapshot must be that of the last window added. Gives the holders, by mem_id."""
+    def _overlapping(self, holder: int, drawn: DrawnRow, taken: set[_Row]) -> list[_Row]:
+        """The known rows that lie where this one is drawn and are not taken, the nearest first."""
+        y = self._without_drift(drawn)
+        near = self._within(drawn.height - 1, y, holder)
+        free = [row for row in near if row not in taken and abs(row.whole.spot.x - drawn.x) <= drawn.width / 2]
+        return sorted(free, key=lambda row: abs(row.y - y))
+
+    def put_into(self, document: Document, window: Window) -> set[int]:
+        """Put all rows into the snapshot of the last window added. Gives the holders, by mem_id."""
         elements = elements_by_handle(document, self._frame)
-        for number, described in enumerate(window["holders"]):
-            holder = elements[described["handle"]]
+        holders = [elements[holder.handle] for holder in window.holders]
+        for number, holder in enumerate(holders):
             for child in list(holder.node.iter(include_text=True)):
                 child.decompose()
             for row in sorted(self._rows[number], key=lambda row: (round(row.y), row.whole.spot.x)):
-                self._put(holder, row.whole, [row.cells[key] for key in sorted(row.cells)])
-        return {elements[described["handle"]].node.mem_id for described in window["holders"]}
+                self._put(holder, row.whole, [row.cells[column] for column in sorted(row.cells)])
+        return {holder.node.mem_id for holder in holders}
 
     def _put(self, parent: Element, part: _Part, cells: list[_Part]) -> None:
         node = self._build(parent, part.copy, cells, is_drawn=part.window == self._windows)
         parent.document.cache["spot", node.mem_id] = part.spot
 
     def _build(self, parent: Element, copy: _Copy, cells: list[_Part], *, is_drawn: bool) -> LexborNode:
-        document = parent.document
-        node = document.tree.create_node(copy.tag)
-        parent.node.insert_child(node, move=True)
-        for name, value in copy.attributes.items():
-            node.attrs[name] = value or ""
-        if copy.hidden and document.hidden is not None:
-            document.hidden.add(node.mem_id)
-        if is_drawn and copy.handle is not None:
-            document.handles[node.mem_id] = copy.handle
-        if copy.inner:
-            document.inner[node.mem_id] = copy.inner
-            if not is_drawn:
-                copy.inner.handles.clear()
-        element = Element(document, node)
-        for child in copy.children or ():
-            if isinstance(child, str):
-                node.insert_child(child)
-            else:
-                self._build(element, child, cells, is_drawn=is_drawn)
+        element = _appended(parent, copy, is_drawn=is_drawn)
         if copy.children is None:
             for cell in cells:
                 self._put(element, cell, [])
-        return node
+            return element.node
+        for child in copy.children:
+            if isinstance(child, str):
+                element.node.insert_child(child)
+            else:
+                self._build(element, child, cells, is_drawn=is_drawn)
+        return element.node
 
 
 def whereabouts(element: Element) -> tuple[Spot, list[int]] | None:

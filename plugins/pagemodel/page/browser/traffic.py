@@ -6,14 +6,14 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagemodel.page.answers import Answer
 from pagemodel.page.browser.habits import Habits, shape_of
 from pagemodel.page.browser.session import Needs
 from pagemodel.page.browser.wire import Rejected, Request
 from pagemodel.page.errors import PageError, Refused, Unavailable
-from pagemodel.page.interface import Gate, Trouble
+from pagemodel.page.interface import Gate, Purpose, Trouble
 from pagemodel.page.parser import MAX_FILE_BYTES, MAX_PAGE_BYTES, is_html, may_be_readable, too_large
 from pagemodel.page.urls import is_web, site_of
 
@@ -41,6 +41,8 @@ class Arrival:
 
 @dataclass
 class _Open:
+    """A request that has not ended."""
+
     request: Request
     shape: str
     awaited: bool
@@ -49,9 +51,43 @@ class _Open:
     answered: bool = False
 
 
+class Received(NamedTuple):
+    """An answer, and the URL that gave it."""
+
+    url: str
+    answer: Answer
+
+
+class _Failure(NamedTuple):
+    """What went wrong with a request of that shape."""
+
+    problem: str
+    shape: str
+
+
+def _redirects(status: int, headers: dict[str, str]) -> bool:
+    return 300 <= status < 400 and "location" in headers
+
+
+def _is_shown(status: int, headers: dict[str, str]) -> bool:
+    """Whether the browser may have the response: it is a page, or has no body."""
+    attached = headers.get("content-disposition", "").lower().startswith("attachment")
+    return (is_html(headers.get("content-type", "")) and not attached) or status in (204, 205, 304)
+
+
+def _is_polling(times: list[float], waited: float) -> bool:
+    """Whether requests went on to the end of the wait. A burst that was over early was real work."""
+    return len(times) >= 3 and times[-1] - times[0] > waited / 2 and times[-1] > time.monotonic() - waited / 3
+
+
 class Traffic:
+    """The requests of one browser, as its wire reports them."""
+
     def __init__(self, gate: Gate, habits: Habits, needs: Needs, spawn: Callable[..., None]) -> None:
-        self._gate, self._habits, self._needs, self._spawn = gate, habits, needs, spawn
+        self._gate = gate
+        self._habits = habits
+        self._needs = needs
+        self._spawn = spawn
         self._open: dict[str, _Open] = {}
         self._changed = asyncio.Event()
         self._expected_until = 0.0
@@ -68,9 +104,9 @@ class Traffic:
         self.arrival: Arrival | None = None
         self.take_file = take_file
         self.late_scripts = False
-        self.answers: list[tuple[str, Answer]] = []  # each with the URL that gave it
+        self.answers: list[Received] = []
         self._restarts = 0
-        self._troubles: dict[str, tuple[str, str]] = {}
+        self._troubles: dict[str, _Failure] = {}  # by URL
         self._asked: defaultdict[str, list[float]] = defaultdict(list)  # by shape: when
         self._finished: set[str] = set()
 
@@ -84,17 +120,18 @@ class Traffic:
         unused = request.url.endswith("/favicon.ico") or (request.kind == "picture" and not self._needs.pictures)
         if unused:
             return None
-        # A frame from another host is an advert or a widget, unless the model reads frames.
-        purpose = "frame" if request.kind == "frame" and not self._needs.frames else "resource"
+        purpose: Purpose = "resource"
+        if request.kind == "frame" and not self._needs.frames:
+            purpose = "frame"  # from another host it is an advert or a widget
         try:
-            return await self._gate.admit(request.url, purpose, self._page_url)  # type: ignore[arg-type]
+            return await self._gate.admit(request.url, purpose, self._page_url)
         except PageError:
             return None
 
     async def _admit_page(self, request: Request) -> dict[str, str] | bytes | None:
         self._expected_until = 0.0
         if not request.redirected or self.arrival is None:
-            self.arrival = Arrival(request.url, request.method, request.url)
+            self.arrival = Arrival(asked=request.url, method=request.method, url=request.url)
         arrival = self.arrival
         arrival.url = self._page_url = request.url
         if request.url.endswith(BLANK_PATH):
@@ -118,37 +155,46 @@ class Traffic:
     ) -> bool:
         await self._gate.answered(url, status, headers.get("retry-after"))
         arrival = self.arrival
-        if arrival is None or (300 <= status < 400 and "location" in headers):
+        if arrival is None or _redirects(status, headers):
             return True
-        arrival.status, arrival.headers = status, headers
+        arrival.status = status
+        arrival.headers = headers
         self._progress()
-        content_type = headers.get("content-type", "")
-        attached = headers.get("content-disposition", "").lower().startswith("attachment")
-        limit = MAX_FILE_BYTES if self.take_file else MAX_PAGE_BYTES
-        if headers.get("content-length", "").isdecimal() and int(headers["content-length"]) > limit:
-            arrival.error = too_large(limit, url)
+        length = headers.get("content-length", "")
+        if length.isdecimal() and int(length) > self._limit:
+            arrival.error = too_large(self._limit, url)
             return False
-        if (is_html(content_type) and not attached) or status in (204, 205, 304):
+        if _is_shown(status, headers):
             return True
         arrival.withheld = True
-        if read and (self.take_file or may_be_readable(content_type)):
-            try:
-                arrival.body = await read(limit)
-            except Rejected as error:
-                arrival.error = Unavailable(f"the response broke off: {error}", url)
-            if len(arrival.body or b"") > limit:
-                arrival.error = too_large(limit, url)
+        if read and (self.take_file or may_be_readable(headers.get("content-type", ""))):
+            await self._take_body(arrival, url, read)
         return False
+
+    @property
+    def _limit(self) -> int:
+        return MAX_FILE_BYTES if self.take_file else MAX_PAGE_BYTES
+
+    async def _take_body(self, arrival: Arrival, url: str, read: Callable[[int], Awaitable[bytes]]) -> None:
+        limit = self._limit
+        try:
+            arrival.body = await read(limit)
+        except Rejected as error:
+            arrival.error = Unavailable(f"the response broke off: {error}", url)
+        if len(arrival.body or b"") > limit:
+            arrival.error = too_large(limit, url)
 
     def started(self, request: Request) -> None:
         if not is_web(request.url) or request.kind == "stream" or self._habits.ignores(request.url):
             return
-        self._turn += request.kind == "page" and not request.redirected
+        if request.kind == "page" and not request.redirected:
+            self._turn += 1
         shape = shape_of(request)
         awaited = request.kind == "page" or not self._habits.is_background(request, shape)
-        earlier = self._open.get(request.id)
-        endpoint = earlier.endpoint if earlier else shape.partition("?")[0]
-        self._open[request.id] = _Open(request, shape, awaited, self._turn, endpoint)
+        endpoint = shape.partition("?")[0]
+        if before_redirect := self._open.get(request.id):
+            endpoint = before_redirect.endpoint
+        self._open[request.id] = _Open(request, shape=shape, awaited=awaited, turn=self._turn, endpoint=endpoint)
         if awaited:
             self._asked[shape].append(time.monotonic())
             self._note()
@@ -157,31 +203,40 @@ class Traffic:
         if (entry := self._open.get(request_id)) is None:
             return
         entry.answered = True
-        url = entry.request.url
-        if peer and entry.request.kind == "page" and self.arrival:
-            try:
-                self._gate.check_peer(url, peer)
-            except Refused as error:
-                self.arrival.error = error
-        if entry.request.kind in ("data", "script"):
-            if status in (429, 503):
-                self._spawn(self._gate.answered(url, status, headers.get("retry-after")))
-            self._judge(entry, f"HTTP {status}" if status in _BAD_FOR_DATA or status >= 500 else None)
-        if entry.request.kind == "data" and entry.awaited and not (300 <= status < 400 and "location" in headers):
-            answer = Answer(entry.endpoint, status, self._is_own_site(url))
-            self.answers.append((url.partition("#")[0], answer.with_headers(headers)))
+        request = entry.request
+        if peer and request.kind == "page":
+            self._check_peer(request.url, peer)
+        if request.kind in ("data", "script"):
+            self._judge_status(entry, status, headers)
+        if request.kind == "data" and entry.awaited and not _redirects(status, headers):
+            answer = Answer(entry.endpoint, status, own_site=self._is_own_site(request.url))
+            self.answers.append(Received(request.url.partition("#")[0], answer.with_headers(headers)))
             # A body that nobody reads never finishes; the page itself counts the reads.
             self._finished.add(entry.shape)
             entry.awaited = False
             self._note()
 
-    def _judge(self, entry: _Open, problem: str | None) -> None:
-        url = entry.request.url
-        if problem is None:
+    def _check_peer(self, url: str, peer: str) -> None:
+        if self.arrival is None:
+            return
+        try:
+            self._gate.check_peer(url, peer)
+        except Refused as error:
+            self.arrival.error = error
+
+    def _judge_status(self, entry: _Open, status: int, headers: dict[str, str]) -> None:
+        if status in (429, 503):
+            self._spawn(self._gate.answered(entry.request.url, status, headers.get("retry-after")))
+        if status in _BAD_FOR_DATA or status >= 500:
+            self._note_failure(entry, f"HTTP {status}")
+        else:
             self._habits.working.add(entry.shape)
-            self._troubles.pop(url, None)  # the page tried again by itself
-        elif entry.shape in self._habits.working or self._is_own_site(url):
-            self._troubles[url] = problem, entry.shape
+            self._troubles.pop(entry.request.url, None)  # the page tried again by itself
+
+    def _note_failure(self, entry: _Open, problem: str) -> None:
+        url = entry.request.url
+        if entry.shape in self._habits.working or self._is_own_site(url):
+            self._troubles[url] = _Failure(problem, entry.shape)
 
     def _is_own_site(self, url: str) -> bool:
         return self._page_url is not None and site_of(url) == site_of(self._page_url)
@@ -197,15 +252,20 @@ class Traffic:
     def ended(self, request_id: str, error: str | None) -> None:
         if (entry := self._open.pop(request_id, None)) is None:
             return
-        kind, arrival = entry.request.kind, self.arrival
-        if error and kind == "page" and arrival and arrival.status < 400 and not arrival.withheld:
-            arrival.error = arrival.error or Unavailable(f"the request failed: {error}", entry.request.url)
+        kind = entry.request.kind
+        if error and kind == "page":
+            self._fail_arrival(entry.request.url, error)
         elif error and kind in ("data", "script"):
-            self._judge(entry, error)
+            self._note_failure(entry, error)
         if entry.awaited:
             self.late_scripts |= kind == "script"
             self._finished.add(entry.shape)
             self._note()
+
+    def _fail_arrival(self, url: str, error: str) -> None:
+        arrival = self.arrival
+        if arrival and arrival.status < 400 and not arrival.withheld:
+            arrival.error = arrival.error or Unavailable(f"the request failed: {error}", url)
 
     def expect_page(self, seconds: float = _EXPECT_SECONDS) -> None:
         self._expected_until = time.monotonic() + seconds
@@ -233,6 +293,15 @@ class Traffic:
             return False
         return any(entry.awaited for entry in self._open.values()) or time.monotonic() < self._expected_until
 
+    def is_quiet_since(self, activity: int) -> bool:
+        """Whether nothing has happened since `activity` had that value, and nothing is awaited."""
+        return self.activity == activity and not self.busy
+
+    @property
+    def withheld(self) -> bool:
+        """Whether the browser was kept from showing the response to the page's request."""
+        return self.arrival is not None and self.arrival.withheld
+
     @property
     def page_pending(self) -> bool:
         return any(entry.request.kind == "page" for entry in self._open.values())
@@ -250,12 +319,7 @@ class Traffic:
     def give_up(self, waited: float) -> list[str]:
         """Time is up: what is still going on is background. Gives the URLs that got no answer."""
         unanswered = []
-        # Polling goes on to the end. A burst of requests that was over early was real work.
-        polled = {
-            shape
-            for shape, times in self._asked.items()
-            if len(times) >= 3 and times[-1] - times[0] > waited / 2 and times[-1] > time.monotonic() - waited / 3
-        }
+        polled = {shape for shape, times in self._asked.items() if _is_polling(times, waited)}
         for shape in polled:
             self._habits.never_rests(shape)
         for entry in (entry for entry in self._open.values() if entry.awaited):
@@ -275,11 +339,11 @@ class Traffic:
         """Adds what the page has read from each URL to the last answer from there."""
         for number, (url, answer) in reversed(list(enumerate(self.answers))):
             if answer.status < 400 and (body := bodies.pop(url, None)):
-                self.answers[number] = url, answer.with_body(body)
+                self.answers[number] = Received(url, answer.with_body(body))
 
     @property
     def troubles(self) -> list[Trouble]:
         return [
-            Trouble(url, problem, shape, shape in self._habits.working)
+            Trouble(url=url, problem=problem, endpoint=shape, usually_works=shape in self._habits.working)
             for url, (problem, shape) in self._troubles.items()
         ]

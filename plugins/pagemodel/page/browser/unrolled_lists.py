@@ -7,6 +7,7 @@ from pagemodel.page.browser.browser import Browser
 from pagemodel.page.browser.snapshots import Report
 from pagemodel.page.browser.stitches import squeezed_text, whereabouts
 from pagemodel.page.browser.sweep import Sweep
+from pagemodel.page.browser.windows import Window, window_from
 from pagemodel.page.document import Element
 from pagemodel.page.errors import NotReady
 from pagemodel.page.interface import Reach, View
@@ -20,16 +21,16 @@ def reference_to(element: Element) -> dict[str, Any]:
 
 
 class Unroller:
-    """For one tab."""
+    """The stitched list of one tab."""
 
     def __init__(self) -> None:
-        self._windows: dict[str | None, Report | None] = {}  # of the last snapshot, by frame
+        self._windows: dict[str | None, Window] = {}  # of the last snapshot, by frame
         self._shown: Sweep | None = None  # that the last snapshot was stitched from
         self._whole: Sweep | None = None  # the last that went through a whole list
         self._scrolled_away = False  # since the last snapshot
 
     def note_snapshot(self, reports: dict[str | None, Report]) -> None:
-        self._windows = {frame: report["window"] for frame, report in reports.items()}
+        self._windows = {frame: window_from(report["window"]) for frame, report in reports.items() if report["window"]}
         self._shown = None
         self._scrolled_away = False
 
@@ -41,8 +42,10 @@ class Unroller:
         return view
 
     def _stitch(self, sweep: Sweep | None, view: View) -> None:
-        window = sweep and self._windows.get(sweep.frame)
-        if sweep and window and sweep.stitches.knows(view.document, window):
+        if sweep is None:
+            return
+        window = self._windows.get(sweep.frame)
+        if window and sweep.stitches.knows(view.document, window):
             sweep.stitch(view, window)
             self._shown = sweep
 
@@ -56,21 +59,23 @@ class Unroller:
     ) -> View | None:
         frame = holders[0].document.frame
 
-        async def window() -> tuple[View, Report | None]:
+        async def window() -> tuple[View, Window | None]:
             return await look(), self._windows.get(frame)
 
         hidden = await browser.call("findWindow", [reference_to(holder) for holder in holders], frame=frame)
         if hidden is None:
             return None
         if reach is Reach.AGAIN:
-            self._stitch(self._whole, view := await look())
+            view = await look()
+            self._stitch(self._whole, view)
             if view.stitched:
                 return view
         sweep = Sweep(browser, frame, window, timeout)
         view = await sweep.run(rows=hidden["rows"] and reach is not Reach.WINDOW, columns=hidden["columns"])
         if view.stitched:
             self._shown = sweep
-            self._whole = self._whole if reach is Reach.WINDOW else sweep
+            if reach is not Reach.WINDOW:
+                self._whole = sweep
         return view
 
     async def drawn(self, browser: Browser, element: Element) -> dict[str, Any]:
@@ -85,8 +90,9 @@ class Unroller:
             return reference
         self._scrolled_away = True
         spot, path = place
-        # A row says less where only some of its cells are drawn.
-        text = "" if spot.cell is None and self._shown.gained_columns else reference["text"]
+        text = reference["text"]
+        if spot.cell is None and self._shown.gained_columns:
+            text = ""  # a row says less where only some of its cells are drawn
         if not await browser.call("drawAgain", spot._asdict(), path, text, frame=element.document.frame, wait=5):
             raise NotReady("its list has changed")
         return _DRAWN_AGAIN

@@ -26,11 +26,13 @@ class Rejected(Exception):
 
 
 class ScriptFailed(Exception):
-    pass
+    """A script in the page threw an exception."""
 
 
 @dataclass(slots=True)
 class Request:
+    """A request that the browser makes."""
+
     id: str
     url: str
     method: str
@@ -64,11 +66,15 @@ class Listener(Protocol):
 
 
 class Wire(ABC):
+    """A browser's event socket. It sends calls, and tells its listener of the network's events."""
+
     def __init__(
         self, listener: Listener, preload: str, *, frames: bool, proxy: str | None, timezone: str | None = None
     ) -> None:
         self.timezone = timezone
-        self.listener, self.preload, self.wants_frames = listener, preload, frames
+        self.listener = listener
+        self.preload = preload
+        self.wants_frames = frames
         login = urlsplit(proxy or "")
         self.proxy_login = login.username and {
             "username": unquote(login.username),
@@ -96,7 +102,9 @@ class Wire(ABC):
 
         def finished(task: asyncio.Task[Any]) -> None:
             self._tasks.discard(task)
-            error = None if task.cancelled() else task.exception()
+            if task.cancelled():
+                return
+            error = task.exception()
             if error and not isinstance(error, Rejected | BrowserLost | ScriptFailed):
                 self.lose(f"the browser's events could not be handled: {error!r}")
 
@@ -110,6 +118,13 @@ class Wire(ABC):
             if not call.done():
                 call.set_exception(BrowserLost(self.lost))
 
+    def _tab_closed(self, tab: str) -> None:
+        if self.tabs == [tab]:
+            self.lose("the page closed its browser")
+        elif tab in self.tabs:
+            self.tabs.remove(tab)
+            self.listener.page_replaced()
+
     async def _read(self) -> None:
         async for frame in self._socket:
             if frame.type is not aiohttp.WSMsgType.TEXT:
@@ -122,12 +137,14 @@ class Wire(ABC):
         self.lose("the browser is gone")
 
     async def send(self, method: str, params: Message, session: str | None = None, wait: float = 0) -> Message:
-        """`wait` is how long the call is meant to take."""
+        """Make a call, and give its result. `wait` is how long it is meant to take."""
         if self.lost:
             raise BrowserLost(self.lost)
         number = next(self._ids)
         self._calls[number] = asyncio.get_running_loop().create_future()
-        message = {"id": number, "method": method, "params": params} | ({"sessionId": session} if session else {})
+        message = {"id": number, "method": method, "params": params}
+        if session:
+            message["sessionId"] = session
         try:
             async with asyncio.timeout(wait + GRACE_SECONDS):
                 await self._socket.send_str(json.dumps(message))

@@ -18,10 +18,13 @@ from pagemodel.page.state import State
 from pagemodel.page.urls import absolute, address_of, is_web
 
 MAX_REDIRECTS = 20
+_LONGEST_NAME = 150
 _SLOWEST_TRANSFER = 60  # in timeouts: a response may trickle, but not for ever
 
 
 class Response(NamedTuple):
+    """An HTTP response, and the cookies as they are after it."""
+
     url: str
     status: int
     headers: Mapping[str, str]
@@ -31,13 +34,19 @@ class Response(NamedTuple):
 
 
 def file_name(url: str, disposition: str = "") -> str:
+    """A safe name for a download: the one that the site gives, or the last part of its URL."""
     message = Message()
     message["Content-Disposition"] = disposition
-    name = message.get_filename() or (unquote(address_of(url).path) if is_web(url) else "")
-    return PurePosixPath(name.replace("\\", "/").replace("\0", "")).name.strip(". ")[-150:] or "download"
+    given = message.get_filename() or ""
+    if not given and is_web(url):
+        given = unquote(address_of(url).path)
+    path = PurePosixPath(given.replace("\\", "/").replace("\0", ""))
+    return path.name.strip(". ")[-_LONGEST_NAME:] or "download"
 
 
 class Client:
+    """An HTTP client whose every request passes the gate. It keeps no cookies: each call brings its own."""
+
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
         self._session = aiohttp.ClientSession(
@@ -75,12 +84,12 @@ class Client:
             if cookies := state.cookie_header(url):
                 headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), cookies)))
             if referrer:
-                origin = address_of(referrer).origin
-                headers.setdefault("Referer", referrer.partition("#")[0] if url.startswith(origin) else f"{origin}/")
+                headers.setdefault("Referer", _referer_header(referrer, url))
             response = await self._hop(url, state, headers, timeout, any_file)
             if not _redirects(response.status, response.headers):
                 return response
-            url, state = _redirected(response.url, response.headers["Location"]), response.state
+            url = _redirected(response.url, response.headers["Location"])
+            state = response.state
         raise PageError(f"more than {MAX_REDIRECTS} redirects", url)
 
     async def _hop(
@@ -93,7 +102,9 @@ class Client:
             ) as answer:
                 state = state.after_response(url, answer.headers.getall("Set-Cookie", ()))
                 await self._gate.answered(url, answer.status, answer.headers.get("Retry-After"))
-                body = b"" if _redirects(answer.status, answer.headers) else await _body(answer, url, any_file)
+                body = b""
+                if not _redirects(answer.status, answer.headers):
+                    body = await _body(answer, url, any_file)
                 return Response(url, answer.status, answer.headers, body, state)
         except TimeoutError:
             raise Unavailable(f"the site did not answer within {timeout:g}s", url) from None
@@ -108,7 +119,16 @@ class Client:
         response = await self.fetch(url, state, timeout, referrer, any_file=True)
         if response.status >= 400:
             raise BadStatus(response.status, response.url)
-        return File(file_name(response.url, response.headers.get("Content-Disposition", "")), response.body), response
+        name = file_name(response.url, response.headers.get("Content-Disposition", ""))
+        return File(name, response.body), response
+
+
+def _referer_header(referrer: str, url: str) -> str:
+    """The referring page, of which another origin learns only the origin."""
+    origin = address_of(referrer).origin
+    if url.startswith(origin):
+        return referrer.partition("#")[0]
+    return f"{origin}/"
 
 
 def _redirects(status: int, headers: Mapping[str, str]) -> bool:
@@ -119,14 +139,22 @@ def _redirected(url: str, location: str) -> str:
     target = absolute(location.encode(errors="surrogateescape").decode(errors="replace"), url)
     if target is None:
         raise PageError(f"the site redirects to `{location}`, which is no URL", url)
-    return target if "#" in target or "#" not in url else f"{target}#{url.partition('#')[2]}"
+    if "#" in target:
+        return target
+    _, mark, fragment = url.partition("#")
+    return target + mark + fragment
 
 
 async def _body(answer: aiohttp.ClientResponse, url: str, any_file: bool) -> bytes:
+    if any_file:
+        return await _read_up_to(MAX_FILE_BYTES, answer, url)
     content_type = answer.headers.get("Content-Type", "")
-    if not (any_file or is_html(content_type) or may_be_readable(content_type) or answer.status >= 400):
+    if not (is_html(content_type) or may_be_readable(content_type) or answer.status >= 400):
         raise not_a_page(content_type, url)
-    limit = MAX_FILE_BYTES if any_file else MAX_PAGE_BYTES
+    return await _read_up_to(MAX_PAGE_BYTES, answer, url)
+
+
+async def _read_up_to(limit: int, answer: aiohttp.ClientResponse, url: str) -> bytes:
     if (answer.content_length or 0) > limit:
         raise too_large(limit, url)
     body = bytearray()

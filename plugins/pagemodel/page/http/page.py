@@ -17,18 +17,22 @@ def link_target(element: Element) -> str | None:
     node = element.node
     while node.tag not in ("a", "area", "link") and node.parent is not None:
         node = node.parent
-    href = (node.attrs.get("href") or "").strip() if node.is_element_node else ""
-    url = element.url(href) if without_anchor(href) else None
-    return url if url and is_web(url) else None
+    if not node.is_element_node:
+        return None
+    href = (node.attrs.get("href") or "").strip()
+    if without_anchor(href) and (url := element.url(href)) and is_web(url):
+        return url
+    return None
 
 
 def view_of(response: Response, loaded_from: str, *, scripting: bool = False) -> View:
-    # An error page is evidence, whatever it holds.
-    content_type = response.headers.get("Content-Type", "") if response.status < 400 else "text/html"
+    content_type = response.headers.get("Content-Type", "")
+    if response.status >= 400:
+        content_type = "text/html"  # an error page is evidence, whatever it holds
     document = parse_response(response.url, content_type, response.body, scripting=scripting)
     document.captured = response.captured
     document.headers = _by_lower_name(response.headers)
-    return View(document, response.state, response.status, loaded_from)
+    return View(document, response.state, status=response.status, loaded_from=loaded_from)
 
 
 def _by_lower_name(headers: Mapping[str, str]) -> dict[str, str]:
@@ -40,11 +44,14 @@ def _by_lower_name(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 class HttpPage(Page):
+    """A page that is fetched and parsed, with no script run. Only its links can be clicked."""
+
     engine = "http"
 
     def __init__(self, client: Client, *, as_browser: bool = False) -> None:
         """`as_browser` reads `<noscript>` as a browser with scripts does."""
-        self._client, self._as_browser = client, as_browser
+        self._client = client
+        self._as_browser = as_browser
 
     async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
         target = url
