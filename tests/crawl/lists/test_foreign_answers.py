@@ -113,6 +113,19 @@ def test_json_has_to_keep_its_shape(serve, crawl, second, is_green):
     assert (len(result.records), not result.faults) == (2, is_green)
 
 
+@pytest.mark.parametrize("last", [{"next": None}, {"next": ""}, {}])
+def test_json_ends_by_its_next_url_and_not_by_a_control(serve, crawl, last):
+    site = serve({"/": as_json({"items": [1, 2], "next": "/2"}), "/2": as_json({"items": [3], **last})})
+    result = crawl(API, site, engine="http")
+    assert result.column("n") == [1, 2, 3]
+    assert list(result.account.lists) == ["line 3: the next URL is null or absent, and no count confirms the end"]
+
+
+def test_json_that_ends_before_its_count_names_its_next_url(serve, crawl):
+    site = serve({"/": as_json({"items": [1, 2], "total": 9, "next": None})})
+    assert "and then the next URL (`json $.next`) was null or absent" in crawl(API, site, engine="http").cause
+
+
 SWALLOWS = """let page = 0; q('button').onclick = async () => { let batch = [];
     try { batch = (await (await fetch('/more/' + ++page)).json()).items ?? [] } catch {}
     q('ul').innerHTML += batch.map(n => `<li>${n}`).join(''); q('button').hidden = !batch.length }"""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagemodel.page.errors import Hopeless
 
@@ -12,62 +12,101 @@ Met = tuple[str, int | None, str]
 _MEMORY = 200  # items remembered beyond a recycling list's window
 
 
+class _Item(NamedTuple):
+    """A `Met`, by name."""
+
+    key: str
+    top: int | None
+    outline: str
+
+
 def unmet(earlier: Sequence[Any], window: list[Met]) -> tuple[list[int], list[Met]]:
     """The positions of the window's new items, and what to remember for the next batch."""
-    met: list[Met] = [(key, top, outline) for key, top, outline in earlier]
-    if not met:
+    if not earlier:
         return list(range(len(window))), window
-    new = _by_distance(met, window)
+    met = [_Item(*item) for item in earlier]
+    items = [_Item(*item) for item in window]
+    new = _by_distance(met, items)
     if new is None:
-        old_keys, keys = [item[0] for item in met], [item[0] for item in window]
-        if (new := _by_growth(old_keys, keys)) is not None:
+        new, holds_all = _by_keys(met, items)
+        if holds_all:
             return new, window
-        new = _by_overlap(old_keys, keys)
-        if len(new) == len(window) > len(met) and all(a[2] == b[2] != "" for a, b in zip(met, window, strict=False)):
-            raise Hopeless(
-                "every item's digits changed with this batch, so old items cannot be told from new ones; "
-                "point the array command at elements with a link, or with less text"
-            )
-        if set(old_keys) <= set(keys) and len(window) - len(new) == len(met):
-            return new, window
-    return new, [*met, *(window[n] for n in new)][-len(window) - _MEMORY :]
+    remembered: list[Met] = [*met, *(window[position] for position in new)]
+    return new, remembered[-len(window) - _MEMORY :]
 
 
-def _by_distance(met: list[Met], window: list[Met]) -> list[int] | None:
-    """Exact even among equal items, as long as items keep their distance from the top."""
-    if any(top is None for _, top, _ in (*met, *window)):
+def _by_distance(met: list[_Item], window: list[_Item]) -> list[int] | None:
+    """The new positions, exact even among equal items. None unless items keep their distance from the top."""
+    if any(item.top is None for item in (*met, *window)):
         return None
-    known = Counter(item[:2] for item in met)
-    tops, lowest = {key: top for key, top, _ in met}, max(top or 0 for _, top, _ in met)
-    new = _beyond(known, [item[:2] for item in window])
-    shifted = any(window[n][0] in tops and (window[n][1] or 0) <= lowest for n in new)
-    rewritten = any((window[n][1] or 0) < lowest for n in new)
-    return None if shifted or rewritten or len(new) == len(window) else new
+    new = _beyond(_places(met), _places(window))
+    if len(new) == len(window):
+        return None
+    keys = {item.key for item in met}
+    lowest = max(item.top or 0 for item in met)
+    if any(_is_out_of_place(window[position], keys, lowest) for position in new):
+        return None
+    return new
 
 
-def _by_growth(old: list[str], keys: list[str]) -> list[int] | None:
-    """The list only got longer, though a few items may have changed in place."""
+def _places(items: list[_Item]) -> list[tuple[str, int | None]]:
+    return [(item.key, item.top) for item in items]
+
+
+def _is_out_of_place(item: _Item, known_keys: set[str], lowest: int) -> bool:
+    """Whether an item that seems new lies among the old ones, so that it has rather moved or been rewritten."""
+    top = item.top or 0
+    return top < lowest or (top == lowest and item.key in known_keys)
+
+
+def _by_keys(met: list[_Item], window: list[_Item]) -> tuple[list[int], bool]:
+    """The new positions, and whether the window still holds all that was met."""
+    old_keys = [item.key for item in met]
+    keys = [item.key for item in window]
+    if _has_only_grown(old_keys, keys):
+        return list(range(len(met), len(window))), True
+    new = _by_overlap(old_keys, keys)
+    if len(new) == len(window) > len(met) and _differ_only_in_digits(met, window):
+        raise Hopeless(
+            "every item's digits changed with this batch, so old items cannot be told from new ones; "
+            "point the array command at elements with a link, or with less text"
+        )
+    return new, set(old_keys) <= set(keys) and len(window) - len(new) == len(met)
+
+
+def _differ_only_in_digits(met: list[_Item], window: list[_Item]) -> bool:
+    return all(before.outline == now.outline != "" for before, now in zip(met, window, strict=False))
+
+
+def _has_only_grown(old: list[str], keys: list[str]) -> bool:
+    """Whether the list only got longer, though a few items may have changed in place."""
     if len(keys) < len(old):
-        return None
+        return False
     changed = [before for before, now in zip(old, keys, strict=False) if before != now]
-    in_place = len(changed) * 2 <= len(old) and not {*changed} & {*keys}
-    return list(range(len(old), len(keys))) if in_place else None
+    return len(changed) * 2 <= len(old) and set(changed).isdisjoint(keys)
 
 
 def _by_overlap(old: list[str], keys: list[str]) -> list[int]:
     if not keys or "\0".join(keys) in "\0".join(old):
         return []
-    for start in (n for n, key in enumerate(old) if key == keys[0]):
-        if old[start:] == keys[: len(old) - start]:
-            return list(range(len(old) - start, len(keys)))
+    for start, key in enumerate(old):
+        overlap = len(old) - start
+        if key == keys[0] and old[start:] == keys[:overlap]:
+            return list(range(overlap, len(keys)))
     # New items came in at the top or in between. With little in common, the batch has replaced the list instead.
-    new = _beyond(Counter(old), keys)
-    return new if (len(keys) - len(new)) * 2 >= min(len(old), len(keys)) else list(range(len(keys)))
+    new = _beyond(old, keys)
+    in_common = len(keys) - len(new)
+    if in_common * 2 < min(len(old), len(keys)):
+        return list(range(len(keys)))
+    return new
 
 
-def _beyond(known: Counter[Any], items: list[Any]) -> list[int]:
+def _beyond(known: list[Any], items: list[Any]) -> list[int]:
+    """The positions of the items that are left once each known one has been taken away once."""
+    left = Counter(known)
     new = []
     for position, item in enumerate(items):
-        known[item] -= 1
-        new += [position] if known[item] < 0 else []
+        left[item] -= 1
+        if left[item] < 0:
+            new.append(position)
     return new

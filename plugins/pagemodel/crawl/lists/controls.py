@@ -10,7 +10,7 @@ from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.lists.endings import Stop
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
-from pagemodel.page.document import Element
+from pagemodel.page.document import Element, Item
 from pagemodel.page.errors import Covered
 from pagemodel.page.http.page import link_target
 from pagemodel.page.interface import View
@@ -33,20 +33,29 @@ class Live(NamedTuple):
 
 
 async def state_of(control: Locator, cursor: Cursor) -> Live | Stop:
+    """The first match of the control that leads on, or why there is none."""
     matches = (await cursor.matches(control)).items
     for item in matches:
-        if not isinstance(item, Element):
-            if item.value not in (None, "", False):
-                return Live(cursor.resolve_url(str(item.value)), needs_click=False)
-        elif item.document.kind != "html" or item.node.tag == "link":
-            if reference := item.attribute("href") or item.text:
-                return Live(item.url(reference), needs_click=False)
-        elif cursor.visible(item) and not item.disabled:
-            return Live(link_target(item), needs_click=True)
+        if live := _if_live(item, cursor):
+            return live
     elements = [item for item in matches if isinstance(item, Element)]
     if not elements:
         return Stop.GONE
-    return Stop.DISABLED if any(element.visible for element in elements) else Stop.HIDDEN
+    if any(element.visible for element in elements):
+        return Stop.DISABLED
+    return Stop.HIDDEN
+
+
+def _if_live(item: Item, cursor: Cursor) -> Live | None:
+    if not isinstance(item, Element):
+        if item.value not in (None, "", False):
+            return Live(cursor.resolve_url(str(item.value)), needs_click=False)
+    elif item.document.kind != "html" or item.node.tag == "link":
+        if reference := item.attribute("href") or item.text:
+            return Live(item.url(reference), needs_click=False)
+    elif cursor.visible(item) and not item.disabled:
+        return Live(link_target(item), needs_click=True)
+    return None
 
 
 async def play(step: steps.Paginate, tab: Tab, move: Move, timeout: float) -> bool:
@@ -91,9 +100,10 @@ async def _scroll_past(tab: Tab, move: Move, timeout: float) -> bool:
     document = tab.view.document
     scope = resolve(document, move.place)
     assert move.selector is not None
-    matches = listing(document, scope, move.selector).items if scope else []
+    if not scope:
+        return False
+    matches = listing(document, scope, move.selector).items
     elements = [match for match in matches if isinstance(match, Element)]
-    holder = first_row(elements).parent if elements else None
-    if holder is None:
+    if not elements or (holder := first_row(elements).parent) is None:
         return False
     return await tab.act_if_needed(lambda: tab.page.scroll_past(Element(elements[0].document, holder), timeout))

@@ -53,11 +53,15 @@ _NOT_THE_TOTAL = re.compile(
 
 
 class Line(NamedTuple):
+    """A short line of text with digits in it."""
+
     text: str
     is_counter: bool  # whether its markup says that it holds a count
 
 
 class Range(NamedTuple):
+    """A count such as "21 to 30 of 45", which says where the page lies in the list."""
+
     first: int
     last: int
     total: int
@@ -65,6 +69,8 @@ class Range(NamedTuple):
 
 
 class SoFar(NamedTuple):
+    """A count such as "24 of 96", which says how far the list has come."""
+
     reached: int
     total: int
     of_pages: bool
@@ -74,23 +80,33 @@ def lines_in(document: Document, block: LexborNode) -> Iterator[Line]:
     """The block's short lines with digits, without what links and controls say."""
     pieces: list[str] = []
     is_counter = False
-    stack: list[LexborNode | None] = [None, block]  # None ends a line
-    while stack:
-        node = stack.pop()
-        if node is None or node.tag in BLOCKS or node.tag in _NOT_PROSE:
+    for node in _prose(document, block):
+        if node is None:
             text = _SEAM.join(pieces)
             if len(text) <= _LONGEST_LINE and re.search(r"\d", text):
                 yield Line(text, is_counter)
-            pieces, is_counter = [], False
+            pieces = []
+            is_counter = False
+        elif text := re.sub(r"[ \t\r\n]+", " ", node.text_content or "").strip():
+            pieces.append(text)
+            is_counter |= node.parent is not None and _is_counter(node.parent)
+
+
+def _prose(document: Document, block: LexborNode) -> Iterator[LexborNode | None]:
+    """The block's displayed text nodes, with None wherever a line ends."""
+    stack: list[LexborNode | None] = [None, block]
+    while stack:
+        node = stack.pop()
         if node is None or node.tag in _NOT_PROSE:
-            continue
-        if node.is_text_node:
-            if text := re.sub(r"[ \t\r\n]+", " ", node.text_content or "").strip():
-                pieces.append(text)
-                is_counter |= node.parent is not None and _is_counter(node.parent)
-        elif node.is_element_node and not is_apart(node) and Element(document, node).visible:
-            stack += [None] * (node.tag in BLOCKS)
-            stack += reversed(list(node.iter(include_text=True)))
+            yield None
+        elif node.is_text_node:
+            yield node
+        else:
+            if node.tag in BLOCKS:
+                yield None
+                stack.append(None)
+            if node.is_element_node and not is_apart(node) and Element(document, node).visible:
+                stack += reversed(list(node.iter(include_text=True)))
 
 
 def _is_counter(node: LexborNode) -> bool:
@@ -113,24 +129,27 @@ def has_range(line: Line) -> bool:
 
 
 def range_in(line: Line) -> Range | None:
-    """As in "21 to 30 of 45", in any language and order."""
+    """The range in a line such as "21 to 30 of 45", in any language and order."""
     text = line.text
     if (span := _RANGE.search(text)) is None:
         return None
     if after := _AFTER_RANGE.match(text, span.end()):
-        total, between = _exact(text, after, 2), after[1]
+        total = _exact(text, after, 2)
+        between = after[1]
     elif before := _BEFORE_RANGE.search(text, 0, span.start()):
-        total, between = _exact(text, before, 1), before[2]
+        total = _exact(text, before, 1)
+        between = before[2]
     else:
         return None
-    first, last = _whole(span[1]), _whole(span[2])
+    first = _whole(span[1])
+    last = _whole(span[2])
     if total is None or not first <= last <= total:
         return None
     return Range(first, last, total, is_worded=_ABOUT_A_COUNT.search(between) is not None)
 
 
 def so_far_in(line: Line) -> SoFar | None:
-    """As in "You have seen 24 of 96", or "Page 2 of 5"."""
+    """The two numbers in a line such as "You have seen 24 of 96", or "Page 2 of 5"."""
     match = _SO_FAR.search(line.text)
     if match is None or (total := _exact(line.text, match, 3)) is None or _NOT_THE_TOTAL.search(line.text):
         return None
@@ -138,7 +157,7 @@ def so_far_in(line: Line) -> SoFar | None:
 
 
 def total_in(line: Line) -> int | None:
-    """As in "45 results"."""
+    """The number in a line such as "45 results", unless it counts something else."""
     text = line.text
     if _NOT_THE_TOTAL.search(text) or re.search(rf"(?i){_PAGE}", text):
         return None

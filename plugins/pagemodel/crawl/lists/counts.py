@@ -24,6 +24,8 @@ class Source(IntEnum):
 
 
 class Count(NamedTuple):
+    """A total that the site states."""
+
     total: int
     source: Source
     quote: str  # how the site put it
@@ -39,7 +41,7 @@ class Progress(NamedTuple):
 
 
 def stated_count(shown: Shown, progress: Progress, in_answers: int | None = None) -> Count | None:
-    """`in_answers` is the total in the data that the page drew its items from."""
+    """The surest count of this list. `in_answers` is the total in the data that its items were drawn from."""
     counts = [*_in_words(shown, progress), by_aria(shown), _in_data(shown, in_answers)]
     plausible = [count for count in counts if count and _can_be(count, progress)]
     # Of two that are equally sure, the lower raises no false alarm.
@@ -57,19 +59,32 @@ def _in_words(shown: Shown, progress: Progress) -> list[Count | None]:
 
 def _in_line(line: count_words.Line, progress: Progress) -> Count | None:
     quote = f"“{' '.join(line.text.split())}”"
-    if span := count_words.range_in(line):
-        goes_on = progress.page > 1 and span.first == progress.before + 1
-        fits = span.last - span.first + 1 in (*progress.here, *progress.so_far)
-        if goes_on or (fits and span.is_worded):
-            return Count(span.total, Source.RANGE, quote)
-    if (part := count_words.so_far_in(line)) and part.reached <= part.total:
+    span = count_words.range_in(line)
+    if span and _is_own_range(span, progress):
+        return Count(span.total, Source.RANGE, quote)
+    part = count_words.so_far_in(line)
+    if part and _is_own_part(part, progress):
         if part.of_pages:
-            return Count(part.total, Source.PAGES, quote) if part.reached == progress.page else None
-        if part.reached > 1 and part.reached in (*progress.so_far, *progress.here) and not span:
+            return Count(part.total, Source.PAGES, quote)
+        if not span:
             return Count(part.total, Source.RANGE, quote)
     if not count_words.has_range(line) and (total := count_words.total_in(line)) is not None:
         return Count(total, Source.WORDS, quote)
     return None
+
+
+def _is_own_range(span: count_words.Range, progress: Progress) -> bool:
+    goes_on = progress.page > 1 and span.first == progress.before + 1
+    fits = span.last - span.first + 1 in (*progress.here, *progress.so_far)
+    return goes_on or (fits and span.is_worded)
+
+
+def _is_own_part(part: count_words.SoFar, progress: Progress) -> bool:
+    if part.reached > part.total:
+        return False
+    if part.of_pages:
+        return part.reached == progress.page
+    return part.reached > 1 and part.reached in (*progress.so_far, *progress.here)
 
 
 def by_aria(shown: Shown) -> Count | None:
@@ -81,9 +96,12 @@ def by_aria(shown: Shown) -> Count | None:
     if grid is None or grid.attrs.get("role") == "treegrid" or (size := _number(grid, "aria-rowcount")) is None:
         return None
     # It counts the rows of headings and totals too.
-    others = {_name_of(row) for row in grid.css("tr, [role=row]")}
-    others -= {_name_of(row) for item in shown.rows for row in item.css("tr, [role=row]")}
+    others = _rows_in([grid]) - _rows_in(shown.rows)
     return Count(size - len(others), Source.ARIA, f"aria-rowcount={size}")
+
+
+def _rows_in(nodes: list[LexborNode]) -> set[str | int]:
+    return {_name_of(row) for node in nodes for row in node.css("tr, [role=row]")}
 
 
 def _name_of(row: LexborNode) -> str | int:
@@ -93,7 +111,9 @@ def _name_of(row: LexborNode) -> str | int:
 
 def _number(node: LexborNode, attribute: str) -> int | None:
     text = (node.attrs.get(attribute) or "").strip()
-    return int(text) if text.isascii() and text.isdecimal() else None
+    if text.isascii() and text.isdecimal():
+        return int(text)
+    return None
 
 
 def _in_data(shown: Shown, in_answers: int | None) -> Count | None:
@@ -102,5 +122,10 @@ def _in_data(shown: Shown, in_answers: int | None) -> Count | None:
         return Count(total, Source.DATA, "in a header")
     if document.data is not None and shown.kind:
         total = stated_total(document.data.value, shown.kind.path, len(shown.keys))
-        return None if total is None else Count(total, Source.DATA, "in its JSON")
-    return None if in_answers is None else Count(in_answers, Source.DATA, "in the data that the page fetched")
+        where = "in its JSON"
+    else:
+        total = in_answers
+        where = "in the data that the page fetched"
+    if total is None:
+        return None
+    return Count(total, Source.DATA, where)

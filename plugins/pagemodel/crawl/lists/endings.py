@@ -71,11 +71,19 @@ class ShowsMore(Hopeless):
     """The list stops though the site shows that it has more."""
 
     def __init__(self, seen: str, repair: str = "") -> None:
-        super().__init__(f"the list broke off: {seen}. {f'{repair}; ' if repair else ''}{_ACCEPT}")
+        repairs = "; ".join(filter(None, (repair, _ACCEPT)))
+        super().__init__(f"the list broke off: {seen}. {repairs}")
 
 
 def words_for(stop: Stop, step: steps.Paginate) -> str:
+    if stop is Stop.GONE and _goes_by_json(step):
+        return "the next URL is null or absent"
     return _WORDS[stop].format(control="More" if step.more else "Next")
+
+
+def _goes_by_json(step: steps.Paginate) -> bool:
+    """Whether the list leads on by a value in JSON, and so has no control that could be gone."""
+    return step.control is not None and step.control.json_path is not None
 
 
 def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
@@ -89,10 +97,14 @@ def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
 
 
 def shortfall(stop: Stop, step: steps.Paginate, tally: Tally) -> ShowsMore:
+    """The failure of a list that stops before its count is reached."""
     assert tally.count is not None
-    control = step.next or step.more
     why = words_for(stop, step)
-    if control and stop is Stop.GONE:
-        why = f"nothing matches `{control.written}`"
+    if step.control and stop is Stop.GONE:
+        why = f"nothing matches `{step.control.written}`"
+        if _goes_by_json(step):
+            why = f"the next URL (`{step.control.written}`) was null or absent"
     seen = f"it had {tally} ({tally.count.quote}), and then {why}"
-    return ShowsMore(seen, "" if step.total else "If that count is not this list's, set `total: false`")
+    if step.total:
+        return ShowsMore(seen)
+    return ShowsMore(seen, "If that count is not this list's, set `total: false`")

@@ -10,6 +10,10 @@ _MARKUP = (Form.PAGE, Form.FRAGMENT)
 _NOTHING_THERE = (204, 404, 410)
 
 
+def _may_hold_items(answer: Answer) -> bool:
+    return answer.own_site and (bool(answer.size) or answer.form in _MARKUP)
+
+
 @dataclass
 class Feeds:
     """What is known of a list's endpoints."""
@@ -20,14 +24,24 @@ class Feeds:
     def learn(self, answers: Sequence[Answer], new_items: Collection[int]) -> list[Answer]:
         """Takes the answers that came with items, and gives those that are sure to have held them."""
         good = [answer for answer in answers if not answer.has_failed]
-        certain = [answer for answer in good if answer.size and (answer.size in new_items or self._is_known(answer))]
-        likely = [answer for answer in good if answer.own_site and (answer.size or answer.form in _MARKUP)]
+        likely = list(filter(_may_hold_items, good))
+        certain = [answer for answer in good if self._holds_items(answer, new_items)]
         if not certain and len(likely) == 1 and likely[0].form in _MARKUP:
             certain = likely
         self.answers |= {answer.endpoint: answer for answer in certain or likely}
+        self._note_noise(answers)
+        return certain
+
+    def _holds_items(self, answer: Answer, new_items: Collection[int]) -> bool:
+        return bool(answer.size) and (answer.size in new_items or self._is_known(answer))
+
+    def _note_noise(self, answers: Sequence[Answer]) -> None:
         failed = {answer.endpoint for answer in answers if answer.has_failed}
         self.noisy = sorted(failed.union(self.noisy).difference(self.answers))
-        return certain
+
+    def among(self, answers: Sequence[Answer]) -> list[Answer]:
+        """Those of the answers that come from the list's endpoints."""
+        return [answer for answer in answers if answer.endpoint in self.answers]
 
     def _is_known(self, answer: Answer) -> bool:
         earlier = self.answers.get(answer.endpoint)
@@ -39,11 +53,12 @@ class Feeds:
 
     def foreign(self, answers: Sequence[Answer]) -> Answer | None:
         """Of answers that brought no item: one that is not the list's way to say that it has no more."""
-        asked = [answer for answer in answers if answer.endpoint in self.answers]
-        if asked:
-            return None if any(map(self._is_own, asked)) and not self._error_in(asked) else asked[-1]
-        # There is nothing to compare with before the first batch.
-        return self._error_in([one for one in answers if one.own_site and one.endpoint not in self.noisy])
+        asked = self.among(answers)
+        if not asked:  # there is nothing to compare with before the first batch
+            return self._error_in([one for one in answers if one.own_site and one.endpoint not in self.noisy])
+        if any(map(self._is_own, asked)) and not self._error_in(asked):
+            return None
+        return asked[-1]
 
     def _error_in(self, answers: Sequence[Answer]) -> Answer | None:
         errors = (answer for answer in answers if answer.status not in _NOTHING_THERE)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.lists.counts import by_aria
 from pagemodel.crawl.lists.endings import ShowsMore
 from pagemodel.crawl.lists.shown import shown_items
@@ -12,12 +12,13 @@ from pagemodel.page.document import Item
 
 async def check_all_drawn(cursor: Cursor, matches: Sequence[Item], *, partial: bool) -> None:
     """Fails where scrolling has left room in the list that it never filled."""
-    view, notes = cursor.view, cursor.outcome.notes
+    view = cursor.view
+    notes = cursor.outcome.notes
     assert view is not None
     if view.stitched:
-        notes.append(Note("uncovered", ""))
+        notes.append(Note(NoteKind.UNCOVERED, ""))
     if view.gained_columns:
-        notes.append(Note("reread", ""))
+        notes.append(Note(NoteKind.REREAD, ""))
     if view.undrawn is None or not matches:
         return
     if not view.stitched:
@@ -27,5 +28,6 @@ async def check_all_drawn(cursor: Cursor, matches: Sequence[Item], *, partial: b
             return
     if not partial:
         raise ShowsMore(view.undrawn)
-    notes.append(Note("cut", cursor.branch.id))
-    notes.append(Note("list", f"line {cursor.node.step.line}: some rows were never drawn, which `partial` accepts"))
+    notes.append(Note(NoteKind.CUT, cursor.branch.id))
+    ending = "some rows were never drawn, which `partial` accepts"
+    notes.append(Note(NoteKind.LIST, f"line {cursor.node.step.line}: {ending}"))

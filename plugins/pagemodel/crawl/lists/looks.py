@@ -18,6 +18,7 @@ from pagemodel.page.outlines import is_error, outline
 
 _SAMPLE = 48  # parts of a page that are remembered
 _MOST_SEARCHED = 2000
+_ANY_NUMBER = "0"
 _FOOTER = "footer, [role=contentinfo], #footer"
 _PASSWORD = "input[type=password i]"
 _CHALLENGE = "[name*=captcha i], [class*=captcha i], [id*=captcha i], [src*=captcha i], [data-sitekey]"
@@ -43,9 +44,10 @@ class Look(NamedTuple):
     has_footer: bool = False
 
     def has_same_headline(self, other: "Look") -> bool:
-        return _is_same_but_for_numbers(self.title, other.title) and _is_same_but_for_numbers(
-            self.heading, other.heading
-        )
+        return self.has_same_title(other) and _is_same_but_for_numbers(self.heading, other.heading)
+
+    def has_same_title(self, other: "Look") -> bool:
+        return _is_same_but_for_numbers(self.title, other.title)
 
 
 def look_of(shown: Shown) -> Look:
@@ -83,7 +85,10 @@ def _around(shown: Shown) -> Iterator[LexborNode]:
 
 
 def _parts(shown: Shown) -> set[str]:
-    """A pager may well go with the items, and what holds them is judged by itself."""
+    """Digests of the kinds of element around the items.
+
+    Controls are left out, as a pager may well go with the items. What holds the items is judged by itself.
+    """
     holder = shown.holder.mem_id if shown.holder else None
     controls = {control.mem_id for control in shown.document.tree.css(CONTROLS)}
     kinds = {kind_of(node) for node in _around(shown) if node.mem_id != holder and node.mem_id not in controls}
@@ -107,9 +112,11 @@ def _heading(shown: Shown) -> str:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """Any number counts as one and the same word, which comes first."""
+    """Digests of a text's words. Any number counts as one and the same word, which comes first."""
     words = sorted({digest(word)[:4] for word in re.findall(r"[^\W\d]+", text.casefold())})
-    return ("0", *words) if re.search(r"\d", text) else tuple(words)
+    if re.search(r"\d", text):
+        words.insert(0, _ANY_NUMBER)
+    return tuple(words)
 
 
 def _shows(document: Document, css: str) -> bool:
@@ -125,14 +132,16 @@ def barrier_in(document: Document) -> Barrier | None:
 
 
 def _is_same_but_for_numbers(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
-    """But for a page number, and the words that come with one."""
+    """Whether they differ at most by a page number, and the words that come with one."""
     shorter, longer = sorted((set(earlier), set(now)), key=len)
-    return shorter == longer or (shorter < longer and "0" in longer)
+    return shorter == longer or (shorter < longer and _ANY_NUMBER in longer)
 
 
 def _is_like_heading(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
-    words = set(earlier) - {"0"}
-    return 2 * len(words.intersection(now)) >= len(words) if words else not now
+    words = set(earlier) - {_ANY_NUMBER}
+    if not words:
+        return not now
+    return 2 * len(words.intersection(now)) >= len(words)
 
 
 def what_differs(earlier: Look, shown: Shown, *, has_items: bool, has_control: bool) -> str | None:
@@ -141,28 +150,40 @@ def what_differs(earlier: Look, shown: Shown, *, has_items: bool, has_control: b
     if now.kind != earlier.kind:
         return f"{_name(shown)}, where the list was {earlier.kind.upper()}"
     if now.kind == "json":
-        return None if _is_same_json(earlier, now, shown, has_items=has_items) else _name(shown)
-    if _is_cut_short(earlier, now, shown):
+        is_own = _is_same_json(earlier, now, shown, has_items=has_items)
+    elif _is_cut_short(earlier, now, shown):
         return "a page that is cut short"
-    if has_control:
-        return None
-    if now.has_login > earlier.has_login or (now.has_challenge > earlier.has_challenge and not has_items):
-        return _name(shown)
-    kept = len(_parts(shown).intersection(earlier.parts))
-    is_same_frame = 2 * kept >= len(earlier.parts)
-    if has_items:
-        is_own = is_same_frame or shown.has_place
+    elif has_control:
+        is_own = True
+    elif has_items:
+        is_own = _is_own_with_items(earlier, now, shown)
     else:
-        is_same_headline = _is_same_but_for_numbers(earlier.title, now.title) and _is_like_heading(
-            earlier.heading, now.heading
-        )
-        is_own = is_same_frame and (is_same_headline or now.kind == "xml") and (kept > 0 or shown.has_place)
+        is_own = _is_own_without_items(earlier, now, shown)
     return None if is_own else _name(shown)
 
 
+def _is_own_with_items(earlier: Look, now: Look, shown: Shown) -> bool:
+    if now.has_login and not earlier.has_login:
+        return False
+    return shown.has_place or 2 * _count_kept_parts(earlier, shown) >= len(earlier.parts)
+
+
+def _is_own_without_items(earlier: Look, now: Look, shown: Shown) -> bool:
+    if now.has_login > earlier.has_login or now.has_challenge > earlier.has_challenge:
+        return False
+    kept = _count_kept_parts(earlier, shown)
+    is_same_frame = 2 * kept >= len(earlier.parts) and (kept > 0 or shown.has_place)
+    is_same_headline = earlier.has_same_title(now) and _is_like_heading(earlier.heading, now.heading)
+    return is_same_frame and (is_same_headline or now.kind == "xml")
+
+
+def _count_kept_parts(earlier: Look, shown: Shown) -> int:
+    return len(_parts(shown).intersection(earlier.parts))
+
+
 def _is_cut_short(earlier: Look, now: Look, shown: Shown) -> bool:
-    """It starts as the list's pages do, and lacks their end."""
-    starts_alike = bool(now.title) and _is_same_but_for_numbers(earlier.title, now.title)
+    """Whether it starts as the list's pages do, and lacks their end."""
+    starts_alike = bool(now.title) and earlier.has_same_title(now)
     return starts_alike and earlier.has_footer and shown.document.tree.css_first(_FOOTER) is None
 
 
@@ -173,7 +194,7 @@ def _is_same_json(earlier: Look, now: Look, shown: Shown, *, has_items: bool) ->
 
 
 def is_same_outline(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
-    """An empty list may be left out or be null, but then most of the rest is there."""
+    """Whether JSON is like the earlier. An empty list may be left out or null, if most of the rest is there."""
     if any(name.endswith("[]") and name in now for name in earlier):
         return True
     names = {name.removesuffix("[]") for name in earlier}
@@ -185,7 +206,7 @@ def _name(shown: Shown) -> str:
     if document.data is not None:
         return str(Answer("", 200).with_json(document.data.value))
     text = _heading(shown) or document.title or text_of(document.tree.body or document.root.node)
-    quote = f" (“{text[:80]}”)" if text else ""
-    if barrier := barrier_in(document):
-        return f"{barrier}{quote}"
-    return f"another page{quote}" if text else "a blank page"
+    barrier = barrier_in(document)
+    if not text:
+        return str(barrier or "a blank page")
+    return f"{barrier or 'another page'} (“{text[:80]}”)"

@@ -10,7 +10,7 @@ from pagemodel.crawl.lists.position import ListPosition
 from pagemodel.crawl.lists.shown import Shown, shown_items
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
-from pagemodel.page.document import Element
+from pagemodel.page.document import Document, Element
 
 
 @dataclass
@@ -65,7 +65,7 @@ async def read_page(step: steps.Paginate, cursor: Cursor, position: ListPosition
     if is_here:
         cursor.view = rest.view  # it may have waited for the list
     shown = shown_items(page.document or document, page.matches, position.walk.rows)
-    signature = digest(page.read if any(page.read) else page.items or document.root.text)
+    signature = _signature(page, document)
     reading = Reading(page, shown, signature, is_here)
     if is_empty:
         _judge_empty(step, position, reading)
@@ -76,19 +76,28 @@ async def read_page(step: steps.Paginate, cursor: Cursor, position: ListPosition
     return reading
 
 
+def _signature(page: ListPage, document: Document) -> str:
+    """A digest of what the later steps read, or else of the items, or else of the page's text."""
+    if any(page.read):
+        return digest(page.read)
+    return digest(page.items or document.root.text)
+
+
 def _may_be_equal(page: ListPage) -> bool:
     """Whether a batch that reads like an earlier one may be new: its items have no links that say otherwise."""
     return not all(key.startswith("link ") for key in page.items or ())
 
 
 def _judge_empty(step: steps.Paginate, position: ListPosition, reading: Reading) -> None:
-    """A page on which the model wants none of the items is not empty."""
-    shown, tally = reading.shown, position.walk.tally
+    """Set the stop of a reading without items. A page on which the model wants none of the items is not empty."""
+    shown = reading.shown
+    tally = position.walk.tally
     reading.page.items = []
     reading.signature = shown.fingerprint
     if step.grows:
         has_grown = tally is not None and len(shown.keys) > tally.shown + 1
-        reading.stop = None if has_grown else Stop.NOTHING_NEW
+        if not has_grown:
+            reading.stop = Stop.NOTHING_NEW
     elif len(shown.keys) < 2:  # one row may be the words for "nothing"
         reading.stop = Stop.EMPTY
     elif reading.signature in position.read:

@@ -2,7 +2,7 @@
 
 from pagemodel.crawl.branches.cursor import Cursor, ListPage
 from pagemodel.crawl.branches.novelty import gap_key, listed_key
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.lists.endings import Stop, Stopped
 from pagemodel.crawl.lists.position import ListPosition
 
@@ -26,4 +26,4 @@ async def warn_of_overflow(cursor: Cursor, page: ListPage, new: list[str]) -> No
     is_mostly_new = 2 * len(new) > len(page.is_new or ())
     if page.list_name and is_mostly_new and await cursor.context.seen([listed_key(page.list_name, "")]):
         warning = "`max_pages` was reached among new items, so older ones may be missed; raise it, or run more often"
-        cursor.outcome.notes.append(Note("warning", f"line {cursor.node.step.line}: {warning}"))
+        cursor.outcome.notes.append(Note(NoteKind.WARNING, f"line {cursor.node.step.line}: {warning}"))

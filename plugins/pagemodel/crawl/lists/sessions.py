@@ -3,6 +3,7 @@
 import re
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
+from pagemodel.crawl.branches.branch import Route
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.lists.strays import PAGING_NAME
 from pagemodel.model import steps
@@ -30,15 +31,34 @@ def may_be_kept_in_session(cursor: Cursor, next_url: str, *, forks: int) -> bool
 
     `forks` counts the array commands on the way to the list.
     """
-    first_page, route = cursor.branch, cursor.branch.route
-    shares_cookies = (forks > 0 and bool(first_page.state.cookies)) or bool(cursor.context.model.setup)
-    if route is None or first_page.url is None or not shares_cookies:
+    branch = cursor.branch
+    route = branch.route
+    shares_cookies = (forks > 0 and bool(branch.state.cookies)) or bool(cursor.context.model.setup)
+    if route is None or branch.url is None or not shares_cookies:
         return False
-    search = {move.argument for move in route.moves if move.argument and move.node != cursor.node.id}
-    for url in (first_page.url, *([route.url] if route.url and not route.moves else [])):
-        folder_or_file = re.sub(r"(?i)(index)?\.\w+$", "", urlsplit(url).path.rstrip("/").rpartition("/")[2])
-        search |= _search_in(url) | {unquote_plus(folder_or_file)}
-    spelled = unquote_plus(next_url).casefold()
-    names_its_own = any(value not in search for value in _search_in(next_url))
-    has_cursor = any(len(value) > 8 for _, value in parse_qsl(urlsplit(next_url).query))
-    return any(value.casefold() not in spelled for value in search) and not (names_its_own or has_cursor)
+    return _leaves_out(next_url, _search_of(branch.url, route, cursor.node.id))
+
+
+def _search_of(first_url: str, route: Route, list_node: int) -> set[str]:
+    """The values that may have made this list: what was typed or chosen on the way, and what its URL says."""
+    search = {move.argument for move in route.moves if move.argument and move.node != list_node}
+    search |= _values_in(first_url)
+    if route.url and not route.moves:
+        search |= _values_in(route.url)
+    return search
+
+
+def _values_in(url: str) -> set[str]:
+    last_part = urlsplit(url).path.rstrip("/").rpartition("/")[2]
+    folder_or_file = re.sub(r"(?i)(index)?\.\w+$", "", last_part)
+    return _search_in(url) | {unquote_plus(folder_or_file)}
+
+
+def _leaves_out(url: str, search: set[str]) -> bool:
+    """Whether the URL lacks a part of the search, and has nothing else that could stand for it."""
+    names_its_own = not _search_in(url) <= search
+    has_cursor = any(len(value) > 8 for _, value in parse_qsl(urlsplit(url).query))
+    if names_its_own or has_cursor:
+        return False
+    spelled = unquote_plus(url).casefold()
+    return any(value.casefold() not in spelled for value in search)

@@ -20,7 +20,7 @@ _DEEPEST_MATCH = 3  # levels of JSON below its item
 
 
 class RowKind(NamedTuple):
-    """Finds a list's rows on a page where the model's selector matches none."""
+    """What a list's rows are like, to find them on a page where the model's selector matches none."""
 
     path: Path  # to what holds them: the kinds of its ancestors, or the keys in JSON
     tag: str = ""
@@ -85,9 +85,15 @@ def shown_items(document: Document, matches: Sequence[Item], earlier: RowKind | 
 
 
 def _kind_of_rows(row: LexborNode) -> RowKind:
-    # The classes of `html` and `body` tell a page's state.
-    path = [node.tag if node.tag == "body" else kind_of(node) for node in list(ancestors(row))[:-1]]
-    return RowKind(tuple(reversed(path)), row.tag or "", tuple(classes(row)), _opening(row))
+    below_root = list(ancestors(row))[:-1]
+    path = tuple(_path_step(node) for node in reversed(below_root))
+    return RowKind(path, tag=row.tag or "", classes=tuple(classes(row)), opening=_opening(row))
+
+
+def _path_step(node: LexborNode) -> str:
+    if node.tag == "body":
+        return "body"  # its classes tell a page's state
+    return kind_of(node)
 
 
 def _rows_of(document: Document, kind: RowKind) -> Shown:
@@ -95,8 +101,14 @@ def _rows_of(document: Document, kind: RowKind) -> Shown:
     for step in kind.path:
         holders = [child for holder in holders for child in children(holder) if step in (child.tag, kind_of(child))]
     rows = [row for holder in holders for row in children(holder) if kind.fits(row)]
-    keys = [digest(links, text_of(row)) if (links := _links(row)) else "" for row in rows]
-    return Shown(document, kind, keys, next(iter(holders), None), rows, has_place=bool(holders))
+    keys = [_row_key(row) for row in rows]
+    return Shown(document, kind, keys, holder=next(iter(holders), None), rows=rows, has_place=bool(holders))
+
+
+def _row_key(row: LexborNode) -> str:
+    if links := _links(row):
+        return digest(links, text_of(row))
+    return ""
 
 
 def _entries_of(document: Document, matches: Sequence[Item], earlier: RowKind | None) -> Shown:
@@ -119,4 +131,6 @@ def _holds(outer: Any, wanted: Any, depth: int = 0) -> bool:
 
 def _entry_key(entry: Any) -> str:
     is_named = isinstance(entry, dict) and any(bare(key) in _NAMING_KEYS for key in entry)
-    return digest(json.dumps(entry, sort_keys=True)) if is_named else ""
+    if not is_named:
+        return ""
+    return digest(json.dumps(entry, sort_keys=True))

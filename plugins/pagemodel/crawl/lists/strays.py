@@ -24,9 +24,18 @@ _SURELY_ONWARD = 2
 
 
 class Stray(NamedTuple):
+    """A way on from a list's page, which the model does not name."""
+
     caption: str
     url: str | None = None  # to open, if it is a plain link
     css: str | None = None  # to click otherwise
+
+
+class _PagedPath(NamedTuple):
+    """A URL's path, divided into the list and the position in it."""
+
+    stem: str
+    position: str | None
 
 
 def find_stray(shown: Shown, progress: Progress) -> Stray | None:
@@ -34,18 +43,28 @@ def find_stray(shown: Shown, progress: Progress) -> Stray | None:
     if document.data is not None:
         return _in_data(document)
     if document.kind == "xml":
-        link = document.tree.css_first("link[rel=next][href]")
-        return Stray("rel=next", absolute(link.attrs.get("href") or "", document.url)) if link else None
+        return _in_feed(document)
     for control in _controls_beside(shown):
-        is_numbered = text_of(control.node) == str(progress.page + 1) and in_pager(control.node)
-        if not (is_numbered or loads_more(control.node) or onwardness(control.node) >= _SURELY_ONWARD):
+        if not _leads_on(control.node, progress):
             continue
         caption = next(iter(captions_of(control.node)), control.tag)
-        if (url := link_target(control)) is None or url == document.url:
+        url = link_target(control)
+        if url is None or url == document.url:
             if document.owner is None:
                 return Stray(caption, css=_path_to(control.node))
         elif is_next_page(document.url, url, progress):
             return Stray(caption, url=url)
+    return None
+
+
+def _leads_on(control: LexborNode, progress: Progress) -> bool:
+    is_numbered = text_of(control) == str(progress.page + 1) and in_pager(control)
+    return is_numbered or loads_more(control) or onwardness(control) >= _SURELY_ONWARD
+
+
+def _in_feed(document: Document) -> Stray | None:
+    if link := document.tree.css_first("link[rel=next][href]"):
+        return Stray("rel=next", absolute(link.attrs.get("href") or "", document.url))
     return None
 
 
@@ -58,7 +77,7 @@ def _controls_beside(shown: Shown) -> Iterator[Element]:
 
 
 def _path_to(node: LexborNode) -> str:
-    """Counted from the end, since a growing list adds elements before its control."""
+    """A CSS selector for the node. It counts from the end, as a growing list adds elements before its control."""
     steps = []
     for part in (node, *ancestors(node)):
         if part.tag == "body" or part.parent is None:
@@ -83,17 +102,22 @@ def _in_data(document: Document) -> Stray | None:
 
 def is_next_page(url: str, target: str, progress: Progress) -> bool:
     """Whether the target is this list at its next position, and not the next post, product or month."""
-    here, there = urlsplit(url), urlsplit(target)
+    here = urlsplit(url)
+    there = urlsplit(target)
     if here.netloc != there.netloc:
         return False
     positions = {str(n) for met in (progress.page, *progress.so_far) for n in (met, met + 1)}
     if here.path != there.path:
         return _is_next_path(here.path, there.path, positions)
-    query = dict(parse_qsl(here.query))
-    changed = {name: value for name, value in parse_qsl(there.query) if query.get(name) != value}
+    return _is_next_query(here.query, there.query, positions)
+
+
+def _is_next_query(query: str, target: str, positions: set[str]) -> bool:
+    before = dict(parse_qsl(query))
+    changed = {name: value for name, value in parse_qsl(target) if before.get(name) != value}
     for name, value in changed.items():
         is_paging = PAGING_NAME.fullmatch(name) is not None
-        if value in positions and (is_paging or name not in query):
+        if value in positions and (is_paging or name not in before):
             return True
         if is_paging and name != "p" and not value.isdecimal():
             return True  # a cursor
@@ -101,13 +125,14 @@ def is_next_page(url: str, target: str, progress: Progress) -> bool:
 
 
 def _is_next_path(path: str, target: str, positions: set[str]) -> bool:
-    def without_position(text: str) -> tuple[str, str | None]:
-        match = re.search(r"(?i)[/_-]?(?:page|seite|strana|p)[/_-]?(\d+)(?:\.\w+)?/?$", text)
-        stem = text[: match.start()] if match else re.sub(r"(/index)?\.\w+$", "", text)
-        return stem.rstrip("/"), match and match[1]
+    stem = _divided(path).stem
+    there = _divided(target)
+    if there.position is None and target.startswith(f"{stem}/"):
+        return target.removeprefix(stem).strip("/") in positions
+    return there.stem == stem and there.position in positions
 
-    stem, _ = without_position(path)
-    target_stem, position = without_position(target)
-    if position is None and target.startswith(f"{stem}/"):
-        target_stem, position = stem, target[len(stem) :].strip("/")
-    return stem == target_stem and position in positions
+
+def _divided(path: str) -> _PagedPath:
+    if match := re.search(r"(?i)[/_-]?(?:page|seite|strana|p)[/_-]?(?P<position>\d+)(?:\.\w+)?/?$", path):
+        return _PagedPath(stem=path[: match.start()].rstrip("/"), position=match["position"])
+    return _PagedPath(stem=re.sub(r"(/index)?\.\w+$", "", path).rstrip("/"), position=None)

@@ -7,7 +7,10 @@ from pagemodel.crawl.lists.counts import Count, Progress, Source
 
 @dataclass
 class Tally:
-    """Sites count in several ways, and a list is short only if it is short by all that may be meant."""
+    """The counts of one walk.
+
+    Sites count in several ways, and a list is short only if it is short by all that may be meant.
+    """
 
     pages: int = 0
     shown: int = 0  # rows, as the site shows them
@@ -19,26 +22,28 @@ class Tally:
     least: int = 0  # that was ever stated; a list that changes meanwhile owes no more
 
     def add_page(self, number: int, keys: list[str], matched: int) -> Progress:
-        """An item that slips to the next page is met twice, and counts once."""
+        """Count a page. An item that slips to the next page is met twice, and counts once."""
         before = self.shown
         again = len(set(keys).intersection(self.last_keys) - {""})
         self.pages = number
         self.shown += max(len(keys), matched) - again
         self.matched += max(matched - again, 0)
         self.last_keys = keys
-        return Progress(number, before, (self.shown, self.matched), (len(keys) or matched, matched))
+        return Progress(number, before, so_far=(self.shown, self.matched), here=(len(keys) or matched, matched))
 
     def add_batch(self, number: int, rows: int, matched: int) -> Progress:
-        """`rows` are all that the page holds now."""
+        """Count a batch of a growing list. `rows` are all that the page holds now."""
         before = self.shown
         self.pages = number
         self.matched += matched
         self.shown = max(self.shown + matched, rows)
-        return Progress(number, before, (self.shown, self.matched), (self.shown - before, matched))
+        return Progress(number, before, so_far=(self.shown, self.matched), here=(self.shown - before, matched))
 
     def has_slipped(self, keys: list[str]) -> bool:
         """Whether a page starts with the end of the one before it. What is pinned to every page does not."""
-        last = self.last_keys[-1] if self.last_keys else ""
+        if not self.last_keys:
+            return False
+        last = self.last_keys[-1]
         return last != "" and last in keys[:-1] and keys[-1] != last
 
     def state(self, count: Count) -> bool:
@@ -46,18 +51,21 @@ class Tally:
         earlier = self.count
         if earlier and earlier.source < count.source:
             return False
-        is_same_source = earlier is not None and earlier.source == count.source
-        self.least = min(self.least, count.total) if is_same_source else count.total
         self.count = count
-        return is_same_source and earlier is not None and earlier.total != count.total
+        if earlier is None or earlier.source != count.source:
+            self.least = count.total
+            return False
+        self.least = min(self.least, count.total)
+        return earlier.total != count.total
 
     @property
     def _readings(self) -> tuple[int, ...]:
         assert self.count is not None
         if self.count.source is Source.PAGES:
             return (self.pages,)
-        # A range has been seen to count the rows themselves.
-        inner = 0 if self.count.source in (Source.RANGE, Source.ARIA) else self.inner
+        inner = self.inner
+        if self.count.source in (Source.RANGE, Source.ARIA):
+            inner = 0  # such a count has been seen to count the rows themselves
         return self.shown, self.matched, self.fetched, inner
 
     @property
@@ -70,6 +78,8 @@ class Tally:
 
     def __str__(self) -> str:
         assert self.count is not None
-        unit = " pages" if self.count.source is Source.PAGES else ""
-        met = self.count.total if self.is_reached else self._readings[0]
-        return f"{met:,} of {self.count.total:,}{unit} stated"
+        total = self.count.total
+        met = total if self.is_reached else self._readings[0]
+        if self.count.source is Source.PAGES:
+            return f"{met:,} of {total:,} pages stated"
+        return f"{met:,} of {total:,} stated"

@@ -15,7 +15,7 @@ from pagemodel.page.http.page import link_target
 
 
 class Turner:
-    """For one step of a walk."""
+    """Turns the pages in one step of a walk."""
 
     def __init__(self, step: steps.Paginate, cursor: Cursor, position: ListPosition) -> None:
         self._step = step
@@ -47,13 +47,17 @@ class Turner:
             cursor.branch.route = search
             await cursor.live()
             # An archive has to tell this search's page from another's at the same URL.
-            lineage = digest(search.url, search.moves) if cursor.context.has_archive else ""
+            lineage = ""
+            if cursor.context.has_archive:
+                lineage = digest(search.url, search.moves)
             cursor.branch.state = replace(cursor.branch.state, lineage=lineage)
             await cursor.open(url, linked=True)
 
     async def click(self, control: Locator) -> None:
         cursor = self._cursor
-        gesture = Gesture.WAKE_AND_CLICK if self._position.walk.sleepy_control else Gesture.CLICK
+        gesture = Gesture.CLICK
+        if self._position.walk.sleepy_control:
+            gesture = Gesture.WAKE_AND_CLICK
         await self._click(Move(cursor.node.id, cursor.place(control.within), control.selector(cursor.lookup), gesture))
 
     async def _click(self, move: Move) -> None:
@@ -62,7 +66,8 @@ class Turner:
         tab = await cursor.live()
         control = tab.target(move, enabled=True)
         target = link_target(control) if isinstance(control, Element) else None
-        url, state = branch.url, branch.state
+        url = branch.url
+        state = branch.state
         self.address = None
         await cursor.move(move)
         # A plain link to another URL is an anchor: its page can be opened without the ones before it.
@@ -102,7 +107,7 @@ class Turner:
         return page.selector and Move(self._cursor.node.id, page.place, page.selector, Gesture.SCROLL_PAST)
 
     async def forget_last_move(self) -> None:
-        """It did nothing, and a replay in which it did would end on another page."""
+        """Take a move that did nothing off the route. A replay in which it did would end on another page."""
         tab = await self._cursor.live()
         assert tab.route is not None
         self._cursor.branch.route = tab.route = tab.route.first(len(tab.route.moves) - 1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.lists.counts import stated_count
 from pagemodel.crawl.lists.shown import shown_items
 from pagemodel.crawl.lists.strays import find_stray
@@ -31,4 +31,4 @@ async def warn_of_more(cursor: Cursor, matches: Sequence[Item]) -> None:
         return
     advice = "only this page is read; add a `paginate` before it, or `partial: true` if that is meant"
     warning = f"line {cursor.node.step.line}: {sign}, and {advice}"
-    cursor.outcome.notes.append(Note("warning", cursor.context.secrets.redact(warning)))
+    cursor.outcome.notes.append(Note(NoteKind.WARNING, cursor.context.secrets.redact(warning)))

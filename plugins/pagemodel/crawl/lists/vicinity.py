@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -17,6 +18,7 @@ _APART_TAGS = UNREAD | {"aside", "dialog", "head", "select", "svg", "thead"}
 _APART_ROLES = ("banner", "contentinfo", "complementary", "dialog", "menu", "listbox", "tablist")
 _APART_WORDS = SLIDER | {"sidebar", "cart", "basket", "minicart", "facet", "facets", "breadcrumb", "breadcrumbs"}
 SECTIONS = ("main", "section", "article", "table")
+_ROW_TAGS = ("li", "tr", "article")
 _ROW_LENGTH = 12  # characters, from which like siblings are items and not page numbers or buttons
 _MOST_SEARCHED = 300  # elements of one neighbour
 
@@ -47,57 +49,86 @@ def _has_heading(block: LexborNode, levels: tuple[str, ...] = HEADINGS) -> bool:
 
 def _has_list(block: LexborNode) -> bool:
     for part in islice(parts_of(block), _MOST_SEARCHED):
-        inner = children(part)
-        if len(inner) < 2:
-            continue
-        kind, count = Counter(map(kind_of, inner)).most_common(1)[0]
-        rows = [row for row in inner if kind_of(row) == kind]
-        is_marked = rows[0].tag in ("li", "tr", "article")
-        if count < (2 if is_marked else 3) or in_pager(inner[0]):
+        rows = _like_rows(part)
+        if not rows:
             continue
         is_substantial = all(len(text_of(row)) >= _ROW_LENGTH or row.css_first("img") for row in rows[:5])
-        if is_substantial or (is_marked and _has_heading(block, HEADINGS[1:])):
+        if is_substantial or (rows[0].tag in _ROW_TAGS and _has_heading(block, HEADINGS[1:])):
             return True
     return False
 
 
+def _like_rows(holder: LexborNode) -> list[LexborNode]:
+    """Its children of the commonest kind, if they are enough for a list and are no pager."""
+    inner = children(holder)
+    if len(inner) < 2:
+        return []
+    [(kind, _)] = Counter(map(kind_of, inner)).most_common(1)
+    rows = [row for row in inner if kind_of(row) == kind]
+    is_enough = len(rows) > 2 or (len(rows) == 2 and rows[0].tag in _ROW_TAGS)
+    if not is_enough or in_pager(inner[0]):
+        return []
+    return rows
+
+
+class _Side(NamedTuple):
+    """What stands on one side of a list, at one level of the page."""
+
+    blocks: list[LexborNode]  # that are this list's, the nearest first
+    is_shared: bool  # whether another list or section lies beyond them
+
+
 def blocks_beside(shown: Shown) -> list[LexborNode]:
-    """The nearest first. The search ends at the level where another list stands."""
+    """The blocks that belong to a list, the nearest first. The search ends at the level where another list stands."""
     if shown.holder is None or not shown.rows or shown.document.kind != "html":
         return []
-    own = {node.mem_id for row in shown.rows for node in (row, *ancestors(row))}
     blocks: list[LexborNode] = []
-    for level in (shown.holder, *ancestors(shown.holder)):
-        neighbours = children(level)
-        places = [place for place, node in enumerate(neighbours) if node.mem_id in own]
-        if not places:
-            continue
-        before, is_shared = _before(neighbours[: places[0]])
-        after, is_followed = _after(neighbours[places[-1] + 1 :])
-        blocks += [*after, *before]
-        if is_shared or is_followed or level.tag == "body" or (level.tag != "main" and is_apart(level)):
+    for level, earlier, later in _levels(shown.holder, shown.rows):
+        before = _before(earlier)
+        after = _after(later)
+        blocks += [*after.blocks, *before.blocks]
+        if before.is_shared or after.is_shared or _is_outermost(level):
             break
     return blocks
 
 
-def _before(neighbours: list[LexborNode]) -> tuple[list[LexborNode], bool]:
-    """Those that are this list's, and whether another list stands before them."""
+class _Level(NamedTuple):
+    """An element around a list, and its children on either side of that."""
+
+    node: LexborNode
+    earlier: list[LexborNode]
+    later: list[LexborNode]
+
+
+def _levels(holder: LexborNode, rows: list[LexborNode]) -> Iterator[_Level]:
+    own = {node.mem_id for row in rows for node in (row, *ancestors(row))}
+    for level in (holder, *ancestors(holder)):
+        neighbours = children(level)
+        if places := [place for place, node in enumerate(neighbours) if node.mem_id in own]:
+            yield _Level(level, earlier=neighbours[: places[0]], later=neighbours[places[-1] + 1 :])
+
+
+def _is_outermost(level: LexborNode) -> bool:
+    """Whether nothing outside it can be about a list in it."""
+    return level.tag == "body" or (level.tag != "main" and is_apart(level))
+
+
+def _before(neighbours: list[LexborNode]) -> _Side:
     blocks: list[LexborNode] = []
     for node in reversed(neighbours):
         if _has_list(node):
             # What stands between two lists is the upper one's, up to the lower one's heading.
             heading = next((place for place, block in enumerate(blocks) if _has_heading(block)), -1)
-            return blocks[: heading + 1], True
+            return _Side(blocks[: heading + 1], is_shared=True)
         blocks.append(node)
-    return blocks, False
+    return _Side(blocks, is_shared=False)
 
 
-def _after(neighbours: list[LexborNode]) -> tuple[list[LexborNode], bool]:
-    """Those that are this list's, and whether another list or section follows them."""
+def _after(neighbours: list[LexborNode]) -> _Side:
     blocks: list[LexborNode] = []
     for node in neighbours:
         is_pager = in_pager(node) and len(text_of(node)) < 200
         if _has_list(node) or (_has_heading(node) and not is_pager):
-            return blocks, True
+            return _Side(blocks, is_shared=True)
         blocks.append(node)
-    return blocks, False
+    return _Side(blocks, is_shared=False)

@@ -22,7 +22,7 @@ from pagemodel.page.xml import is_feed_shown_as_html
 
 
 class Loader(Page):
-    """One tab of a browser, which is started when it is first needed and replaced when it is lost."""
+    """A browser's tab that loads pages. The browser starts when it is first needed, and is replaced when lost."""
 
     engine = "browser"
 
