@@ -123,7 +123,7 @@ def test_json_ends_by_its_next_url_and_not_by_a_control(serve, crawl, last):
 
 def test_json_that_ends_before_its_count_names_its_next_url(serve, crawl):
     site = serve({"/": as_json({"items": [1, 2], "total": 9, "next": None})})
-    assert "and then the next URL (`json $.next`) was null or absent" in crawl(API, site, engine="http").cause
+    assert "and then the next URL (`json: $.next`) was null or absent" in crawl(API, site, engine="http").cause
 
 
 SWALLOWS = """let page = 0; q('button').onclick = async () => { let batch = [];
