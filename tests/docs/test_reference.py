@@ -4,7 +4,7 @@ import typing
 import pytest
 
 from pagemodel.crawl import plan
-from pagemodel.crawl.branches import interpreter
+from pagemodel.crawl.branches import subtree
 from pagemodel.crawl.fields import conversion
 from pagemodel.model import json_schema, parse_model, rules, shape, source
 from pagemodel.model.locators import Getter
@@ -48,7 +48,7 @@ def test_the_opening_model_is_valid():
         ("a download", f"{parser.MAX_FILE_BYTES // 10**6} MB"),
         ("one search", f"{conversion.MAX_REGEX_SECONDS} s"),
         ("a table,", f"{tables.MAX_CELLS:,} cells, {tables.MAX_COLUMNS:,} columns"),
-        ("branches and records", f"{interpreter.MAX_COLLECTED:,}"),
+        ("branches and records", f"{subtree.MAX_COLLECTED:,}"),
     ],
 )
 def test_the_limits_are_the_codes(what, limit):

@@ -8,6 +8,14 @@ from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.outcome import Outcome
 
 
+class LedgerLost(Exception):
+    """The ledger failed while a branch asked it something. That ends the worker, and is no fault of the branch."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__(type(error).__name__)
+        self.error = error
+
+
 @dataclass(frozen=True)
 class Assignment:
     """A worker's share of a run."""
@@ -28,6 +36,8 @@ class News:
 
 
 class Refill(NamedTuple):
+    """More branches for a worker."""
+
     branches: list[Branch]
     more_to_come: bool  # other workers may yet share some
 
@@ -64,5 +74,7 @@ class Ledger(Protocol):
 
 
 class Files(Protocol):
+    """Where downloads are kept."""
+
     def put(self, name: str, sha256: str, content: bytes) -> str:
         """Store a download, and give its URI."""

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from pagemodel.crawl.branches.branch import Branch, order_bytes
-from pagemodel.crawl.branches.outcome import Entry, Outcome
+from pagemodel.crawl.branches.branch import Branch, Route, order_bytes
+from pagemodel.crawl.branches.choices import PageOfList
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome, SkipReason
 from pagemodel.crawl.branches.retries import Retrier
 from pagemodel.crawl.context import Context, Surroundings
 from pagemodel.crawl.engines.dispatcher import Engines
-from pagemodel.crawl.ledger import Assignment, Ledger, News
+from pagemodel.crawl.ledger import Assignment, Ledger, LedgerLost, News
 from pagemodel.crawl.plan import Plan
 from pagemodel.crawl.strategy import Frontier
 
@@ -34,7 +35,7 @@ class RunStopped(Exception):
 
 @dataclass
 class Progress:
-    """Of this worker alone."""
+    """How many branches and records this worker alone has had."""
 
     done: int = 0
     failed: int = 0
@@ -42,8 +43,24 @@ class Progress:
     waiting: int = 0
     records: int = 0
 
+    def count(self, outcome: Outcome) -> None:
+        for entry in (outcome.entry, *outcome.children):
+            match entry.state:
+                case BranchState.PENDING | BranchState.WAITING:
+                    self.waiting += 1
+                case BranchState.DONE:
+                    self.done += 1
+                case BranchState.FAILED:
+                    self.failed += 1
+                case BranchState.SKIPPED:
+                    self.skipped += 1
+        self.waiting = max(0, self.waiting - 1)
+        self.records += len(outcome.records)
+
 
 class Worker:
+    """Works through one assignment. A failed branch does not end it; a stopped run or a lost ledger does."""
+
     def __init__(
         self,
         plan: Plan,
@@ -52,7 +69,10 @@ class Worker:
         assignment: Assignment,
         on_outcome: Callable[[Outcome], None] = lambda _: None,
     ) -> None:
-        self._plan, self._ledger, self._surroundings, self._assignment = plan, ledger, surroundings, assignment
+        self._plan = plan
+        self._ledger = ledger
+        self._surroundings = surroundings
+        self._assignment = assignment
         self._on_outcome = on_outcome
         self._pages = surroundings.pages or plan.model.site.concurrency
         self._window = self._pages * _BRANCHES_PER_PAGE
@@ -64,6 +84,10 @@ class Worker:
         self._known: dict[str, tuple[int, ...]] = {}  # a crawl's pages, with the first order each was offered in
         self._news = News()
         self._reported_distrust: set[str] = set()
+        self._syncing: asyncio.Task[None] | None = None
+        self._next_sync = 0.0
+        self._may_have_more = True  # in the ledger
+        self._wake = asyncio.Event()
         self.progress = Progress()
         self.sessions: set[str] = set()  # WebDriver's, for whoever has to close them from outside
 
@@ -71,7 +95,10 @@ class Worker:
         return await asyncio.wrap_future(self._thread.submit(function, *arguments, **options))
 
     async def _seen(self, keys: Sequence[str]) -> set[str]:
-        return await self._call(self._ledger.seen, keys)
+        try:
+            return await self._call(self._ledger.seen, keys)
+        except Exception as error:
+            raise LedgerLost(error) from None
 
     async def run(self) -> None:
         async with contextlib.AsyncExitStack() as stack:
@@ -96,72 +123,100 @@ class Worker:
         await asyncio.gather(*self._running, return_exceptions=True)
 
     async def _work(self) -> None:
-        syncing: asyncio.Task[None] | None = None
-        next_sync = 0.0
-        self._wake = asyncio.Event()
-        self._may_have_more = True
         try:
             while True:
-                if syncing and syncing.done():
-                    syncing.result()
-                    syncing = None
-                for task in [task for task in self._running if task.done()]:
-                    self._running.discard(task)
-                    task.result()
-                # Once there may be enough records, the ledger has to say so before another branch starts.
-                enough = self._plan.limit is not None and self.progress.records >= self._plan.limit
-                eager = enough and bool(self._unsaved)
-                hungry = self._may_have_more and len(self._frontier) < self._window // 2
-                if syncing is None and (eager or hungry or time.monotonic() > next_sync):
-                    syncing, next_sync = asyncio.create_task(self._sync()), time.monotonic() + _SAVE_SECONDS
-                    syncing.add_done_callback(lambda _: self._wake.set())
-                if not (enough and syncing) and len(self._unsaved) < _MOST_UNSAVED:
+                self._collect_finished_tasks()
+                self._sync_if_due()
+                if self._may_start_branches:
                     self._start_branches()
-                if not (self._running or self._frontier or syncing) and not await self._find_work():
+                is_idle = not (self._running or self._frontier or self._syncing)
+                if is_idle and not await self._find_work():
                     return
-                if self._running or syncing:
-                    timer = asyncio.get_running_loop().call_later(_SAVE_SECONDS, self._wake.set)
-                    await self._wake.wait()
-                    timer.cancel()
-                    self._wake.clear()
+                if self._running or self._syncing:
+                    await self._wait_for_a_task()
         finally:
-            if syncing:
-                await asyncio.gather(syncing, return_exceptions=True)
+            if self._syncing:
+                await asyncio.gather(self._syncing, return_exceptions=True)
+
+    def _collect_finished_tasks(self) -> None:
+        """Raises what one of them has raised."""
+        if self._syncing and self._syncing.done():
+            self._syncing.result()
+            self._syncing = None
+        for task in [task for task in self._running if task.done()]:
+            self._running.discard(task)
+            task.result()
+
+    async def _wait_for_a_task(self) -> None:
+        """Until one is done, or the next save is due."""
+        timer = asyncio.get_running_loop().call_later(_SAVE_SECONDS, self._wake.set)
+        await self._wake.wait()
+        timer.cancel()
+        self._wake.clear()
+
+    @property
+    def _may_have_enough(self) -> bool:
+        """Whether `limit` may be reached, which only the ledger can say."""
+        return self._plan.limit is not None and self.progress.records >= self._plan.limit
+
+    @property
+    def _is_hungry(self) -> bool:
+        return self._may_have_more and len(self._frontier) < self._window // 2
+
+    @property
+    def _may_start_branches(self) -> bool:
+        awaits_cutoff = self._syncing is not None and self._may_have_enough
+        return not awaits_cutoff and len(self._unsaved) < _MOST_UNSAVED
+
+    def _sync_if_due(self) -> None:
+        if self._syncing:
+            return
+        needs_cutoff = self._may_have_enough and bool(self._unsaved)
+        if needs_cutoff or self._is_hungry or time.monotonic() > self._next_sync:
+            self._syncing = asyncio.create_task(self._sync())
+            self._syncing.add_done_callback(lambda _: self._wake.set())
+            self._next_sync = time.monotonic() + _SAVE_SECONDS
 
     def _start_branches(self) -> None:
-        limit, cutoff = self._plan.limit, self._news.cutoff
         room = self._engines.room
-        routes = self._engines.open_routes if len(self._running) < room else []
+        if len(self._running) >= room:
+            return
+        cutoff = self._news.cutoff
+        free_routes = self._engines.open_routes
         while self._frontier and len(self._running) < room:
-            # Under a limit, the pages after those that are enough aren't walked ahead.
-            branch = self._frontier.pop([] if limit and self.progress.waiting > limit else routes)
-            if branch.route and routes:
-                routes.remove(max(routes, key=branch.route.shared_moves))
+            branch = self._next_branch(free_routes)
             if cutoff is not None and order_bytes(branch.order) > cutoff:
-                self._finish(Outcome(Entry(branch, "skipped", "limit")))
+                self._finish(Outcome(Entry(branch, BranchState.SKIPPED, SkipReason.LIMIT)))
                 continue
             task = asyncio.create_task(self._run(branch))
             task.add_done_callback(lambda _: self._wake.set())
             self._running.add(task)
 
+    def _next_branch(self, free_routes: list[Route]) -> Branch:
+        """By preference one whose page is open in an idle tab, which then leaves `free_routes`."""
+        limit = self._plan.limit
+        # Under a limit, the pages after those that are enough aren't walked ahead.
+        goes_in_order = limit and self.progress.waiting > limit
+        branch = self._frontier.pop([] if goes_in_order else free_routes)
+        if branch.route and free_routes:
+            free_routes.remove(max(free_routes, key=branch.route.shared_moves))
+        return branch
+
     async def _run(self, branch: Branch) -> None:
-        self._finish(await self._retrier.run(branch))
+        try:
+            outcome = await self._retrier.run(branch)
+        except LedgerLost as lost:
+            raise lost.error from lost.error.__cause__  # as any other call of the ledger would
+        self._finish(outcome)
 
     def _finish(self, outcome: Outcome) -> None:
         self._held.discard(outcome.entry.branch.id)
         outcome.children = [entry for entry in outcome.children if self._is_news(entry)]
         for entry in outcome.children:
-            if entry.state == "pending" and self._keeps(entry.branch):
+            if entry.state == BranchState.PENDING and self._keeps(entry.branch):
                 self._held.add(entry.branch.id)
                 self._frontier.add(entry.branch)
-        progress = self.progress
-        for entry in (outcome.entry, *outcome.children):
-            progress.done += entry.state == "done"
-            progress.failed += entry.state == "failed"
-            progress.skipped += entry.state == "skipped"
-            progress.waiting += entry.state in ("pending", "waiting")
-        progress.waiting = max(0, progress.waiting - 1)
-        progress.records += len(outcome.records)
+        self.progress.count(outcome)
         self._unsaved.append(outcome)
         self._on_outcome(outcome)
 
@@ -176,17 +231,19 @@ class Worker:
         return True
 
     def _keeps(self, branch: Branch) -> bool:
+        """Whether this worker runs a child itself. The others wait in the ledger."""
         assignment = self._assignment
         if assignment.hands_off and branch.stage > assignment.stage and not branch.tries:
             return False
         # One that needs its page back is cheap only here, where that page is open.
-        if len(self._frontier) < self._window or branch.route is not None or "number" in (branch.choice or ()):
+        if len(self._frontier) < self._window or branch.route is not None or isinstance(branch.choice, PageOfList):
             return True
         self._may_have_more = True
         return False
 
     async def _save(self) -> None:
-        outcomes, self._unsaved = self._unsaved, []
+        outcomes = self._unsaved
+        self._unsaved = []
         distrusted = self._engines.distrusted - self._reported_distrust
         self._reported_distrust |= distrusted
         archived = self._recorder.take() if self._recorder else b""
@@ -197,17 +254,20 @@ class Worker:
         self._engines.distrusted |= self._news.distrusted
 
     async def _sync(self) -> None:
-        hungry = self._may_have_more and len(self._frontier) < self._window // 2
-        self._may_have_more &= not hungry
+        """Save, and take more branches if few are left."""
+        was_hungry = self._is_hungry
+        if was_hungry:
+            self._may_have_more = False
         await self._save()
         self._check_limits()
-        if hungry or not self._frontier:
+        if was_hungry or not self._frontier:
             count = self._window - len(self._frontier)
             branches = (await self._call(self._ledger.take, self._assignment, count, idle=False)).branches
             self._may_have_more |= len(branches) == count
             self._hold(branches)
 
     async def _find_work(self) -> bool:
+        """For an idle worker: wait for more branches. False once no more will come."""
         while True:
             await self._save()
             self._check_limits()

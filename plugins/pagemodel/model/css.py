@@ -30,7 +30,8 @@ _PSEUDO_CLASSES = {
 
 def split_css(css: str, at: str) -> list[str]:
     """Split at a separator that stands outside quotes and brackets."""
-    parts, start, depth = [], 0, 0
+    parts = []
+    start = depth = 0
     for token in re.finditer(rf"{CSS_LITERAL}|[\[\]()]|{at}", css):
         depth += (token[0] in "[(") - (token[0] in "])")
         if token[0] == at and not depth:
@@ -42,8 +43,9 @@ def split_css(css: str, at: str) -> list[str]:
 def chains(css: str) -> list[list[str]]:
     """The parts between `>>>`. A list such as `a >>> b, c >>> d` has a chain for each of its selectors."""
     listed = [split_css(selector, ">>>") for selector in split_css(css, ",")]
-    found = listed if sum(len(chain) > 1 for chain in listed) > 1 else [split_css(css, ">>>")]
-    return [[first or ".", *deeper] for first, *deeper in found]
+    if sum(len(chain) > 1 for chain in listed) <= 1:
+        listed = [split_css(css, ">>>")]
+    return [[first or ".", *deeper] for first, *deeper in listed]
 
 
 def for_engine(css: str) -> str:

@@ -7,6 +7,8 @@ from pagemodel.model.shape import suggestion
 
 
 class Key(NamedTuple):
+    """A key of the keyboard, with its code in each browser protocol."""
+
     name: str
     virtual_code: int
     webdriver_code: str
@@ -47,8 +49,10 @@ def chord(text: str) -> list[Key]:
     keys = []
     for part in re.split(r"(?<=[^+])\+(?=.)", text):
         name = part.strip().lower().replace("_", "").replace(" ", "")
-        if len(part) == 1 or name == "space":
-            keys.append(character_key(" " if name == "space" else part))
+        if name == "space":
+            keys.append(character_key(" "))
+        elif len(part) == 1:
+            keys.append(character_key(part))
         elif key := _BY_NAME.get(_ALIASES.get(name, name)):
             keys.append(key)
         else:

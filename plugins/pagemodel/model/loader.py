@@ -1,11 +1,13 @@
 """Reads model files, and words their mistakes."""
 
 import json
+import logging
 import re
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from pagemodel.errors import UsageError
 from pagemodel.model import rules, source
@@ -28,6 +30,8 @@ _EXPECTED = {
     "too_short": "at least one entry",
 }
 
+log = logging.getLogger("pagemodel")
+
 
 class ModelError(UsageError):
     """A model that cannot run. Each line of the message is `FILE:LINE: what is wrong`."""
@@ -43,6 +47,14 @@ def model_files(folder: Path) -> list[Path]:
 
 
 def load_model(path: str | Path) -> Model:
+    """Read and validate a model file. What is doubtful in it, but can run, is logged as a warning."""
+    model = parse_model(_read_text(path), str(path))
+    for line, message in rules.doubts(model):
+        log.warning("%s:%d: %s", model.file, line, message)
+    return model
+
+
+def _read_text(path: str | Path) -> str:
     try:
         with Path(path).open("rb") as file:
             raw = file.read(source.MAX_BYTES + 1)
@@ -51,15 +63,25 @@ def load_model(path: str | Path) -> Model:
     if len(raw) > source.MAX_BYTES:
         raise ModelError(str(path), [(1, "a model may have 1 MB; move long lists of inputs to a file")])
     try:
-        text = raw.decode(json.detect_encoding(raw))
+        return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise ModelError(str(path), [(line, "this is not UTF-8 text; save the file as UTF-8")]) from None
-    return parse_model(text, str(path))
 
 
 def parse_model(text: str, file: str = "model.yaml") -> Model:
     """Validate a model's text. The file gives the model its name."""
+    data = _plain_data(text, file)
+    model = _validated(data, file)
+    model._file = file
+    model._name = Path(file).stem
+    model._text = text
+    if problems := [(_line_at(data, place), message) for place, message in rules.problems(model)]:
+        raise ModelError(file, problems)
+    return model
+
+
+def _plain_data(text: str, file: str) -> dict[str, Any]:
     try:
         data = source.parse(text, is_json=file.lower().endswith(".json"))
     except source.SourceError as error:
@@ -67,37 +89,50 @@ def parse_model(text: str, file: str = "model.yaml") -> Model:
     if not isinstance(data, dict):
         raise ModelError(file, [(1, "a model is a mapping with `steps:` and a list of steps below it")])
     data.pop("$schema", None)  # an editor's pointer to the JSON Schema
+    return data
+
+
+def _validated(data: dict[str, Any], file: str) -> Model:
     try:
-        model = Model.model_validate(data)
+        return Model.model_validate(data)
     except ValidationError as invalid:
         errors = invalid.errors()
         # A list whose entries are all bad is reported as empty too.
         told = [error for error in errors if error["type"] != "too_short"] or errors
-        raise ModelError(file, [_word(data, dict(error)) for error in told]) from None
-    model._file, model._name, model._text = file, Path(file).stem, text
-    if found := list(rules.problems(model)):
-        lines = [(at if isinstance(at, int) else source.line_of(data, (at,))[0], message) for at, message in found]
-        raise ModelError(file, lines)
-    return model
+        raise ModelError(file, [_problem(data, error) for error in told]) from None
 
 
-def _word(data: Any, error: dict[str, Any]) -> tuple[int, str]:
-    kind, context = error["type"], error.get("ctx", {})
-    if kind == "at_key":
-        return source.line_of(data, (*error["loc"], context["key"]))[0], context["message"]
+def _line_at(data: Any, place: int | str) -> int:
+    """`place` is a line already, or a top-level key."""
+    if isinstance(place, int):
+        return place
+    return source.line_of(data, (place,)).line
+
+
+def _problem(data: Any, error: ErrorDetails) -> tuple[int, str]:
+    if error["type"] == "at_key":
+        context = error["ctx"]
+        return source.line_of(data, (*error["loc"], context["key"])).line, context["message"]
     line, key = source.line_of(data, error["loc"])
-    if kind == "string_type" and error["input"] is None:
-        return line, f"`{key}` {EMPTY_HINT}"
-    if kind == "missing":
-        return line, f"`{error['loc'][-1]}` is missing"
-    if kind == "value_error":
-        message = str(context["error"])
-        return line, f"`{key}` {message}" if message.startswith(("is ", "needs ")) else message
-    if kind == "literal_error":
-        valid = re.findall(r"'(\w+)'", context["expected"])
-        return line, f"`{key}` cannot be `{error['input']}`; {suggestion(str(error['input']), valid)}"
-    if kind == "string_pattern_mismatch":
-        return line, f"`{key}` cannot be `{error['input']}`; it must match {context['pattern']}"
-    if kind in _EXPECTED:
-        return line, f"`{key}` takes {_EXPECTED[kind]}"
-    return line, f"`{key}`: {error['msg']}"
+    return line, _message(key, error)
+
+
+def _message(key: str, error: ErrorDetails) -> str:
+    given = error["input"]
+    match error["type"]:
+        case "string_type" if given is None:
+            return f"`{key}` {EMPTY_HINT}"
+        case "missing":
+            return f"`{error['loc'][-1]}` is missing"
+        case "value_error":
+            message = str(error["ctx"]["error"])
+            lacks_subject = message.startswith(("is ", "needs "))
+            return f"`{key}` {message}" if lacks_subject else message
+        case "literal_error":
+            valid = re.findall(r"'(\w+)'", error["ctx"]["expected"])
+            return f"`{key}` cannot be `{given}`; {suggestion(str(given), valid)}"
+        case "string_pattern_mismatch":
+            return f"`{key}` cannot be `{given}`; it must match {error['ctx']['pattern']}"
+        case kind if kind in _EXPECTED:
+            return f"`{key}` takes {_EXPECTED[kind]}"
+    return f"`{key}`: {error['msg']}"

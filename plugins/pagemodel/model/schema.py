@@ -6,35 +6,52 @@ from pydantic.json_schema import models_json_schema
 
 from pagemodel.model.definition import Model, Notify, Source
 from pagemodel.model.shape import Shape
-from pagemodel.model.step import COMMANDS
+from pagemodel.model.step import Step, WrappingStep, usable_shapes
 
-_BARE = ("yield", "crawl", "article", "blocks")  # they need no value
+Schema = dict[str, Any]
 
 
-def json_schema() -> dict[str, Any]:
-    shapes: list[type[Shape]] = [Model, Source, Notify, *COMMANDS.values()]
-    _, whole = models_json_schema([(shape, "validation") for shape in shapes])
+def json_schema() -> Schema:
+    """The schema of a model, with every command that is installed."""
+    commands = usable_shapes()
+    shapes: list[type[Shape]] = [Model, Source, Notify, *commands.values()]
+    references, whole = models_json_schema([(shape, "validation") for shape in shapes])
     definitions = whole["$defs"]
-    steps: list[dict[str, Any]] = [{"enum": list(_BARE)}]
-    for command, shape in COMMANDS.items():
-        definition = definitions[shape.__name__]
-        keys = definition.get("anyOf", [definition])[-1]["properties"]
-        # A step's keys may stand beside its command, so none is required inside it.
-        definition.get("anyOf", [definition])[-1].pop("required", None)
-        value: dict[str, Any] = {"$ref": f"#/$defs/{shape.__name__}"}
-        if command in _BARE:
-            value = {"anyOf": [value, {"type": "null"}]}
-        if command in ("extract", "fork"):  # their whole value is the short form
-            value = definition["anyOf"][0]
-        beside = {key: schema for key, schema in keys.items() if key != shape.short}
-        steps.append(
-            {"type": "object", "properties": beside | {command: value}, "required": [command]}
-            | {"additionalProperties": False}
-        )
-    definitions["step"], definitions["source"] = {"anyOf": steps}, definitions.pop("Source")
-    root = definitions.pop("Model") | {"title": "pagemodel", "$defs": definitions}
+    # Classes of one name, from two distributions, get longer names than their own.
+    names = {shape: reference["$ref"].rpartition("/")[2] for (shape, _), reference in references.items()}
+
+    bare = {"enum": [command for command, shape in commands.items() if shape.may_be_bare]}
+    written = [_step_schema(shape, names[shape], definitions[names[shape]]) for shape in commands.values()]
+    definitions["step"] = {"anyOf": [bare, *written]}
+    definitions["source"] = definitions.pop(names[Source])
+    root = definitions.pop(names[Model]) | {"title": "pagemodel", "$defs": definitions}
     root["properties"]["$schema"] = {"type": "string"}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_linked(root)}
+
+
+def long_form(definition: Schema) -> Schema:
+    """The mapping of a shape's keys. A shape with a short spelling has that first."""
+    form: Schema = definition.get("anyOf", [definition])[-1]
+    return form
+
+
+def _step_schema(shape: type[Step], name: str, definition: Schema) -> Schema:
+    """A command with its value, and its keys beside it."""
+    keys = long_form(definition)
+    # A step's keys may stand beside its command, so none is required inside it.
+    keys.pop("required", None)
+    value: Schema = {"$ref": f"#/$defs/{name}"}
+    if issubclass(shape, WrappingStep):
+        value = definition["anyOf"][0]
+    elif shape.may_be_bare:
+        value = {"anyOf": [value, {"type": "null"}]}
+    beside = {key: schema for key, schema in keys["properties"].items() if key != shape.short}
+    return {
+        "type": "object",
+        "properties": beside | {shape.command: value},
+        "required": [shape.command],
+        "additionalProperties": False,
+    }
 
 
 def _linked(part: Any) -> Any:

@@ -3,8 +3,9 @@
 import difflib
 import re
 from collections.abc import Iterable
+from enum import Enum, auto
 from functools import cache
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -61,6 +62,7 @@ _SYNONYMS = {
 
 
 def suggestion(word: str, valid: Iterable[str]) -> str:
+    """Advice on a word that is not valid: the nearest that is, or else all of them."""
     options = list(valid)
     by_lower_case = {option.lower(): option for option in options}
     word = word.lower()[:100]
@@ -76,7 +78,20 @@ def mistake(key: str, message: str) -> PydanticCustomError:
     return PydanticCustomError("at_key", "{message}", {"key": key, "message": message})
 
 
+class Holds(Enum):
+    """Marks the type of a key in which `${names}` are filled in."""
+
+    TEMPLATES = auto()
+    PATTERNS = auto()
+
+
+def _is_marked(annotation: Any, mark: Holds) -> bool:
+    return annotation is mark or any(_is_marked(inner, mark) for inner in get_args(annotation))
+
+
 class Shape(BaseModel):
+    """A part of a model: a mapping with known keys, which may have a short spelling."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     short: ClassVar[str | None] = None  # the key that a bare value stands for
@@ -88,7 +103,14 @@ class Shape(BaseModel):
         return tuple(field.alias or name for name, field in cls.model_fields.items())
 
     @classmethod
+    @cache
+    def fields_holding(cls, mark: Holds) -> tuple[str, ...]:
+        fields = cls.model_fields.items()
+        return tuple(name for name, field in fields if mark in field.metadata or _is_marked(field.annotation, mark))
+
+    @classmethod
     def spelled_out(cls, given: Any) -> Any:
+        """The mapping that a value stands for."""
         if cls.short is None or isinstance(given, dict | Shape):
             return given
         if given is None or given == "":
@@ -99,7 +121,9 @@ class Shape(BaseModel):
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         given = cls.spelled_out(given)
-        for key, value in given.items() if isinstance(given, dict) else ():
+        if not isinstance(given, dict):
+            return given
+        for key, value in given.items():
             if key not in cls.valid_keys():
                 comma = " (inside { }, a value with a comma needs quotes)" if value is None else ""
                 raise mistake(key, f"unknown key `{key}`{comma}; {suggestion(key, cls.valid_keys())}")
@@ -108,6 +132,7 @@ class Shape(BaseModel):
         return given
 
     def one_of(self, *names: str, required: bool = True) -> None:
+        """Check that at most one of these fields is given."""
         fields = type(self).model_fields
         spelled = {name: fields[name].alias or name for name in names}
         given = [key for name, key in spelled.items() if getattr(self, name) is not None]
@@ -137,9 +162,11 @@ def seconds(given: Any) -> float:
 
 def share(given: Any) -> float:
     match = re.fullmatch(r"(\d*\.?\d+)\s*(%?)", str(given).strip())
-    if not match or (value := float(match[1]) / (100 if match[2] else 1)) > 1:
-        raise ValueError(f"`{given}` is not a share; write it like 90% or 0.9")
-    return value
+    if match:
+        whole = 100 if match[2] else 1
+        if float(match[1]) <= whole:
+            return float(match[1]) / whole
+    raise ValueError(f"`{given}` is not a share; write it like 90% or 0.9")
 
 
 def listed(given: Any) -> Any:
@@ -155,15 +182,20 @@ def bounded(text: str) -> str:
 
 def _unrolled_size(pattern: str) -> int:
     """The regex compiler writes out each `{n}`, and nested ones multiply."""
-    sizes, last = [0], 1  # of each open group, and of the piece that a repeat would apply to
+    sizes = [0]  # of each open group
+    last = 1  # of the piece that a repeat would apply to
     for token in re.finditer(r"\\.|\[(?:\\.|[^]\\])*]|\{(\d+)(?:,\d*)?}|.", pattern, re.DOTALL):
         if token[1]:
             repeated = last * max(int(token[1][:12]), 1)
-            sizes[-1], last = sizes[-1] + repeated - last, repeated
+            sizes[-1] += repeated - last
+            last = repeated
         elif token[0] == "(":
             sizes.append(0)
+        elif token[0] == ")" and len(sizes) > 1:
+            last = sizes.pop()
+            sizes[-1] += last
         else:
-            last = sizes.pop() if token[0] == ")" and sizes[1:] else 1
+            last = 1
             sizes[-1] += last
     return sum(sizes)
 
@@ -195,9 +227,9 @@ def _template(text: str) -> str:
 SCALAR = WithJsonSchema({"type": ["string", "number", "boolean"]})
 WORDS = WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}})
 
-Template = Annotated[str, AfterValidator(_template), SCALAR]
+Template = Annotated[str, AfterValidator(_template), SCALAR, Holds.TEMPLATES]
 Duration = Annotated[float, BeforeValidator(seconds), SCALAR]
 Share = Annotated[float, BeforeValidator(share), SCALAR]
-Pattern = Annotated[str, AfterValidator(_pattern)]
+Pattern = Annotated[str, AfterValidator(_pattern), Holds.PATTERNS]
 Patterns = Annotated[tuple[Annotated[Pattern, AfterValidator(_fixed_pattern)], ...], BeforeValidator(listed), WORDS]
 Names = Annotated[tuple[str, ...], BeforeValidator(listed), WORDS]

@@ -3,7 +3,7 @@
 import json
 import re
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -21,20 +21,33 @@ _JSON_ESCAPE = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|\\.|[\t\x7f-\x9f\u2028\u
 
 
 class SourceError(Exception):
+    """A text that is not a model's YAML or JSON."""
+
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
 
 
 class LinedDict(dict[str, Any]):
+    """A mapping that knows its own line, and that of each key."""
+
     def __init__(self, line: int) -> None:
         self.line = line
         self.lines: dict[str, int] = {}
 
 
 class LinedList(list[Any]):
+    """A list that knows the line of each entry."""
+
     def __init__(self) -> None:
         self.lines: list[int] = []
+
+
+class Spot(NamedTuple):
+    """A place in a model's text."""
+
+    line: int
+    key: str  # the last one on the way there
 
 
 class CutShort(str):
@@ -47,25 +60,38 @@ def parse(text: str, *, is_json: bool = False) -> Any:
         raise SourceError(1, "the file is empty; a model needs `steps`")
     lines = text.split("\n")
     try:
-        return _Reader(_json_as_yaml(text) if is_json else text, lines, is_json=is_json).document()
+        as_yaml = _json_as_yaml(text) if is_json else text
+        return _Reader(as_yaml, lines, is_json=is_json).document()
     except json.JSONDecodeError as error:
-        line, problem = error.lineno, f"this is not JSON: {error.msg}"
         advice = 'JSON takes "double quotes", no comments, and no comma before a } or ]'
+        raise _syntax_error(lines, error.lineno, f"this is not JSON: {error.msg}", advice) from None
     except yaml.MarkedYAMLError as error:
-        line, problem = min(error.problem_mark.line + 1, len(lines)), str(error.problem)
-        if "scanning" in str(error.context) and "tab" not in problem:
-            line = error.context_mark.line + 1  # where the unfinished key or quote began
-        advice = "check the indentation, and put quotes around values that hold any of # : [ ] { } * @ or ${…}"
-        if "depth" in problem:
-            raise SourceError(line, _TOO_DEEP) from None
-        if "escape" in problem:
-            advice = "put a value with a backslash in 'single quotes'"
-        elif "\t" in lines[line - 1]:
-            advice = "indent with spaces, not tabs"
+        raise _yaml_error(lines, error) from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
-        problem, advice = "this line holds a control character", "remove it, and save the file as UTF-8"
-    raise SourceError(line, f"{problem}; {_pasting_slip(lines, line) or advice}")
+        advice = "remove it, and save the file as UTF-8"
+        raise _syntax_error(lines, line, "this line holds a control character", advice) from None
+
+
+def _yaml_error(lines: list[str], error: Any) -> SourceError:
+    """The parser tells its errors apart only by their words."""
+    problem = str(error.problem)
+    line = min(error.problem_mark.line + 1, len(lines))
+    if "scanning" in str(error.context) and "tab" not in problem:
+        line = error.context_mark.line + 1  # where the unfinished key or quote began
+    if "depth" in problem:
+        return SourceError(line, _TOO_DEEP)
+    if "escape" in problem:
+        advice = "put a value with a backslash in 'single quotes'"
+    elif "\t" in lines[line - 1]:
+        advice = "indent with spaces, not tabs"
+    else:
+        advice = "check the indentation, and put quotes around values that hold any of # : [ ] { } * @ or ${…}"
+    return _syntax_error(lines, line, problem, advice)
+
+
+def _syntax_error(lines: list[str], line: int, problem: str, advice: str) -> SourceError:
+    return SourceError(line, f"{problem}; {_pasting_slip(lines, line) or advice}")
 
 
 def _json_as_yaml(text: str) -> str:
@@ -93,13 +119,18 @@ def _pasting_slip(lines: list[str], line: int) -> str | None:
         return "there is a no-break or invisible space here; type plain spaces"
     if re.search("[“”„‘’]", near):
         return "type straight quotes in place of the curly ones"
-    return "type a plain - in place of the dash or bullet" if re.search(r"(?m)^\s*[–—•]", near) else None
+    if re.search(r"(?m)^\s*[–—•]", near):
+        return "type a plain - in place of the dash or bullet"
+    return None
 
 
 class _Reader:
+    """Builds the data from the parser's events, within the limits of size and depth."""
+
     def __init__(self, text: str, lines: list[str], *, is_json: bool) -> None:
         self._events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        self._lines, self._is_json = lines, is_json
+        self._lines = lines
+        self._is_json = is_json
         self._values = 0
         self._anchors: dict[str, tuple[Any, int]] = {}  # each with the number of values in it
 
@@ -113,14 +144,10 @@ class _Reader:
         return found
 
     def _read(self, event: Any, depth: int, *, as_text: bool) -> Any:
-        line, before = event.start_mark.line + 1, self._values
+        line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise SourceError(line, f"no `&{event.anchor}` is above; put quotes around a value that starts with *")
-            value, size = self._anchors[event.anchor]
-            self._count(size, depth, line)
-            self._count(0, depth + _depth_of(value), line)
-            return value
+            return self._aliased(event.anchor, depth, line)
+        values_before = self._values
         self._count(1, depth, line)
         if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
             raise SourceError(line, f"a model is plain data; remove the tag {event.tag}, or put the value in quotes")
@@ -129,13 +156,25 @@ class _Reader:
         elif isinstance(event, yaml.MappingStartEvent):
             value = self._mapping(line, depth + 1)
         else:
-            value = LinedList()
-            while not isinstance(item := next(self._events), yaml.SequenceEndEvent):
-                value.lines.append(item.start_mark.line + 1)
-                value.append(self._read(item, depth + 1, as_text=as_text))
+            value = self._list(depth + 1, as_text=as_text)
         if event.anchor:
-            self._anchors[event.anchor] = value, self._values - before
+            self._anchors[event.anchor] = value, self._values - values_before
         return value
+
+    def _aliased(self, anchor: str, depth: int, line: int) -> Any:
+        if anchor not in self._anchors:
+            raise SourceError(line, f"no `&{anchor}` is above; put quotes around a value that starts with *")
+        value, size = self._anchors[anchor]
+        self._count(size, depth, line)
+        self._count(0, depth + _depth_of(value), line)
+        return value
+
+    def _list(self, depth: int, *, as_text: bool) -> LinedList:
+        entries = LinedList()
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            entries.lines.append(event.start_mark.line + 1)
+            entries.append(self._read(event, depth, as_text=as_text))
+        return entries
 
     def _count(self, values: int, depth: int, line: int) -> None:
         self._values += values
@@ -145,56 +184,78 @@ class _Reader:
             raise SourceError(line, _TOO_DEEP)
 
     def _unquoted(self, event: Any, *, as_text: bool) -> str | None:
-        text, line, end = str(event.value), event.start_mark.line + 1, event.end_mark
+        text = str(event.value)
+        line = event.start_mark.line + 1
         if not text or (text in ("null", "~") and (self._is_json or not as_text)):
             return None
         if _CURLY_QUOTED.fullmatch(text):
             raise SourceError(line, f"{text[:60]} has curly quotes; type straight ones in their place, or around them")
         if text[0] in _ODD_SPACES or re.search(f":[{_ODD_SPACES}]", text):
             raise SourceError(line, "there is a no-break or invisible space here; type plain spaces")
+        end = event.end_mark
         cut = end.line < len(self._lines) and _ID_AS_COMMENT.match(self._lines[end.line], end.column)
         return CutShort(text) if cut else text
 
     def _mapping(self, first_line: int, depth: int) -> LinedDict:
-        mapping, typed = LinedDict(first_line), set()
+        mapping = LinedDict(first_line)
+        typed = set()
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            line, key = event.start_mark.line + 1, self._read(event, depth, as_text=True)
+            line = event.start_mark.line + 1
+            key = self._read(event, depth, as_text=True)
             if not isinstance(key, str):
                 raise SourceError(line, "a key must be a word; put quotes around a value that starts with { or [")
             if key in typed:
                 raise SourceError(line, f"`{key}` is given twice; a new step starts with `- `")
             typed.add(key)
             value = self._read(next(self._events), depth, as_text=key in _KEYS_OF_TEXT)
-            if key != "<<":
-                mapping[key], mapping.lines[key] = value, line
-                continue
-            for merged in value if isinstance(value, list) else [value]:
-                if not isinstance(merged, LinedDict):
-                    raise SourceError(line, "`<<` merges mappings only")
-                for name in (name for name in merged if name not in mapping):
-                    mapping[name], mapping.lines[name] = merged[name], merged.lines[name]
+            if key == "<<":
+                _merge(mapping, value, line)
+            else:
+                mapping[key] = value
+                mapping.lines[key] = line
         return mapping
 
 
+def _merge(mapping: LinedDict, given: Any, line: int) -> None:
+    """YAML's `<<`: the keys of one or more other mappings, where this one lacks them."""
+    others = given if isinstance(given, list) else [given]
+    for other in others:
+        if not isinstance(other, LinedDict):
+            raise SourceError(line, "`<<` merges mappings only")
+        for key, value in other.items():
+            if key not in mapping:
+                mapping[key] = value
+                mapping.lines[key] = other.lines[key]
+
+
 def _depth_of(value: Any) -> int:
-    if not isinstance(value, dict | list):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
         return 0
-    return 1 + max(map(_depth_of, value.values() if isinstance(value, dict) else value), default=0)
+    return 1 + max(map(_depth_of, value), default=0)
 
 
-def line_of(data: Any, path: tuple[int | str, ...]) -> tuple[int, str]:
-    """The line, and the last key, that a validation path leads to. Parts that the file doesn't spell are passed."""
-    line, name = 1, ""
+def line_of(data: Any, path: tuple[int | str, ...]) -> Spot:
+    """Where a validation path leads. Parts of it that the file doesn't spell are passed."""
+    spot = Spot(1, "")
     for previous, part in pairwise(("", *path)):
-        # A step's keys sit one level down, under its command.
-        outer = data if isinstance(data, LinedDict) and not _has(data, part) else {}
-        if command := next((key for key, inner in outer.items() if _has(inner, part)), None):
-            data, line, name = data[command], data.lines[command], command
-        elif outer and isinstance(part, str) and isinstance(previous, int):
-            name = next(iter(outer))  # a command in its short form
+        if isinstance(data, LinedDict) and data and not _has(data, part):
+            # A step's keys sit one level down, under its command.
+            if command := _key_above(data, part):
+                spot = Spot(data.lines[command], command)
+                data = data[command]
+            elif isinstance(part, str) and isinstance(previous, int):
+                spot = Spot(spot.line, next(iter(data)))  # a command in its short form
         if _has(data, part):
-            data, line, name = data[part], data.lines[part], part if isinstance(part, str) else name
-    return line, name
+            key = part if isinstance(part, str) else spot.key
+            spot = Spot(data.lines[part], key)
+            data = data[part]
+    return spot
+
+
+def _key_above(mapping: LinedDict, part: int | str) -> str | None:
+    return next((key for key, inner in mapping.items() if _has(inner, part)), None)
 
 
 def _has(data: Any, part: int | str) -> bool:

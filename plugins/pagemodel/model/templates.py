@@ -41,9 +41,13 @@ def as_text(value: Any) -> str:
 def _fill(template: str, lookup: Lookup, escape: Callable[[str, re.Match[str]], str]) -> str:
     if "${" not in template:
         return template
-    return _REFERENCE.sub(
-        lambda match: escape(as_text(lookup(match[1].strip())), match) if match[1] else "${", template
-    )
+
+    def replace(match: re.Match[str]) -> str:
+        if not match[1]:
+            return "${"
+        return escape(as_text(lookup(match[1].strip())), match)
+
+    return _REFERENCE.sub(replace, template)
 
 
 def fill_text(template: str, lookup: Lookup) -> str:
@@ -58,9 +62,11 @@ def fill_value(template: str, lookup: Lookup) -> Any:
 
 def fill_url(template: str, lookup: Lookup) -> str:
     def escape(text: str, reference: re.Match[str]) -> str:
-        # The slashes of ${run.date:%Y/%m/%d} are the model's own, not data.
-        own = "/" if RUN_DATE.fullmatch(reference[1].strip()) else ""
-        return quote(text, safe=own) if reference.start() else text
+        if reference.start() == 0:
+            return text  # the URL itself, or its beginning
+        if RUN_DATE.fullmatch(reference[1].strip()):
+            return quote(text, safe="/")  # the slashes of ${run.date:%Y/%m/%d} are the model's own, not data
+        return quote(text, safe="")
 
     return _fill(template.strip(), lookup, escape)
 
@@ -82,9 +88,13 @@ def regex_references(pattern: str) -> list[str]:
 def fill_regex(pattern: str, lookup: Lookup) -> str:
     if "${" not in pattern:
         return pattern
-    return _REFERENCE_IN_REGEX.sub(
-        lambda match: re.escape(as_text(lookup(match[1].strip()))) if match[1] else match[0], pattern
-    )
+
+    def replace(match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        return re.escape(as_text(lookup(match[1].strip())))
+
+    return _REFERENCE_IN_REGEX.sub(replace, pattern)
 
 
 def _fill_path(template: str, lookup: Lookup, literal: Callable[[str], str]) -> str:
@@ -107,7 +117,12 @@ def fill_xpath(template: str, lookup: Lookup) -> str:
 def fill_jsonpath(template: str, lookup: Lookup) -> str:
     def bracketed(match: re.Match[str]) -> str:
         """`$.${name}` is `$["${name}"]`."""
-        return f'{".." if match[1] == ".." else ""}["{match[2]}"]' if match[2] else match[0]
+        dots, reference = match.groups()
+        if not reference:
+            return match[0]
+        if dots == "..":
+            return f'..["{reference}"]'
+        return f'["{reference}"]'
 
     template = _LITERAL_OR_MEMBER.sub(bracketed, template)
     return _fill_path(template, lookup, lambda text: json.dumps(text, ensure_ascii=False))

@@ -12,6 +12,8 @@ _TEXT = "tag:yaml.org,2002:str"
 
 
 class _Dumper(yaml.SafeDumper):  # type: ignore[misc]
+    """Writes scalars without needless quotes, and indents lists."""
+
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         """A model reads every scalar as text, so `10` and `NO` need no quotes."""
         return _TEXT if kind is yaml.ScalarNode else super().resolve(kind, value, implicit)

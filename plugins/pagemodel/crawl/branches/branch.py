@@ -2,16 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from pagemodel.crawl.branches.choices import Choice, CrawlPage, Link, choice_from_json
 from pagemodel.model.locators import Selector
 from pagemodel.page.state import State
 
 NO_STATE = State()
-LINK_TEXT = "link text"  # in a choice. It may hold an age or a count, so it does not tell choices apart
+OPENING = -1  # in place of a move's node: a page was opened, in a run without shortcuts
 
 
 def digest(*parts: object) -> str:
@@ -25,12 +26,22 @@ class Mark(NamedTuple):
     links: str
     attributes: str
     ids: str
-    rank: int = 0  # among the items with the same text and links
+    rank: int = 0  # among the items with the same content
     twins: int = 1  # how many those are
-    unique: str = ""  # which of `t`ext, `l`inks, `a`ttributes and `i`ds no other item shared
+    unique: str = ""  # the initials of those four parts that no other item shared
+
+    @property
+    def content(self) -> tuple[str, str]:
+        return self.text, self.links
+
+    def is_unique_by(self, part: str) -> bool:
+        """`part` is the name of one of the four."""
+        return part[0] in self.unique
 
 
 class Pick(NamedTuple):
+    """One of a selector's matches."""
+
     selector: Selector
     mark: Mark | None  # none: the first match
     label: str = ""
@@ -64,22 +75,24 @@ class Route(NamedTuple):
 
     def shared_moves(self, other: "Route | None") -> int:
         """How far two routes go together; -1 if they start apart."""
-        if other is None or self[:3] != other[:3]:
+        if other is None or (self.url, self.state, self.referrer) != (other.url, other.state, other.referrer):
             return -1
-        pairs = zip(self.moves, other.moves, strict=False)
-        return next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(self.moves), len(other.moves)))
+        for count, (mine, theirs) in enumerate(zip(self.moves, other.moves, strict=False)):
+            if mine != theirs:
+                return count
+        return min(len(self.moves), len(other.moves))
 
 
 @dataclass(slots=True)
 class Branch:
-    """Copies share their mappings, so a mapping is replaced, never changed."""
+    """One path of choices through a model. Copies share their mappings, so a mapping is replaced, never changed."""
 
     id: str  # of the path of choices, by content
     order: tuple[int, ...]  # of the same path, by position
     input: str
     node: int | None  # the next step
     labels: tuple[str, ...] = ()
-    choice: dict[str, Any] | None = None  # set until the array command at `node` has entered this branch
+    choice: Choice | None = None  # set until the array command at `node` has entered this branch
     variables: dict[str, Any] = field(default_factory=dict)
     fields: tuple[str, ...] = ()
     route: Route | None = None  # none until a page is open, and once the next step leaves it anyway
@@ -94,13 +107,9 @@ class Branch:
     @property
     def link(self) -> str | None:
         """The URL that it has yet to open, if its choice is a link."""
-        return (self.choice or {}).get("url")
-
-    def copy(self) -> "Branch":
-        return Branch(
-            *(self.id, self.order, self.input, self.node, self.labels, self.choice, self.variables, self.fields),
-            *(self.route, self.url, self.state, self.scope, self.named, self.stage, self.yields, self.tries),
-        )
+        if isinstance(self.choice, Link | CrawlPage):
+            return self.choice.url
+        return None
 
     @property
     def label(self) -> str:
@@ -110,24 +119,75 @@ class Branch:
     def states(self) -> tuple[State, ...]:
         return (self.state, self.route.state) if self.route else (self.state,)
 
+    @property
+    def scope_contents(self) -> list[tuple[str, str] | None]:
+        """What tells its current element from a sibling's."""
+        return [pick.mark and pick.mark.content for pick in self.scope]
+
+    def set(self, values: Mapping[str, Any], *, fields: bool = False) -> None:
+        """Set variables. With `fields`, they are fields of the record too."""
+        self.variables = {**self.variables, **values}
+        if fields:
+            self.fields = tuple(dict.fromkeys((*self.fields, *values)))
+
+    def copy(self) -> "Branch":
+        # By position, in the order of the fields: every item of a list is copied, and keywords take twice as long.
+        return Branch(
+            self.id,
+            self.order,
+            self.input,
+            self.node,
+            self.labels,
+            self.choice,
+            self.variables,
+            self.fields,
+            self.route,
+            self.url,
+            self.state,
+            self.scope,
+            self.named,
+            self.stage,
+            self.yields,
+            self.tries,
+        )
+
     def to_json(self) -> str:
         """States go by their digest, since siblings share them."""
-        route = self.route and [
-            *(self.route.url, self.route.state.digest, self.route.referrer),
-            [[move, len(list(repeats))] for move, repeats in groupby(self.route.moves)],
-        ]
-        plain = [self.id, self.order, self.input, self.node, self.labels, self.choice, self.variables, self.fields]
-        return json.dumps([*plain, route, self.url, self.state.digest, self.scope, self.named, self.stage, self.yields])
+        return json.dumps(
+            [
+                self.id,
+                self.order,
+                self.input,
+                self.node,
+                self.labels,
+                self.choice and self.choice.to_json(),
+                self.variables,
+                self.fields,
+                self.route and _route_as_json(self.route),
+                self.url,
+                self.state.digest,
+                self.scope,
+                self.named,
+                self.stage,
+                self.yields,
+            ]
+        )
 
     @classmethod
     def from_json(cls, text: str | bytes, state_of: Callable[[str], State]) -> "Branch":
         id_, order, input_, node, labels, choice, variables, fields, *rest = json.loads(text)
         route, url, state, scope, named, stage, yields = rest
-        if route:
-            moves = (move for row, count in route[3] for move in [_move(*row)] * count)
-            route = Route(route[0], state_of(route[1]), route[2], tuple(moves))
         return cls(
-            *(id_, tuple(order), input_, node, tuple(labels), choice, variables, tuple(fields), route, url),
+            id=id_,
+            order=tuple(order),
+            input=input_,
+            node=node,
+            labels=tuple(labels),
+            choice=choice and choice_from_json(choice),
+            variables=variables,
+            fields=tuple(fields),
+            route=route and _route_from(route, state_of),
+            url=url,
             state=state_of(state),
             scope=place_from(scope),
             named={name: place and place_from(place) for name, place in named.items()},
@@ -136,12 +196,22 @@ class Branch:
         )
 
 
+def _route_as_json(route: Route) -> list[Any]:
+    """A list may take the same click hundreds of times, so equal moves are counted."""
+    counted = [[move, len(list(repeats))] for move, repeats in groupby(route.moves)]
+    return [route.url, route.state.digest, route.referrer, counted]
+
+
+def _route_from(stored: list[Any], state_of: Callable[[str], State]) -> Route:
+    url, state, referrer, counted = stored
+    moves: list[Move] = []
+    for (node, place, selector, argument), count in counted:
+        moves += [Move(node, place_from(place), selector and Selector(*selector), argument)] * count
+    return Route(url, state_of(state), referrer, tuple(moves))
+
+
 def place_from(rows: Any) -> Place:
     return tuple(Pick(Selector(*selector), mark and Mark(*mark), label) for selector, mark, label in rows)
-
-
-def _move(node: int, place: Any, selector: Any, argument: str) -> Move:
-    return Move(node, place_from(place), selector and Selector(*selector), argument)
 
 
 def order_bytes(order: tuple[int, ...]) -> bytes:

@@ -1,18 +1,20 @@
 """A branch while it runs: what a command can read, do and emit."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from pagemodel.crawl.branches.branch import Branch, Move, Place, Route, digest
+from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Place, Route, digest
+from pagemodel.crawl.branches.choices import Choice
 from pagemodel.crawl.branches.identity import Listing, carried_over, listing, resolve
-from pagemodel.crawl.branches.outcome import Entry, Outcome
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Note, NoteKind, Outcome
 from pagemodel.crawl.branches.program import MAX_STAGES, Node
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.tab import Tab, hiding_holders
 from pagemodel.crawl.lists.batches import Met
 from pagemodel.model.locators import Locator, MaybeLocator, Selector
-from pagemodel.model.templates import Lookup
+from pagemodel.model.step import ElementStep
+from pagemodel.model.templates import Lookup, fill_text
 from pagemodel.page.document import Conduct, Document, Element, Item, Value
 from pagemodel.page.errors import Hopeless, PageError
 from pagemodel.page.interface import Reach, View
@@ -22,7 +24,11 @@ Found = TypeVar("Found")
 
 
 class Skipped(Exception):
-    """Ends a branch without failing it. The run's account counts it under this reason."""
+    """Ends a branch without failing it. The run's report counts it under this reason."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 class NothingListed(Exception):
@@ -39,6 +45,9 @@ class Runner(Protocol):
     styled: set[str]
     conducts: list[Conduct]  # of the pages in a browser
 
+    @property
+    def open_routes(self) -> list[Route]: ...
+
     async def tab(self, branch: Branch) -> Tab: ...
 
     def note_element(self, field: str, element: Element) -> None: ...
@@ -46,8 +55,6 @@ class Runner(Protocol):
     def note_values(self, line: int, values: dict[str, Any]) -> None: ...
 
     async def advance(self, cursor: "Cursor") -> None: ...
-
-    async def run_apart(self, cursor: "Cursor", branch: Branch) -> list[dict[str, Any]]: ...
 
 
 @dataclass
@@ -76,6 +83,8 @@ class ListPage:
 
 @dataclass(slots=True)
 class Cursor:
+    """A running branch, with its page and what it has given so far. A command works through it."""
+
     runner: Runner
     branch: Branch
     outcome: Outcome
@@ -83,6 +92,7 @@ class Cursor:
     inline: bool = False  # it runs inside its parent's turn, so it must leave the page as it is
     nested: bool = False  # inside a `collect`
     page: ListPage | None = None
+    failed_field: str | None = None  # that an `extract` could not read, for the editor to mend
 
     @property
     def context(self) -> Context:
@@ -105,29 +115,51 @@ class Cursor:
     def is_inside_an_item(self) -> bool:
         return any(pick.mark for pick in self.branch.scope)
 
-    def set(self, values: dict[str, Any], *, fields: bool = False) -> None:
-        branch = self.branch
-        branch.variables = branch.variables | values
-        if fields:
-            branch.fields = tuple(dict.fromkeys((*branch.fields, *values)))
+    @property
+    def list_page(self) -> ListPage | None:
+        """The page of a `paginate` whose items no array command has listed yet."""
+        if self.page is not None and self.page.items is None:
+            return self.page
+        return None
+
+    def fill(self, template: str) -> str:
+        """A key's text with this branch's variables filled in."""
+        return fill_text(template, self.lookup)
+
+    # Giving
+
+    def set(self, values: Mapping[str, Any], *, fields: bool = False) -> None:
+        """Set variables. With `fields`, they are fields of the record too."""
+        self.branch.set(values, fields=fields)
 
     def note_read(self, value: Any) -> None:
-        """A `paginate` ends when what is read repeats."""
+        """Tell a `paginate` what was read, since it ends when that repeats."""
         if self.page:
             self.page.read.append(value)
 
-    def child(self, key: object, position: int, label: str, *, enter: dict[str, Any] | None = None) -> Branch:
-        """The branch of one choice. With `enter`, this command is asked to enter it when its turn comes."""
-        node, child = self.node, self.branch.copy()
-        child.id, child.order = digest(child.id, node.id, key), (*child.order, position)
-        child.labels = (*child.labels, self.context.secrets.redact(label)) if label else child.labels
-        child.choice, child.yields, child.tries = enter, 0, 0
-        child.node = node.id if enter is not None else node.following
+    def note_new(self, key: str, branch: Branch) -> None:
+        """A link or item that no earlier run has delivered. It will be, once all under that branch is done."""
+        self.outcome.notes.append(Note(NoteKind.NEW, key, [branch.id, branch.order]))
+
+    def child(self, key: object, position: int, label: str, *, enter: Choice | None = None) -> Branch:
+        """The branch of one choice. With `enter`, this command is asked to enter it when its turn comes.
+
+        `key` tells it from its siblings on every try, `position` orders the records, and `label` is for people.
+        """
+        node = self.node
+        child = self.branch.copy()
+        child.id = digest(child.id, node.id, key)
+        child.order = (*child.order, position)
+        if label:
+            child.labels = (*child.labels, self.context.secrets.redact(label))
+        child.choice = enter
+        child.node = node.id if enter else node.following
+        child.yields = child.tries = 0
         child.stage = min(child.stage + node.fans_out, MAX_STAGES - 1)
         return child
 
     def skip(self, child: Branch, reason: str) -> None:
-        self.outcome.children.append(Entry(child, "skipped", reason))
+        self.outcome.children.append(Entry(child, BranchState.SKIPPED, reason))
 
     # Reading
 
@@ -148,9 +180,11 @@ class Cursor:
             self.runner.views.add(tab.view)
         elif tab.view.document.conduct not in self.runner.conducts[-1:]:
             self.runner.conducts.append(tab.view.document.conduct)
-        self.branch.url, self.branch.state = tab.view.url, tab.view.state.changes_from(tab.base)
+        self.branch.url = tab.view.url
+        self.branch.state = tab.view.state.changes_from(tab.base)
 
     async def document(self) -> Document:
+        """The snapshot of this branch's page."""
         if self.view is None:
             await self.live()
         assert self.view is not None
@@ -170,6 +204,7 @@ class Cursor:
         return await tab.until(look, timeout or self.timeout)
 
     def place(self, within: str | None) -> Place:
+        """Where the element is that a step's `in` names. Without one, the current element."""
         if within is None:
             return self.branch.scope
         if within == "page":
@@ -179,8 +214,10 @@ class Cursor:
         return place
 
     async def scope(self, within: str | None = None) -> Document | Item:
+        """The element, value or page that a step's locators search in."""
         if within not in (None, "page") and within not in self.branch.named and within in self.branch.variables:
-            return Value(value := self.branch.variables[within], from_json=not isinstance(value, str))
+            value = self.branch.variables[within]
+            return Value(value, from_json=not isinstance(value, str))
         place = self.place(within)
         if (scope := resolve(await self.document(), place)) is not None:
             return scope
@@ -196,6 +233,7 @@ class Cursor:
         return scope
 
     async def matches(self, locator: MaybeLocator) -> Listing:
+        """What a locator matches now, which may be nothing."""
         scope = await self.scope(locator.within)
         return listing(await self.document(), scope, locator.selector(self.lookup))
 
@@ -212,6 +250,8 @@ class Cursor:
         self.context.second_looks.ask_for(self.branch.id, why)
 
     async def required(self, locator: MaybeLocator) -> Listing:
+        """What a locator matches, once it does. The branch fails if the step's time runs out first."""
+
         async def found() -> Listing | None:
             matches = await self.matches(locator)
             return matches if matches.items else None
@@ -219,6 +259,12 @@ class Cursor:
         if (matches := await self.until(found)) is None:
             raise self.absent(locator)
         return matches
+
+    async def find(self, step: ElementStep) -> Listing:
+        """What a step's locator matches. That is waited for, and is required, unless the step is optional."""
+        if step.optional:
+            return await self.matches(step)
+        return await self.required(step)
 
     def absent(self, locator: MaybeLocator) -> PageError:
         return PageError(f"nothing matches `{locator.selector(self.lookup)}`")
@@ -243,25 +289,30 @@ class Cursor:
         return url
 
     async def open(self, url: str, *, linked: bool = False) -> None:
+        """Go to another page. If it is `linked`, this one is the referrer."""
         branch = self.branch
         referrer = branch.url if linked else None
         if branch.route and not self.context.surroundings.shortcuts:
-            await self.move(Move(-1, argument=f"{url} {referrer or ''}"))
+            await self.move(Move(OPENING, argument=f"{url} {referrer or ''}"))
         else:
             route = Route(url, branch.state, referrer)
             tab = await self.runner.tab(branch)
-            self.view, branch.url = None, url
+            self.view = None
+            branch.url = url
             await tab.load(route, self.timeout)
             branch.route = route
             self._show(tab)
-        branch.scope, branch.named = (), dict.fromkeys(branch.named)
+        branch.scope = ()
+        branch.named = dict.fromkeys(branch.named)
 
     async def move(self, move: Move) -> Any:
         """Do something to the page. The scope stays on its element, unless that takes it away."""
-        branch, tab = self.branch, await self.live()
+        branch = self.branch
+        tab = await self.live()
         await self.scope()
         await tab.draw(move.place, self.timeout)
-        before, was_stitched = tab.view.document, bool(tab.view.stitched)
+        before = tab.view.document
+        was_stitched = bool(tab.view.stitched)
         result = await tab.play(move)
         branch.route = tab.route
         if was_stitched:

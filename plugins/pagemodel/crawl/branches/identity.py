@@ -3,8 +3,10 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from pagemodel.crawl.branches.branch import Mark, Pick, Place, digest
 from pagemodel.model.locators import Selector
@@ -15,6 +17,7 @@ from pagemodel.page.urls import without_anchor
 _ID_ATTRIBUTE = re.compile(r"data-(.*[-_])?(id|sku|key|uuid)|data-(product|item|post|user)id")
 _NAMING_ATTRIBUTE = re.compile(r"data-(?!v-).*|id|value|name|onclick|title|alt|aria-label")
 _FOR_TESTS = re.compile(r"test|qa|cy|automation|component")
+_PARTS = ("text", "links", "attributes", "ids")  # of a mark
 
 
 def label_of(item: Item) -> str:
@@ -23,27 +26,44 @@ def label_of(item: Item) -> str:
 
 
 def _mark(item: Item) -> Mark:
+    """An item's mark, before it is compared with the others'."""
     if isinstance(item, Value):
-        return Mark(digest(json.dumps(item.value, sort_keys=True)), "", "", "")
+        return Mark(text=digest(json.dumps(item.value, sort_keys=True)), links="", attributes="", ids="")
     item = as_first_parsed(item)
-    links, pictures, naming, ids = [], [], [], []
+    links, pictures, naming = _attributes_in(item)
+    ids = [value for name, value in naming if _ID_ATTRIBUTE.fullmatch(name)]
+    # Lazy loading changes pictures, so they name an item only where nothing else does.
+    return Mark(
+        digest(item.text or (not links and pictures)),
+        digest(links) if links else "",
+        digest(naming, pictures),
+        digest(ids) if ids else "",
+    )
+
+
+def _attributes_in(item: Element) -> tuple[list[str], list[str | None], list[tuple[str, str | None]]]:
+    """Its links, its pictures, and the other attributes that may name it."""
+    links = []
+    pictures = []
+    naming = []
     for node in item.node.traverse():
         for name, value in node.attributes.items():
-            if name == "href" and without_anchor(value or "") and not (value or "").startswith("javascript:"):
+            if name == "href" and value and without_anchor(value) and not value.startswith("javascript:"):
                 links.append(value)
             elif name == "src":
                 pictures.append(value)
             elif name == "href" or _NAMING_ATTRIBUTE.fullmatch(name):
                 naming.append((name, value))
-                ids += [value] if _ID_ATTRIBUTE.fullmatch(name) else []
-    # Lazy loading changes pictures, so they name an item only where nothing else does.
-    text = item.text
-    return Mark(
-        digest(text or (not links and pictures)),
-        digest(links) if links else "",
-        digest(naming, pictures),
-        digest(ids) if ids else "",
-    )
+    return links, pictures, naming
+
+
+def _has_id_with_a_digit(item: Element) -> bool:
+    for node in item.node.traverse():
+        for name, value in node.attributes.items():
+            is_id = _ID_ATTRIBUTE.fullmatch(name) and not _FOR_TESTS.search(name)
+            if is_id and any(map(str.isdigit, value or "")):
+                return True
+    return False
 
 
 @dataclass(eq=False)
@@ -55,62 +75,79 @@ class Listing:
     @cached_property
     def marks(self) -> list[Mark]:
         plain = [_mark(item) for item in self.items]
-        twins = Counter(mark[:2] for mark in plain)
-        counts = [Counter(mark[part] for mark in plain) for part in range(4)]
+        contents = [mark.content for mark in plain]
+        twins = Counter(contents)
         ranks: Counter[tuple[str, str]] = Counter()
         marks = []
-        for mark in plain:
-            unique = "".join(name for n, name in enumerate("tlai") if mark[n] and counts[n][mark[n]] == 1)
-            marks.append(Mark(*mark[:4], ranks[mark[:2]], twins[mark[:2]], unique if len(plain) > 1 else ""))
-            ranks[mark[:2]] += 1
+        for mark, content, unique in zip(plain, contents, _unique_parts(plain), strict=True):
+            marks.append(Mark(mark.text, mark.links, mark.attributes, mark.ids, ranks[content], twins[content], unique))
+            ranks[content] += 1
         return marks
 
     @cached_property
     def _by_content(self) -> dict[tuple[str, str], list[int]]:
         positions: dict[tuple[str, str], list[int]] = {}
         for position, mark in enumerate(self.marks):
-            positions.setdefault(mark[:2], []).append(position)
+            positions.setdefault(mark.content, []).append(position)
         return positions
 
     def is_named_by_id(self, position: int) -> bool:
         """Whether the item's `data-…id` is its own, and not one that all such items share."""
-        item, mark = self.items[position], self.marks[position]
-        if not mark.ids or not isinstance(item, Element):
+        item = self.items[position]
+        ids = self.marks[position].ids
+        if not ids or not isinstance(item, Element):
             return False
         if len(self._by_content) > 1:
-            return self._contents_by_id[mark.ids] == 1
-        # With nothing to compare, it has to look like one.
-        given = (pair for node in item.node.traverse() for pair in node.attributes.items())
-        ids = (value or "" for name, value in given if _ID_ATTRIBUTE.fullmatch(name) and not _FOR_TESTS.search(name))
-        return any(character.isdigit() for value in ids for character in value)
+            return self._contents_by_id[ids] == 1
+        return _has_id_with_a_digit(item)  # with nothing to compare, it has to look like one
 
     @cached_property
     def _contents_by_id(self) -> Counter[str]:
-        return Counter(ids for ids, _ in {(mark.ids, mark[:2]) for mark in self.marks})
+        return Counter(ids for ids, _ in {(mark.ids, mark.content) for mark in self.marks})
 
     def holds(self, wanted: Mark) -> bool:
         """Whether the item is there just as it was."""
-        return len(self._by_content.get(wanted[:2], ())) == wanted.twins
+        return len(self._by_content.get(wanted.content, ())) == wanted.twins
 
     def position_of(self, wanted: Mark | None) -> int | None:
+        """Where the item with that mark is now. Without a mark, the first is meant."""
         if wanted is None:
             return 0 if self.items else None
-        same = self._by_content.get(wanted[:2], [])
+        same = self._by_content.get(wanted.content, [])
         if len(same) == wanted.twins == 1:
             return same[0]
-        for part, name in ((3, "i"), (2, "a")):
-            told_apart = [n for n in same if self.marks[n][part] == wanted[part]] if name in wanted.unique else []
-            if len(told_apart) == 1:
-                return told_apart[0]
-        if same:
-            # Equal items go by their rank, which means nothing once one has come or gone.
-            return same[wanted.rank] if len(same) == wanted.twins and "i" not in wanted.unique else None
-        # Its text has changed (a price, an age), or its links have (a session token).
-        for part, name in ((1, "l"), (3, "i"), (0, "t")):
-            alike = [n for n, mark in enumerate(self.marks) if mark[part] == wanted[part]]
-            if name in wanted.unique and len(alike) == 1:
+        if not same:
+            # Its text has changed (a price, an age), or its links have (a session token).
+            return self._told_apart(wanted, range(len(self.marks)), by=("links", "ids", "text"))
+        if (position := self._told_apart(wanted, same, by=("ids", "attributes"))) is not None:
+            return position
+        # Equal items go by their rank, which means nothing once one has come or gone.
+        if len(same) == wanted.twins and not wanted.is_unique_by("ids"):
+            return same[wanted.rank]
+        return None
+
+    def _told_apart(self, wanted: Mark, among: Sequence[int], by: tuple[str, ...]) -> int | None:
+        """The only item that has a part which was the wanted one's alone."""
+        for part in filter(wanted.is_unique_by, by):
+            part_of = attrgetter(part)
+            alike = [position for position in among if part_of(self.marks[position]) == part_of(wanted)]
+            if len(alike) == 1:
                 return alike[0]
         return None
+
+
+def _unique_parts(marks: list[Mark]) -> list[str]:
+    """For each mark, the initials of the parts that no other shares. A lone item has none, as nothing was compared."""
+    initials = [""] * len(marks)
+    if len(marks) < 2:
+        return initials
+    for part in _PARTS:
+        values = list(map(attrgetter(part), marks))
+        counts = Counter(values)
+        for position, value in enumerate(values):
+            if value and counts[value] == 1:
+                initials[position] += part[0]
+    return initials
 
 
 def listing(document: Document, scope: Document | Item, selector: Selector) -> Listing:
@@ -138,14 +175,19 @@ def carried_over(place: Place, before: Document, after: Document) -> Place | Non
     new_scope: Document | Item = after
     picks = []
     for pick in place:
-        old, new = listing(before, old_scope, pick.selector), listing(after, new_scope, pick.selector)
+        old = listing(before, old_scope, pick.selector)
+        new = listing(after, new_scope, pick.selector)
         if (was := old.position_of(pick.mark)) is None:
             return None
         now = was if _same_list(old, new, was) else new.position_of(old.marks[was])
         if now is None:
             return None
-        picks.append(Pick(pick.selector, None if pick.mark is None and now == 0 else new.marks[now], pick.label))
-        old_scope, new_scope = old.items[was], new.items[now]
+        if pick.mark is None and now == 0:
+            picks.append(pick)  # it is still the first match
+        else:
+            picks.append(pick._replace(mark=new.marks[now]))
+        old_scope = old.items[was]
+        new_scope = new.items[now]
     return tuple(picks)
 
 
@@ -153,6 +195,6 @@ def _same_list(old: Listing, new: Listing, position: int) -> bool:
     """Whether the list stands as it did, but for changes inside a few items."""
     if len(old.items) != len(new.items):
         return False
-    changed = {n for n, (a, b) in enumerate(zip(old.marks, new.marks, strict=True)) if a[:2] != b[:2]}
+    changed = {n for n, (a, b) in enumerate(zip(old.marks, new.marks, strict=True)) if a.content != b.content}
     moved = position in changed and new.position_of(old.marks[position]) not in (None, position)
     return len(changed - {position}) <= len(old.items) // 2 and not (moved and old.marks[position].twins == 1)

@@ -1,6 +1,7 @@
 """A model's steps as a graph: each knows what comes after it, through forks and collects."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,15 +13,12 @@ MAX_STAGES = 5
 
 _CLASS_OR_ID = re.compile(r"[.#\[]\w")
 _TELLING_FIELDS = 3
-_ALWAYS_OPEN = (steps.Follow, steps.Crawl)
-_ACTING = (
-    *(steps.Goto, steps.Click, steps.Hover, steps.Fill, steps.Select, steps.Press),
-    *(steps.Script, steps.Collect, steps.Paginate),
-)
 
 
 @dataclass(eq=False)
 class Node:
+    """A step in its place. A stored branch names its next step by `id`."""
+
     id: int
     step: steps.Step
     next: "Node | None"
@@ -30,42 +28,64 @@ class Node:
     def following(self) -> int | None:
         return self.next.id if self.next else None
 
+    @property
+    def successors(self) -> "list[Node]":
+        """Where a branch can go on from here."""
+        starts = self.paths if self.step.ways else (self.next,)
+        return [start for start in starts if start]
+
+    def onwards(self) -> "Iterator[Node]":
+        """This node and those after it, but not into their ways."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.next
+
+    def later(self) -> "Iterator[Node]":
+        """The nodes after this one."""
+        if self.next:
+            yield from self.next.onwards()
+
     @cached_property
     def has_strict_readers(self) -> bool:
         """Whether the later steps only read, need all that they read, and so fail on any page of another kind."""
-        specs: list[FieldSpec] = []
-        node = self.next
-        while node is not None:
-            if not isinstance(node.step, steps.Extract | steps.Yield):
-                return False
-            specs += [part for part in parts_of(node.step) if isinstance(part, FieldSpec) and part.written]
-            node = node.next
-        if any(spec.optional or spec.all or "default" in spec.model_fields_set for spec in specs):
+        later = [node.step for node in self.later()]
+        if not all(step.field_specs or step.emits for step in later):
             return False
-        particular = {spec.css for spec in specs if spec.css and _CLASS_OR_ID.search(spec.css)}
-        return len(particular) >= _TELLING_FIELDS
+        specs = [spec for step in later for spec in _located_fields(step)]
+        if any(spec.may_be_absent or spec.all for spec in specs):
+            return False
+        return _count_particular(specs) >= _TELLING_FIELDS
 
-    @property
+    @cached_property
     def fans_out(self) -> bool:
         """Whether this command's branches need a page of their own, and so are worth a stage of tasks."""
-        if isinstance(self.step, _ALWAYS_OPEN):
-            return True
-        if not self.step.forks or isinstance(self.step, steps.Paginate | steps.When):
+        if not self.step.offers_choices or self.step.turns_pages:
             return False
-        return any(_acts_before_forking(start) for start in self.paths or (self.next,))
+        return self.step.opens_page or any(map(_acts_before_forking, self.successors))
 
 
-def _acts_before_forking(node: Node | None) -> bool:
-    while node is not None:
-        if isinstance(node.step, _ACTING):
+def _located_fields(step: steps.Step) -> list[FieldSpec]:
+    return [part for part in parts_of(step) if isinstance(part, FieldSpec) and part.written]
+
+
+def _count_particular(specs: list[FieldSpec]) -> int:
+    """How many selectors name a class, an id or an attribute."""
+    return len({spec.css for spec in specs if spec.css and _CLASS_OR_ID.search(spec.css)})
+
+
+def _acts_before_forking(start: Node) -> bool:
+    for node in start.onwards():
+        if node.step.acts:
             return True
-        if node.step.forks and not isinstance(node.step, steps.When):
+        if node.step.offers_choices:
             return False
-        node = node.next
     return False
 
 
 class Program:
+    """A model's steps, numbered and linked."""
+
     def __init__(self, model: Model) -> None:
         self.nodes: list[Node] = []
         self.setup = self._chain(model.setup, None)
@@ -80,19 +100,18 @@ class Program:
         return first
 
     def _whole(self, sequence: steps.Steps) -> Node | None:
-        if any(isinstance(step, steps.Yield) for step in flat_steps(sequence)):
+        """Steps that are a model of their own. Without a `yield`, they yield at their end."""
+        if any(step.emits for step in flat_steps(sequence)):
             return self._chain(sequence, None)
         at_the_end = steps.Yield()
-        at_the_end._line = sequence[-1].line if sequence else 0
+        at_the_end._line = sequence[-1].line
         return self._chain((*sequence, at_the_end), None)
 
     def _chain(self, sequence: steps.Steps, rest: Node | None) -> Node | None:
         for step in reversed(sequence):
-            paths: tuple[Node | None, ...] = ()
-            if isinstance(step, steps.Fork):
-                paths = tuple(self._chain(path, rest) for path in step.paths)
-            elif isinstance(step, steps.Collect):
-                paths = (self._whole(step.steps),)
+            paths = tuple(self._chain(way, rest) for way in step.ways)
+            if step.inner_steps:
+                paths = (self._whole(step.inner_steps),)
             rest = Node(len(self.nodes), step, rest, paths)
             self.nodes.append(rest)
         return rest
@@ -101,22 +120,24 @@ class Program:
         """Whether a branch of one can run in the other: the same commands, whatever their selectors and options."""
 
         def outline(program: Program) -> list[object]:
-            return [(type(node.step), node.next and node.next.id) for node in program.nodes]
+            return [(type(node.step), node.following) for node in program.nodes]
 
         return outline(self) == outline(other)
 
     def stages(self) -> list[str]:
         """What each stage of tasks crawls: the inputs, then each level of array commands that fan out."""
         names: list[dict[str, None]] = [{"input": None}]
-        waiting, met = [(self.start, 0)], set()
+        waiting = [(self.start, 0)]
+        met = set()
         while waiting:
             node, level = waiting.pop()
             if node.fans_out and level + 1 < MAX_STAGES:
                 level += 1
-                names += [{}] * (level == len(names))
+                if level == len(names):
+                    names.append({})
                 names[level][str(node.step)] = None
-            for following in node.paths if isinstance(node.step, steps.Fork) else (node.next,):
-                if following and (following.id, level) not in met:
+            for following in node.successors:
+                if (following.id, level) not in met:
                     met.add((following.id, level))
                     waiting.append((following, level))
         return [" | ".join(level) for level in names]

@@ -5,13 +5,13 @@ import logging
 import time
 
 from pagemodel.crawl.branches.branch import NO_STATE, Branch
+from pagemodel.crawl.branches.crashes import FATAL, report_crash
 from pagemodel.crawl.branches.interpreter import BranchFailed
-from pagemodel.crawl.branches.outcome import Entry, Outcome
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.dispatcher import Engines
 from pagemodel.crawl.engines.tab import LoggedOut
 from pagemodel.errors import UsageError
-from pagemodel.model import steps
 from pagemodel.page.browser.session import GridFull, NoBrowser
 from pagemodel.page.errors import BadStatus, Hopeless, PageError, SecondLook, Unavailable
 
@@ -22,8 +22,11 @@ log = logging.getLogger("pagemodel")
 
 
 class Retrier:
+    """Tries a branch until it has an outcome."""
+
     def __init__(self, context: Context, engines: Engines) -> None:
-        self._context, self._engines = context, engines
+        self._context = context
+        self._engines = engines
         context.second_looks.are_possible = True
         self._down_since: float | None = None
         self._no_browser_since: float | None = None
@@ -31,79 +34,121 @@ class Retrier:
         self._logins_in_vain = 0
 
     async def run(self, branch: Branch) -> Outcome:
-        outcome = await self._last_try(branch)
-        outcome.samples = self._context.sampler.take(branch.id)
+        """Raises only what should end the worker."""
+        try:
+            outcome = await self._last_try(branch)
+            outcome.samples = self._context.sampler.take(branch.id)
+        except FATAL:
+            raise
+        except Exception as error:  # outside a step, since the interpreter sees to those inside
+            return self._crashed(branch, error)
         return outcome
 
     async def _last_try(self, branch: Branch) -> Outcome:
-        free = _FREE_TRIES
+        free_tries = _FREE_TRIES
         while True:
             try:
                 outcome = await self._engines.run(branch)
             except BranchFailed as failed:
-                error = failed.error
-                status = error.status if isinstance(error, BadStatus) else 0
-                transient = isinstance(error, Unavailable) or status >= 500 or status in (408, 429)
-                last = isinstance(error, Hopeless) or branch.tries >= self._context.model.retries
-                if isinstance(error, NoBrowser):
-                    await self._wait_for_browser(error)
-                elif isinstance(error, SecondLook):
-                    log.debug("looking again: %s", failed.failure.cause)
-                elif free and (status == 429 or (isinstance(error, LoggedOut) and self._login_may_help())):
-                    free -= 1
-                elif not last:
-                    log.debug("trying again: %s", failed.failure.cause)
-                    await asyncio.sleep(min(2**branch.tries / 2, 30) if transient else 0)
-                    branch.tries += 1
-                elif not (transient and await self._sat_out_an_outage()):
+                if free_tries and self._earns_a_free_try(failed.error):
+                    free_tries -= 1
+                elif not await self._prepare_another_try(branch, failed):
                     return self._failed(branch, failed)
             else:
-                if outcome.engine:
-                    self._down_since, self._logins_in_vain = None, 0
-                if outcome.engine == "browser":
-                    self._had_browser, self._no_browser_since = True, None
+                self._note_success(outcome)
                 return outcome
+
+    def _note_success(self, outcome: Outcome) -> None:
+        if outcome.engine:
+            self._down_since = None
+            self._logins_in_vain = 0
+        if outcome.engine == "browser":
+            self._had_browser = True
+            self._no_browser_since = None
+
+    def _earns_a_free_try(self, error: PageError) -> bool:
+        if isinstance(error, LoggedOut):
+            return self._login_may_help()
+        return isinstance(error, BadStatus) and error.status == 429
 
     def _login_may_help(self) -> bool:
         """Not for long where no page has come through since, as a wrong password can lock the account."""
         self._logins_in_vain += 1
         return self._logins_in_vain <= self._context.model.site.concurrency + 1
 
+    async def _prepare_another_try(self, branch: Branch, failed: BranchFailed) -> bool:
+        """Wait for as long as the error calls for. False if the branch has no try left."""
+        error = failed.error
+        if isinstance(error, NoBrowser):
+            await self._wait_for_browser(error)
+            return True
+        if isinstance(error, SecondLook):
+            log.debug("looking again: %s", failed.failure.cause)
+            return True
+        if isinstance(error, Hopeless) or branch.tries >= self._context.model.retries:
+            return _is_transient(error) and await self._sat_out_an_outage()
+        log.debug("trying again: %s", failed.failure.cause)
+        pause = min(2**branch.tries / 2, 30) if _is_transient(error) else 0
+        await asyncio.sleep(pause)
+        branch.tries += 1
+        return True
+
     async def _wait_for_browser(self, error: NoBrowser) -> None:
-        full = isinstance(error, GridFull)  # which is waited out for as long as it takes
-        self._no_browser_since = None if full else self._no_browser_since or time.monotonic()
-        patient = self._had_browser or self._context.surroundings.waits_for_webdriver
-        if self._no_browser_since and (not patient or time.monotonic() > self._no_browser_since + PATIENCE_SECONDS):
-            raise UsageError(
-                f"{error}. Check PAGEMODEL_WEBDRIVER_URL, or under Airflow the connection pagemodel_webdriver."
-            )
+        if isinstance(error, GridFull):
+            self._no_browser_since = None  # it is waited out for as long as it takes
+        else:
+            self._no_browser_since = self._no_browser_since or time.monotonic()
+            is_patient = self._had_browser or self._context.surroundings.waits_for_webdriver
+            if not is_patient or time.monotonic() > self._no_browser_since + PATIENCE_SECONDS:
+                raise UsageError(
+                    f"{error}. Check PAGEMODEL_WEBDRIVER_URL, or under Airflow the connection pagemodel_webdriver."
+                )
         log.warning("%s; waiting", error)
         await asyncio.sleep(2)
 
     async def _sat_out_an_outage(self) -> bool:
         """If a page that worked is down too, the whole site is: wait for it, and give the branch another try."""
-        context, waited = self._context, False
+        context = self._context
         if context.last_good_url is None:
             return False
+        waited = False
         self._down_since = self._down_since or time.monotonic()
         while self._down_since and time.monotonic() < self._down_since + PATIENCE_SECONDS:
             try:
-                async with context.gate.turn(context.last_good_url, opens=True):
-                    answer = await context.gate.client.fetch(context.last_good_url, NO_STATE, context.model.timeout)
-                if answer.status < 500:
-                    self._down_since = None
-                    return waited
-            except Unavailable:
-                pass
+                is_up = await self._is_up(context.last_good_url)
             except PageError:
                 return False
+            if is_up:
+                self._down_since = None
+                return waited
             if not waited:
                 log.warning("the site is down; waiting for it for up to %ds", PATIENCE_SECONDS)
             waited = True
             await asyncio.sleep(2)
         return waited and self._down_since is None
 
+    async def _is_up(self, url: str) -> bool:
+        gate = self._context.gate
+        try:
+            async with gate.turn(url, opens=True):
+                answer = await gate.client.fetch(url, NO_STATE, self._context.model.timeout)
+        except Unavailable:
+            return False
+        return answer.status < 500
+
+    def _crashed(self, branch: Branch, error: Exception) -> Outcome:
+        context = self._context
+        node = context.program.start if branch.node is None else context.program.nodes[branch.node]
+        crash = report_crash(error, branch, context.secrets)
+        return self._failed(branch, BranchFailed.at(node.step, branch, crash, context))
+
     def _failed(self, branch: Branch, failed: BranchFailed) -> Outcome:
-        step = self._context.program.nodes[branch.node].step if branch.node is not None else None
-        failed.failure.ends_a_list = isinstance(step, steps.Paginate)
-        return Outcome(Entry(branch, "failed", failure=failed.failure))
+        if branch.node is not None:
+            failed.failure.ends_a_list = self._context.program.nodes[branch.node].step.turns_pages
+        return Outcome(Entry(branch, BranchState.FAILED, failure=failed.failure))
+
+
+def _is_transient(error: PageError) -> bool:
+    if isinstance(error, BadStatus):
+        return error.status >= 500 or error.status in (408, 429)
+    return isinstance(error, Unavailable)

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pagemodel.crawl.branches.branch import Pick, Place
+from pagemodel.crawl.branches.branch import Branch, Pick, Place
 from pagemodel.crawl.branches.outcome import Sample
 from pagemodel.crawl.branches.program import Program
 from pagemodel.model import steps
@@ -24,11 +24,12 @@ PAGES_PER_STEP = 8
 _SCOPES_PER_PAGE = 40
 _RARE_VALUES = 3  # of each optional field, which the first pages may all lack
 _LARGEST_PAGE = 2_000_000  # characters
-_ACTIONS = (steps.Click, steps.Hover, steps.Fill, steps.Select, steps.Download)
 
 
 @dataclass
 class _Draft:
+    """What one try has seen of a step on one page."""
+
     scopes: list[dict[str, Place | None]] = field(default_factory=list)
     filled: list[str] = field(default_factory=list)  # optional fields that had a value
 
@@ -37,6 +38,8 @@ Drafts = dict[int, dict[Document, _Draft]]  # by step
 
 
 class Sampler:
+    """Collects a worker's samples, until each step has enough."""
+
     def __init__(self, program: Program, redact: Callable[[str], str], pages: int = PAGES_PER_STEP) -> None:
         self._redact = redact
         nodes = [node for node in program.nodes if _has_a_locator(node.step)]
@@ -54,18 +57,21 @@ class Sampler:
         self, running: Coroutine[Any, Any, Result], cursor: "Cursor", drafts: Drafts, *, entering: bool
     ) -> Result:
         """Run a step, and note the page that its locators were asked on, whether or not they found anything."""
-        node, branch = cursor.node, cursor.branch
-        pages = isinstance(node.step, steps.Paginate)
-        scopes = {**branch.named, "": branch.scope}
+        node = cursor.node
+        branch = cursor.branch
+        # A pager's locators are asked as it enters each page, and any other command's as it runs.
+        turns_pages = node.step.turns_pages
+        scopes = _scopes_of(branch)
         with closing(running):
-            if entering != pages:
+            if entering != turns_pages:
                 return await running
-            acted_on = await cursor.document() if isinstance(node.step, _ACTIONS) else None
+            acted_on = await cursor.document() if node.step.acts_on_element else None
             try:
                 return await running
             finally:
+                if turns_pages:
+                    scopes = _scopes_of(branch)
                 if document := acted_on or (cursor.view and cursor.view.document):
-                    scopes = {**branch.named, "": branch.scope} if pages else scopes
                     self._note(drafts.setdefault(node.id, {}), document, scopes, node.id, branch.variables)
 
     def _note(
@@ -104,10 +110,15 @@ class Sampler:
     def _redacted(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._redacted(inner) for key, inner in value.items()}
+        if isinstance(value, Pick):
+            value = value._replace(label="")  # it may end in half a secret, and nothing needs it
         if isinstance(value, list | tuple):
-            # A pick's label may end in half a secret, and nothing needs it.
-            return [self._redacted(inner) for inner in (value._replace(label="") if isinstance(value, Pick) else value)]
+            return [self._redacted(inner) for inner in value]
         return self._redact(value) if isinstance(value, str) else value
+
+
+def _scopes_of(branch: Branch) -> dict[str, Place | None]:
+    return {**branch.named, "": branch.scope}
 
 
 def _has_a_locator(step: steps.Step) -> bool:
@@ -115,5 +126,4 @@ def _has_a_locator(step: steps.Step) -> bool:
 
 
 def _optional_fields(step: steps.Step) -> list[str]:
-    fields = step.fields if isinstance(step, steps.Extract) else {}
-    return [name for name, spec in fields.items() if spec.written and (spec.optional or spec.all)]
+    return [name for name, spec in step.field_specs.items() if spec.written and (spec.optional or spec.all)]

@@ -9,25 +9,34 @@ from pagemodel.page.errors import Hopeless
 
 
 def look_up(name: str, variables: dict[str, Any], day: date, secrets: Secrets) -> Any:
-    root, *path = name.split(".")
-    if root == "secret" and path:
+    if name.startswith("secret."):
         return secrets.value(name.removeprefix("secret."))
     if name in variables:
         return variables[name]
     if match := RUN_DATE.fullmatch(name):
-        shifted = day + timedelta(int((match["shift"] or "0").replace(" ", "")))
-        return shifted.strftime(match["spelling"]) if match["spelling"] else shifted.isoformat()
+        return _run_date(day, match["shift"], match["spelling"])
+    root, *path = name.split(".")
     if root not in variables:
         raise Hopeless(f"${{{name}}} is not set in this branch")
     value = variables[root]
     if isinstance(value, dict) and ".".join(path) in value:
-        return value[".".join(path)]
+        return value[".".join(path)]  # a column with a dot in its name
     for part in path:
-        if isinstance(value, list) and part.isdecimal() and int(part) < len(value):
-            value = value[int(part)]
-        elif isinstance(value, dict) and part in value:
-            value = value[part]
-        else:
-            has = f"it has {', '.join(value)}" if isinstance(value, dict) else "it is no row"
-            raise Hopeless(f"${{{root}}} has no `{part}`; {has}")
+        value = _member(value, part, root)
     return value
+
+
+def _run_date(day: date, shift: str | None, spelling: str | None) -> str:
+    if shift:
+        day += timedelta(days=int(shift.replace(" ", "")))
+    return day.strftime(spelling) if spelling else day.isoformat()
+
+
+def _member(value: Any, part: str, root: str) -> Any:
+    if isinstance(value, list) and part.isdecimal() and int(part) < len(value):
+        return value[int(part)]
+    if not isinstance(value, dict):
+        raise Hopeless(f"${{{root}}} has no `{part}`; it is no row")
+    if part not in value:
+        raise Hopeless(f"${{{root}}} has no `{part}`; it has {', '.join(value)}")
+    return value[part]

@@ -3,12 +3,15 @@
 import asyncio
 
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
+from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.commands.base import Command
 from pagemodel.crawl.links.stories import deliver_once
 from pagemodel.model import steps
 
 
-class Article(Command[steps.Article], shape=steps.Article):
+class Article(Command[steps.Article]):
+    """Reads the page as an article. A field that is set already keeps its value."""
+
     async def run(self, step: steps.Article, cursor: Cursor) -> None:
         from pagemodel.content.articles import read_article
 
@@ -18,7 +21,7 @@ class Article(Command[steps.Article], shape=steps.Article):
             article = document.cache["article"] = await asyncio.to_thread(read_article, document)
         cursor.runner.note_values(step.line, {"article": article.is_article})
         if not article.is_article:
-            raise Skipped("not an article")
+            raise Skipped(SkipReason.NOT_AN_ARTICLE)
         await deliver_once(cursor, article.url or document.url)
         branch = cursor.branch
         given = {name for name in branch.fields if branch.variables.get(name) is not None}

@@ -11,7 +11,7 @@ from pagemodel.crawl.branches.identity import label_of, listing
 from pagemodel.crawl.commands.base import Children, Command
 from pagemodel.crawl.commands.items import not_met_yet
 from pagemodel.errors import UsageError
-from pagemodel.model import blocks as shapes
+from pagemodel.model import steps
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element, Value
 from pagemodel.page.errors import Hopeless, NeedsBrowser, PageError
@@ -20,34 +20,42 @@ if TYPE_CHECKING:
     from pagemodel.content.blocks.clusters import Block
 
 
-class Blocks(Command[shapes.Blocks], shape=shapes.Blocks):
-    async def run(self, step: shapes.Blocks, cursor: Cursor) -> Children:
-        may_end = cursor.page is not None and cursor.page.items is None and cursor.page.later
+class Blocks(Command[steps.Blocks]):
+    """Splits the page into blocks, and makes a branch of each that a classifier takes for content."""
 
-        async def look() -> list[tuple["Block", Part]]:
-            return await _content(step, cursor)
-
-        found = await (look() if step.optional or may_end else cursor.until(look))
-        if not found and may_end:
-            raise NothingListed
-        if not found and not step.optional:
-            raise PageError("no block of the page looks like content; add `optional: true` if that is fine")
+    async def run(self, step: steps.Blocks, cursor: Cursor) -> Children:
+        found = await _required_content(step, cursor)
         keys = [digest(block.title, block.text) for block, _ in found]
-        places, ranks, children = _Places(await cursor.document(), await cursor.scope(), cursor), Counter[str](), []
+        places = _Places(await cursor.document(), await cursor.scope(), cursor)
+        ranks: Counter[str] = Counter()  # among equal blocks
+        children = []
         for number, position in enumerate(await not_met_yet(cursor, [Value(key) for key in keys], keys)):
-            (block, part), key = found[position], keys[position]
+            block, part = found[position]
+            key = keys[position]
             label = label_of(Value(block.title or block.text.partition("\n")[0]))
             child = cursor.child((key, ranks[key]), number, label)
             ranks[key] += 1
-            child.variables = child.variables | {"title": block.title, "text": block.text}
-            child.fields = tuple(dict.fromkeys((*child.fields, *step.fields)))
+            child.set({"title": block.title, "text": block.text}, fields=True)
             if cursor.node.following is not None:
                 child.scope = places.of(part, label)
             children.append(child)
         return children
 
 
-async def _content(step: shapes.Blocks, cursor: Cursor) -> list[tuple["Block", Part]]:
+async def _required_content(step: steps.Blocks, cursor: Cursor) -> list[tuple["Block", Part]]:
+    """None at all ends a list on a later page, and is a failure elsewhere unless the step is optional."""
+    if cursor.list_page and cursor.list_page.later:
+        if found := await _content(step, cursor):
+            return found
+        raise NothingListed
+    if step.optional:
+        return await _content(step, cursor)
+    if found := await cursor.until(lambda: _content(step, cursor)):
+        return found
+    raise PageError("no block of the page looks like content; add `optional: true` if that is fine")
+
+
+async def _content(step: steps.Blocks, cursor: Cursor) -> list[tuple["Block", Part]]:
     # numpy is loaded only by the models that need it.
     from pagemodel.content.blocks.classifier import named_classifier
     from pagemodel.content.blocks.clusters import split
@@ -65,7 +73,8 @@ async def _content(step: shapes.Blocks, cursor: Cursor) -> list[tuple["Block", P
     if isinstance(scope, Value) or (await cursor.document()).kind != "html":
         raise Hopeless("`blocks` reads an HTML page or an element of one, not JSON, XML or plain text")
     layout = await measure(page, scope if isinstance(scope, Element) else None, cursor.timeout)
-    blocks = split(outline := Outline(layout))
+    outline = Outline(layout)
+    blocks = split(outline)
     return [
         (block, layout.parts[block.part])
         for block, kept in zip(blocks, classifier.keeps(features_of(outline, blocks)), strict=True)
@@ -77,21 +86,23 @@ class _Places:
     """Names a measured element by its content, as `each` would, so that a restored branch finds it again."""
 
     def __init__(self, document: Document, scope: Document | Element | Value, cursor: Cursor) -> None:
-        self._document, self._scope = document, cursor.branch.scope
+        self._document = document
+        self._scope = cursor.branch.scope
         self._current = scope if isinstance(scope, Element) else document
         self._picks: dict[str, dict[int, Pick]] = {}
 
     def of(self, part: Part, label: str) -> Place:
         """An element that the current one does not hold, such as that one itself, leaves the scope as it is."""
-        pick = None
         hosts = part.selector.split(" >>> ")
         for start in range(len(hosts)):  # the current element may be inside some of the shadow roots
-            pick = pick or self._by_handle(" >>> ".join(hosts[start:])).get(part.handle)
-        return (*self._scope, pick._replace(label=label)) if pick else self._scope
+            if pick := self._by_handle(" >>> ".join(hosts[start:])).get(part.handle):
+                return (*self._scope, pick._replace(label=label))
+        return self._scope
 
     def _by_handle(self, css: str) -> dict[int, Pick]:
         if css not in self._picks:
-            matches = listing(self._document, self._current, selector := Selector("css", css))
+            selector = Selector("css", css)
+            matches = listing(self._document, self._current, selector)
             self._picks[css] = {
                 item.document.handles[item.node.mem_id]: Pick(selector, mark)
                 for item, mark in zip(matches.items, matches.marks, strict=True)

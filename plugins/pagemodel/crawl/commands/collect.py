@@ -2,20 +2,24 @@
 
 from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.subtree import Subtree
 from pagemodel.crawl.commands.base import Command
 from pagemodel.model import steps
 from pagemodel.model.usage import flat_steps
 
-_ONLY_READ = (steps.Find, steps.Each, steps.Table, steps.Extract, steps.Yield, steps.Values, steps.When, steps.Fork)
 
+class Collect(Command[steps.Collect]):
+    """Runs its steps on a copy of the branch, which starts with no fields."""
 
-class Collect(Command[steps.Collect], shape=steps.Collect):
     def acts(self, step: steps.Collect, branch: Branch) -> bool:
-        return not all(isinstance(inner, _ONLY_READ) for inner in flat_steps(step.steps))
+        return not all(inner.only_reads for inner in flat_steps(step.steps))
 
     async def run(self, step: steps.Collect, cursor: Cursor) -> None:
-        start, inner = cursor.node.paths[0], cursor.branch.copy()
-        inner.id, inner.node, inner.fields = digest(inner.id, cursor.node.id), start.id if start else None, ()
-        records = await cursor.runner.run_apart(cursor, inner)
+        [first] = cursor.node.paths
+        inner = cursor.branch.copy()
+        inner.id = digest(inner.id, cursor.node.id)
+        inner.node = first.id if first else None
+        inner.fields = ()
+        records = await Subtree(cursor, inner).records()
         cursor.set({step.name: records}, fields=True)
         cursor.note_read(records)

@@ -1,6 +1,7 @@
 """`download`: stores a linked or triggered file."""
 
 from pagemodel.crawl.branches.branch import Branch, Move
+from pagemodel.crawl.branches.choices import Choice, FileByClick, Link
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.commands.base import Children, Command
 from pagemodel.crawl.engines.tab import LoggedOut, Tab
@@ -15,35 +16,44 @@ from pagemodel.page.locators import locate
 from pagemodel.page.parser import media_type
 from pagemodel.page.urls import address_of
 
+_NEVER_MARKUP = ("pdf", "zip", "csv", "xlsx", "docx", "jpg", "png")
+
 
 def _linked(item: Item, cursor: Cursor) -> str | None:
     if not isinstance(item, Element):
         return cursor.resolve_url(str(item.value))
     if item.node.tag == "img":
         return image_url(item)
-    source = item.attribute("src") or item.attribute("url") or (item.text if item.document.kind == "xml" else None)
-    return link_target(item) or (item.url(source) if source else None)
+    if target := link_target(item):
+        return target
+    source = item.attribute("src") or item.attribute("url")
+    if not source and item.document.kind == "xml":
+        source = item.text
+    return item.url(source) if source else None
 
 
-class Download(Command[steps.Download], shape=steps.Download):
+class Download(Command[steps.Download]):
+    """Fetches the file that a match links to, or else clicks the match and takes what that starts."""
+
     def acts(self, step: steps.Download, branch: Branch) -> bool:
         return branch.choice is not None
 
     async def run(self, step: steps.Download, cursor: Cursor) -> Children:
-        matches = await (cursor.matches(step) if step.optional else cursor.required(step))
+        matches = await cursor.find(step)
         if not matches.items:
             cursor.set({step.name: None}, fields=True)
             return None
         url = _linked(next(filter(cursor.visible, matches.items), matches.items[0]), cursor)
+        choice = Link(url) if url else FileByClick()
         if not cursor.inline:
-            await self.enter(step, cursor, {"url": url})
+            await self.enter(step, cursor, choice)
             return None
         # Each file is a branch's own work, so that a list's downloads run side by side and fail alone.
-        return [cursor.child("file", 0, "", enter={"url": url})]
+        return [cursor.child("file", 0, "", enter=choice)]
 
-    async def enter(self, step: steps.Download, cursor: Cursor, choice: dict[str, str | None]) -> None:
-        if url := choice["url"]:
-            file = await _fetch(url, cursor)
+    async def enter(self, step: steps.Download, cursor: Cursor, choice: Choice) -> None:
+        if isinstance(choice, Link):
+            file = await _fetch(choice.url, cursor)
         else:
             file = await cursor.move(Move(cursor.node.id, cursor.place(step.within), step.selector(cursor.lookup)))
         cursor.set({step.name: await stored(file, cursor)}, fields=True)
@@ -61,8 +71,11 @@ class Download(Command[steps.Download], shape=steps.Download):
 
 
 async def _fetch(url: str, cursor: Cursor) -> File:
-    context, branch = cursor.context, cursor.branch
-    state = branch.state.over((await cursor.runner.tab(branch)).base) if context.model.setup else branch.state
+    context = cursor.context
+    branch = cursor.branch
+    state = branch.state
+    if context.model.setup:
+        state = state.over((await cursor.runner.tab(branch)).base)
     async with context.gate.turn(url, opens=True):
         file, response = await context.gate.client.download(url, state, cursor.timeout, branch.url)
     if media_type(response.headers.get("Content-Type", "")) == "text/html":
@@ -71,6 +84,6 @@ async def _fetch(url: str, cursor: Cursor) -> File:
             raise LoggedOut(f"the download shows `{logged_out.written}`: we are logged out", url)
         suffix = address_of(url).path.rpartition("/")[2].rpartition(".")[2].lower()
         is_markup = response.body.lstrip()[:15].lower().startswith((b"<!doctype html", b"<html"))
-        if is_markup and suffix in ("pdf", "zip", "csv", "xlsx", "docx", "jpg", "png"):
+        if is_markup and suffix in _NEVER_MARKUP:
             raise PageError(f"the site sent a web page in place of the .{suffix} file", url)
     return file

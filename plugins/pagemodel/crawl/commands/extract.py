@@ -10,7 +10,7 @@ from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.model import steps
 from pagemodel.model.locators import FieldSpec
 from pagemodel.page.document import Item
-from pagemodel.page.errors import NotReady, PageError
+from pagemodel.page.errors import Hopeless, NotReady, PageError
 from pagemodel.page.interface import Reach
 
 
@@ -28,43 +28,65 @@ async def _draw_all_matches(name: str, spec: FieldSpec, cursor: Cursor) -> None:
         note_reread(name, cursor)
 
 
-class Extract(Command[steps.Extract], shape=steps.Extract):
+class Extract(Command[steps.Extract]):
+    """Reads all its fields from one snapshot, so that no record mixes two states of the page."""
+
     async def run(self, step: steps.Extract, cursor: Cursor) -> None:
-        branch, problem, timeout = cursor.branch, "", None
-        variables = branch.variables
-
-        async def read() -> dict[str, Any] | None:
-            """All fields from one snapshot, so that no record mixes two states of the page."""
-            nonlocal problem, timeout
-            values: dict[str, Any] = {}
-            branch.variables = dict(variables)
-            parent = await cursor.scope(step.within) if step.within else None
-            for name, spec in step.fields.items():
-                try:
-                    values[name] = branch.variables[name] = await read_field(name, spec, cursor, parent)
-                except (Missing, NotReady) as error:
-                    problem, timeout = str(error), spec.timeout
-                    return None
-            return values
-
         for name, spec in step.fields.items():
             if spec.all and spec.css and not (step.within or spec.within or cursor.is_inside_an_item):
                 await _draw_all_matches(name, spec, cursor)
-        values = await read()
-        if values is None and branch.route is not None:
-            longest = max(timeout or cursor.timeout, *(spec.timeout or 0 for spec in step.fields.values()))
-            values = await cursor.until(read, longest)
-        if values is None:
-            raise PageError(problem)
+        values = await _Reader(step, cursor).values()
         note_page(cursor)
         cursor.set(values, fields=True)
-        # The URL and constants differ, or don't, whatever the page holds.
-        if on_page := [
-            values[name]
-            for name, spec in step.fields.items()
-            if spec.value is None and spec.get not in ("url", "captured")
-        ]:
+        if cursor.page and (on_page := _read_off_the_page(step, values)):
             cursor.note_read(on_page)
         cursor.runner.note_values(step.line, values)
         while cursor.view and cursor.view.document.warnings:
             warn(cursor.view.document.warnings.pop(), cursor)
+
+
+class _Reader:
+    """Reads a step's fields, and starts again from the first while one of them is missing."""
+
+    def __init__(self, step: steps.Extract, cursor: Cursor) -> None:
+        self._step = step
+        self._cursor = cursor
+        self._variables = cursor.branch.variables
+        self._problem = ""
+        self._timeout: float | None = None  # of the field that is missing
+
+    async def values(self) -> dict[str, Any]:
+        cursor = self._cursor
+        values = await self._read()
+        if values is None and cursor.branch.route is not None:
+            timeouts = [spec.timeout or 0 for spec in self._step.fields.values()]
+            values = await cursor.until(self._read, max(self._timeout or cursor.timeout, *timeouts))
+        if values is None:
+            raise PageError(self._problem)
+        return values
+
+    async def _read(self) -> dict[str, Any] | None:
+        step = self._step
+        cursor = self._cursor
+        values: dict[str, Any] = {}
+        # A field may use the ones before it.
+        variables = cursor.branch.variables = dict(self._variables)
+        parent = await cursor.scope(step.within) if step.within else None
+        for name, spec in step.fields.items():
+            try:
+                values[name] = variables[name] = await read_field(name, spec, cursor, parent)
+            except (Missing, NotReady) as error:
+                self._problem = str(error)
+                self._timeout = spec.timeout
+                cursor.failed_field = name
+                return None
+            except Hopeless:
+                cursor.failed_field = name
+                raise
+        return values
+
+
+def _read_off_the_page(step: steps.Extract, values: dict[str, Any]) -> list[Any]:
+    """Without the URL and constants, which differ, or don't, whatever the page holds."""
+    fields = step.fields.items()
+    return [values[name] for name, spec in fields if spec.value is None and spec.get not in ("url", "captured")]

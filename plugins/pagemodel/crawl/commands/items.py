@@ -5,21 +5,20 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from pagemodel.crawl.branches.branch import Branch, Mark, digest
-from pagemodel.crawl.branches.cursor import Cursor, NothingListed
+from pagemodel.crawl.branches.cursor import Cursor, ListPage, NothingListed
 from pagemodel.crawl.branches.identity import Listing
 from pagemodel.crawl.branches.novelty import listed_key, retried_key
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind, SkipReason
 from pagemodel.crawl.fields.upgrade import note_page
 from pagemodel.crawl.lists.batches import Met, unmet
 from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.crawl.lists.unwalked import warn_of_more
-from pagemodel.model import steps
+from pagemodel.model.step import ListStep
 from pagemodel.page.document import Element, Item
 from pagemodel.page.errors import PageError
 from pagemodel.page.interface import Reach
 
 Choice = TypeVar("Choice")
-ListStep = steps.Each | steps.Table | steps.Follow
 
 
 async def listed(
@@ -33,7 +32,7 @@ async def listed(
 
     `items_in` gives the list's items, where those are not the matches themselves.
     """
-    page = cursor.page if cursor.page and cursor.page.items is None else None
+    page = cursor.list_page
 
     async def items() -> Sequence[Item]:
         return items_in(await cursor.matches(step))
@@ -44,12 +43,7 @@ async def listed(
     note_page(cursor)
     await check_all_drawn(cursor, await items(), partial=step.partial)
     if page:
-        page.document = await cursor.document()
-        page.place = cursor.place(step.within)
-        page.selector = step.selector(cursor.lookup)
-        page.empty = step.empty
-        page.is_optional = step.optional
-        page.matches = await items()
+        await _describe_list(page, step, cursor, await items())
         if page.later and not choices:
             raise NothingListed
     elif cursor.page:
@@ -57,6 +51,16 @@ async def listed(
     elif not step.partial:
         await warn_of_more(cursor, await items())
     return choices
+
+
+async def _describe_list(page: ListPage, step: ListStep, cursor: Cursor, items: Sequence[Item]) -> None:
+    """Tell the `paginate` what its page's list is."""
+    page.document = await cursor.document()
+    page.place = cursor.place(step.within)
+    page.selector = step.selector(cursor.lookup)
+    page.empty = step.empty
+    page.is_optional = step.optional
+    page.matches = items
 
 
 async def _wait_for_choices(
@@ -67,55 +71,72 @@ async def _wait_for_choices(
         return
 
     async def is_decided() -> bool:
-        return bool(choices_in(await cursor.matches(step))) or (
-            step.empty is not None and await cursor.shows(step.empty)
-        )
+        if choices_in(await cursor.matches(step)):
+            return True
+        return step.empty is not None and await cursor.shows(step.empty)
 
     if await cursor.until(is_decided) or is_later_page:
         return
-    selector = step.selector(cursor.lookup)
-    problem = f"`{selector}` has no {what}" if (await cursor.matches(step)).items else str(cursor.absent(step))
-    raise PageError(problem + (f", and the page does not show `{step.empty.written}`" if step.empty else ""))
+    if (await cursor.matches(step)).items:
+        problem = f"`{step.selector(cursor.lookup)}` has no {what}"
+    else:
+        problem = str(cursor.absent(step))
+    if step.empty:
+        problem += f", and the page does not show `{step.empty.written}`"
+    raise PageError(problem)
 
 
 def item_key(mark: Mark) -> str:
-    """A link names an item better than its text, which may hold an age or a count."""
-    return (
-        f"link {mark.links}"
-        if "l" in mark.unique
-        else f"link {mark.ids}"
-        if "i" in mark.unique
-        else mark.text + mark.links
-    )
+    """What a list knows an item by. A link names it better than its text, which may hold an age or a count."""
+    if mark.is_unique_by("links"):
+        return f"link {mark.links}"
+    if mark.is_unique_by("ids"):
+        return f"link {mark.ids}"
+    return mark.text + mark.links
 
 
 async def not_met_yet(cursor: Cursor, items: Sequence[Item], keys: list[str]) -> list[int]:
     """The positions to go on with: all of them, but in a growing list only those of this batch."""
-    page, positions = cursor.page, list(range(len(items)))
-    if page is None or page.items is not None:
+    positions = list(range(len(items)))
+    if (page := cursor.list_page) is None:
         return positions
     if page.met is not None:
-        tops: list[int | None] = [None] * len(items)
-        elements = [item for item in items if isinstance(item, Element)]
-        if page.scrolls and elements:
+        tops = await _tops(cursor, page, items)
+        goes_on_from_met = keys[: len(page.met)] == [key for key, _, _ in page.met]
+        if not goes_on_from_met:
             # A recycling list keeps its elements in any order, so they are taken as they are shown.
-            boxes = await (await cursor.live()).page.boxes(elements, page.scroller)
-            if all(box["height"] for box in boxes):
-                tops = [round(box["y"]) for box in boxes]
-                if keys[: len(page.met)] != [key for key, _, _ in page.met]:
-                    positions.sort(key=lambda n: tops[n] or 0)
+            positions.sort(key=lambda n: tops[n] or 0)
         window: list[Met] = [(keys[n], tops[n], _outline(items[n], keys[n])) for n in positions]
         new, page.met = unmet(page.met, window)
         positions = [positions[n] for n in new]
         if page.later and not positions:
             raise NothingListed
-    page.items, page.read = [keys[n] for n in positions], []
+    page.items = [keys[n] for n in positions]
+    page.read = []
     return positions
 
 
+async def _tops(cursor: Cursor, page: ListPage, items: Sequence[Item]) -> Sequence[int | None]:
+    """How far down each item lies, where the list is scrolled and all of them are drawn."""
+    elements = [item for item in items if isinstance(item, Element)]
+    if page.scrolls and elements:
+        boxes = await (await cursor.live()).page.boxes(elements, page.scroller)
+        if all(box["height"] for box in boxes):
+            return [round(box["y"]) for box in boxes]
+    return [None] * len(items)
+
+
 def _outline(item: Item, key: str) -> str:
-    plain = isinstance(item, Element) and not key.startswith("link ")
-    return digest(re.sub(r"\d+", "", item.text))[:6] if plain and isinstance(item, Element) else ""
+    """For an item that no link names: its text without the numbers, which may change while it is shown."""
+    if not isinstance(item, Element) or key.startswith("link "):
+        return ""
+    return digest(re.sub(r"\d+", "", item.text))[:6]
+
+
+def asks_what_is_new(step: ListStep, cursor: Cursor) -> bool:
+    """Whether `only_new` or `until: seen` needs this list's items looked up. Ask before `not_met_yet` lists them."""
+    page = cursor.list_page
+    return step.skips_seen or (page is not None and page.until_seen)
 
 
 async def count_new(cursor: Cursor, keys: list[str], *, undelivered: Collection[str]) -> None:
@@ -128,7 +149,7 @@ async def count_new(cursor: Cursor, keys: list[str], *, undelivered: Collection[
     for key, in_list in here.items():
         page.is_new[key] = key in undelivered or in_list not in known
         if in_list not in known:
-            cursor.outcome.notes.append(Note("new", in_list, [cursor.branch.id, ()]))  # no branch holds it up
+            cursor.outcome.notes.append(Note(NoteKind.NEW, in_list, [cursor.branch.id, ()]))  # no branch holds it up
 
 
 async def only_new(cursor: Cursor, children: list[Branch], keys: list[str], *, skip: bool) -> list[Branch]:
@@ -138,10 +159,10 @@ async def only_new(cursor: Cursor, children: list[Branch], keys: list[str], *, s
     kept = []
     for child, key in zip(children, keys, strict=True):
         if key not in seen:
-            cursor.outcome.notes.append(Note("new", key, [child.id, child.order]))
+            cursor.note_new(key, child)
         if (key if skip else retried_key(key)) in seen:
             cursor.note_read(key)
-            cursor.skip(child, "seen before")
+            cursor.skip(child, SkipReason.SEEN_BEFORE)
         else:
             kept.append(child)
     return kept

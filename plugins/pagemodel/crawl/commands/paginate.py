@@ -1,10 +1,9 @@
 """`paginate`: a branch per page or batch. `crawl.lists` does the walking."""
 
-from typing import Any
-
 from pagemodel.crawl.branches.branch import Branch, Move
+from pagemodel.crawl.branches.choices import Choice, PageOfList
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.commands.base import Children, Command
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.lists import controls
@@ -15,12 +14,14 @@ from pagemodel.crawl.lists.walk import Walk
 from pagemodel.model import steps
 
 
-class Paginate(Command[steps.Paginate], shape=steps.Paginate):
+class Paginate(Command[steps.Paginate]):
+    """Makes the branch of the first page. Entering a page runs the later steps on it, and makes the next."""
+
     def acts(self, step: steps.Paginate, branch: Branch) -> bool:
         return branch.choice is not None
 
     def leaves(self, step: steps.Paginate, branch: Branch) -> bool:
-        if branch.choice is None:
+        if not isinstance(branch.choice, PageOfList):
             return False
         position = ListPosition.from_choice(branch.choice)
         return bool(step.url or position.open) and not position.walk.in_session
@@ -30,14 +31,15 @@ class Paginate(Command[steps.Paginate], shape=steps.Paginate):
         first = ListPosition(number=1, list=cursor.branch.id, labels=cursor.branch.labels, walk=known)
         return [cursor.child(1, 0, "page 1", enter=first.as_choice())]
 
-    async def enter(self, step: steps.Paginate, cursor: Cursor, choice: dict[str, Any]) -> Children:
+    async def enter(self, step: steps.Paginate, cursor: Cursor, choice: Choice) -> Children:
+        assert isinstance(choice, PageOfList)
         position = ListPosition.from_choice(choice)
         if position.number == 1:
             position.walk.tally = Tally()
         walk = Walk(step, cursor, position)
         if position.walk.tally is None and step.total:
             # Format version 1 counted this list's first pages in another way, so the rest cannot be added to them.
-            cursor.outcome.notes.append(Note("cut", walk.list_id))
+            cursor.outcome.notes.append(Note(NoteKind.CUT, walk.list_id))
         await walk.take_step()
         return []
 

@@ -27,13 +27,19 @@ def only_reads(js: str) -> bool:
     return body.startswith("return") and not _MAY_CHANGE.search(body)
 
 
-class Script(Command[steps.Script], shape=steps.Script):
+def variables_for(js: str, branch: Branch) -> str:
+    """A script's `vars`, as JSON. One that never names them gets none, so that its move is the same in each branch."""
+    return json.dumps(branch.variables if "vars" in js else {})
+
+
+class Script(Command[steps.Script]):
+    """Runs a function body. Unless that plainly only reads, it is a move, which a replay makes again."""
+
     def acts(self, step: steps.Script, branch: Branch) -> bool:
         return not only_reads(step.js)
 
     async def run(self, step: steps.Script, cursor: Cursor) -> None:
-        variables = cursor.branch.variables if "vars" in step.js else {}
-        move = Move(cursor.node.id, cursor.place(step.within), argument=json.dumps(variables))
+        move = Move(cursor.node.id, cursor.place(step.within), argument=variables_for(step.js, cursor.branch))
         if only_reads(step.js):
             tab = await cursor.live()
             await cursor.scope(step.within)

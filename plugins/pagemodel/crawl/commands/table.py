@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Pick
+from pagemodel.crawl.branches.choices import Choice, TableRow
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import Listing, label_of, listing, resolve
 from pagemodel.crawl.commands.base import Children, Command
@@ -13,7 +14,6 @@ from pagemodel.crawl.fields.conversion import ABSENT, Raw, typed
 from pagemodel.crawl.fields.reader import attribute_of, fallback, warn
 from pagemodel.model import steps
 from pagemodel.model.locators import Column, Selector
-from pagemodel.model.templates import fill_text
 from pagemodel.page.document import Element, clean
 from pagemodel.page.errors import Hopeless, PageError
 from pagemodel.page.tables import Grid, read_table
@@ -23,6 +23,8 @@ _SORT_SIGNS = " :▲▼△▽↑↓↕⇅⬆⬇▴▾"
 
 
 class _Found(NamedTuple):
+    """The table among a locator's matches."""
+
     position: int  # of the match that is, or holds, the table
     holder: Element
     grid: Grid
@@ -30,11 +32,14 @@ class _Found(NamedTuple):
 
 def _grid(holder: Element) -> Grid | None:
     """Of this table, or of the first one in it. Where that has only headings, its data is in the next."""
-    cache, key = holder.document.cache, ("grid", holder.node.mem_id)
+    cache = holder.document.cache
+    key = ("grid", holder.node.mem_id)
     if key not in cache:
         grids = (read_table(Element(holder.document, node)) for node in holder.node.css("table"))
         first = next(grids, None)
-        cache[key] = _continuation(first, next(grids, None)) or first if first and not first.rows else first
+        cache[key] = first
+        if first and not first.rows:
+            cache[key] = _continuation(first, next(grids, None)) or first
     grid: Grid | None = cache[key]
     return grid
 
@@ -55,11 +60,14 @@ def _find(matches: Listing) -> _Found | None:
 
 
 def _rows(matches: Listing) -> list[Element]:
-    found = _find(matches)
-    return [Element(found.holder.document, row.node) for row in found.grid.rows.values()] if found else []
+    if (found := _find(matches)) is None:
+        return []
+    return [Element(found.holder.document, row.node) for row in found.grid.rows.values()]
 
 
-class Table(Command[steps.Table], shape=steps.Table):
+class Table(Command[steps.Table]):
+    """Makes a branch per data row. Entering one reads its cells."""
+
     async def run(self, step: steps.Table, cursor: Cursor) -> Children:
         rows = await listed(step, cursor, _rows, "data rows", items_in=_rows)
         matches = await cursor.matches(step)
@@ -67,7 +75,8 @@ class Table(Command[steps.Table], shape=steps.Table):
             return []
         _warn_of_omissions(found, matches, cursor)
         selector = step.selector(cursor.lookup)
-        table = Pick(selector, matches.marks[found.position] if found.position else None, str(selector))
+        mark_of_table = matches.marks[found.position] if found.position else None
+        table = Pick(selector, mark_of_table, str(selector))
         all_rows = listing(await cursor.document(), found.holder, _ROWS)
         marks = {
             row.node.mem_id: mark
@@ -78,13 +87,14 @@ class Table(Command[steps.Table], shape=steps.Table):
         children = []
         for number, position in enumerate(await not_met_yet(cursor, rows, keys)):
             row = rows[position]
-            mark, label = marks[row.node.mem_id], label_of(row)
-            child = cursor.child((mark[:2], mark.rank), number, label, enter={"row": number})
+            mark = marks[row.node.mem_id]
+            label = label_of(row)
+            child = cursor.child((mark.content, mark.rank), number, label, enter=TableRow(number))
             put_scope(child, (*cursor.place(step.within), table, Pick(_ROWS, mark, label)), row, step.name)
             children.append(child)
         return children
 
-    async def enter(self, step: steps.Table, cursor: Cursor, choice: dict[str, Any]) -> None:
+    async def enter(self, step: steps.Table, cursor: Cursor, choice: Choice) -> None:
         """Each row reads its own cells, so that a bad one fails no other."""
         row = await cursor.scope()
         table = resolve(await cursor.document(), cursor.branch.scope[:-1])
@@ -93,16 +103,20 @@ class Table(Command[steps.Table], shape=steps.Table):
             raise PageError("the row is no longer a data row of the table")
         elements = (Element(row.document, node) if node else None for node in grid.rows[row.node.mem_id].cells)
         cells = dict(zip(grid.headings, elements, strict=True))
-        if step.columns:
-            values = {
-                name: _cell(name, column, cells.get(_heading(column, grid, cursor)), cursor)
-                for name, column in step.columns.items()
-            }
-        else:
-            named = zip(column_names(grid, cursor), cells.values(), strict=True)
-            values = {name: cell and read_cell(name, cell, cursor) for name, cell in named}
+        values = _values(step, grid, cells, cursor)
         cursor.set(values, fields=True)
         cursor.note_read(values)
+
+
+def _values(step: steps.Table, grid: Grid, cells: dict[str, Element | None], cursor: Cursor) -> dict[str, Any]:
+    """A row's fields, from its cells by their headings."""
+    if not step.columns:
+        named = zip(column_names(grid, cursor), cells.values(), strict=True)
+        return {name: cell and read_cell(name, cell, cursor) for name, cell in named}
+    return {
+        name: _cell(name, column, cells.get(_heading(column, grid, cursor)), cursor)
+        for name, column in step.columns.items()
+    }
 
 
 def _warn_of_omissions(found: _Found, matches: Listing, cursor: Cursor) -> None:
@@ -116,17 +130,10 @@ def _warn_of_omissions(found: _Found, matches: Listing, cursor: Cursor) -> None:
 
 
 def _heading(column: Column, grid: Grid, cursor: Cursor) -> str:
-    wanted = clean(fill_text(column.heading, cursor.lookup))
+    wanted = clean(cursor.fill(column.heading))
     if wanted in grid.headings:
         return wanted
-
-    def fits(heading: str) -> bool:
-        return heading.strip(_SORT_SIGNS).casefold() == wanted.strip(_SORT_SIGNS).casefold()
-
-    # A heading under a spanning one may be given alone.
-    found = list(filter(fits, grid.headings)) or [name for name, lowest in grid.headings.items() if fits(lowest)]
-    in_markup = zip(grid.headings, grid.in_markup.items(), strict=False)
-    found = found or [name for name, (whole, lowest) in in_markup if fits(whole) or fits(lowest)]
+    found = _headings_like(wanted, grid)
     if len(found) == 1:
         return found[0]
     if column.may_be_absent and not found:
@@ -134,16 +141,35 @@ def _heading(column: Column, grid: Grid, cursor: Cursor) -> str:
     raise PageError(f"the table has no single column `{wanted}`; it has: {', '.join(grid.headings)}")
 
 
+def _headings_like(wanted: str, grid: Grid) -> list[str]:
+    def fits(heading: str) -> bool:
+        return heading.strip(_SORT_SIGNS).casefold() == wanted.strip(_SORT_SIGNS).casefold()
+
+    if found := list(filter(fits, grid.headings)):
+        return found
+    # A heading under a spanning one may be given alone.
+    if found := [name for name, lowest in grid.headings.items() if fits(lowest)]:
+        return found
+    in_markup = zip(grid.headings, grid.in_markup.items(), strict=False)
+    return [name for name, (whole, lowest) in in_markup if fits(whole) or fits(lowest)]
+
+
 def _cell(name: str, column: Column, cell: Element | None, cursor: Cursor) -> Any:
-    value: Any = ABSENT
-    if cell and column.attr:
-        holders = (attribute_of(Element(cell.document, node), column.attr) for node in cell.node.traverse())
-        raw = next((value for value in holders if value is not ABSENT), ABSENT)
-        value = raw if raw is ABSENT else typed(name, Raw(raw), column, cell, cursor)
-    elif cell:
-        value = read_cell(name, cell, cursor, column)
-    if value is ABSENT and not column.may_be_absent:
-        raise Hopeless(
-            f"the column `{name}` has no value in “{cell.text if cell else ''}”; add `optional: true` if that is fine"
-        )
-    return fallback(column, cursor) if value is ABSENT else value
+    value = _read(name, column, cell, cursor) if cell else ABSENT
+    if value is not ABSENT:
+        return value
+    if column.may_be_absent:
+        return fallback(column, cursor)
+    text = cell.text if cell else ""
+    raise Hopeless(f"the column `{name}` has no value in “{text}”; add `optional: true` if that is fine")
+
+
+def _read(name: str, column: Column, cell: Element, cursor: Cursor) -> Any:
+    """An attribute is that of the first element in the cell that has it."""
+    if not column.attr:
+        return read_cell(name, cell, cursor, column)
+    for node in cell.node.traverse():
+        raw = attribute_of(Element(cell.document, node), column.attr)
+        if raw is not ABSENT:
+            return typed(name, Raw(raw), column, cell, cursor)
+    return ABSENT

@@ -18,7 +18,9 @@ from pagemodel.page.errors import Hopeless
 _LONGEST_KEY = 600  # characters; an index takes no more
 
 
-class Yield(Command[steps.Yield], shape=steps.Yield):
+class Yield(Command[steps.Yield]):
+    """Emits the fields that the branch has so far."""
+
     async def run(self, step: steps.Yield, cursor: Cursor) -> None:
         variables = cursor.branch.variables
         for name in step.names or ():

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from pagemodel.crawl.branches.branch import LINK_TEXT, Branch, Route, digest
+from pagemodel.crawl.branches.branch import Branch, Route, digest
+from pagemodel.crawl.branches.choices import CrawlPage, essence_of
 from pagemodel.crawl.branches.interpreter import BranchFailed, Interpreter, play
-from pagemodel.crawl.branches.outcome import Outcome
+from pagemodel.crawl.branches.outcome import BranchState, EngineReason, NoteKind, Outcome, SkipReason
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.likeness import page_kind
 from pagemodel.crawl.engines.logins import Logins
@@ -17,23 +18,23 @@ from pagemodel.crawl.engines.scripts import Scripts, Sources
 from pagemodel.crawl.engines.tab import LoggedOut, Tab
 from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.crawl.plan import ARCHIVE
-from pagemodel.model.blocks import Blocks
 from pagemodel.model.locators import FieldSpec
+from pagemodel.model.usage import all_steps
 from pagemodel.page.browser.browser import Browsers
 from pagemodel.page.browser.page import BrowserPage
 from pagemodel.page.browser.session import Needs
-from pagemodel.page.errors import BadStatus, NeedsBrowser, Refused, Unavailable
+from pagemodel.page.errors import BadStatus, NeedsBrowser, PageError, Refused, Unavailable
 from pagemodel.page.http.page import HttpPage
 from pagemodel.page.interface import Page, View
 
 SAMPLES = 3
 SAMPLES_WITHOUT_SCRIPTS = 1
-AUDIT_EVERY = 128  # and more often at first: after 8, 16, 32 and 64 pages
+AUDIT_EVERY = 128
+_EARLY_AUDITS = (8, 16, 32, 64)
 _LOSING_STREAK = 8  # HTTP tries in a row that were for nothing, after which only one page in `_PROBE_EVERY` is tried
 _PROBE_EVERY = 25
 # How an engine came by its records, which may differ where the records do not.
-_INCIDENTAL_CHOICES = (LINK_TEXT, "met", "walk")
-_INCIDENTAL_NOTES = ("warning", "list", "unsteady", "reread", "uncovered")
+_INCIDENTAL_NOTES = (NoteKind.WARNING, NoteKind.LIST, NoteKind.UNSTEADY, NoteKind.REREAD, NoteKind.UNCOVERED)
 
 
 @dataclass
@@ -47,6 +48,9 @@ class _Proof:
     features: set[str] = field(default_factory=set)
     sampled: asyncio.Event = field(default_factory=asyncio.Event)
 
+    def is_due_for_audit(self) -> bool:
+        return self.trusted % AUDIT_EVERY == 0 or self.trusted in _EARLY_AUDITS
+
 
 class _Trial(NamedTuple):
     """What a branch gave over HTTP."""
@@ -56,15 +60,29 @@ class _Trial(NamedTuple):
     features: set[str]
     scripted: set[View]  # its pages, if they have scripts
 
+    @property
+    def samples_needed(self) -> int:
+        return SAMPLES if self.scripted else SAMPLES_WITHOUT_SCRIPTS
+
+    @property
+    def has_stumbled(self) -> bool:
+        """Whether one of its children failed."""
+        return any(entry.state == BranchState.FAILED or entry.branch.tries for entry in self.outcome.children)
+
     def news_for(self, proof: _Proof) -> set[str]:
         """What no page had that a browser has confirmed."""
-        doubts = proof.scripts.doubts_about(self.scripted) if self.scripted else set()
-        return doubts | (self.features - proof.features)
+        news = self.features - proof.features
+        if self.scripted:
+            news |= proof.scripts.doubts_about(self.scripted)
+        return news
 
 
 class Engines:
+    """A worker's tabs of each engine, and what it has learned about which pages need a browser."""
+
     def __init__(self, context: Context, pages: int, sessions: set[str]) -> None:
-        self._context, self._engine = context, context.plan.engine
+        self._context = context
+        self._engine = context.plan.engine
         self.distrusted: set[str] = set()
         self._sources = Sources(context)
         self._proofs: defaultdict[str, _Proof] = defaultdict(lambda: _Proof(Scripts(self._sources)))
@@ -74,14 +92,18 @@ class Engines:
         @cache
         def browsers() -> Browsers:
             def note(session: str, is_open: bool) -> None:
-                (sessions.add if is_open else sessions.discard)(session)
+                if is_open:
+                    sessions.add(session)
+                else:
+                    sessions.discard(session)
 
             return Browsers(context.surroundings.webdriver(), context.gate, _needs(context), note)
 
         most = min(pages, context.surroundings.browsers or max(4, 2 * (os.cpu_count() or 1)))
         self._browser = Tabs(lambda: Tab(_browser_page(context, browsers()), context, play), most)
         self._http = Tabs(lambda: Tab(_plain_page(context), context, play), 2 * pages)
-        self._pages, self._lately_http = pages, False
+        self._pages = pages
+        self._lately_http = False
         self._logins = Logins(lambda branch: Interpreter(context, self._browser).hand_over(branch))
 
     @property
@@ -95,7 +117,9 @@ class Engines:
     @property
     def room(self) -> int:
         """How many branches may run. Over HTTP some queue for the site's slots, so none idles while a page is read."""
-        return self._pages + self._pages // 2 * self._lately_http
+        if self._lately_http:
+            return self._pages + self._pages // 2
+        return self._pages
 
     async def close(self) -> None:
         await self._browser.close()
@@ -112,7 +136,7 @@ class Engines:
         """A page that led on was no mishap, and a crawl's page cannot be taken back by itself."""
         second_looks = self._context.second_looks
         proof = second_looks.proof_for(branch.id)
-        if not (outcome.children or "crawl" in (branch.choice or ())):
+        if not (outcome.children or isinstance(branch.choice, CrawlPage)):
             outcome.proof = outcome.proof or proof
         self.distrusted |= second_looks.doubted
 
@@ -120,82 +144,99 @@ class Engines:
         if self._engine == "browser":
             return await self._in_browser(branch)
         if self._engine == ARCHIVE:
-            archived = Interpreter(self._context, self._http)
-            outcome = await archived.run(branch)
-            as_responses = any(view.document.hidden is None for view in archived.views)
-            outcome.why = "a response" if as_responses else "a rendered page"
-            return outcome
-        http = Interpreter(self._context, self._http, self._logins)
+            return await self._from_archive(branch)
         if self._engine == "http":
-            return await http.run(branch)
-        step = branch.node
+            return await Interpreter(self._context, self._http, self._logins).run(branch)
         if why := self._reason_not_to_try(branch):
             return await self._in_browser(branch, why)
-        try:
-            outcome = await http.run(branch)
-        except BranchFailed as failed:
-            error = failed.error
-            busy = isinstance(error, BadStatus) and error.status in (429, 503)
-            if busy or isinstance(error, Unavailable | Refused):
-                raise  # a browser would meet the same, and must not hurry the site
-            if isinstance(error, NeedsBrowser):
-                self._needs_browser.add(step)
-            self._losses[step] += not isinstance(error, LoggedOut)
-            return await self._in_browser(branch, "a step needs it" if step in self._needs_browser else "HTTP failed")
-        return await self._judge(branch, outcome, http)
+        return await self._try_http(branch)
 
-    def _reason_not_to_try(self, branch: Branch) -> str | None:
-        if branch.node in self._needs_browser:
-            return "a step needs it"
-        if branch.tries:
-            return "a retry"
-        if self._losses[branch.node] < _LOSING_STREAK:
-            return None
-        self._losses[branch.node] += 1
-        return "HTTP kept failing at this step" if self._losses[branch.node] % _PROBE_EVERY else None
-
-    async def _in_browser(self, branch: Branch, why: str | None = None) -> Outcome:
+    async def _in_browser(self, branch: Branch, why: EngineReason | None = None) -> Outcome:
         outcome = await Interpreter(self._context, self._browser).run(branch)
         outcome.why = why
         return outcome
 
-    async def _judge(self, branch: Branch, outcome: Outcome, http: Interpreter) -> Outcome:
-        views = http.views
-        # Only a browser can tell that scripts add no article to a page.
-        unread = outcome.entry.state == "skipped" and outcome.entry.reason != "not an article"
-        if unread or all(view.document.kind != "html" for view in views):
-            self._losses[branch.node] = 0
-            outcome.why = "no HTML"  # JSON and XML read the same in every engine
-            return outcome
-        scripts = sorted({part for view in views for part in page_kind(view.document)})
-        kind = digest(branch.node, scripts)
-        stumbled = any(entry.state == "failed" or entry.branch.tries for entry in outcome.children)
-        # Without scripts only style sheets can differ, and a missing field is simply missing.
-        features = http.styled | http.features if scripts else http.styled
-        proof, needed = self._proofs[kind], SAMPLES if scripts else SAMPLES_WITHOUT_SCRIPTS
-        trial = _Trial(outcome, kind, features, views if scripts else set())
-        while kind not in self.distrusted and _is_being_sampled(trial, proof, needed):
-            await proof.sampled.wait()
-        if kind in self.distrusted or stumbled:
-            self._losses[branch.node] += 1
-            return await self._in_browser(
-                branch, "HTTP failed" if stumbled else "HTTP gave other results on such pages"
-            )
-        if proof.agreed < needed or trial.news_for(proof):
-            return await self._compare(branch, trial, "a sample")
-        proof.trusted += 1
-        count = proof.trusted
-        if count % AUDIT_EVERY == 0 or (8 <= count < AUDIT_EVERY and count & (count - 1) == 0):
-            return await self._compare(branch, trial, "an audit")
-        self._losses[branch.node] = 0
-        outcome.proof, outcome.why = kind, "on trust"
+    async def _from_archive(self, branch: Branch) -> Outcome:
+        archived = Interpreter(self._context, self._http)
+        outcome = await archived.run(branch)
+        if any(view.document.hidden is None for view in archived.views):
+            outcome.why = EngineReason.ARCHIVED_RESPONSE
+        else:
+            outcome.why = EngineReason.ARCHIVED_RENDERING
         return outcome
 
-    async def _compare(self, branch: Branch, trial: _Trial, why: str) -> Outcome:
+    # `auto`
+
+    def _reason_not_to_try(self, branch: Branch) -> EngineReason | None:
+        step = branch.node
+        if step in self._needs_browser:
+            return EngineReason.STEP_NEEDS_BROWSER
+        if branch.tries:
+            return EngineReason.RETRY
+        if self._losses[step] < _LOSING_STREAK:
+            return None
+        self._losses[step] += 1
+        if self._losses[step] % _PROBE_EVERY == 0:
+            return None
+        return EngineReason.PAGES_NEED_BROWSER
+
+    async def _try_http(self, branch: Branch) -> Outcome:
+        http = Interpreter(self._context, self._http, self._logins)
+        try:
+            outcome = await http.run(branch)
+        except BranchFailed as failed:
+            if _browser_would_fail_too(failed.error):
+                raise
+            return await self._in_browser(branch, self._note_loss(branch.node, failed.error))
+        if _reads_the_same_in_a_browser(outcome, http.views):
+            self._losses[branch.node] = 0
+            outcome.why = EngineReason.NO_HTML
+            return outcome
+        return await self._judge(branch, _trial_of(branch, outcome, http))
+
+    def _note_loss(self, step: int | None, error: PageError) -> EngineReason:
+        """Learn from a try over HTTP that was for nothing, and give the reason for the browser."""
+        if isinstance(error, NeedsBrowser):
+            self._needs_browser.add(step)
+        if not isinstance(error, LoggedOut):
+            self._losses[step] += 1
+        if step in self._needs_browser:
+            return EngineReason.STEP_NEEDS_BROWSER
+        return EngineReason.PAGE_NEEDS_BROWSER
+
+    async def _judge(self, branch: Branch, trial: _Trial) -> Outcome:
+        """Take what HTTP gave on trust, or have a browser run the branch too."""
+        proof = self._proofs[trial.kind]
+        while trial.kind not in self.distrusted and _is_being_sampled(trial, proof):
+            await proof.sampled.wait()
+        if why := self._reason_to_reject(trial):
+            self._losses[branch.node] += 1
+            return await self._in_browser(branch, why)
+        if proof.agreed < trial.samples_needed or trial.news_for(proof):
+            return await self._compare(branch, trial, EngineReason.SAMPLE)
+        proof.trusted += 1
+        if proof.is_due_for_audit():
+            return await self._compare(branch, trial, EngineReason.AUDIT)
+        self._losses[branch.node] = 0
+        trial.outcome.proof = trial.kind
+        trial.outcome.why = EngineReason.TRUSTED
+        return trial.outcome
+
+    def _reason_to_reject(self, trial: _Trial) -> EngineReason | None:
+        if trial.has_stumbled:
+            return EngineReason.PAGE_NEEDS_BROWSER
+        if trial.kind in self.distrusted:
+            return EngineReason.RESULTS_DIFFER
+        return None
+
+    async def _compare(self, branch: Branch, trial: _Trial, why: EngineReason) -> Outcome:
+        """Run the branch in a browser, whose outcome stands, and learn whether HTTP gave the same."""
         kind = trial.kind
         proof = self._proofs[kind]
-        # Where every page is of a new kind, HTTP never gains anything.
-        self._losses[branch.node] = self._losses[branch.node] + 1 if not (proof.agreed or proof.sampling) else 0
+        if proof.agreed or proof.sampling:
+            self._losses[branch.node] = 0
+        else:
+            self._losses[branch.node] += 1  # where every page is of a new kind, HTTP never gains anything
         news = trial.news_for(proof)
         proof.sampling.append(news)
         browser = Interpreter(self._context, self._browser)
@@ -222,10 +263,33 @@ class Engines:
             proof.sampled = asyncio.Event()
 
 
-def _is_being_sampled(trial: _Trial, proof: _Proof, needed: int) -> bool:
+def _browser_would_fail_too(error: PageError) -> bool:
+    """A browser must not hurry a site that is busy, either."""
+    is_busy = isinstance(error, BadStatus) and error.status in (429, 503)
+    return is_busy or isinstance(error, Unavailable | Refused)
+
+
+def _reads_the_same_in_a_browser(outcome: Outcome, views: set[View]) -> bool:
+    """JSON and XML do, and so does a page that was not read."""
+    entry = outcome.entry
+    # Only a browser can tell that scripts add no article to a page.
+    is_unread = entry.state == BranchState.SKIPPED and entry.reason != SkipReason.NOT_AN_ARTICLE
+    return is_unread or all(view.document.kind != "html" for view in views)
+
+
+def _trial_of(branch: Branch, outcome: Outcome, http: Interpreter) -> _Trial:
+    scripts = sorted({part for view in http.views for part in page_kind(view.document)})
+    kind = digest(branch.node, scripts)
+    if scripts:
+        return _Trial(outcome, kind, features=http.styled | http.features, scripted=http.views)
+    # Without scripts only style sheets can differ, and a missing field is simply missing.
+    return _Trial(outcome, kind, features=http.styled, scripted=set())
+
+
+def _is_being_sampled(trial: _Trial, proof: _Proof) -> bool:
     """Whether the samples under way may show all that is to be known about this trial."""
-    if proof.agreed < needed:
-        return proof.agreed + len(proof.sampling) >= needed
+    if proof.agreed < trial.samples_needed:
+        return proof.agreed + len(proof.sampling) >= trial.samples_needed
     if not proof.sampling:
         return False
     news = trial.news_for(proof)
@@ -238,7 +302,7 @@ def _essence(outcome: Outcome) -> Any:
     def start(branch: Branch) -> Any:
         # A session's value differs at every visit, so cookies go by name.
         names = sorted(entry[:3] for entry in (*branch.state.cookies, *branch.state.storage))
-        choice = {key: value for key, value in (branch.choice or {}).items() if key not in _INCIDENTAL_CHOICES}
+        choice = branch.choice and essence_of(branch.choice)
         return branch.id, branch.order, branch.variables, choice, branch.route and branch.route.url, names
 
     children = [(entry.state, start(entry.branch)) for entry in outcome.children]
@@ -266,13 +330,13 @@ def _plain_page(context: Context) -> Page:
 
 def _needs(context: Context) -> Needs:
     model = context.model
-    pictures = any(isinstance(part, FieldSpec) and part.get in ("rect", "screenshot") for part in model.parts)
-    pictures |= any(isinstance(part, Blocks) for part in model.parts)
-    scrolls = any(getattr(part, "scroll", None) for part in model.parts)  # pictures give a page its length
+    reads_layout = any(isinstance(part, FieldSpec) and part.get in ("rect", "screenshot") for part in model.parts)
+    # Pictures give a page its length, so scrolling needs them too.
+    needs_pictures = any(step.needs_pictures or step.scrolled_css for step in all_steps(model))
     return Needs(
         context.gate.user_agent,
         context.gate.proxy,
-        pictures or scrolls,
+        reads_layout or needs_pictures,
         ">>>" in model.text,
         model.site.ignore_requests,
         model.timezone if "timezone" in model.model_fields_set else None,

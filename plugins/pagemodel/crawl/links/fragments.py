@@ -6,14 +6,15 @@ from urllib.parse import unquote
 
 from pagemodel.crawl.branches.branch import Route
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.engines.likeness import page_kind
 from pagemodel.crawl.links.readings import Reading, reading_of
 from pagemodel.page.document import Document, Element
-from pagemodel.page.errors import BadStatus, NeedsBrowser, NotAPage, NotArchived, Refused
+from pagemodel.page.errors import BadStatus, NeedsBrowser, NotAPage, NotArchived, PageError, Refused
 
 _TRIED_FOR_A_LIST = 4
 _TRIED_IN_VAIN = 3  # fragments of one kind, after which that kind is taken for an anchor
+_HAS_MATTERED = -1  # in place of that count, once one of the kind has been a page of its own
 _CANNOT_BE_TRIED = (NotArchived, Refused, NotAPage)
 
 
@@ -22,17 +23,21 @@ async def routes_in_list(page: str, links: Sequence[str], cursor: Cursor) -> lis
     verdicts = cursor.context.fragment_routes
     key = cursor.node.id, page
     if key not in verdicts and len(links) > 1 and page not in links:
+        tried = links[:_TRIED_FOR_A_LIST]
         try:
-            routes = await _try_for_list(page, links[:_TRIED_FOR_A_LIST], cursor)
-        except _CANNOT_BE_TRIED:
-            return []
-        except BadStatus as error:
-            if not error.dead:
-                raise
-            return []
-        verdicts[key] = set(links[:_TRIED_FOR_A_LIST]) - set(routes) if len(routes) > 1 else None
-    repeats = verdicts.get(key)
-    return [] if repeats is None else [link for link in links if link not in repeats]
+            routes = await _try_for_list(page, tried, cursor)
+        except PageError as error:
+            if _cannot_be_told(error):
+                return []
+            raise
+        verdicts[key] = set(tried) - set(routes) if len(routes) > 1 else None
+    if (repeats := verdicts.get(key)) is None:
+        return []
+    return [link for link in links if link not in repeats]
+
+
+def _cannot_be_told(error: PageError) -> bool:
+    return isinstance(error, _CANNOT_BE_TRIED) or (isinstance(error, BadStatus) and error.dead)
 
 
 async def _try_for_list(page: str, links: Sequence[str], cursor: Cursor) -> list[str]:
@@ -55,27 +60,45 @@ async def routes_of_page(plain: Document, links: Sequence[str], cursor: Cursor) 
     if plain.hidden is None:
         cursor.runner.features.update(f"fragment {kind}" for kind in kinds.values())
         return []
-    in_vain = cursor.context.fragments_in_vain
-    worth_trying = [link for link in links if in_vain.get((cursor.node.id, kinds.get(link, "")), 0) < _TRIED_IN_VAIN]
     try:
-        readings = await _by_reading(plain, worth_trying, cursor)
+        readings = await _by_reading(plain, _worth_trying(links, kinds, cursor), cursor)
     except _CANNOT_BE_TRIED:
         return []
     matter = any(reading is not None for reading in readings.values())
-    for kind in set(kinds.values()):
-        count = in_vain.get((cursor.node.id, kind), 0)
-        in_vain[cursor.node.id, kind] = -1 if matter or count < 0 else count + 1
+    _count_tries(set(kinds.values()), cursor, matter=matter)
     return list(readings) if matter else []
+
+
+def _worth_trying(links: Sequence[str], kinds: dict[str, str], cursor: Cursor) -> list[str]:
+    in_vain = cursor.context.fragments_in_vain
+    return [link for link in links if in_vain.get((cursor.node.id, kinds.get(link, "")), 0) < _TRIED_IN_VAIN]
+
+
+def _count_tries(kinds: set[str], cursor: Cursor, *, matter: bool) -> None:
+    in_vain = cursor.context.fragments_in_vain
+    for kind in kinds:
+        key = cursor.node.id, kind
+        if matter:
+            in_vain[key] = _HAS_MATTERED
+        elif in_vain.get(key) != _HAS_MATTERED:
+            in_vain[key] = in_vain.get(key, 0) + 1
 
 
 async def _by_reading(plain: Document, links: Sequence[str], cursor: Cursor) -> dict[str, Reading | None]:
     """The first link to each reading. That of the page without a fragment is None."""
     usual = reading_of(plain, cursor)
-    readings = {link: reading_of(await _open_aside(link, cursor), cursor) if "#" in link else usual for link in links}
+    readings = dict.fromkeys(links, usual)
+    for link in links:
+        if "#" in link:
+            readings[link] = reading_of(await _open_aside(link, cursor), cursor)
     if any(reading != usual for reading in readings.values()):
         # A clock or a count of visits differs at every load.
         again = reading_of(await _open_aside(links[0].partition("#")[0], cursor), cursor)
         usual = {selector: said for selector, said in usual.items() if again.get(selector) == said}
+    return _distinct(readings, usual)
+
+
+def _distinct(readings: dict[str, Reading], usual: Reading) -> dict[str, Reading | None]:
     distinct: dict[str, Reading | None] = {}
     for link, reading in readings.items():
         steady = {selector: reading.get(selector, ()) for selector in usual}
@@ -93,12 +116,15 @@ async def _open_aside(url: str, cursor: Cursor) -> Document:
 
 
 def _kind(link: str, page: Document) -> str:
+    """A link's fragment without its numbers or values."""
     fragment = unquote(link.partition("#")[2])
     named = (node for node in page.tree.css("[id], a[name]") if fragment in (node.id, node.attrs.get("name")))
     is_anchor = any(Element(page, node).visible for node in named)
-    return re.sub(r"\d+", "0", fragment) if is_anchor or "=" not in fragment else re.sub(r"=[^&]*", "=", fragment)
+    if is_anchor or "=" not in fragment:
+        return re.sub(r"\d+", "0", fragment)
+    return re.sub(r"=[^&]*", "=", fragment)
 
 
 def _warn(cursor: Cursor) -> None:
     text = "links that differ only by fragment were taken for one page; `engine: auto` can tell them apart"
-    cursor.outcome.notes.append(Note("warning", text))
+    cursor.outcome.notes.append(Note(NoteKind.WARNING, text))

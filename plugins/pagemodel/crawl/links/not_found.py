@@ -11,7 +11,6 @@ from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.program import Node
 from pagemodel.crawl.engines.likeness import page_kind
 from pagemodel.crawl.links.readings import Reading, reading_of
-from pagemodel.model import steps
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, clean
 from pagemodel.page.errors import NotFound, PageError
@@ -59,32 +58,47 @@ class Siblings:
     was_probed: bool = False
     missing: _Looks | None = None  # those of a page that cannot exist
 
+    def add(self, traits: set[str]) -> None:
+        if self.count:
+            traits = traits & self.traits
+        self.traits = traits
+        self.count += 1
+
+    def are_unlike(self, traits: set[str]) -> bool:
+        """Whether a page lacks something that they all had."""
+        return self.count >= _SIBLINGS and not self.traits <= traits
+
 
 async def check_found(url: str, link_text: str, cursor: Cursor) -> None:
     """For the page that a link has just opened. Raises `NotFound`."""
     document = await cursor.document()
-    if document.kind != "html" or _model_decides(cursor.node.next):
+    if document.kind != "html" or _model_decides(cursor.node):
         return
     heading = _heading(document)
     if cursor.node.has_strict_readers and not _is_notice(heading):
         return
+    if not await _is_missing(document, heading, url, _promise_of(url, link_text), cursor):
+        return
+    if cursor.context.plan.engine == "auto" and document.hidden is None and page_kind(document):
+        raise PageError("the page says that it is not found, but its scripts may yet draw it", url)
+    raise NotFound(heading, url)
+
+
+async def _is_missing(document: Document, heading: str, url: str, promise: str, cursor: Cursor) -> bool:
+    """A page that is not missing counts toward what is usual."""
     is_rendered = document.hidden is not None
     siblings = cursor.context.siblings.setdefault((cursor.node.id, is_rendered), Siblings())
-    promise = _promise_of(url, link_text)
+    says_so = _says_so(heading, promise)
+    if says_so and _is_only_a_notice(heading, reading_of(document, cursor)):
+        return True
     is_as_linked = not set(promise.split()).isdisjoint(_WORD.findall(heading.lower()))
     traits = _traits(document, is_as_linked=is_as_linked)
-    is_odd = siblings.count >= _SIBLINGS and not siblings.traits <= traits
-    says_so = _says_so(heading, promise)
-    is_missing = says_so and _is_only_a_notice(heading, reading_of(document, cursor))
-    if not is_missing and (says_so or is_odd):
+    if says_so or siblings.are_unlike(traits):
         missing = await _missing_page(url, siblings, cursor)
-        is_missing = missing is not None and missing.is_like(_looks(document, cursor))
-    if not is_missing:
-        _note_usual(siblings, traits)
-    elif cursor.context.plan.engine == "auto" and not is_rendered and page_kind(document):
-        raise PageError("the page says that it is not found, but its scripts may yet draw it", url)
-    else:
-        raise NotFound(heading, url)
+        if missing is not None and missing.is_like(_looks(document, cursor)):
+            return True
+    siblings.add(traits)
+    return False
 
 
 async def check_not_a_notice(url: str, cursor: Cursor) -> None:
@@ -94,7 +108,7 @@ async def check_not_a_notice(url: str, cursor: Cursor) -> None:
         return
     reading = reading_of(document, cursor)
     is_read = any(heading in said for said in reading.values())
-    if is_read and _is_only_a_notice(heading, reading) and not _model_decides(cursor.node.next):
+    if is_read and _is_only_a_notice(heading, reading) and not _model_decides(cursor.node):
         raise PageError(f"the page says “{heading}”; to pass over such pages, ask with `when` for a part of the others")
 
 
@@ -108,15 +122,16 @@ def _says_so(heading: str, promise: str) -> bool:
     return _is_notice(heading) and not _NOT_FOUND.search(promise) and not ("404" in heading and "404" in promise)
 
 
-def _model_decides(node: Node | None) -> bool:
+def _model_decides(opener: Node) -> bool:
     """Whether a later step provides for a page that lacks what the others have."""
-    while node is not None and not isinstance(node.step, steps.Goto):
+    for node in opener.later():
         step = node.step
-        if isinstance(step, steps.When | steps.Fork | steps.Article):
+        if step.sorts_pages:
             return True
         if step.forks:
-            return bool(getattr(step, "empty", None) or getattr(step, "optional", False))
-        node = node.next
+            return step.accepts_no_choices
+        if step.opens_page:
+            return False
     return False
 
 
@@ -136,7 +151,9 @@ def _looks(document: Document, cursor: Cursor) -> _Looks:
 
 def _traits(document: Document, *, is_as_linked: bool) -> set[str]:
     """What real pages tend to share, and a page for a missing one to lack."""
-    traits = {"as linked"} if is_as_linked else set()
+    traits = set()
+    if is_as_linked:
+        traits.add("as linked")
     robots = document.tree.css_first("meta[name=robots i]")
     if robots is None or "noindex" not in (robots.attrs.get("content") or ""):
         traits.add("indexed")
@@ -144,11 +161,6 @@ def _traits(document: Document, *, is_as_linked: bool) -> set[str]:
     if heading and heading.parent:
         traits.update(f"{node.tag} {node.attrs.get('class')}" for node in (heading.parent, *heading.parent.iter()))
     return traits
-
-
-def _note_usual(siblings: Siblings, traits: set[str]) -> None:
-    siblings.traits = siblings.traits & traits if siblings.count else traits
-    siblings.count += 1
 
 
 def _is_only_a_notice(heading: str, reading: Reading) -> bool:
@@ -185,4 +197,6 @@ def _made_up(url: str) -> str:
         address = re.sub(r"\d+", _NO_SUCH_NUMBER, address)
     else:
         address = re.sub(r"[^/.]*(?=(?:\.\w+)?/?$)", _NO_SUCH_NAME, address, count=1)
-    return (parts._replace(fragment=address) if parts.fragment else parts._replace(path=address)).geturl()
+    if parts.fragment:
+        return parts._replace(fragment=address).geturl()
+    return parts._replace(path=address).geturl()

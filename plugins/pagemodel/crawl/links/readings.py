@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.program import Node
-from pagemodel.model import steps
 from pagemodel.model.locators import ITSELF, FieldSpec, MaybeLocator, Selector
 from pagemodel.model.usage import parts_of
 from pagemodel.page.document import Document, Element, Item
@@ -14,7 +13,6 @@ from pagemodel.page.text import shown_text
 
 Reading = dict[Selector, tuple[object, ...]]
 
-_LEAVING = (steps.Goto, steps.Follow, steps.Crawl)
 _BODY = Selector("css", "body")
 _TITLE = Selector("css", "title")
 
@@ -23,8 +21,7 @@ def reading_of(document: Document, cursor: Cursor) -> Reading:
     """What each later locator matches. A model with none reads the page as a whole."""
     reading: Reading = {}
     for part in _locators(cursor.node.next):
-        selector = _TITLE if isinstance(part, FieldSpec) and part.get == "title" else part.written
-        if selector is None or selector == ITSELF or "${" in selector.text:
+        if (selector := _fixed_selector(part)) is None:
             continue
         try:
             matches = locate(document, selector)
@@ -34,14 +31,27 @@ def reading_of(document: Document, cursor: Cursor) -> Reading:
     return reading or {_BODY: tuple(item.text for item in locate(document, _BODY) if isinstance(item, Element))}
 
 
-def _locators(node: Node | None) -> Iterator[MaybeLocator]:
-    while node is not None:
+def _fixed_selector(part: MaybeLocator) -> Selector | None:
+    """What a locator asks of the page, if that depends on no branch."""
+    if isinstance(part, FieldSpec) and part.get == "title":
+        return _TITLE
+    if part.written is None or part.written == ITSELF or "${" in part.written.text:
+        return None
+    return part.written
+
+
+def _locators(start: Node | None) -> Iterator[MaybeLocator]:
+    """Those that are asked on this page, from a step on."""
+    if start is None:
+        return
+    for node in start.onwards():
         yield from (part for part in parts_of(node.step) if isinstance(part, MaybeLocator))
-        if isinstance(node.step, _LEAVING):
+        if node.step.opens_page:
             return
         for path in node.paths:
             yield from _locators(path)
-        node = None if isinstance(node.step, steps.Fork) else node.next
+        if node.step.ways:
+            return  # each way has gone on through the rest
 
 
 def _said(item: Item, part: MaybeLocator) -> object:

@@ -3,17 +3,17 @@
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.novelty import retried_key, seen_key
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.branches.program import Node
 from pagemodel.model import steps
 
 
 def leads_to_article(node: Node) -> bool:
     """Whether an `article` reads the page that this step opens."""
-    later = node.next
-    while later and isinstance(later.step, steps.Extract | steps.When | steps.Wait | steps.Find):
-        later = later.next
-    return later is not None and isinstance(later.step, steps.Article)
+    for later in node.later():
+        if not later.step.passes_page_on:
+            return isinstance(later.step, steps.Article)
+    return False
 
 
 def story_of(url: str) -> str:
@@ -34,22 +34,15 @@ def open_once(cursor: Cursor, url: str) -> None:
     if _is_the_record(cursor, cursor.node.next):
         order = cursor.branch.order
         if cursor.context.opened_stories.setdefault(digest(story_of(url)), order) < order:
-            raise Skipped("listed twice")
+            raise Skipped(SkipReason.LISTED_TWICE)
 
 
 async def deliver_once(cursor: Cursor, canonical: str) -> None:
     """A link can be new although its story is not, which only the page's canonical address tells."""
     nodes = cursor.context.program.nodes
-    if not any(getattr(node.step, "only_new", False) and _reaches(node, cursor.node) for node in nodes):
+    if not any(node.step.skips_seen and cursor.node in node.later() for node in nodes):
         return
     key = seen_key(story_of(canonical))
     if await cursor.context.seen([key, retried_key(key)]) == {key}:
-        raise Skipped("seen before")
-    cursor.outcome.notes.append(Note("new", key, [cursor.branch.id, cursor.branch.order]))
-
-
-def _reaches(node: Node, article: Node) -> bool:
-    later = node.next
-    while later and later is not article:
-        later = later.next
-    return later is article
+        raise Skipped(SkipReason.SEEN_BEFORE)
+    cursor.note_new(key, cursor.branch)

@@ -1,8 +1,10 @@
 """Keeps a login form, a robot check or an apology from being read as the page that a step has opened."""
 
+from collections.abc import Sequence
+
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.engines.specimens import PageSpecimen
-from pagemodel.crawl.engines.tab import LoggedOut
+from pagemodel.crawl.engines.tab import LoggedOut, Tab
 from pagemodel.crawl.lists.looks import Barrier, barrier_in
 from pagemodel.page.errors import PageError
 
@@ -21,8 +23,13 @@ async def check_usual(cursor: Cursor, *, linked_as: str | None = None) -> None:
         return
     page = PageSpecimen(document, cursor.context.model.text)
     precedents.judge(source, page, tab.branch)
-    usual = precedents.usual(source)
-    if linked_as is None or page.barrier is None or all(known.barrier for known in usual):
+    if linked_as is not None and page.barrier is not None:
+        _check_barrier(page, linked_as, precedents.usual(source), tab, cursor)
+
+
+def _check_barrier(page: PageSpecimen, linked_as: str, usual: Sequence[PageSpecimen], tab: Tab, cursor: Cursor) -> None:
+    """A barrier that every page shows, such as a login form in the header, keeps nobody out."""
+    if all(known.barrier for known in usual):
         return
     if not page.stands_in_for(linked_as, usual):
         tab.warnings.append(f"line {cursor.node.step.line}: some pages show {page.barrier}, and were read all the same")

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from pagemodel.crawl.branches.branch import Move
+from pagemodel.crawl.branches.choices import PageOfList
 from pagemodel.crawl.lists.batches import Met
 from pagemodel.crawl.lists.endings import Stop
 from pagemodel.crawl.lists.feeds import Feeds
@@ -18,6 +19,8 @@ from pagemodel.crawl.lists.tally import Tally
 
 
 class FirstPage(NamedTuple):
+    """A list's first page as the walk found it, to tell later whether the list has moved."""
+
     url: str
     fingerprint: str
 
@@ -50,7 +53,7 @@ class Knowledge:
 
 @dataclass
 class ListPosition:
-    """The names are those that unfinished runs have stored."""
+    """A page of a list, and what is known of those before it. The names are those that unfinished runs have stored."""
 
     number: int
     list: str  # the branch that it belongs to
@@ -63,11 +66,11 @@ class ListPosition:
     walk: Knowledge = field(default_factory=Knowledge)
 
     @classmethod
-    def from_choice(cls, choice: dict[str, Any]) -> "ListPosition":
-        return _adapter().validate_python(choice)
+    def from_choice(cls, choice: PageOfList) -> "ListPosition":
+        return _adapter().validate_python(choice.packed)
 
-    def as_choice(self) -> dict[str, Any]:
-        return dict(_adapter().dump_python(self, mode="json"))
+    def as_choice(self) -> PageOfList:
+        return PageOfList(_adapter().dump_python(self, mode="json"))
 
 
 @cache

@@ -2,10 +2,10 @@
 
 import contextlib
 
-from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.novelty import listed_key
-from pagemodel.crawl.branches.outcome import Entry, Note, NoteKind
+from pagemodel.crawl.branches.outcome import Entry, Note, NoteKind, SkipReason
 from pagemodel.crawl.engines.tab import LoggedOut
 from pagemodel.crawl.fields.reader import Missing, read_field
 from pagemodel.crawl.lists import controls, seen, steadiness
@@ -18,7 +18,7 @@ from pagemodel.crawl.lists.readings import Reading, read_page
 from pagemodel.crawl.lists.search import Search
 from pagemodel.crawl.lists.sessions import may_be_kept_in_session
 from pagemodel.crawl.lists.shown import Shown, shown_items
-from pagemodel.crawl.lists.strays import find_stray
+from pagemodel.crawl.lists.strays import Stray, find_stray
 from pagemodel.crawl.lists.tally import Tally
 from pagemodel.crawl.lists.turner import Turner
 from pagemodel.model import steps
@@ -29,7 +29,7 @@ _MOST_SCROLLS = 50  # to the end of one page that keeps growing
 
 
 class Walk:
-    """Each page's branch makes the next one's, so a list is walked once."""
+    """One page's share of walking a list. Each page's branch makes the next one's, so a list is walked once."""
 
     def __init__(self, step: steps.Paginate, cursor: Cursor, position: ListPosition) -> None:
         self.step = step
@@ -78,7 +78,7 @@ class Walk:
             return None
         if self.known.tally and self.known.tally.is_reached:
             return Stop.REFUSED
-        if isinstance(error, Refused) and error.reason == "robots.txt":
+        if isinstance(error, Refused) and error.reason == SkipReason.ROBOTS:
             return Stop.ROBOTS
         is_last_try = isinstance(error, Hopeless) or self.cursor.branch.tries >= self.cursor.context.model.retries
         return Stop.PARTIAL if self.step.partial and is_last_try else None
@@ -113,7 +113,8 @@ class Walk:
 
     async def _take_in(self, reading: Reading) -> Progress | None:
         """Learns from a page with news. Gives how far the list is, if its items can be counted."""
-        known, shown = self.known, reading.shown
+        known = self.known
+        shown = reading.shown
         self._report_detours()
         known.stop = known.stray = None
         if not reading.is_here and reading.page.selector is None:
@@ -126,19 +127,26 @@ class Walk:
             return None
         steadiness.note_page(self.cursor, self.position, shown, grows=self.step.grows)
         progress = self._count(known.tally, reading)
+        in_answers = self._learn_from_feeds(known.tally, progress)
+        count = await self._stated_count(reading, progress, in_answers)
+        if count and known.tally.state(count):
+            known.unsteady = Unsteady.MOVED
+        return progress
+
+    def _learn_from_feeds(self, tally: Tally, progress: Progress) -> int | None:
+        """Takes in the answers to the page's requests. Gives the list's count, if one of them states it."""
+        known = self.known
         feeds = known.feeds.learn(self.search.answers, progress.here)
-        known.tally.fetched += sum(answer.size or 0 for answer in feeds)
+        tally.fetched += sum(answer.size or 0 for answer in feeds)
         asked = [answer for answer in self.search.answers if answer.endpoint in known.feeds.answers]
         if self.step.scroll and asked:
             foreign = known.feeds.foreign(asked[-1:])
             known.last_failure = foreign and f"{foreign}, from {foreign.endpoint}"
-        in_answers = next((answer.total for answer in reversed(feeds) if answer.total is not None), None)
-        if (count := await self._stated_count(reading, progress, in_answers)) and known.tally.state(count):
-            known.unsteady = Unsteady.MOVED
-        return progress
+        return next((answer.total for answer in reversed(feeds) if answer.total is not None), None)
 
     def _count(self, tally: Tally, reading: Reading) -> Progress:
-        number, keys = self.position.number, reading.shown.keys
+        number = self.position.number
+        keys = reading.shown.keys
         tally.inner += reading.page.inner_items
         if self.step.grows:
             progress = tally.add_batch(number, len(keys), reading.matched)
@@ -153,12 +161,14 @@ class Walk:
         if self.step.total:
             padded = keys + [""] * (matched - len(keys))
             names = [key or f"{self.position.number}.{place}" for place, key in enumerate(padded)]
-            self.cursor.outcome.notes.append(Note("items", self.list_id, names))
+            self.cursor.outcome.notes.append(Note(NoteKind.ITEMS, self.list_id, names))
 
     async def _stated_count(self, reading: Reading, progress: Progress, in_answers: int | None) -> Count | None:
         spec = self.step.total
         if isinstance(spec, FieldSpec):
-            return await self._read_total(spec, reading) if self.position.number == 1 else None
+            if self.position.number > 1:
+                return None
+            return await self._read_total(spec, reading)
         if spec is False or (count := stated_count(reading.shown, progress, in_answers)) is None:
             return None
         return count._replace(quote=self.cursor.context.secrets.redact(count.quote))
@@ -181,35 +191,52 @@ class Walk:
             elif miss.stop is Stop.REPEATED and not self.step.until:
                 self.known.unsteady = Unsteady.MOVED
         if search.taken_stray and not self.step.scroll:
-            own = f"`{self.step.control.written}`" if self.step.control else "`url`"
-            self._warn(f"{own} did not lead on, so the list was walked by “{search.taken_stray.caption}”; mend it")
-        if search.passed_over or search.taken_stray or self.known.sleepy_control or self.known.pending_scroll:
-            self.cursor.outcome.notes.append(Note("uncovered", ""))
+            self._warn_of_stray(search.taken_stray)
+        if any((search.passed_over, search.taken_stray, self.known.sleepy_control, self.known.pending_scroll)):
+            self.cursor.outcome.notes.append(Note(NoteKind.UNCOVERED, ""))
+
+    def _warn_of_stray(self, stray: Stray) -> None:
+        own = self.step.control.written if self.step.control else "url"
+        self._warn(f"`{own}` did not lead on, so the list was walked by “{stray.caption}”; mend it")
 
     # Going on
 
     async def _go_on(self, reading: Reading, state: Live | Stop | None, progress: Progress | None) -> None:
-        step, position, known = self.step, self.position, self.known
-        position.name = reading.page.list_name
-        new = await seen.take_in(self.cursor, position, reading.page)
+        """Queues the next page, or raises `Stopped`."""
+        self.position.name = reading.page.list_name
+        new = await seen.take_in(self.cursor, self.position, reading.page)
         if reading.page.items == [] and await self.search.says_empty(reading):
             raise Stopped(Stop.SAYS_EMPTY)
-        known.pending_scroll = self.turner.move_past(reading.page) if reading.page.is_outgrown else None
-        is_stuck = isinstance(state, Stop) and not known.pending_scroll
-        if progress and known.tally and not known.tally.is_reached and (is_stuck or step.url):
-            here = reading.shown if step.url or not reading.is_here else await self._shown_now(reading)
-            known.stray = find_stray(here, progress)
-        if is_stuck:
-            assert isinstance(state, Stop)
-            self.search.check_requests()
-            # The last page's records stand whatever the verdict, so that is left to a branch of its own.
-            if not (known.stray or (known.tally and known.tally.is_short)):
-                raise Stopped(state)
-            known.stop = state
-        if step.max_pages and position.number >= step.max_pages:
+        self.known.pending_scroll = None
+        if reading.page.is_outgrown:
+            self.known.pending_scroll = self.turner.move_past(reading.page)
+        if isinstance(state, Stop) and not self.known.pending_scroll:
+            await self._look_for_stray(reading, progress)
+            self._stop_unless_more_shows(state)
+        elif self.step.url:
+            await self._look_for_stray(reading, progress)
+        if self.step.max_pages and self.position.number >= self.step.max_pages:
             await seen.warn_of_overflow(self.cursor, reading.page, new)
             raise Stopped(Stop.MAX_PAGES)
         self._queue_next(reading, state)
+
+    async def _look_for_stray(self, reading: Reading, progress: Progress | None) -> None:
+        """Whether another control than the model's leads on."""
+        tally = self.known.tally
+        if not progress or not tally or tally.is_reached:
+            return
+        shown = reading.shown
+        if reading.is_here and not self.step.url:
+            shown = await self._shown_now(reading)
+        self.known.stray = find_stray(shown, progress)
+
+    def _stop_unless_more_shows(self, stop: Stop) -> None:
+        known = self.known
+        self.search.check_requests()
+        if not (known.stray or (known.tally and known.tally.is_short)):
+            raise Stopped(stop)
+        # The last page's records stand whatever the verdict, so that is left to a branch of its own.
+        known.stop = stop
 
     async def _shown_now(self, reading: Reading) -> Shown:
         """The page may have been scrolled since it was read."""
@@ -219,27 +246,43 @@ class Walk:
         return shown_items(document, (), reading.shown.kind)
 
     def _queue_next(self, reading: Reading, state: Live | Stop | None) -> None:
-        cursor, position, known = self.cursor, self.position, self.known
-        link = state if isinstance(state, Live) and self.step.next else Live(None, needs_click=True)
-        if position.number == 1 and link.url and reading.is_here:
-            known.in_session = may_be_kept_in_session(cursor, link.url, forks=len(cursor.branch.order) - 2)
-        following = cursor.branch.copy()
-        if self.step.url or (known.in_session and position.number > 1):
-            following = self.turner.start.copy()
-        position.open = link.url if known.in_session or not link.needs_click else None
+        link = Live(None, needs_click=True)
+        if isinstance(state, Live) and self.step.next:
+            link = state
+        if self.position.number == 1 and link.url and reading.is_here:
+            forks = len(self.cursor.branch.order) - 2
+            self.known.in_session = may_be_kept_in_session(self.cursor, link.url, forks=forks)
+        start = self._start_of_next_page()
+        self._move_position_on(reading, link)
+        self.cursor.outcome.children.append(Entry(self._branch_of_page(start)))
+
+    def _start_of_next_page(self) -> Branch:
+        """The branch whose page the next one is reached from."""
+        if self.step.url or (self.known.in_session and self.position.number > 1):
+            return self.turner.start
+        return self.cursor.branch
+
+    def _move_position_on(self, reading: Reading, link: Live) -> None:
+        position = self.position
+        can_be_opened = self.known.in_session or not link.needs_click
+        position.open = link.url if can_be_opened else None
         position.number += 1
         position.read = (*position.read, reading.signature)
         position.met = tuple(reading.page.met or ())
-        following.id = digest(position.list, self.node.id, position.number)
-        following.order = (*following.order[:-1], position.number - 1)
-        following.labels = (*position.labels, f"page {position.number}")
-        following.choice = position.as_choice()
-        following.node = self.node.id
-        following.tries = 0
-        if position.open and not known.in_session and cursor.context.surroundings.shortcuts:
-            following.route = None
-            following.scope = ()
-        cursor.outcome.children.append(Entry(following))
+
+    def _branch_of_page(self, start: Branch) -> Branch:
+        position = self.position
+        branch = start.copy()
+        branch.id = digest(position.list, self.node.id, position.number)
+        branch.order = (*branch.order[:-1], position.number - 1)
+        branch.labels = (*position.labels, f"page {position.number}")
+        branch.choice = position.as_choice()
+        branch.node = self.node.id
+        branch.tries = 0
+        if position.open and not self.known.in_session and self.cursor.context.surroundings.shortcuts:
+            branch.route = None
+            branch.scope = ()
+        return branch
 
     # The verdict
 
@@ -255,12 +298,17 @@ class Walk:
         self._note(NoteKind.LIST, evidence(stop, self.step, tally))
         self.cursor.runner.features.add(stop)
         if name := self.position.name:
-            notes.append(Note("new", listed_key(name, ""), [self.cursor.branch.id, ()]))
+            notes.append(Note(NoteKind.NEW, listed_key(name, ""), [self.cursor.branch.id, ()]))
         if stop.cuts_short:
-            notes.append(Note("cut", self.list_id))
-            return
+            notes.append(Note(NoteKind.CUT, self.list_id))
+        else:
+            await self._note_complete(tally)
+
+    async def _note_complete(self, tally: Tally) -> None:
+        """What may yet speak against a list that was walked to its end."""
         if tally.count and tally.count.source is Source.MODEL and not self.step.partial:
-            notes.append(Note("total", self.list_id, [tally.count.total, self.step.line, self.position.labels]))
+            stated = [tally.count.total, self.step.line, self.position.labels]
+            self.cursor.outcome.notes.append(Note(NoteKind.TOTAL, self.list_id, stated))
         if unsteady := await steadiness.verdict(self.cursor, self.position):
             self._note(NoteKind.UNSTEADY, unsteady)
         if unsteady is Unsteady.MOVED:

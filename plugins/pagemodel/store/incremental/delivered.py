@@ -7,15 +7,17 @@ import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import order_bytes
 from pagemodel.crawl.branches.novelty import gap_key, retried_key
+from pagemodel.crawl.branches.outcome import BranchState, NoteKind, SkipReason
 from pagemodel.crawl.plan import Plan
-from pagemodel.model import steps
+from pagemodel.model.usage import all_steps
 from pagemodel.store.bulk import copy_rows
 from pagemodel.store.ledger.staged_records import winners
 from pagemodel.store.tables import branches, notes, retries, staged
 
 LATER_TRIES = 3
-RETRIED = "retried"  # the source and the kind of the notes that say which links a run tries again
-_FINAL_SKIPS = ("seen before", "dead link", "not a page", "not an article", "excluded")
+# The source and the kind of the notes that say which links a run tries again. Plain text, as digests hold its `repr`.
+RETRIED = NoteKind.RETRIED.value
+_FINAL_SKIPS = (SkipReason.SEEN_BEFORE, SkipReason.DEAD_LINK, SkipReason.NOT_A_PAGE, SkipReason.NOT_AN_ARTICLE, SkipReason.EXCLUDED,)
 
 _SEEN = """
     SELECT key, false FROM pagemodel.seen WHERE model = :model AND key = ANY(:keys)
@@ -26,6 +28,8 @@ _FORGET = "DELETE FROM pagemodel.seen WHERE model = :model AND key = ANY(:keys)"
 
 
 class _Link(NamedTuple):
+    """A link that no earlier run has delivered."""
+
     key: str
     tries: int  # by later runs, this one included
 
@@ -38,7 +42,13 @@ class Links(dict[bytes, list[_Link]]):
         return [link for prefix in _prefixes(position) for link in self.get(prefix, ())]
 
     def innermost(self, position: bytes) -> str | None:
-        return links[-1].key if (links := self.above(position)) else None
+        links = self.above(position)
+        return links[-1].key if links else None
+
+    def delivered(self, open_positions: set[bytes]) -> set[str]:
+        """A link met twice is delivered if it is anywhere. One that is tried again needs all its branches."""
+        finished = {link.key for position, here in self.items() if position not in open_positions for link in here}
+        return finished - {link.key for position in open_positions for link in self.get(position, ()) if link.tries}
 
 
 def seen_among(connection: sa.Connection, plan: Plan, keys: Sequence[str]) -> set[str]:
@@ -52,37 +62,62 @@ def seen_among(connection: sa.Connection, plan: Plan, keys: Sequence[str]) -> se
 def links_of_run(connection: sa.Connection, plan: Plan) -> Links:
     links = Links()
     listed = sa.select(notes.c.kind, notes.c.text, notes.c.data).where(notes.c.run == plan.run)
-    listed = listed.where(notes.c.kind.in_(["new", RETRIED])).order_by(notes.c.kind.desc(), notes.c.number)
+    listed = listed.where(notes.c.kind.in_([NoteKind.NEW, RETRIED])).order_by(notes.c.kind.desc(), notes.c.number)
     for kind, key, (detail, order) in connection.execute(listed):
-        links.setdefault(order_bytes(order), []).append(_Link(key, detail if kind == RETRIED else 0))
+        tries = detail if kind == RETRIED else 0
+        links.setdefault(order_bytes(order), []).append(_Link(key, tries))
     return links
 
 
 def note_delivered(connection: sa.Connection, plan: Plan) -> list[str]:
     """Part of a publish. Gives what to tell the user."""
     links = links_of_run(connection, plan)
-    last = connection.execute(winners(plan).limit(1).offset(plan.limit - 1)).first() if plan.limit else None
-    unfinished = sa.select(branches.c.id, branches.c.position, branches.c.state, branches.c.reason, branches.c.input)
-    unfinished = unfinished.where(branches.c.run == plan.run, branches.c.state != "done")
-    rows = connection.execute(unfinished.where(sa.func.coalesce(branches.c.reason, "").not_in(_FINAL_SKIPS))).all()
-    # A link that robots.txt rules out is not delivered, but it does not hold up the page that leads to it.
-    undone = [row for row in rows if row.state != "skipped" or row.reason == "limit"]
+    last = _last_within_limit(connection, plan)
+    unfinished = _unfinished(connection, plan)
+    undone = [row for row in unfinished if _holds_up_its_page(row)]
     left_out = _left_out(connection, plan, last)
-    positions = (*(row.position for row in undone), *(row.position for row in left_out))
-    open_ = {row.position for row in rows} | {prefix for position in positions for prefix in _prefixes(position)}
 
-    # A link met twice is delivered if it is anywhere. One that is tried again needs all its branches.
-    delivered = {link.key for position, here in links.items() if position not in open_ for link in here}
-    delivered -= {link.key for position in open_ for link in links.get(position, ()) if link.tries}
-    _change(connection, _ADD, plan, delivered)
+    open_positions = {row.position for row in unfinished}
+    for row in (*undone, *left_out):
+        open_positions.update(_prefixes(row.position))
+    _change(connection, _ADD, plan, links.delivered(open_positions))
 
-    failed = [row for row in undone if row.state != "skipped" and (last is None or row.position <= last.position)]
-    to_retry = {row.id: links.above(row.position) for row in failed}
-    if any(isinstance(part, steps.Paginate) and part.until for part in plan.model.parts):
-        # What is not tried again by itself has to be found in its list, however far back.
-        lost = [row for row in undone if not _will_be_retried(to_retry.get(row.id, []))]
-        _note_gaps(connection, plan, {row.input for row in (*left_out, *lost)})
+    to_retry = {row.id: links.above(row.position) for row in undone if _is_worth_a_retry(row, last)}
+    if any(step.stops_at_seen for step in all_steps(plan.model)):
+        _note_gaps(connection, plan, _broken_off(undone, left_out, to_retry))
     return _queue_retries(connection, plan, to_retry)
+
+
+def _last_within_limit(connection: sa.Connection, plan: Plan) -> sa.Row[Any] | None:
+    """The last record that `limit` lets through, if the run has that many."""
+    if not plan.limit:
+        return None
+    return connection.execute(winners(plan).limit(1).offset(plan.limit - 1)).first()
+
+
+def _unfinished(connection: sa.Connection, plan: Plan) -> Sequence[sa.Row[Any]]:
+    """The branches that are neither done nor skipped for good."""
+    query = sa.select(branches.c.id, branches.c.position, branches.c.state, branches.c.reason, branches.c.input).where(
+        branches.c.run == plan.run,
+        branches.c.state != BranchState.DONE,
+        sa.func.coalesce(branches.c.reason, "").not_in(_FINAL_SKIPS),
+    )
+    return connection.execute(query).all()
+
+
+def _holds_up_its_page(row: sa.Row[Any]) -> bool:
+    """A link that robots.txt rules out is not delivered, but it does not hold up the page that leads to it."""
+    return bool(row.state != BranchState.SKIPPED or row.reason == SkipReason.LIMIT)
+
+
+def _is_worth_a_retry(row: sa.Row[Any], last: sa.Row[Any] | None) -> bool:
+    return row.state != BranchState.SKIPPED and (last is None or row.position <= last.position)
+
+
+def _broken_off(undone: Sequence[Any], left_out: Sequence[Any], to_retry: dict[str, list[_Link]]) -> set[str]:
+    """The inputs with something that is not tried again by itself, and so has to be found in its list again."""
+    lost = [row for row in undone if not _will_be_retried(to_retry.get(row.id, []))]
+    return {row.input for row in (*left_out, *lost)}
 
 
 def _will_be_retried(links: list[_Link]) -> bool:
@@ -108,16 +143,16 @@ def _change(connection: sa.Connection, statement: str, plan: Plan, keys: set[str
 
 
 def _note_gaps(connection: sa.Connection, plan: Plan, broken_off: set[str]) -> None:
-    walked = sa.select(notes.c.input).where(notes.c.run == plan.run, notes.c.kind == "list").distinct()
+    walked = sa.select(notes.c.input).where(notes.c.run == plan.run, notes.c.kind == NoteKind.LIST).distinct()
     _change(connection, _FORGET, plan, {gap_key(name) for name in connection.scalars(walked)})
     _change(connection, _ADD, plan, {gap_key(name) for name in broken_off})
 
 
 def _queue_retries(connection: sa.Connection, plan: Plan, links_of: dict[str, list[_Link]]) -> list[str]:
     connection.execute(retries.delete().where((retries.c.run == plan.run) | (retries.c.taken_by == plan.run)))
-    # These two note their link only once it has opened, so a failed one is under no link yet.
-    unnoted = any(isinstance(part, steps.Goto | steps.Crawl) and part.only_new for part in plan.model.parts)
-    rows, given_up = [], set()
+    unnoted = any(step.skips_seen_on_opening for step in all_steps(plan.model))
+    rows = []
+    given_up = set()
     for branch, links in links_of.items():
         tries = max((link.tries for link in links), default=0)
         if tries >= LATER_TRIES:
@@ -125,5 +160,7 @@ def _queue_retries(connection: sa.Connection, plan: Plan, links_of: dict[str, li
         elif links or unnoted:
             rows.append((plan.run, branch, plan.model.name, list(dict.fromkeys(link.key for link in links)), tries))
     copy_rows(connection, retries.fullname, ("run", "branch", "model", "keys", "tries"), rows)
-    count = len(given_up)
-    return [f"gave up on {count:,} link{'s' * (count > 1)} after {LATER_TRIES} more runs"] if count else []
+    if not given_up:
+        return []
+    noun = "link" if len(given_up) == 1 else "links"
+    return [f"gave up on {len(given_up):,} {noun} after {LATER_TRIES} more runs"]

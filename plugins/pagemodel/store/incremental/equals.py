@@ -12,6 +12,7 @@ from typing import Any
 
 from pagemodel.crawl.plan import ARCHIVE
 from pagemodel.model import Model
+from pagemodel.model.usage import all_steps
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.incremental.delivered import links_of_run
 from pagemodel.store.ledger.runs import FIRST_FORMAT, plan_of, read_run
@@ -37,7 +38,7 @@ _REMEMBER = """
 
 
 def skips_seen(model: Model) -> bool:
-    return any(getattr(part, "only_new", False) for part in model.parts)
+    return any(step.skips_seen for step in all_steps(model))
 
 
 def rank_equals(publication: Publication) -> None:

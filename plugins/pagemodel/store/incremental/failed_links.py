@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import Branch, digest
+from pagemodel.crawl.branches.choices import CrawlPage
 from pagemodel.crawl.branches.novelty import RETRYING, seen_key
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.branches.variables import look_up
@@ -30,6 +31,8 @@ log = logging.getLogger("pagemodel")
 
 
 class _Retry(NamedTuple):
+    """A branch that failed in an earlier run."""
+
     row: sa.Row[Any]
     keys: list[str]  # of its links, the outermost first
     branch: Branch | None  # none if it can be reached only through its list
@@ -45,22 +48,30 @@ def retry_branches(engine: sa.Engine, plan: Plan, seal: Seal, inputs: Collection
         found = list(_reopened(engine, plan, seal, rows))
         connection.execute(notes.delete().where(notes.c.run == plan.run, notes.c.source == RETRIED))
         chosen = _choose(found, seen_among(connection, plan, [key for retry in found for key in retry.keys]))
-        again, marks = [], []
-        for number, (row, keys, branch) in enumerate(chosen):
-            assert branch is not None
-            order = (MAX_INPUTS + number,)  # after every input
-            again.append(_as_first(branch, digest(RETRIED, row.run, row.branch), order))
-            marks += [{"input": branch.input, "text": key, "data": [row.tries + 1, order]} for key in keys]
-        if marks:
-            insert = notes.insert().values(run=plan.run, source=RETRIED, kind=RETRIED)
-            connection.execute(insert, [mark | {"number": number} for number, mark in enumerate(marks)])
+        again = _start_again(connection, plan, chosen)
         _settle(connection, plan, [retry.row for retry in found], [retry.row for retry in chosen])
+    return again
+
+
+def _start_again(connection: sa.Connection, plan: Plan, chosen: list[_Retry]) -> list[Branch]:
+    """Make each a first branch of this run, and note which links it tries again."""
+    again = []
+    marks = []
+    for number, (row, keys, branch) in enumerate(chosen):
+        assert branch is not None
+        order = (MAX_INPUTS + number,)  # after every input
+        again.append(_as_first(branch, digest(RETRIED, row.run, row.branch), order))
+        marks += [{"input": branch.input, "text": key, "data": [row.tries + 1, order]} for key in keys]
+    if marks:
+        insert = notes.insert().values(run=plan.run, source=RETRIED, kind=RETRIED)
+        connection.execute(insert, [mark | {"number": number} for number, mark in enumerate(marks)])
     return again
 
 
 def _waiting(plan: Plan) -> sa.Select[Any]:
     """The newest run's first, and none that another run is still working on."""
-    taker, of_branch = runs.alias(), (branches.c.run == retries.c.run) & (branches.c.id == retries.c.branch)
+    taker = runs.alias()
+    of_branch = (branches.c.run == retries.c.run) & (branches.c.id == retries.c.branch)
     busy = sa.select(taker.c.id).where(taker.c.model == plan.model.name, taker.c.status == "running")
     busy = busy.where(
         taker.c.id != plan.run, taker.c.started_at > plan.started - timedelta(seconds=plan.model.limits.time)
@@ -78,7 +89,8 @@ def _waiting(plan: Plan) -> sa.Select[Any]:
 def _reopened(engine: sa.Engine, plan: Plan, seal: Seal, rows: list[sa.Row[Any]]) -> Iterator[_Retry]:
     program = Program(plan.model)
     for run, group in groupby(rows, lambda row: row.run):
-        of_run, earlier = list(group), read_plan(engine, run)
+        of_run = list(group)
+        earlier = read_plan(engine, run)
         if not program.lines_up_with(Program(earlier.model)):
             log.warning("the steps have changed since run %s, so its failed links are tried only if still listed", run)
             yield from (_Retry(row, row.keys, None) for row in of_run)
@@ -91,28 +103,35 @@ def _reopened(engine: sa.Engine, plan: Plan, seal: Seal, rows: list[sa.Row[Any]]
 
 
 def _retry(plan: Plan, program: Program, row: sa.Row[Any], branch: Branch) -> _Retry:
-    step, keys = program.nodes[branch.node].step if branch.node is not None else None, list(row.keys)
-    if isinstance(step, steps.Goto | steps.Crawl) and step.only_new:
+    keys = list(row.keys)
+    step = None if branch.node is None else program.nodes[branch.node].step
+    if step and step.skips_seen_on_opening:
         if (url := _url_of(plan, step, branch)) is None:
             return _Retry(row, keys, None)
         keys = list(dict.fromkeys([*keys, seen_key(url)]))
-        branch.variables = branch.variables | {RETRYING: seen_key(url)}
-    if isinstance(step, steps.Crawl) and branch.choice:
+        branch.set({RETRYING: seen_key(url)})
+    if isinstance(branch.choice, CrawlPage):
+        assert isinstance(step, steps.Crawl)
         if not step.only_new:
             return _Retry(row, keys, None)  # it would not know which pages the crawl has had
-        branch.choice = branch.choice | {"path": [0] * step.depth}  # this page alone, without those it links to
+        branch.choice = branch.choice._replace(path=(0,) * step.depth)  # this page alone, without those it links to
     is_item_of_a_list = branch.route is not None and bool(branch.scope)
-    return _Retry(row, keys, None if is_item_of_a_list or not keys else branch)
+    if is_item_of_a_list or not keys:
+        return _Retry(row, keys, None)
+    return _Retry(row, keys, branch)
 
 
-def _url_of(plan: Plan, step: steps.Goto | steps.Crawl, branch: Branch) -> str | None:
-    if isinstance(step, steps.Crawl):
-        return branch.choice["url"] if branch.choice and branch.choice["wanted"] and branch.choice["path"] else None
-    if any(name.startswith(("secret.", "run.")) for name in references(step.url)):
+def _url_of(plan: Plan, step: steps.Step, branch: Branch) -> str | None:
+    """The link that a branch was about to open, if a later run would open the same."""
+    choice = branch.choice
+    if isinstance(choice, CrawlPage) and choice.is_wanted and choice.path:
+        return choice.url
+    template = step.opened_url
+    if template is None or any(name.startswith(("secret.", "run.")) for name in references(template)):
         return None
     unused = Secrets(plan.model, lambda name: Secret(name))
     try:
-        return absolute(fill_url(step.url, lambda name: look_up(name, branch.variables, plan.day, unused)), branch.url)
+        return absolute(fill_url(template, lambda name: look_up(name, branch.variables, plan.day, unused)), branch.url)
     except PageError:
         return None
 
@@ -123,12 +142,18 @@ def _choose(found: list[_Retry], seen: set[str]) -> list[_Retry]:
     for retry in found:
         if retry.keys and not seen.intersection(retry.keys):
             group = by_link.setdefault(retry.keys[0], [])
-            if not group or (
-                group[0].row.run == retry.row.run and not any(_same_link(retry, other) for other in group)
-            ):
+            if not group or _belongs_to(group, retry):
                 group.append(retry)
-    possible = (group for group in by_link.values() if all(r.branch and r.row.tries < LATER_TRIES for r in group))
-    return [retry for group in possible for retry in group]
+    return [retry for group in by_link.values() if all(map(_is_possible, group)) for retry in group]
+
+
+def _belongs_to(group: list[_Retry], retry: _Retry) -> bool:
+    """Whether it is one more branch of the same failure."""
+    return group[0].row.run == retry.row.run and not any(_same_link(retry, other) for other in group)
+
+
+def _is_possible(retry: _Retry) -> bool:
+    return retry.branch is not None and retry.row.tries < LATER_TRIES
 
 
 def _same_link(one: _Retry, other: _Retry) -> bool:
@@ -137,15 +162,16 @@ def _same_link(one: _Retry, other: _Retry) -> bool:
         return False
     if RETRYING in one.branch.variables:
         return True
-    url = (one.branch.choice or {}).get("url")
-    return url is not None and url == (other.branch.choice or {}).get("url")
+    return one.branch.link is not None and one.branch.link == other.branch.link
 
 
 def _as_first(branch: Branch, id_: str, order: tuple[int]) -> Branch:
-    if branch.choice and "crawl" in branch.choice:
-        branch.choice = branch.choice | {"crawl": branch.choice["crawl"] | {"id": id_, "order": order, "root": id_}}
+    if isinstance(branch.choice, CrawlPage):
+        start = branch.choice.start._replace(id=id_, order=order, root=id_)
+        branch.choice = branch.choice._replace(start=start)
+    branch.id = id_
     # A page of a list makes the next by replacing the last part of its order.
-    branch.id, branch.order = id_, (*order, branch.order[-1])
+    branch.order = (*order, branch.order[-1])
     return branch
 
 

@@ -3,33 +3,61 @@
 from itertools import pairwise
 from typing import Any
 
-from pagemodel.model import steps
 from pagemodel.model.locators import LOCATOR_KEYS
+from pagemodel.model.shape import listed
+from pagemodel.model.step import COMMANDS, ListStep, Step
 from pagemodel.studio.editor.draft import plain_data
 from pagemodel.studio.editor.preview import Shown
 from pagemodel.studio.editor.way import Path, written_sequence
 
-Step = dict[str, Any]
-_LISTING = ("each", "table")
+Written = dict[str, Any]  # a step as plain data
 LOCATORS = {key.removesuffix("_path") for key in LOCATOR_KEYS}
 
 
 def with_keys(locator: Any, **keys: Any) -> Any:
     """A locator or field as it is written, with those of the keys that have a value. `in` is spelled `in_`."""
     keys = {key.rstrip("_"): value for key, value in keys.items() if value is not None}
-    return ({"css": locator} if isinstance(locator, str) else locator) | keys if keys else locator
+    if not keys:
+        return locator
+    if isinstance(locator, str):
+        return {"css": locator} | keys
+    return locator | keys
 
 
 def relocated(spec: Any, locator: Any) -> Any:
     """The same options, for another locator."""
-    return with_keys(
-        locator, **{key: spec[key] for key in spec if key not in LOCATORS} if isinstance(spec, dict) else {}
-    )
+    if not isinstance(spec, dict):
+        return locator
+    return with_keys(locator, **{key: value for key, value in spec.items() if key not in LOCATORS})
+
+
+def _shape_of(step: Written | str) -> type[Step]:
+    """For a step of a valid draft."""
+    keys = [step] if isinstance(step, str) else step
+    return next(COMMANDS[key] for key in keys if key in COMMANDS)
+
+
+def _start_of_last_list(done: list[Any]) -> int:
+    """Where the steps begin that list this page's items and only read them; the end, if there are none."""
+    for position in reversed(range(len(done))):
+        shape = _shape_of(done[position])
+        if issubclass(shape, ListStep) and shape.only_reads:
+            return position
+        if not (shape.only_reads and shape.passes_page_on):
+            break
+    return len(done)
+
+
+def _gives_records(step: Step) -> bool:
+    return bool(step.forks or step.emits or step.field_specs or step.inner_steps)
 
 
 class Edit:
+    """One change to a draft, and the place to show after it."""
+
     def __init__(self, text: str, file: str, shown: Shown) -> None:
-        self.data, self._shown = plain_data(text, file), shown
+        self.data = plain_data(text, file)
+        self._shown = shown
         # Steps that could not run stay after the new ones.
         self.place: Path = shown.walk.stuck_at or shown.place
 
@@ -41,14 +69,14 @@ class Edit:
     def _done(self) -> list[Any]:
         return self._sequence[: self.place[-1]]
 
-    def _insert(self, position: int, new: list[Step]) -> None:
+    def _insert(self, position: int, new: list[Written]) -> None:
         self.place = (*self.place[:-1], len(self._done) + len(new))
         self._sequence[position:position] = new
 
-    def add(self, *new: Step) -> None:
+    def add(self, *new: Written) -> None:
         self._insert(len(self._done), list(new))
 
-    def add_all(self, suggested: list[Step]) -> None:
+    def add_all(self, suggested: list[Written]) -> None:
         """A list has one pager."""
         has_pager = bool(self._done) and "paginate" in self._done[-1]
         self.add(*(step for step in suggested if not (has_pager and "paginate" in step)))
@@ -63,24 +91,18 @@ class Edit:
     def add_pager(self, how: dict[str, Any]) -> None:
         """It goes before the steps that read this page's list, whichever the user pointed at first."""
         done = self._done
-        position = len(done)
-        for earlier in reversed(range(len(done))):
-            if any(command in done[earlier] for command in _LISTING):
-                position = earlier
-                break
-            if not any(command in done[earlier] for command in ("extract", "when", "find")):
-                break
+        position = _start_of_last_list(done)
         if position and "paginate" in done[position - 1]:
             done[position - 1]["paginate"] = how
         else:
             self._insert(position, [{"paginate": how}])
 
-    def add_login(self, new: list[Step], url: str, sign: Any) -> None:
+    def add_login(self, new: list[Written], url: str, sign: Any) -> None:
         """It goes into `setup`, with the steps that led to the form. `sign` locates what only a stranger is shown."""
         way = [leg.step for leg in self._shown.walk.legs if leg.path[0] == "steps"]
         if self.place[0] == "setup":
             self.add(*new)
-        elif any(step.forks or isinstance(step, steps.Extract | steps.Collect | steps.Yield) for step in way):
+        elif any(map(_gives_records, way)):
             written_sequence(self.data, ("setup",)).extend([{"goto": url.replace("${", "$%7B")}, *new])
         else:
             written_sequence(self.data, ("setup",)).extend([*self._done, *new])
@@ -92,7 +114,8 @@ class Edit:
         """Give the step that failed another locator, at these keys under it. Its options stay."""
         step = holder = self._sequence[self.place[-1]]
         for key, inner in pairwise(keys):
-            holder = holder[key] if isinstance(holder[key], dict) and inner in holder[key] else step
+            is_under_key = isinstance(holder[key], dict) and inner in holder[key]
+            holder = holder[key] if is_under_key else step
         old = holder[keys[-1]]
         if len(keys) == 1:  # its locator may stand beside the command
             for key in step.keys() & LOCATORS:
@@ -102,7 +125,7 @@ class Edit:
 
     def add_dismissal(self, locator: Any) -> None:
         known = self.data.get("dismiss") or []
-        self.data["dismiss"] = [*(known if isinstance(known, list) else [known]), locator]
+        self.data["dismiss"] = [*listed(known), locator]
 
     def answer(self) -> dict[str, Any]:
         return {"data": self.data, "part": self.place[0], "at": self.place[1:]}

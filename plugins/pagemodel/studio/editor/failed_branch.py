@@ -9,7 +9,7 @@ from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.plan import first_branches
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
-from pagemodel.model import Model, steps
+from pagemodel.model import Model
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.ledger.sql_ledger import SqlLedger
 from pagemodel.store.tables import branches, failures
@@ -28,14 +28,13 @@ def open_branch(preview: Preview, host: Host, run: sa.Row[Any], branch_id: str) 
     if row is None:
         raise UsageError("The run no longer has that branch, so the model is shown from its start.")
     plan = plan_of(run)
-    model, branch = plan.model, SqlLedger(host.database(), plan, host.seal()).unseal(row.payload)
+    model = plan.model
+    branch = SqlLedger(host.database(), plan, host.seal()).unseal(row.payload)
     program = preview.program = Program(model)
     preview.given_inputs = [branch.variables.get("input", "")]
     [start] = first_branches(model, preview.given_inputs, Secrets(model, host.secret))
 
-    listed = [*every_step(model.setup, ("setup",)), *every_step(model.steps, ("steps",))]
-    failed = next((path for path, step in listed if step.line == row.line), ("steps", len(model.steps) - 1))
-    place = (*failed[:-1], failed[-1] + 1)
+    place = _place_after(model, row.line)
     choices = _choices(model, place, list(row.choices or branch.labels)[len(start.labels) :])
     legs = way_to(model, place, choices)
     first_step = program.nodes[branch.node].step if branch.node is not None else None
@@ -45,11 +44,19 @@ def open_branch(preview: Preview, host: Host, run: sa.Row[Any], branch_id: str) 
     return {"part": place[0], "at": place[1:], "choices": choices | {"input": start.label}}
 
 
+def _place_after(model: Model, line: int | None) -> Path:
+    """The place after the step on that line, or else the model's end."""
+    for path, step in (*every_step(model.setup, ("setup",)), *every_step(model.steps, ("steps",))):
+        if step.line == line:
+            return (*path[:-1], path[-1] + 1)
+    return ("steps", len(model.steps))
+
+
 def _choices(model: Model, place: Path, labels: list[str]) -> dict[str, str]:
     choices: dict[str, str] = {}
     for label in labels:  # one at a time, since the way of a fork decides which steps follow
         legs = way_to(model, place, choices)
-        choosing = (name_of(leg.path) for leg in legs if leg.picks or isinstance(leg.step, steps.Fork))
+        choosing = (name_of(leg.path) for leg in legs if leg.picks or leg.step.ways)
         if name := next((name for name in choosing if name not in choices), None):
             choices[name] = label
     return choices
@@ -59,5 +66,6 @@ def _stop_of(branch: Branch, label: str | None) -> Stop:
     if not branch.choice:
         return Stop(branch)
     before = branch.copy()
-    before.labels, before.choice = branch.labels[:-1], None
+    before.labels = branch.labels[:-1]
+    before.choice = None
     return Stop(before, choices={label or branch.label: branch})

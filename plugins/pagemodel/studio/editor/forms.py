@@ -1,16 +1,19 @@
 """Describes each command's keys, from which the editor makes a form."""
 
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 
 from pagemodel.model.locators import LOCATOR_KEYS, FieldSpec, MaybeLocator
+from pagemodel.model.schema import Schema, long_form
 from pagemodel.model.shape import Shape
-from pagemodel.model.step import COMMANDS
+from pagemodel.model.step import Step, usable_shapes
 
 
 class Key(BaseModel):
+    """One control of a form."""
+
     name: str
     kind: Literal["locator", "text", "flag", "choice", "nested"]
     options: list[str] = []
@@ -18,42 +21,59 @@ class Key(BaseModel):
 
 
 class Form(BaseModel):
+    """The controls for a command, or for a field."""
+
     help: str
     short: str | None  # the key that a bare value stands for
     forks: bool
     keys: list[Key]
 
 
-def _key(name: str, schema: dict[str, Any], *, required: bool) -> Key:
+def _types_of(schema: Schema) -> list[str]:
+    given = schema.get("type", "any")
+    return [given] if isinstance(given, str) else given
+
+
+def _options_of(schema: Schema) -> list[str]:
+    return [option for option in schema.get("enum", [schema.get("const")]) if isinstance(option, str)]
+
+
+def _key(name: str, schema: Schema, *, required: bool) -> Key:
     ways = [way for way in schema.get("anyOf", [schema]) if way.get("type") != "null"]
-    kinds = {
-        kind
-        for way in ways
-        for kind in ([way["type"]] if isinstance(way.get("type"), str) else way.get("type", ["any"]))
-    }
-    options = [option for way in ways for option in way.get("enum", [way.get("const")]) if isinstance(option, str)]
-    if options:
+    if options := [option for way in ways for option in _options_of(way)]:
         return Key(name=name, kind="choice", options=options, required=required)
-    if kinds == {"boolean"}:
+    types = {type_ for way in ways for type_ in _types_of(way)}
+    if types == {"boolean"}:
         return Key(name=name, kind="flag")
-    return Key(name=name, kind="nested" if kinds & {"array", "object", "any"} else "text", required=required)
+    if types & {"array", "object", "any"}:
+        return Key(name=name, kind="nested", required=required)
+    return Key(name=name, kind="text", required=required)
+
+
+def _schema_of(shape: type[Shape]) -> Schema:
+    schema = shape.model_json_schema()
+    if "$ref" in schema:  # a shape that may hold others of its kind
+        schema = schema["$defs"][schema["$ref"].rpartition("/")[2]]
+    return long_form(schema)
 
 
 def _form(shape: type[Shape]) -> Form:
-    whole = shape.model_json_schema()
-    schema = whole["$defs"][shape.__name__] if "$ref" in whole else whole
-    schema = schema.get("anyOf", [schema])[-1]
-    locators = [key.removesuffix("_path") for key in LOCATOR_KEYS] if issubclass(shape, MaybeLocator) else []
-    keys = [Key(name="css", kind="locator", options=locators)] if locators else []
-    others = [
-        _key(name, given, required=name in schema.get("required", ()))
-        for name, given in schema["properties"].items()
-        if name not in locators
-    ]
+    schema = _schema_of(shape)
+    properties = dict(schema["properties"])
+    keys = []
+    if issubclass(shape, MaybeLocator):
+        # One control stands for all the kinds of locator.
+        kinds = [key.removesuffix("_path") for key in LOCATOR_KEYS]
+        keys.append(Key(name="css", kind="locator", options=kinds))
+        for kind in kinds:
+            del properties[kind]
+    others = [_key(name, given, required=name in schema.get("required", ())) for name, given in properties.items()]
     keys += sorted(others, key=lambda key: (not key.required, key.name in ("timeout", "in")))
-    return Form(help=shape.__doc__ or "", short=shape.short, forks=getattr(shape, "forks", False), keys=keys)
+    forks = issubclass(shape, Step) and shape.forks
+    return Form(help=shape.__doc__ or "", short=shape.short, forks=forks, keys=keys)
 
 
 @cache
 def forms() -> dict[str, Form]:
-    return {name: _form(shape) for name, shape in COMMANDS.items()} | {"field": _form(FieldSpec)}
+    """A form for each command that is installed, and the one named `field`."""
+    return {name: _form(shape) for name, shape in usable_shapes().items()} | {"field": _form(FieldSpec)}

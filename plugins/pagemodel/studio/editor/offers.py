@@ -1,15 +1,18 @@
 """What can be done with a selection, and the steps that each choice writes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from pagemodel.content.pagers import loads_more, onwardness
+from pagemodel.crawl.branches.branch import Place
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.errors import UsageError
 from pagemodel.model import steps
-from pagemodel.model.locators import Locator, Selector
+from pagemodel.model.locators import FieldSpec, Locator, Selector
 from pagemodel.model.usage import record_fields
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import PageError
@@ -31,6 +34,8 @@ _TYPED = (
 
 @dataclass
 class Offer:
+    """One thing to do with a selection."""
+
     action: str
     label: str
     write: Callable[[Edit, Values], None]
@@ -46,18 +51,38 @@ def _is(element: Element, css: str) -> bool:
     return parent is not None and is_among(element, by_css(Element(element.document, parent), css))
 
 
+def _items_at(place: Place, document: Document) -> list[Element]:
+    """The current element, with the other items of its list if it is one of a list."""
+    if not place or not (outer := resolve(document, place[:-1])):
+        return []
+    items = listing(document, outer, place[-1].selector).items
+    if place[-1].mark is None:
+        items = items[:1]
+    return [item for item in items if isinstance(item, Element)]
+
+
+def _continued_by(node: LexborNode) -> LexborNode | None:
+    """The element whose item this one may go on with, as a `dd` does its `dt`'s."""
+    if node.tag not in ("dd", "tr"):
+        return None
+    before = node.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    return before
+
+
 class Offers:
-    """For a selection. Inside a list, any of its items stands for the current one."""
+    """The offers for a selection. Inside a list, any of its items stands for the current one."""
 
     def __init__(self, shown: Shown, picked: Picked) -> None:
-        self._shown, self._picked, self._element = shown, picked, picked.element
-        self._document = document = picked.document
+        self._shown = shown
+        self._picked = picked
+        self._element = picked.element
+        self._document = picked.document
         place = shown.branch.scope
-        outer = resolve(document, place[:-1]) if place else None
-        items = listing(document, outer, place[-1].selector).items if outer else []
-        self._items = [item for item in (items if place and place[-1].mark else items[:1]) if isinstance(item, Element)]
+        self._items = _items_at(place, self._document)
         self._item = self._item_around(picked.element)
-        self._scope: Document | Element = self._item or document
+        self._scope: Document | Element = self._item or self._document
         self._within = "page" if place and not self._item else None
 
     def _item_around(self, element: Element) -> Element | None:
@@ -66,12 +91,9 @@ class Offers:
         by_id = {item.node.mem_id: item for item in self._items}
         node = entrance(self._items[0].document.root, element).node
         for above in (node, *ancestors(node)):
-            before = above.prev
-            while before is not None and not before.is_element_node:
-                before = before.prev
-            continues = above.tag in ("dd", "tr") and before is not None and by_id.get(before.mem_id)
-            if item := by_id.get(above.mem_id) or continues:
-                return item
+            for candidate in (above, _continued_by(above)):
+                if candidate is not None and candidate.mem_id in by_id:
+                    return by_id[candidate.mem_id]
         return None
 
     @cached_property
@@ -81,69 +103,99 @@ class Offers:
 
     def __iter__(self) -> Iterator[Offer]:
         """The likeliest first."""
-        element, count = self._element, len(self._selection.elements)
+        element = self._element
         control = next((up for up in (element.node, *ancestors(element.node)) if up.tag in ("a", "button")), None)
+        # Each of these is always offered, and comes early where the element looks made for it.
+        controls = {
+            "click": self._acting("click", "Click"),
+            "next": self._pager("next", "Next page"),
+            "more": self._pager("more", "Load more"),
+        }
         yield from self._mending()
-        if _is(element, _TYPED):
-            asks = "password" if element.attribute("type") == "password" else "text"
-            yield Offer("type", "Type…", self._type, asks)
-        elif element.tag == "select":
-            options = tuple(option.text for option in by_css(element, "option")[:1000])
-            yield Offer("choose", "Choose…", self._choose, "option", options)
-        pagers = [self._pager("next", "Next page"), self._pager("more", "Load more")]
-        if control and loads_more(control):
-            yield pagers.pop()
-        elif control and onwardness(control) >= 2:
-            yield pagers.pop(0)
-        acting = [self._acting("click", "Click")]
-        if (control and control.tag == "button") or element.tag == "input":
-            yield acting.pop()
-        reading = [Offer("extract", "Extract" if count == 1 else "Extract only this one", self._extract)]
-        if count > 1:
-            begun = self._shown.branch.fields or self._item
-            reading.insert(bool(begun), Offer("each", f"Extract from each of {count:,}", self._each))
-        yield from reading
-        if links := links_of(self._scope, self._selection):
-            label = "Follow the link" if len(links.elements) == 1 else f"Follow {len(links.elements):,} links"
-            yield Offer("follow", label, lambda edit, _: edit.add({"follow": self._here(links.selector)}))
-        yield from acting
-        yield from pagers
-        if count > 1:
+        yield from self._entering()
+        for action in self._likely_uses(control):
+            yield controls.pop(action)
+        yield from self._reading()
+        yield from controls.values()
+        if len(self._selection.elements) > 1:
             yield Offer("all", "Extract all as one field", self._extract_all)
             yield Offer("click_each", "Click each", self._click_each)
         yield Offer("dismiss", "Close this pop-up", self._dismiss)
         yield self._acting("hover", "Hover")
         yield self._acting("download", "Download")
 
+    def _likely_uses(self, control: LexborNode | None) -> Iterator[str]:
+        if control and loads_more(control):
+            yield "more"
+        elif control and onwardness(control) >= 2:
+            yield "next"
+        if (control and control.tag == "button") or self._element.tag == "input":
+            yield "click"
+
+    def _entering(self) -> Iterator[Offer]:
+        element = self._element
+        if _is(element, _TYPED):
+            asks = "password" if element.attribute("type") == "password" else "text"
+            yield Offer("type", "Type…", self._type, asks)
+        elif element.tag == "select":
+            options = tuple(option.text for option in by_css(element, "option")[:1000])
+            yield Offer("choose", "Choose…", self._choose, "option", options)
+
+    def _reading(self) -> Iterator[Offer]:
+        count = len(self._selection.elements)
+        offers = [Offer("extract", "Extract" if count == 1 else "Extract only this one", self._extract)]
+        if count > 1:
+            offers.insert(0, Offer("each", f"Extract from each of {count:,}", self._each))
+        if self._shown.branch.fields or self._item:
+            offers.reverse()  # a record has been begun, so one more field is likelier than another list
+        yield from offers
+        if links := links_of(self._scope, self._selection):
+            label = "Follow the link" if len(links.elements) == 1 else f"Follow {len(links.elements):,} links"
+            yield Offer("follow", label, lambda edit, _: edit.add({"follow": self._here(links.selector)}))
+
     def _mending(self) -> Iterator[Offer]:
         """After a redesign, the user points at where the thing has gone."""
-        walk, scope = self._shown.walk, self._scope
-        if not walk.stuck_at or not isinstance(walk.problem, PageError) or self._within:
+        walk = self._shown.walk
+        if not walk.next_leg or not isinstance(walk.problem, PageError) or self._within:
             return
-        step, selection = walk.legs[len(walk.stops) - 1].step, self._selection
+        step = walk.next_leg.step
         keys: tuple[str, ...] = (step.command,)
-        if isinstance(step, steps.Extract):
-            if not (name := next((name for name in step.fields if f"field `{name}`" in str(walk.problem)), None)):
-                return
-            outer = root_of(scope)
-            keys, selector = (*keys, name), field_selector(outer, self._element, self._items if self._item else ())
-            selector = selection.selector if step.fields[name].all else selector
-        elif isinstance(step, steps.Each):
-            selector = items_of(scope, selection).selector
-        elif isinstance(step, steps.Follow) and (links := links_of(scope, selection)):
-            selector = links.selector
-        elif isinstance(step, Locator) and not step.forks:
-            selector = alone(scope, self._element)
+        if walk.failed_field:
+            keys = (step.command, walk.failed_field)
+            selector = self._selector_for_field(step.field_specs[walk.failed_field])
+        elif (found := self._selector_for_step(step)) is not None:
+            selector = found
         else:
             return
-        locator = written(selection.selector if self._picked.typed and not self._item else selector)
+        if self._picked.typed and not self._item:
+            selector = self._selection.selector
+        locator = written(selector)
         yield Offer("mend", f"Use for {keys[-1]}", lambda edit, _: edit.mend(keys, locator))
+
+    def _selector_for_field(self, spec: FieldSpec) -> Selector:
+        if spec.all:
+            return self._selection.selector
+        return field_selector(root_of(self._scope), self._element, self._peers)
+
+    def _selector_for_step(self, step: steps.Step) -> Selector | None:
+        if not isinstance(step, Locator):
+            return None
+        if not step.forks:
+            return alone(self._scope, self._element)
+        if step.opens_page:
+            links = links_of(self._scope, self._selection)
+            return links.selector if links else None
+        if step.sets_fields or step.sets_unknown_fields:
+            return None  # its locator is for what holds the items, as a table's is
+        return items_of(self._scope, self._selection).selector
 
     def _here(self, selector: Selector, **keys: Any) -> Any:
         return with_keys(written(selector), in_=self._within, **keys)
 
     def _control(self, **keys: Any) -> Any:
-        return self._here(self._selection.selector if self._picked.typed else alone(self._scope, self._element), **keys)
+        if self._picked.typed:
+            return self._here(self._selection.selector, **keys)
+        return self._here(alone(self._scope, self._element), **keys)
 
     def _acting(self, command: str, label: str) -> Offer:
         return Offer(command, label, lambda edit, _: edit.add({command: self._control()}))
@@ -151,14 +203,15 @@ class Offers:
     def _pager(self, way: str, label: str) -> Offer:
         def write(edit: Edit, _: Values) -> None:
             picked = self._picked
-            edit.add_pager(
-                {way: written(picked.selection.selector if picked.typed else alone(self._document, self._element))}
-            )
+            selector = picked.selection.selector if picked.typed else alone(self._document, self._element)
+            edit.add_pager({way: written(selector)})
 
         return Offer(way, label, write)
 
     def _type(self, edit: Edit, values: Values) -> None:
-        edit.add({"fill": self._control(value=values.get("value", ""))}, *[{"press": "Enter"}] * ("enter" in values))
+        edit.add({"fill": self._control(value=values.get("value", ""))})
+        if "enter" in values:
+            edit.add({"press": "Enter"})
 
     def _choose(self, edit: Edit, values: Values) -> None:
         edit.add({"select": self._control(value=values.get("value", ""))})
@@ -169,25 +222,30 @@ class Offers:
     def _add_field(self, edit: Edit, name: str, spec: Any) -> None:
         legs = self._shown.walk.legs
         # A page of its own is known by its URL, which is also the natural key.
-        is_first = bool(legs) and isinstance(legs[-1].step, steps.Follow | steps.Crawl)
-        has_url = "url" in (name, *self._taken)
-        edit.add_fields(({"url": {"get": "url"}} if is_first and not has_url else {}) | {name: spec})
+        is_first = bool(legs) and legs[-1].step.forks and legs[-1].step.opens_page
+        if is_first and "url" not in (name, *self._taken):
+            edit.add_fields({"url": {"get": "url"}})
+        edit.add_fields({name: spec})
+
+    @property
+    def _peers(self) -> Sequence[Element]:
+        """The items in which a field has to be found too."""
+        return self._items if self._item else ()
 
     @property
     def _taken(self) -> list[str]:
         return [*self._shown.branch.variables, *record_fields(self._shown.model)]
 
     def _extract(self, edit: Edit, _: Values) -> None:
-        name, spec = guess_field(self._scope, self._element, self._items if self._item else (), self._taken)
+        name, spec = guess_field(self._scope, self._element, self._peers, self._taken)
         if self._picked.typed and not self._item:
             spec = relocated(spec, written(self._selection.selector))
         self._add_field(edit, name, with_keys(spec, in_=self._within))
 
     def _extract_all(self, edit: Edit, _: Values) -> None:
         name, spec = guess_field(self._scope, self._element, (), self._taken)
-        self._add_field(
-            edit, name, with_keys(relocated(spec, written(self._selection.selector)), all=True, in_=self._within)
-        )
+        spec = relocated(spec, written(self._selection.selector))
+        self._add_field(edit, name, with_keys(spec, all=True, in_=self._within))
 
     def _each(self, edit: Edit, _: Values) -> None:
         items = items_of(self._scope, self._selection)

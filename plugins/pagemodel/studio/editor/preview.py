@@ -31,6 +31,8 @@ def first_key(model: Model, start: Branch) -> str:
 
 @dataclass
 class Shown:
+    """A place in a draft that the editor's browser is at."""
+
     model: Model
     place: Path
     walk: Walk
@@ -38,6 +40,8 @@ class Shown:
 
 
 class Preview:
+    """One editor's browser, and the walks that it has made."""
+
     def __init__(self, host: Host) -> None:
         self._host = host
         self.program: Program | None = None
@@ -46,7 +50,8 @@ class Preview:
         self.walker: Walker | None = None
         self.shown: Shown | None = None
         self._needs = ""
-        self._inputs: tuple[object, list[Any]] = None, []
+        self._inputs: list[Any] = []  # the model's own
+        self._inputs_key: object = None  # all that decides those
 
     @property
     def stage(self) -> Stage:
@@ -54,15 +59,18 @@ class Preview:
         return self.walker.stage
 
     async def close(self) -> None:
-        walker, self.walker, self.shown = self.walker, None, None
+        walker = self.walker
+        self.walker = self.shown = None
         if walker:
             await walker.stage.close()
 
     def _starts(self, model: Model, secrets: Secrets) -> tuple[list[Any], dict[str, Branch]]:
-        if self._inputs[0] != (asked := (model.input, names_under(model, "input"))):
-            own = [] if self.given_inputs and not model.input else read_inputs(model, self._host.sources(model))
-            self._inputs = asked, own
-        inputs = [*self.given_inputs, *self._inputs[1]]
+        key = (model.input, names_under(model, "input"))
+        if key != self._inputs_key:
+            has_only_given = self.given_inputs and not model.input
+            self._inputs = [] if has_only_given else read_inputs(model, self._host.sources(model))
+            self._inputs_key = key
+        inputs = [*self.given_inputs, *self._inputs]
         if not inputs:
             raise UsageError("The model's `input` gives no values, so there is nothing to open.")
         starts = first_branches(model, inputs[:MOST_CHOICES], secrets)
@@ -74,12 +82,14 @@ class Preview:
             await self.close()
         if self.walker is None:
             assert self.program is not None
-            self.walker, self._needs = Walker(Stage(self._host, model, origins, self.program), self.given), needs
+            self.walker = Walker(Stage(self._host, model, origins, self.program), self.given)
+            self._needs = needs
         self.stage.adopt(model)
         return self.walker
 
     async def show(self, model: Model, asked: Show) -> dict[str, Any]:
-        self.program, self.shown = self.program or Program(model), None
+        self.program = self.program or Program(model)
+        self.shown = None
         secrets = Secrets(model, self._host.secret)
         inputs, starts = self._starts(model, secrets)
         walker = await self._walker_for(model, inputs, secrets)
@@ -96,16 +106,18 @@ class Preview:
         records, failures = await walker.records(walk)
         others = _other_pages(walk)
         for legs in islice(others, asked.pages - 1):
-            found, causes = await walker.records(other := await walk_along(legs))
-            records += [] if other.problem else found
-            failures += [str(other.problem)] if other.problem else causes
+            other = await walk_along(legs)
+            if other.problem:
+                failures.append(str(other.problem))
+                continue
+            found, causes = await walker.records(other)
+            records += found
+            failures += causes
         self.shown = Shown(model, place, walk, await self._turn_to(walk))
-        choices = {"input": _offer(starts, start.label, len(inputs))} if len(starts) > 1 else {}
-        branch = self.shown.branch
         return {
-            "choices": choices | _choices_of(walk),
+            "choices": _choice_of_input(starts, start, len(inputs)) | _choices_of(walk),
             "problem": _problem_of(walk),
-            "variables": {name: value for name, value in branch.variables.items() if value != ""},
+            "variables": _variables_of(self.shown.branch),
             "records": records[:MOST_RECORDS],
             "record_count": len(records),
             "failures": failures[:3],
@@ -115,7 +127,8 @@ class Preview:
 
     async def _turn_to(self, walk: Walk) -> Branch:
         assert self.walker is not None
-        cursor, tab = self.walker.cursor_at(walk.last), self.stage.shown
+        cursor = self.walker.cursor_at(walk.last)
+        tab = self.stage.shown
         # Where a page failed to open, its error is what there is to see.
         if isinstance(walk.problem, PageError) and tab.route is None and tab.last_view:
             return cursor.branch
@@ -125,8 +138,11 @@ class Preview:
         except BrowserLost:
             raise
         except PageError as error:
-            tab.last_view = tab.last_view if cursor.branch.url else None
-            walk.problem = walk.problem or (error if cursor.branch.url or tab.login else None)
+            if not cursor.branch.url:
+                tab.last_view = None
+            has_a_page = cursor.branch.url or tab.login  # before the first `goto`, having none is no problem
+            if has_a_page and not walk.problem:
+                walk.problem = error
         return cursor.branch
 
 
@@ -134,26 +150,41 @@ def _other_pages(walk: Walk) -> list[list[Leg]]:
     """The same way, but for another choice at the last step that opens pages."""
     for position in reversed(range(len(walk.stops) - 1)):
         if (stop := walk.stops[position + 1]) and stop.listed and not stop.only_read:
-            before, leg, after = walk.legs[:position], walk.legs[position], walk.legs[position + 1 :]
+            before = walk.legs[:position]
+            leg, *after = walk.legs[position:]
             labels = islice((label for label in stop.listed.choices if label != stop.chosen), 20)
             return [[*before, leg._replace(choice=label), *after] for label in labels]
     return []
 
 
+def _variables_of(branch: Branch) -> dict[str, Any]:
+    return {name: value for name, value in branch.variables.items() if value != ""}
+
+
 def _offer(choices: dict[str, Branch], chosen: str | None, count: int) -> dict[str, Any]:
     labels = list(islice(choices, MOST_CHOICES))
-    return {"labels": labels if chosen in (None, *labels) else [*labels, chosen], "chosen": chosen, "count": count}
+    if chosen is not None and chosen not in labels:
+        labels.append(chosen)
+    return {"labels": labels, "chosen": chosen, "count": count}
+
+
+def _choice_of_input(starts: dict[str, Branch], start: Branch, count: int) -> dict[str, Any]:
+    if len(starts) < 2:
+        return {}
+    return {"input": _offer(starts, start.label, count)}
 
 
 def _choices_of(walk: Walk) -> dict[str, Any]:
+    """What can be chosen at each array command that the walk has reached."""
     offers = {}
-    for position, leg in enumerate(walk.legs[: len(walk.stops)]):
-        stop = walk.stops[position + 1] if position + 1 < len(walk.stops) else None
-        listed = (stop and stop.listed) or walk.stops[position]
-        if leg.picks and listed and listed.choices:
-            chosen = stop.chosen if stop else leg.choice
+    for leg, before, after in zip(walk.legs, walk.stops, [*walk.stops[1:], None], strict=False):
+        if not leg.picks:
+            continue
+        listed = (after and after.listed) or before
+        if listed and listed.choices:
+            chosen = after.chosen if after else leg.choice
             offers[name_of(leg.path)] = _offer(listed.choices, chosen, len(listed.choices))
-        elif leg.picks and leg.choice:
+        elif leg.choice:
             offers[name_of(leg.path)] = {"labels": [leg.choice], "chosen": leg.choice, "count": None}
     return offers
 
@@ -161,6 +192,8 @@ def _choices_of(walk: Walk) -> dict[str, Any]:
 def _problem_of(walk: Walk) -> dict[str, Any] | None:
     if walk.problem is None:
         return None
-    text = f"A run skips this: {walk.problem}." if isinstance(walk.problem, Skipped) else str(walk.problem)
+    text = str(walk.problem)
+    if isinstance(walk.problem, Skipped):
+        text = f"A run skips this: {text}."
     step = name_of(walk.stuck_at) if walk.stuck_at else None
     return {"step": step, "text": text, "fails": not isinstance(walk.problem, Skipped | DeadEnd)}

@@ -6,11 +6,12 @@ from itertools import accumulate
 from typing import Any
 
 from pagemodel.crawl.branches.branch import Branch
+from pagemodel.crawl.branches.choices import CrawlPage
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.interpreter import BranchFailed
-from pagemodel.crawl.branches.outcome import Entry, Outcome
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Failure, Outcome
 from pagemodel.crawl.branches.program import Program
-from pagemodel.crawl.commands import command_for
+from pagemodel.crawl.commands.base import command_for
 from pagemodel.crawl.engines.tab import Login
 from pagemodel.model import steps
 from pagemodel.page.errors import BrowserLost, PageError
@@ -36,10 +37,25 @@ class Stop:
     def offer(self, branches: list[Branch]) -> None:
         known = {branch.id for branch in self.choices.values()}
         uses = Counter(branch.labels[-1:] for branch in self.choices.values())
-        for branch in (branch for branch in branches if branch.id not in known):
+        for branch in branches:
+            if branch.id in known:
+                continue
             uses[branch.labels[-1:]] += 1
-            label = branch.labels[-1] if len(branch.labels) > len(self.branch.labels) else "(no text)"
-            self.choices[f"{label} ({uses[branch.labels[-1:]]})" if label in self.choices else label] = branch
+            has_label = len(branch.labels) > len(self.branch.labels)
+            label = branch.labels[-1] if has_label else "(no text)"
+            if label in self.choices:
+                label = f"{label} ({uses[branch.labels[-1:]]})"
+            self.choices[label] = branch
+
+    @property
+    def first_choice(self) -> str:
+        """The first that the later steps run on, if any does."""
+        wanted = (label for label, branch in self.choices.items() if not _only_leads_on(branch))
+        return next(wanted, next(iter(self.choices)))
+
+
+def _only_leads_on(branch: Branch) -> bool:
+    return isinstance(branch.choice, CrawlPage) and not branch.choice.is_wanted
 
 
 class DeadEnd(Exception):
@@ -48,17 +64,43 @@ class DeadEnd(Exception):
 
 @dataclass
 class Walk:
+    """How far a branch has come along some legs."""
+
     legs: list[Leg]
     stops: list[Stop | None]  # before the first leg, then after each. None where a run's branch saved the way
     problem: Exception | None = None
+    failed_field: str | None = None  # if the problem is with one
 
     @property
     def last(self) -> Stop:
         return next(stop for stop in reversed(self.stops) if stop)
 
     @property
+    def next_leg(self) -> Leg | None:
+        """The first that has not been made."""
+        if len(self.stops) > len(self.legs):
+            return None
+        return self.legs[len(self.stops) - 1]
+
+    @property
     def stuck_at(self) -> Path | None:
-        return self.legs[len(self.stops) - 1].path if len(self.stops) <= len(self.legs) else None
+        return self.next_leg.path if self.next_leg else None
+
+    def last_reading(self) -> tuple[Stop, list[steps.Step]]:
+        """The stop since which the walk has only read, and the steps that it has read with."""
+        end = len(self.stops) - 1
+        if self.next_leg and self.next_leg.picks:
+            end -= 1  # a list with nothing to pick adds no records
+        begin = end
+        while not self._begins_reading(begin):
+            begin -= 1
+        reading = [leg.step for leg in self.legs[begin:end] if not (leg.picks or leg.leads_inside)]
+        return self.stops[begin] or self.last, reading
+
+    def _begins_reading(self, position: int) -> bool:
+        if (stop := self.stops[position]) is None:
+            return False
+        return position == 0 or not stop.only_read or self.stops[position - 1] is None
 
 
 def keys_along(key: str, legs: list[Leg]) -> list[str]:
@@ -66,9 +108,12 @@ def keys_along(key: str, legs: list[Leg]) -> list[str]:
 
 
 class Walker:
+    """Makes legs in the editor's browser, and keeps their stops by key."""
+
     def __init__(self, stage: Stage, given: dict[str, Stop]) -> None:
         """`given` are stops that a run has made."""
-        self.stage, self._given = stage, given
+        self.stage = stage
+        self._given = given
         self._stops: dict[str, Stop] = {}
         self._login_key = self._wanted_login = ""
 
@@ -101,8 +146,9 @@ class Walker:
 
     def _log_in(self, key: str, end_of_setup: Stop | None) -> None:
         """A route means another page under another login."""
-        end = end_of_setup.branch if end_of_setup else None
-        self.stage.shown.login = Login(None, end.state, end.url) if end else None
+        self.stage.shown.login = None
+        if end_of_setup:
+            self.stage.shown.login = Login(None, end_of_setup.branch.state, end_of_setup.branch.url)
         self._wanted_login = key
 
     async def _go(self, walk: Walk, keys: list[str]) -> None:
@@ -115,28 +161,40 @@ class Walker:
         for key in keys[len(walk.stops) :]:
             leg = walk.legs[len(walk.stops) - 1]
             self._use_login()
-            stop = self._stops[key] = await (self._pick if leg.picks else self._run)(leg, walk.last)
+            if leg.picks:
+                stop = await self._pick(leg, walk.last)
+            else:
+                stop = await self._run(leg, walk)
+            self._stops[key] = stop
             walk.stops.append(stop)
 
     def _use_login(self) -> None:
         if self._login_key != self._wanted_login:
-            self._login_key, self.stage.shown.route = self._wanted_login, None
+            self._login_key = self._wanted_login
+            self.stage.shown.route = None
 
     def cursor_at(self, stop: Stop, branch: Branch | None = None) -> Cursor:
         self._use_login()
         branch = (branch or stop.branch).copy()
         return Cursor(self.stage, branch, Outcome(Entry(branch)), stop.view)
 
-    async def _run(self, leg: Leg, before: Stop) -> Stop:
-        cursor, command = self.cursor_at(before), command_for(leg.step)
+    async def _run(self, leg: Leg, walk: Walk) -> Stop:
+        step = leg.step
+        before = walk.last
+        cursor = self.cursor_at(before)
         if leg.leads_inside:
-            is_fork = isinstance(leg.step, steps.Fork)
-            cursor.branch.fields = cursor.branch.fields if is_fork else ()
-            return Stop(cursor.branch, before.view, only_read=is_fork)
-        cursor.branch.node = self._program.add(leg.step).id
-        acts = command.acts(leg.step, cursor.branch) or isinstance(leg.step, steps.Download)
-        children = await command.run(leg.step, cursor)
-        if isinstance(leg.step, steps.When) and children is not None:
+            if step.inner_steps:
+                cursor.branch.fields = ()  # they are a model of their own
+            return Stop(cursor.branch, before.view, only_read=not step.inner_steps)
+        cursor.branch.node = self._program.add(step).id
+        command = command_for(step)
+        acts = command.acts(step, cursor.branch) or step.acts_on_element
+        try:
+            children = await command.run(step, cursor)
+        except PageError:
+            walk.failed_field = cursor.failed_field
+            raise
+        if step.is_condition and children is not None:
             raise DeadEnd("The condition does not hold for this choice. Pick another one above.")
         stop = Stop(cursor.branch, cursor.view, only_read=not acts)
         stop.offer([*(children or ()), *_queued(cursor.outcome)])
@@ -145,22 +203,29 @@ class Walker:
     async def _pick(self, leg: Leg, listed: Stop) -> Stop:
         if not listed.choices:
             raise DeadEnd("There is nothing to choose from here.")
-        # A later page is known only once the one before it has been seen.
-        while isinstance(leg.step, steps.Paginate) and leg.choice and leg.choice not in listed.choices:
-            if (last := next(reversed(listed.choices))) in listed.entered:
-                break
+        if leg.choice and leg.step.turns_pages:
+            await self._turn_pages_to(leg, listed)
+        if leg.choice and leg.choice in listed.choices:
+            return await self._enter(leg, listed, leg.choice)
+        return await self._enter(leg, listed, listed.first_choice)
+
+    async def _turn_pages_to(self, leg: Leg, listed: Stop) -> None:
+        """A later page is known only once the one before it has been seen."""
+        while leg.choice not in listed.choices:
+            last = next(reversed(listed.choices))
+            if last in listed.entered:
+                return
             await self._enter(leg, listed, last)
-        wanted = (label for label, branch in listed.choices.items() if (branch.choice or {}).get("wanted", True))
-        first = next(wanted, next(iter(listed.choices)))
-        return await self._enter(leg, listed, leg.choice if leg.choice and leg.choice in listed.choices else first)
 
     async def _enter(self, leg: Leg, listed: Stop, label: str) -> Stop:
-        cursor, command = self.cursor_at(listed, listed.choices[label]), command_for(leg.step)
-        choice, cursor.branch.choice = cursor.branch.choice, None
+        cursor = self.cursor_at(listed, listed.choices[label])
+        choice = cursor.branch.choice
+        cursor.branch.choice = None
         listed.entered.add(label)
         if choice:
-            cursor.branch.node, self.stage.arrived = self._program.add(leg.step).id, None
-            children = await command.enter(leg.step, cursor, choice)
+            cursor.branch.node = self._program.add(leg.step).id
+            self.stage.arrived = None
+            children = await command_for(leg.step).enter(leg.step, cursor, choice)
             listed.offer(_queued(cursor.outcome))
             if children is not None and self.stage.arrived is None:
                 raise DeadEnd("This choice leads to no page that the later steps run on. Pick another one.")
@@ -169,25 +234,30 @@ class Walker:
 
     async def records(self, walk: Walk) -> tuple[list[dict[str, Any]], list[str]]:
         """Of every item on the page that the walk ended on, and the causes of those that fail."""
-        stops, end = walk.stops, len(walk.stops) - 1
-        end -= end < len(walk.legs) and walk.legs[end].picks
-        begin = max(
-            n for n, stop in enumerate(stops[: end + 1]) if stop and not (n and stops[n - 1] and stop.only_read)
-        )
-        reading = [leg.step for leg in walk.legs[begin:end] if not (leg.picks or leg.leads_inside)]
-        last = reading[-1] if reading and isinstance(reading[-1], steps.Yield) else steps.Yield()
-        cursor = self.cursor_at(stops[begin] or walk.last)
-        cursor.branch.node = self._program.add(*(s for s in reading if not isinstance(s, steps.Yield)), last).id
+        start, reading = walk.last_reading()
+        cursor = self.cursor_at(start)
+        cursor.branch.node = self._program.add(*_with_one_yield(reading)).id
         try:
             await self.stage.advance(cursor)
         except BranchFailed as failed:
             return [], [failed.failure.cause]
-        failures = [entry.failure for entry in cursor.outcome.children if entry.failure]
-        causes = [
-            f"{failure.choices[-1]}: {failure.cause}" if failure.choices else failure.cause for failure in failures
-        ]
+        causes = [_cause_of(entry.failure) for entry in cursor.outcome.children if entry.failure]
         return [record.data for record in cursor.outcome.records if record.data], causes
 
 
+def _with_one_yield(reading: list[steps.Step]) -> list[steps.Step]:
+    """A preview shows each record as it is at the place shown, and none that was emitted on the way."""
+    last: steps.Step = steps.Yield()
+    if reading and reading[-1].emits:
+        last = reading[-1]
+    return [*(step for step in reading if not step.emits), last]
+
+
+def _cause_of(failure: Failure) -> str:
+    if failure.choices:
+        return f"{failure.choices[-1]}: {failure.cause}"
+    return failure.cause
+
+
 def _queued(outcome: Outcome) -> list[Branch]:
-    return [entry.branch for entry in outcome.children if entry.state in ("pending", "waiting")]
+    return [entry.branch for entry in outcome.children if entry.state in BranchState.unfinished()]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.model import Model, steps
+from pagemodel.model.step import COMMANDS
 
 # `steps` or `setup`, then positions. Two more lead into a step: the way of a fork (0 in a collect), and a position
 # in that. In a place, the last number counts the steps that have run.
@@ -17,7 +18,7 @@ def name_of(path: Path) -> str:
 
 
 class Leg(NamedTuple):
-    """An array command has two: one lists its choices, and the next takes one."""
+    """One stretch of the way. An array command has two: one lists its choices, and the next takes one."""
 
     path: Path
     step: steps.Step
@@ -27,11 +28,14 @@ class Leg(NamedTuple):
 
     def key_after(self, key: str) -> str:
         """Equal keys give the same page and variables."""
-        return digest(key, self.step.command if self.leads_inside else repr(self.step), self.picks, self.choice)
+        # What is inside a step has legs of its own, so an edit there keeps the stop before it.
+        step = self.step.command if self.leads_inside else repr(self.step)
+        return digest(key, step, self.picks, self.choice)
 
 
 def ways_of(step: steps.Step) -> Sequence[steps.Steps]:
-    return step.paths if isinstance(step, steps.Fork) else [step.steps] if isinstance(step, steps.Collect) else []
+    """The lists of steps in a step."""
+    return [step.inner_steps] if step.inner_steps else step.ways
 
 
 def way_label(way: int) -> str:
@@ -42,19 +46,26 @@ def legs(sequence: steps.Steps, path: Path, place: Path | None, choices: Choices
     """Through a sequence at `path`, up to a place in it, or else to its end."""
     count, *deeper = place or (len(sequence),)
     for position, step in enumerate(sequence[: count + bool(deeper)]):
-        here, ways = (*path, position), ways_of(step)
+        here = (*path, position)
+        ways = ways_of(step)
         choice = choices.get(name_of(here))
         if deeper and position == count and deeper[0] < len(ways):
-            yield Leg(here, step, choice=way_label(deeper[0]), leads_inside=True)
-            yield from legs(ways[deeper[0]], (*here, deeper[0]), tuple(deeper[1:]), choices)
-        elif isinstance(step, steps.Fork):
-            way = next((way for way in range(len(ways)) if way_label(way) == choice), 0)
-            yield Leg(here, step, choice=way_label(way), leads_inside=True)
-            yield from legs(ways[way], (*here, way), None, choices)
+            yield from _legs_inside(step, here, deeper[0], tuple(deeper[1:]), choices)
+        elif step.ways:
+            yield from _legs_inside(step, here, _way_labelled(choice, len(ways)), None, choices)
         else:
             yield Leg(here, step)
-            if step.forks and not isinstance(step, steps.When):
+            if step.offers_choices:
                 yield Leg(here, step, picks=True, choice=choice)
+
+
+def _way_labelled(label: str | None, count: int) -> int:
+    return next((way for way in range(count) if way_label(way) == label), 0)
+
+
+def _legs_inside(step: steps.Step, path: Path, way: int, place: Path | None, choices: Choices) -> Iterator[Leg]:
+    yield Leg(path, step, choice=way_label(way), leads_inside=True)
+    yield from legs(ways_of(step)[way], (*path, way), place, choices)
 
 
 def way_to(model: Model, place: Path, choices: Choices) -> list[Leg]:
@@ -75,6 +86,15 @@ def written_sequence(data: dict[str, Any], path: Path) -> list[Any]:
     sequence: list[Any] = data.get(path[0]) or []
     data[path[0]] = sequence
     for position, way in zip(path[1::2], path[2::2], strict=True):
-        step = sequence[position]
-        sequence = step["fork"][way] if "fork" in step else step.get("steps") or step["collect"]["steps"]
+        sequence = _written_ways(sequence[position])[way]
     return sequence
+
+
+def _written_ways(step: dict[str, Any]) -> list[list[Any]]:
+    """`ways_of`, for a step as it is written: its whole value, or its key `steps` under or beside the command."""
+    if "steps" in step:
+        return [step["steps"]]
+    value = next(value for key, value in step.items() if key in COMMANDS)
+    if isinstance(value, list):
+        return value
+    return [value["steps"]]

@@ -6,11 +6,13 @@ from pagemodel.crawl.fields.conversion import search
 from pagemodel.crawl.fields.reader import filled
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
-from pagemodel.model.templates import as_text, fill_regex, fill_text
+from pagemodel.model.templates import as_text, fill_regex
 from pagemodel.page.errors import Hopeless
 
 
-class Values(Command[steps.Values], shape=steps.Values):
+class Values(Command[steps.Values]):
+    """Makes a branch per value, with that value as a variable."""
+
     async def run(self, step: steps.Values, cursor: Cursor) -> Children:
         values = filled(step.of, cursor.lookup)
         if values is not None and not isinstance(values, list):
@@ -20,12 +22,14 @@ class Values(Command[steps.Values], shape=steps.Values):
         children = []
         for position, value in enumerate(values or ()):
             child = cursor.child((position, value), position, as_text(value)[:60])
-            child.variables = child.variables | {step.name: value}
+            child.set({step.name: value})
             children.append(child)
         return children
 
 
-class Fork(Command[steps.Fork], shape=steps.Fork):
+class Fork(Command[steps.Fork]):
+    """Makes a branch per way, which starts at that way's first step."""
+
     async def run(self, step: steps.Fork, cursor: Cursor) -> Children:
         children = [cursor.child(n, n, f"way {n + 1}") for n in range(len(step.paths))]
         for child, start in zip(children, cursor.node.paths, strict=True):
@@ -33,17 +37,23 @@ class Fork(Command[steps.Fork], shape=steps.Fork):
         return children
 
 
-class When(Command[steps.When], shape=steps.When):
+class When(Command[steps.When]):
+    """Lets its branch go on, or ends it with no children."""
+
     async def run(self, step: steps.When, cursor: Cursor) -> Children:
-        if step.matches is not None:
-            pattern, text = fill_regex(step.matches, cursor.lookup), fill_text(step.value or "", cursor.lookup)
-            holds = search(pattern, text) is not None
-        elif step.absent is not None:
-            holds = not (await cursor.matches(Locator.of_css(step.absent, step.within))).items
-        else:
-            holds = bool((await cursor.matches(step)).items)
+        holds = await _holds(step, cursor)
         cursor.runner.features.add(f"{step.line} {holds}")
-        if not holds:
-            # Two pages of items that are all passed over are still two pages.
-            cursor.note_read([pick.mark and pick.mark[:2] for pick in cursor.branch.scope])
-        return None if holds else []
+        if holds:
+            return None
+        # Two pages of items that are all passed over are still two pages.
+        cursor.note_read(cursor.branch.scope_contents)
+        return []
+
+
+async def _holds(step: steps.When, cursor: Cursor) -> bool:
+    if step.matches is not None:
+        pattern = fill_regex(step.matches, cursor.lookup)
+        return search(pattern, cursor.fill(step.value or "")) is not None
+    if step.absent is not None:
+        return not (await cursor.matches(Locator.of_css(step.absent, step.within))).items
+    return bool((await cursor.matches(step)).items)

@@ -1,0 +1,115 @@
+"""Where the matches of a locator lead."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pagemodel.page.document import Element, Item
+from pagemodel.page.urls import absolute, is_web, without_anchor
+
+THIS_PAGE = ""  # in place of the URL of the page that a link stands on
+_LONGEST_LABEL = 100
+
+
+class Target(NamedTuple):
+    """A page that a list leads to."""
+
+    url: str
+    item: Item
+    spellings: dict[str, Item]  # its links with their fragments
+
+
+def link_of(item: Item, base: str) -> str | None:
+    """The URL that a match leads to, without a fragment that is a mere anchor."""
+    reference = without_anchor(_reference_of(item))
+    if not reference:
+        return None
+    if isinstance(item, Element) and item.document.kind == "html":
+        # A long page links to each of a few others at many places.
+        known: dict[str, str | None] = item.document.cache.setdefault(link_of, {})
+        if reference not in known:
+            known[reference] = item.url(reference)
+        return known[reference]
+    return _resolved(reference, item, base)
+
+
+def _reference_of(item: Item) -> str:
+    """A match's `href`, else that of the link in or around it, else its text."""
+    if not isinstance(item, Element):
+        return item.value if isinstance(item.value, str) else ""
+    reference = item.node.attrs.get("href") or _href_nearby(item)
+    if reference is not None:
+        return reference.strip()
+    is_words = item.document.kind == "html" and (" " in item.text or "/" not in item.text)
+    return "" if is_words else item.text
+
+
+def _href_nearby(item: Element) -> str | None:
+    """None if there is no link in or around it."""
+    node = item.node
+    holder = None
+    if node.tag in ("a", "link") or "href" in node.attrs:
+        holder = node.css_first("[href]")
+    if holder := holder or node.css_first("a[href]"):
+        return holder.attrs.get("href") or ""
+    around = node.parent
+    while around is not None and around.is_element_node:
+        if around.tag == "a" and "href" in around.attrs:
+            return around.attrs.get("href") or ""
+        around = around.parent
+    return None
+
+
+def _resolved(reference: str, item: Item, base: str) -> str | None:
+    if isinstance(item, Element):
+        return item.url(reference)
+    return absolute(reference, base)
+
+
+def _whole_url(reference: str, item: Item, base: str) -> str | None:
+    """With its fragment. None for a link that leads nowhere."""
+    if reference in ("", "#"):
+        return None
+    url = _resolved(reference, item, base)
+    if url is None or url.startswith("javascript:"):
+        return None
+    return url
+
+
+def distinct_targets(
+    items: Sequence[Item], base: str, name_of: Callable[[str], str], is_wanted: Callable[[str, str], bool]
+) -> list[Target]:
+    """One per name. Places on this very page count only where there are several, and no other links.
+
+    `name_of` gives the URL that a page is known by, and `is_wanted` is asked with a URL and that name.
+    """
+    distinct: dict[str, Target] = {}
+    places: dict[str, Item] = {}
+    for item in items:
+        reference = _reference_of(item)
+        if (whole := _whole_url(reference, item, base)) is None:
+            continue
+        url = without_anchor(whole)
+        name = name_of(url)
+        if not is_wanted(url, name):
+            continue
+        if not without_anchor(reference):
+            places.setdefault(whole, item)
+            continue
+        # Of several URLs for one name, the name itself is opened.
+        if name not in distinct or url == name != distinct[name].url:
+            distinct[name] = Target(url, item, {})
+        if url == distinct[name].url:
+            distinct[name].spellings.setdefault(whole.removesuffix("#"), item)
+    if distinct or len(places) < 2:
+        return list(distinct.values())
+    return [Target(THIS_PAGE, next(iter(places.values())), places)]
+
+
+def short_url(url: str) -> str:
+    """A URL as a branch's label: without its scheme and host."""
+    text = url.partition("://")[2] or url
+    if is_web(url):
+        text = text[text.find("/") :]
+    if len(text) > _LONGEST_LABEL:
+        return f"{text[: _LONGEST_LABEL - 1]}…"
+    return text

@@ -1,0 +1,35 @@
+"""The shapes of pagemodel's own commands. What each does is in `pagemodel.crawl.commands`."""
+
+from pagemodel.model.step import Step
+from pagemodel.model.steps.actions import Click, Download, Fill, Goto, Hover, Press, Script, Select, Wait
+from pagemodel.model.steps.flow import Collect, Fork, Steps, Values, When
+from pagemodel.model.steps.lists import Blocks, Crawl, Each, Follow, Paginate, Table
+from pagemodel.model.steps.records import Article, Extract, Find, Yield
+
+__all__ = [
+    "Article",
+    "Blocks",
+    "Click",
+    "Collect",
+    "Crawl",
+    "Download",
+    "Each",
+    "Extract",
+    "Fill",
+    "Find",
+    "Follow",
+    "Fork",
+    "Goto",
+    "Hover",
+    "Paginate",
+    "Press",
+    "Script",
+    "Select",
+    "Step",
+    "Steps",
+    "Table",
+    "Values",
+    "Wait",
+    "When",
+    "Yield",
+]

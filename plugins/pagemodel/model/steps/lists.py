@@ -1,0 +1,181 @@
+"""The shapes of the array commands that choose among a site's items, links and pages."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, Field, PlainValidator, PositiveInt, model_validator
+
+from pagemodel.model.locators import Column, Css, FieldSpec, Locator
+from pagemodel.model.shape import Patterns, Template, mistake
+from pagemodel.model.step import ArrayStep, ListStep
+from pagemodel.model.templates import references
+
+
+class Each(ListStep):
+    """One branch per matching element."""
+
+    command = "each"
+    only_reads = True
+    names_element = True
+
+    name: str | None = Field(None, alias="as")
+    only_new: bool = False
+
+    @property
+    def sets_variable(self) -> str | None:
+        return self.name
+
+
+class Table(ListStep):
+    """One branch per data row of a table, with a field per column."""
+
+    command = "table"
+    only_reads = True
+    names_element = True
+
+    columns: dict[str, Column] | None = None
+    name: str | None = Field(None, alias="as")
+
+    @property
+    def sets_fields(self) -> Mapping[str, str]:
+        return {name: column.type or "text" for name, column in (self.columns or {}).items()}
+
+    @property
+    def sets_unknown_fields(self) -> bool:
+        return self.columns is None
+
+    @property
+    def sets_variable(self) -> str | None:
+        return self.name
+
+
+class Follow(ListStep):
+    """One branch per distinct link among the matches, opened."""
+
+    command = "follow"
+    opens_page = True
+
+    include: Patterns = ()
+    exclude: Patterns = ()
+    dead: Literal["fail", "skip", "keep"] = "fail"
+    only_new: bool = False
+
+
+def _spec_or_false(given: Any) -> FieldSpec | Literal[False]:
+    if given is False or (isinstance(given, str) and given.lower() in ("false", "no", "off")):
+        return False
+    return FieldSpec.model_validate(given)
+
+
+_Total = Annotated[
+    FieldSpec | Literal[False] | None, PlainValidator(_spec_or_false, json_schema_input_type=FieldSpec | Literal[False])
+]
+
+
+class Paginate(ArrayStep):
+    """One branch per page or batch of a list."""
+
+    command = "paginate"
+    acts = True
+    takes_secrets = True
+    turns_pages = True
+    own_variables = ("page",)
+
+    next: Locator | None = None
+    more: Locator | None = None
+    scroll: Css | None = None
+    url: Template | None = None
+    start: int = 1
+    step: int = 1
+    max_pages: PositiveInt | None = None
+    until: Literal["seen"] | None = None
+    total: _Total = None
+    optional: bool = False
+    empty: Locator | None = None
+
+    @model_validator(mode="after")
+    def _one_way_on(self) -> Self:
+        self.one_of("next", "more", "scroll", "url")
+        if self.url is not None and "page" not in references(self.url):
+            raise mistake("url", "`url` needs ${page} where the page number goes")
+        if self.url is None and (stray := {"start", "step"} & self.model_fields_set):
+            raise mistake(min(stray), f"`{min(stray)}` only goes with `url`")
+        if self.scroll in ("true", "window", "down"):
+            raise mistake("scroll", "`scroll` takes `page`, or the CSS of the element that scrolls")
+        if self.step == 0:
+            raise mistake("step", "`step` cannot be 0")
+        return self
+
+    @property
+    def control(self) -> Locator | None:
+        return self.next or self.more
+
+    @property
+    def grows(self) -> bool:
+        """Whether its items come in batches, beside the earlier ones."""
+        return self.more is not None or self.scroll is not None
+
+    @property
+    def subject(self) -> str:
+        if self.next:
+            return f"next {self.next.written}"
+        if self.more:
+            return f"more {self.more.written}"
+        if self.scroll:
+            return f"scroll {self.scroll}"
+        return f"{self.url}"
+
+    @property
+    def opened_url(self) -> str | None:
+        return self.url
+
+    @property
+    def scrolled_css(self) -> str | None:
+        return self.scroll
+
+    @property
+    def stops_at_seen(self) -> bool:
+        return self.until is not None
+
+
+class Crawl(ArrayStep):
+    """One branch per distinct page within `depth` links of this one whose URL matches `include`."""
+
+    command = "crawl"
+    may_be_bare = True
+    opens_page = True
+
+    depth: Annotated[int, Field(ge=0, le=1000)] = 1
+    include: Patterns = ()
+    exclude: Patterns = ()
+    dead: Literal["fail", "skip"] = "fail"
+    optional: bool = False
+    only_new: bool = False
+
+    @property
+    def skips_seen_on_opening(self) -> bool:
+        return self.only_new
+
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,100}", name):
+        raise ValueError("a classifier is named without folder or ending: `news` is classifiers/news.npz")
+    return name
+
+
+class Blocks(ArrayStep):
+    """One branch per block of content on the rendered page, with `title` and `text`."""
+
+    command = "blocks"
+    may_be_bare = True
+    needs_browser = True
+    needs_pictures = True
+    fields: ClassVar[dict[str, str]] = {"title": "text", "text": "text"}
+
+    optional: bool = False
+    classifier: Annotated[str, AfterValidator(_plain_name)] | None = None
+
+    @property
+    def sets_fields(self) -> Mapping[str, str]:
+        return self.fields
