@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from pagemodel.crawl.branches.branch import Mark, Pick, Place, digest
+from pagemodel.crawl.branches.branch import Mark, Place, digest
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element, Item, Value
 from pagemodel.page.locators import as_first_parsed, locate

@@ -1,7 +1,5 @@
 """Keeps a login form, a robot check or an apology from being read as the page that a step has opened."""
 
-from collections.abc import Sequence
-
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.engines.specimens import PageSpecimen
 from pagemodel.crawl.engines.tab import LoggedOut, Tab
@@ -27,7 +25,7 @@ async def check_usual(cursor: Cursor, *, linked_as: str | None = None) -> None:
         _check_barrier(page, linked_as, precedents.usual(source), tab, cursor)
 
 
-def _check_barrier(page: PageSpecimen, linked_as: str, usual: Sequence[PageSpecimen], tab: Tab, cursor: Cursor) -> None:
+def _check_barrier(page: PageSpecimen, linked_as: str, usual: list[PageSpecimen], tab: Tab, cursor: Cursor) -> None:
     """A barrier that every page shows, such as a login form in the header, keeps nobody out."""
     if all(known.barrier for known in usual):
         return

@@ -17,7 +17,13 @@ from pagemodel.store.tables import branches, notes, retries, staged
 LATER_TRIES = 3
 # The source and the kind of the notes that say which links a run tries again. Plain text, as digests hold its `repr`.
 RETRIED = NoteKind.RETRIED.value
-_FINAL_SKIPS = (SkipReason.SEEN_BEFORE, SkipReason.DEAD_LINK, SkipReason.NOT_A_PAGE, SkipReason.NOT_AN_ARTICLE, SkipReason.EXCLUDED,)
+_FINAL_SKIPS = (
+    SkipReason.SEEN_BEFORE,
+    SkipReason.DEAD_LINK,
+    SkipReason.NOT_A_PAGE,
+    SkipReason.NOT_AN_ARTICLE,
+    SkipReason.EXCLUDED,
+)
 
 _SEEN = """
     SELECT key, false FROM pagemodel.seen WHERE model = :model AND key = ANY(:keys)
@@ -95,7 +101,7 @@ def _last_within_limit(connection: sa.Connection, plan: Plan) -> sa.Row[Any] | N
     return connection.execute(winners(plan).limit(1).offset(plan.limit - 1)).first()
 
 
-def _unfinished(connection: sa.Connection, plan: Plan) -> Sequence[sa.Row[Any]]:
+def _unfinished(connection: sa.Connection, plan: Plan) -> Sequence[Any]:
     """The branches that are neither done nor skipped for good."""
     query = sa.select(branches.c.id, branches.c.position, branches.c.state, branches.c.reason, branches.c.input).where(
         branches.c.run == plan.run,
