@@ -25,6 +25,7 @@ app = commoncrawl = typer.Typer(no_args_is_help=True, help="Find and fetch what 
 
 @contextmanager
 def _asking(output: Path | None) -> Iterator[None]:
+    """Check the output first, and end the command with a message if Common Crawl fails."""
     from pagemodel.cli.report import say
     from pagemodel.formats.writers import check_output
     from pagemodel.page.errors import PageError
@@ -34,27 +35,38 @@ def _asking(output: Path | None) -> Iterator[None]:
     try:
         yield
     except PageError as error:
-        say(f"{error.url}: {error}" if error.url else str(error))
+        if error.url:
+            say(f"{error.url}: {error}")
+        else:
+            say(str(error))
         raise typer.Exit(1) from None
 
 
 def _given(arguments: list[str] | None, file: Path | None, column: str | None) -> list[str]:
+    """The distinct names among the arguments and in the file."""
     from pagemodel.formats.input_files import read_input_file
 
     rows = read_input_file(file, column=column) if file else []
     if rows and isinstance(rows[0], dict):
         raise UsageError(f"{file} has the columns {', '.join(rows[0])}; name one with --column")
-    if not (names := list(dict.fromkeys(str(name).strip() for name in (*(arguments or ()), *rows)))):
+    names = [str(name).strip() for name in (*(arguments or ()), *rows)]
+    if not names:
         raise UsageError("name a URL or a domain, or give a --file of them")
-    return names
+    return list(dict.fromkeys(names))
+
+
+def _as_pattern(text: str) -> str:
+    """The pattern that a user means: a bare name stands for its whole domain."""
+    if "/" in text or "*" in text:
+        return text
+    return f"*.{text.removeprefix('www.')}"
 
 
 def _entries(patterns: list[str], wanted: str, index: str) -> Iterator["Entry"]:
     from pagemodel.corpus.commoncrawl import cdx
 
     ids = [crawl.id for crawl in cdx.crawls(wanted)]
-    # A bare name means its whole domain.
-    patterns = [pattern if {"/", "*"} & set(pattern) else f"*.{pattern.removeprefix('www.')}" for pattern in patterns]
+    patterns = [_as_pattern(pattern) for pattern in patterns]
     if index == "cdx":
         return (entry for crawl in ids for pattern in patterns for entry in cdx.find(crawl, pattern))
     require_extra("corpus", "the Parquet index")
@@ -70,7 +82,10 @@ def crawls(output: Output = None) -> None:
     from pagemodel.corpus.commoncrawl import cdx
 
     with _asking(output):
-        rows = ({"id": id_, "name": name, "from": f"{a:%F}", "to": f"{b:%F}"} for id_, name, a, b in cdx.crawls("all"))
+        rows = [
+            {"id": crawl.id, "name": crawl.name, "from": f"{crawl.began:%F}", "to": f"{crawl.ended:%F}"}
+            for crawl in cdx.crawls("all")
+        ]
         write_output(rows, output, ())
 
 
@@ -89,7 +104,8 @@ def find(
 
     with _asking(output):
         entries = _entries(_given(patterns, file, column), wanted, index)
-        say(f"{write_output((entry._asdict() for entry in entries), output, Entry._fields):,} captures")
+        count = write_output((entry._asdict() for entry in entries), output, Entry._fields)
+    say(f"{count:,} captures")
 
 
 @app.command()
@@ -108,20 +124,26 @@ def fetch(
 
     if not output.name.endswith(".warc.gz") or not output.parent.is_dir():
         raise UsageError(f"{output}: name a file that ends in .warc.gz, in a folder that exists")
-    count, failed, draft = 0, 0, output.with_name(f"{output.name}.part")
+    draft = output.with_name(f"{output.name}.part")
+    written = 0
+    failed = 0
     with _asking(None):
         entries = _entries(_given(patterns, file, column), wanted, index)
         with draft.open("wb") as stream:
             for entry in entries:
                 try:
-                    capture_in(raw := raw_record(entry), entry)
-                    count += bool(stream.write(raw))
+                    raw = raw_record(entry)
+                    capture_in(raw, entry)  # raises unless it is the capture that was listed
                 except Hopeless as error:
                     say(f"{entry.url}: {error}")
                     failed += 1
+                else:
+                    stream.write(raw)
+                    written += 1
     draft.replace(output)
-    say(f"{count:,} captures written to {output}")
-    raise typer.Exit(int(bool(failed)))
+    say(f"{written:,} captures written to {output}")
+    if failed:
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -138,6 +160,7 @@ def ranks(
     from pagemodel.corpus.commoncrawl.ranks import look_up
 
     with _asking(output):
-        write_output(rows := look_up(_given(names, file, column), by, release), output, ())
+        rows = look_up(_given(names, file, column), by, release)
+        write_output(rows, output, ())
     if missing := sum(row["harmonic"] is None for row in rows):
         say(f"{missing:,} of {len(rows):,} are not ranked")

@@ -34,7 +34,8 @@ def pages(sources: Sources, output: Output = None) -> None:
 
     def records(files: Sequence["Source"]) -> Iterator[dict[str, Any]]:
         for file in files:
-            outcomes.append(outcome := Outcome(file.name))
+            outcome = Outcome(file.name)
+            outcomes.append(outcome)
             yield from (page.as_record() for page in pages_of(file, outcome))
             _report(outcome)
         if all(outcome.failure and not outcome.tally.pages for outcome in outcomes):
@@ -54,11 +55,14 @@ def load(
     """Add archives to a corpus. Run it again to go on after a stop."""
     from pagemodel.corpus.corpus import Corpus
 
-    Corpus(name)
+    Corpus(name)  # checks the name, and that the extra which the loader imports is installed
     from pagemodel.corpus import loader
 
+    outcomes = []
     with ExitStack() as stack:
-        outcomes = [_report(outcome) for outcome in loader.load(name, _files(sources, stack), workers)]
+        for outcome in loader.load(name, _files(sources, stack), workers):
+            _report(outcome)
+            outcomes.append(outcome)
     _conclude(outcomes)
 
 
@@ -82,8 +86,12 @@ def list_corpora() -> None:
 
     def sizes(name: str) -> dict[str, Any]:
         tallies = [receipt["tally"] for receipt in Corpus(name).receipts()]
-        totals = {count: sum(tally[count] for tally in tallies) for count in ("pages", "damaged")}
-        return {"name": name, "files": len(tallies), **totals}
+        return {
+            "name": name,
+            "files": len(tallies),
+            "pages": sum(tally["pages"] for tally in tallies),
+            "damaged": sum(tally["damaged"] for tally in tallies),
+        }
 
     if not write_output(map(sizes, Corpus.names()), None, ()):
         say("there is no corpus yet; make one with: pagemodel corpus load NAME SOURCE")
@@ -94,6 +102,7 @@ for analysis in ANALYSES:
 
 
 def _files(sources: Sequence[str], stack: ExitStack) -> list["Source"]:
+    """The files that the arguments stand for, each once."""
     from pagemodel.corpus.sources import crawl_sources, file_sources, may_name_a_crawl
 
     files: list[Source] = []
@@ -107,15 +116,15 @@ def _files(sources: Sequence[str], stack: ExitStack) -> list["Source"]:
     return list({file.name: file for file in files}.values())
 
 
-def _report(outcome: "Outcome") -> "Outcome":
+def _report(outcome: "Outcome") -> None:
     from pagemodel.cli.report import say
 
     for trouble in outcome.troubles():
         say(trouble)
-    return outcome
 
 
 def _conclude(outcomes: Sequence["Outcome"]) -> None:
+    """Say how it went, and exit with status 1 if anything was lost."""
     from pagemodel.cli.report import say
     from pagemodel.corpus.loader import summary
 

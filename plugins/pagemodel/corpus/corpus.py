@@ -27,8 +27,9 @@ def _root() -> tuple[Any, str]:
 
 
 class Corpus:
+    """A named corpus, which may not exist yet. `folder` is a path in `system`, an fsspec file system."""
+
     def __init__(self, name: str) -> None:
-        """One that may not exist yet. `folder` is a path in `system`, an fsspec file system."""
         if not _NAME.fullmatch(name):
             raise UsageError(f"{name!r} cannot name a corpus; use up to 100 letters, digits, dots, - and _")
         require_extra("corpus", "a corpus")
@@ -38,11 +39,14 @@ class Corpus:
 
     @classmethod
     def named(cls, name: str) -> "Corpus":
+        """A corpus that exists. Raises `UsageError` for any other."""
         corpus = cls(name)
-        if not corpus.system.exists(f"{corpus.folder}/sources"):
-            others = f"; there are: {', '.join(names)}" if (names := cls.names()) else ""
-            raise UsageError(f"there is no corpus {name}{others}. Make it with: pagemodel corpus load {name} SOURCE")
-        return corpus
+        if corpus.system.exists(f"{corpus.folder}/sources"):
+            return corpus
+        problem = f"there is no corpus {name}"
+        if others := cls.names():
+            problem += f"; there are: {', '.join(others)}"
+        raise UsageError(f"{problem}. Make it with: pagemodel corpus load {name} SOURCE")
 
     @staticmethod
     def names() -> list[str]:
@@ -51,55 +55,81 @@ class Corpus:
         return sorted(filter(_NAME.fullmatch, found))
 
     def receipts(self) -> list[dict[str, Any]]:
-        """One for each distinct content, so that a copy of a source counts once."""
+        """A receipt for each distinct content, so that a copy of a source counts once."""
         files = [file for file in self.system.find(f"{self.folder}/sources") if file.endswith(".json")]
-        receipts = map(json.loads, self.system.cat(files).values() if files else ())
-        return [receipt for _, receipt in sorted({receipt["digest"]: receipt for receipt in receipts}.items())]
+        if not files:
+            return []
+        receipts = map(json.loads, self.system.cat(files).values())
+        by_digest = {receipt["digest"]: receipt for receipt in receipts}
+        return [by_digest[digest] for digest in sorted(by_digest)]
 
     @property
     def version(self) -> str:
-        return hashlib.sha256("".join(receipt["digest"] for receipt in self.receipts()).encode()).hexdigest()[:16]
+        """A digest that changes whenever the content does."""
+        return hashlib.sha256("".join(self._digests()).encode()).hexdigest()[:16]
+
+    def _digests(self) -> list[str]:
+        return [receipt["digest"] for receipt in self.receipts()]
 
     def part(self, table: str, digest: str) -> str:
+        """The Parquet file with one source's rows of a table."""
         return f"{self.folder}/{table}/{digest}.parquet"
 
     @contextmanager
     def connect(self, *, confined: bool = False) -> Iterator["DuckDBPyConnection"]:
-        """With the views `pages`, `links` and `latest`. A confined one reads nothing else, and keeps its settings."""
+        """DuckDB with the views `pages`, `links` and `latest`. If `confined`, it reads nothing else."""
         import duckdb
 
-        from pagemodel.corpus.layout import TABLES
-
-        digests = [receipt["digest"] for receipt in self.receipts()]
         settings.home.mkdir(parents=True, exist_ok=True)
         # In the home folder, since /tmp may be held in memory.
-        with tempfile.TemporaryDirectory(prefix="spill-", dir=settings.home) as spill:
-            config: dict[str, Any] = {
-                "memory_limit": settings.corpus_memory,
-                "temp_directory": spill,
-                "autoinstall_known_extensions": False,
-            }
+        with tempfile.TemporaryDirectory(prefix="spill-", dir=settings.home) as spill, _duckdb(spill) as connection:
+            connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
+            files = self._create_views(connection)
+            if confined:
+                _confine(connection, files)
             try:
-                connection = duckdb.connect(config=config)
+                yield connection
             except duckdb.Error as error:
-                raise UsageError(f"PAGEMODEL_CORPUS_MEMORY must be a size such as 4GB: {error}") from None
-            with connection:
-                connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
-                if is_remote := "file" not in self.system.protocol:
-                    connection.register_filesystem(self.system)
-                readable = []
-                for table, schema in TABLES.items():
-                    files = [self.part(table, digest) for digest in digests]
-                    files = [self.system.unstrip_protocol(file) for file in files] if is_remote else files
-                    rows = connection.read_parquet(files) if files else connection.from_arrow(schema.empty_table())
-                    rows.create_view(table)
-                    readable += files
-                connection.execute(f"CREATE VIEW latest AS {_LATEST}")
-                if confined:
-                    connection.execute("SET allowed_paths = ?", [readable])
-                    connection.execute("SET max_temp_directory_size = '8GB'; SET autoload_known_extensions = false")
-                    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
-                try:
-                    yield connection
-                except duckdb.Error as error:
-                    raise UsageError(str(error)) from None
+                raise UsageError(str(error)) from None
+
+    def _create_views(self, connection: "DuckDBPyConnection") -> list[str]:
+        """Create the views, and give the files that they read."""
+        from pagemodel.corpus.layout import TABLES
+
+        digests = self._digests()
+        is_remote = "file" not in self.system.protocol
+        if is_remote:
+            connection.register_filesystem(self.system)
+        all_files = []
+        for table, schema in TABLES.items():
+            files = [self.part(table, digest) for digest in digests]
+            if is_remote:
+                files = [self.system.unstrip_protocol(file) for file in files]
+            if files:
+                connection.read_parquet(files).create_view(table)
+            else:
+                connection.from_arrow(schema.empty_table()).create_view(table)
+            all_files += files
+        connection.execute(f"CREATE VIEW latest AS {_LATEST}")
+        return all_files
+
+
+def _duckdb(spill_folder: str) -> "DuckDBPyConnection":
+    import duckdb
+
+    config: dict[str, Any] = {
+        "memory_limit": settings.corpus_memory,
+        "temp_directory": spill_folder,
+        "autoinstall_known_extensions": False,
+    }
+    try:
+        return duckdb.connect(config=config)
+    except duckdb.Error as error:
+        raise UsageError(f"PAGEMODEL_CORPUS_MEMORY must be a size such as 4GB: {error}") from None
+
+
+def _confine(connection: "DuckDBPyConnection", files: list[str]) -> None:
+    """Let queries read only these files, and change no setting."""
+    connection.execute("SET allowed_paths = ?", [files])
+    connection.execute("SET max_temp_directory_size = '8GB'; SET autoload_known_extensions = false")
+    connection.execute("SET enable_external_access = false; SET lock_configuration = true")

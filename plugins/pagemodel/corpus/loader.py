@@ -8,7 +8,7 @@ import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
@@ -26,10 +26,12 @@ _FAILURES = (UsageError, OSError, aiohttp.ClientError)
 
 @dataclass
 class Outcome:
+    """What became of one file."""
+
     source: str
     tally: Tally = field(default_factory=Tally)
     failure: str | None = None
-    was_loaded: bool = False
+    was_loaded: bool = False  # by an earlier load, so that it was not read again
 
     def troubles(self) -> list[str]:
         if self.failure:
@@ -38,6 +40,7 @@ class Outcome:
 
 
 def summary(outcomes: Sequence[Outcome]) -> str:
+    """One line on a whole load."""
     read = [outcome for outcome in outcomes if not outcome.failure]
     pages = sum(outcome.tally.pages for outcome in outcomes)
     counts = {
@@ -46,8 +49,13 @@ def summary(outcomes: Sequence[Outcome]) -> str:
         "damaged records skipped": sum(outcome.tally.damaged for outcome in read),
         "files that failed": len(outcomes) - len(read),
     }
-    total = f"{pages:,} page{'s' * (pages != 1)} in {len(read):,} file{'s' * (len(read) != 1)}"
-    return "; ".join([total, *(f"{what}: {count:,}" for what, count in counts.items() if count)])
+    parts = [f"{_many(pages, 'page')} in {_many(len(read), 'file')}"]
+    parts += [f"{what}: {count:,}" for what, count in counts.items() if count]
+    return "; ".join(parts)
+
+
+def _many(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _described(error: Exception) -> str:
@@ -56,6 +64,7 @@ def _described(error: Exception) -> str:
 
 
 def pages_of(source: Source, outcome: Outcome) -> Iterator[Page]:
+    """The pages of a file. What goes wrong is noted in the outcome, not raised."""
     try:
         system, path = source.reach()
         with system.open(path, "rb") as stream:
@@ -65,9 +74,9 @@ def pages_of(source: Source, outcome: Outcome) -> Iterator[Page]:
 
 
 def load(name: str, sources: Sequence[Source], workers: int | None = None) -> Iterator[Outcome]:
-    """A process takes a file at a time."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if (workers := min(workers or cores, len(sources))) <= 1:
+    """Load files into a corpus, in processes that each take one file at a time."""
+    workers = min(workers or _usable_cores(), len(sources))
+    if workers <= 1:
         yield from map(partial(load_file, name), sources)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
@@ -77,6 +86,12 @@ def load(name: str, sources: Sequence[Source], workers: int | None = None) -> It
         pool.shutdown(wait=False, cancel_futures=True)
         for worker in multiprocessing.active_children():
             worker.terminate()
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _end_with_parent() -> None:
@@ -90,34 +105,59 @@ def _end_with_parent() -> None:
 
 
 def load_file(name: str, source: Source) -> Outcome:
+    """Load one file, unless it is in the corpus as it is now."""
     corpus = Corpus(name)
-    key = hashlib.sha256(os.fsencode(source.name)).hexdigest()[:32]
-    receipt_file = f"{corpus.folder}/sources/{key}.json"
     try:
-        system, path = source.reach()
-        stamp = [str(value) for value in map(system.info(path).get, _SIGNS_OF_CHANGE) if value is not None]
-        with suppress(FileNotFoundError):
-            earlier = json.loads(corpus.system.cat_file(receipt_file))
-            if stamp and earlier["stamp"] == stamp:
-                return Outcome(source.name, Tally(**earlier["tally"]), was_loaded=True)
-        drafts = f"{corpus.folder}/drafts/{key}"
-        _remove(corpus, drafts)  # of a load that was killed
-        corpus.system.makedirs(drafts, exist_ok=True)
-        try:
-            draft = f"{drafts}/{uuid.uuid4().hex}"
-            with system.open(path, "rb") as stream:
-                digest, tally = _write(corpus, source, stream, draft)
-            receipt = {"source": source.name, "stamp": stamp, "digest": digest, "tally": asdict(tally)}
-            corpus.system.pipe_file(f"{draft}.json", json.dumps(receipt).encode())
-            places = {"pages": corpus.part("pages", digest), "links": corpus.part("links", digest)}
-            for suffix, place in (places | {"json": receipt_file}).items():
-                corpus.system.makedirs(place.rpartition("/")[0], exist_ok=True)
-                corpus.system.mv(f"{draft}.{suffix}", place)
-        finally:
-            _remove(corpus, drafts)
+        return _load_file(corpus, source)
     except _FAILURES as error:
         return Outcome(source.name, failure=_described(error))
+
+
+def _load_file(corpus: Corpus, source: Source) -> Outcome:
+    key = hashlib.sha256(os.fsencode(source.name)).hexdigest()[:32]
+    receipt_file = f"{corpus.folder}/sources/{key}.json"
+    system, path = source.reach()
+    info = system.info(path)
+    stamp = [str(info[sign]) for sign in _SIGNS_OF_CHANGE if info.get(sign) is not None]
+    if tally := _earlier_tally(corpus, receipt_file, stamp):
+        return Outcome(source.name, tally, was_loaded=True)
+    with _draft(corpus, key) as draft:
+        with system.open(path, "rb") as stream:
+            digest, tally = _write(corpus, source, stream, draft)
+        receipt = {"source": source.name, "stamp": stamp, "digest": digest, "tally": asdict(tally)}
+        corpus.system.pipe_file(f"{draft}.json", json.dumps(receipt).encode())
+        _move(corpus, f"{draft}.pages", corpus.part("pages", digest))
+        _move(corpus, f"{draft}.links", corpus.part("links", digest))
+        _move(corpus, f"{draft}.json", receipt_file)
     return Outcome(source.name, tally)
+
+
+def _earlier_tally(corpus: Corpus, receipt_file: str, stamp: list[str]) -> Tally | None:
+    """The tally of an earlier load, if the stamp shows that the file has not changed since."""
+    try:
+        receipt = json.loads(corpus.system.cat_file(receipt_file))
+    except FileNotFoundError:
+        return None
+    if not stamp or receipt["stamp"] != stamp:
+        return None
+    return Tally(**receipt["tally"])
+
+
+@contextmanager
+def _draft(corpus: Corpus, key: str) -> Iterator[str]:
+    """A path, less its suffix, for one source's files while they are written. Leaving removes what is still there."""
+    folder = f"{corpus.folder}/drafts/{key}"
+    _remove(corpus, folder)  # of a load that was killed
+    corpus.system.makedirs(folder, exist_ok=True)
+    try:
+        yield f"{folder}/{uuid.uuid4().hex}"
+    finally:
+        _remove(corpus, folder)
+
+
+def _move(corpus: Corpus, file: str, place: str) -> None:
+    corpus.system.makedirs(place.rpartition("/")[0], exist_ok=True)
+    corpus.system.mv(file, place)
 
 
 def _remove(corpus: Corpus, folder: str) -> None:
@@ -126,9 +166,11 @@ def _remove(corpus: Corpus, folder: str) -> None:
 
 
 def _write(corpus: Corpus, source: Source, stream: Any, draft: str) -> tuple[str, Tally]:
+    """Write the drafts of the tables, and give the digest of the source's bytes with its tally."""
     from pagemodel.corpus.parquet import write_tables
 
-    digest, tally = hashlib.sha256(), Tally()
+    digest = hashlib.sha256()
+    tally = Tally()
 
     def read(size: int) -> bytes:
         block: bytes = stream.read(size)

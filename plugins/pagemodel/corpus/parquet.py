@@ -15,8 +15,11 @@ _ROW_BYTES = 200  # beside its texts
 
 
 class _Table:
+    """A Parquet file that takes rows, each in the order of its schema."""
+
     def __init__(self, file: IO[bytes], schema: pa.Schema) -> None:
-        self._writer, self._schema = pq.ParquetWriter(file, schema, compression="zstd"), schema
+        self._writer = pq.ParquetWriter(file, schema, compression="zstd")
+        self._schema = schema
         self._rows: list[tuple[Any, ...]] = []
         self._size = 0
 
@@ -28,8 +31,10 @@ class _Table:
 
     def _flush(self) -> None:
         if self._rows:
-            self._writer.write_table(pa.table(list(zip(*self._rows, strict=True)), schema=self._schema))
-        self._rows, self._size = [], 0
+            columns = list(zip(*self._rows, strict=True))
+            self._writer.write_table(pa.table(columns, schema=self._schema))
+        self._rows = []
+        self._size = 0
 
     def __enter__(self) -> "_Table":
         return self
@@ -50,14 +55,27 @@ def _host_and_domain(url: str) -> tuple[str, str]:
 def write_tables(pages: Iterable[Page], source: str, pages_file: IO[bytes], links_file: IO[bytes]) -> None:
     with _Table(pages_file, PAGES) as page_rows, _Table(links_file, LINKS) as link_rows:
         for page in pages:
-            capture = (page.url, *_host_and_domain(page.url), page.captured)
-            headers = [pair for pair in page.headers if pair[0] != "set-cookie"]
-            settings = (value.partition(";")[0].partition("=") for name, value in page.headers if name == "set-cookie")
-            cookies = [(name.strip(), value.strip()) for name, _, value in settings]
-            content = (page.status, page.title, page.text, page.language)
-            details = (headers, cookies, page.meta, page.scripts, page.html, source)
-            size = len(page.text or "") + len(page.html or "") + _ROW_BYTES * (len(headers) + len(page.meta))
-            page_rows.add((*capture, *content, *details), size)
-            links = dict.fromkeys((url.partition("#")[0], anchor, nofollow) for url, anchor, nofollow in page.links)
-            for target, anchor, nofollow in links:
-                link_rows.add((*capture, target, *_host_and_domain(target), anchor, nofollow), len(target + anchor))
+            capture = (page.url, *_host_and_domain(page.url), page.captured)  # the first columns of both tables
+            _add_page(page_rows, capture, page, source)
+            _add_links(link_rows, capture, page)
+
+
+def _add_page(table: _Table, capture: tuple[Any, ...], page: Page, source: str) -> None:
+    headers = [(name, value) for name, value in page.headers if name != "set-cookie"]
+    cookies = [_cookie(value) for name, value in page.headers if name == "set-cookie"]
+    content = (page.status, page.title, page.text, page.language)
+    details = (headers, cookies, page.meta, page.scripts, page.html, source)
+    size = len(page.text or "") + len(page.html or "") + _ROW_BYTES * (len(headers) + len(page.meta))
+    table.add((*capture, *content, *details), size)
+
+
+def _cookie(header: str) -> tuple[str, str]:
+    """The name and the value in a Set-Cookie header."""
+    name, _, value = header.partition(";")[0].partition("=")
+    return name.strip(), value.strip()
+
+
+def _add_links(table: _Table, capture: tuple[Any, ...], page: Page) -> None:
+    distinct = dict.fromkeys((url.partition("#")[0], anchor, nofollow) for url, anchor, nofollow in page.links)
+    for target, anchor, nofollow in distinct:
+        table.add((*capture, target, *_host_and_domain(target), anchor, nofollow), len(target) + len(anchor))

@@ -22,13 +22,16 @@ def queried(corpus: Corpus, query: str) -> Iterator[tuple[list[str], Iterator[di
 
 
 def answer_to(connection: duckdb.DuckDBPyConnection, query: str) -> tuple[list[str], Iterator[dict[str, Any]]]:
-    if (relation := connection.sql(query)) is None:
+    """The columns and the rows of a query. A statement that is no query has neither."""
+    relation = connection.sql(query)
+    if relation is None:
         return [], iter(())
     distinct: Any = relation.query("answer", "select * from answer")  # numbers the names that repeat
     return distinct.columns, rows_of(distinct)
 
 
 def rows_of(result: Any) -> Iterator[dict[str, Any]]:
+    """The rows of a DuckDB result, as a stream, with the values of JSON."""
     rows = (row for batch in result.to_arrow_reader(1000) for row in batch.to_pylist())
     return (json.loads(json.dumps(row, default=_plain), parse_constant=str) for row in rows)
 

@@ -29,6 +29,8 @@ _PRELOADED = (
 
 @dataclass(frozen=True)
 class Secrets:
+    """The admin's password and the keys of the local Airflow."""
+
     password: str
     fernet_key: str
     jwt_secret: str
@@ -36,7 +38,7 @@ class Secrets:
 
 
 class AirflowHome:
-    """Creates what is missing in `path`. Secrets are made once and kept."""
+    """The local Airflow's folder. What is missing in it is created; its secrets are made once and kept."""
 
     def __init__(self, path: Path) -> None:
         self.path = private_folder(path)

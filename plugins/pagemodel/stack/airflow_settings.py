@@ -105,7 +105,8 @@ def _postgres_connection(url: str) -> dict[str, object]:
 def _webdriver_connection(url: str) -> dict[str, object]:
     # The path of this machine's browser means nothing to a driver on another one.
     is_remote = not url.startswith((f"http://{LOOPBACK}:", "http://localhost:"))
-    return {"conn_type": "generic", "host": url, "extra": {"capabilities": {} if is_remote else local_capabilities()}}
+    capabilities = {} if is_remote else local_capabilities()
+    return {"conn_type": "generic", "host": url, "extra": {"capabilities": capabilities}}
 
 
 def _variables(settings: Mapping[str, object]) -> dict[str, str]:

@@ -31,13 +31,15 @@ _PROGRAM_FOLDERS = (
 def server_program(folder: Path, *, port: int, password: str, log: Path) -> Iterator[Program]:
     """The server of the cluster in `folder`, which is created if need be. Start it before leaving."""
     version_file = folder / "data/PG_VERSION"
-    programs = _find_programs(version_file.read_text().strip() if version_file.exists() else None)
+    programs = _find_programs(_version_of_data(version_file))
     folder.mkdir(mode=0o700, exist_ok=True)
     account = _hand_over(folder)
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         # The other account may not pass through the folders above, such as /root, but may use one that we opened.
-        route = f"/proc/self/fd/{descriptor}" if account and sys.platform == "linux" else str(folder)
+        route = str(folder)
+        if account and sys.platform == "linux":
+            route = f"/proc/self/fd/{descriptor}"
         if not version_file.exists():
             _create(programs, folder, route=route, descriptor=descriptor, account=account, password=password)
         settings = {
@@ -64,6 +66,7 @@ def server_program(folder: Path, *, port: int, password: str, log: Path) -> Iter
 def _create(
     programs: Path, folder: Path, *, route: str, descriptor: int, account: tuple[int, int] | None, password: str
 ) -> None:
+    """Run initdb. `route` is the folder's path for the account that does so."""
     # It is built under another name, so that an interrupted start leaves no half of a cluster.
     shutil.rmtree(folder / "draft", ignore_errors=True)
     (folder / "password").write_text(password)
@@ -108,12 +111,16 @@ def _hand_over(folder: Path) -> tuple[int, int] | None:
     return folder.stat().st_uid, folder.stat().st_gid
 
 
-def _find_programs(needed_version: str | None) -> Path:
+def _version_of_data(version_file: Path) -> int | None:
+    if not version_file.exists():
+        return None
+    return int(version_file.read_text())
+
+
+def _find_programs(needed_version: int | None) -> Path:
     """The folder of the server that can read existing data, or else of the newest one."""
-    folders = [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
-    folders += [folder for pattern in _PROGRAM_FOLDERS for folder in Path("/").glob(pattern)]
-    by_version = {_major_version(folder): folder for folder in folders if (folder / "postgres").exists()}
-    if needed_version and int(needed_version) not in by_version:
+    by_version = _installed_servers()
+    if needed_version and needed_version not in by_version:
         raise UsageError(
             f"The private database was made by Postgres {needed_version}, which is not installed. "
             f"Install it (`apt-get install postgresql-{needed_version}`), or choose another PAGEMODEL_HOME."
@@ -121,9 +128,21 @@ def _find_programs(needed_version: str | None) -> Path:
     if not by_version:
         command = "brew install postgresql" if sys.platform == "darwin" else "apt-get install postgresql"
         raise UsageError(f"The Postgres server is not installed. Install it (`{command}`).")
-    return by_version[int(needed_version or max(by_version))]
+    return by_version[needed_version or max(by_version)]
+
+
+def _installed_servers() -> dict[int, Path]:
+    """The folder of each server's programs, by its major version."""
+    folders = []
+    if on_path := shutil.which("initdb"):
+        folders.append(Path(on_path).resolve().parent)
+    for pattern in _PROGRAM_FOLDERS:
+        folders += Path("/").glob(pattern)
+    return {_major_version(folder): folder for folder in folders if (folder / "postgres").exists()}
 
 
 def _major_version(folder: Path) -> int:
     banner = subprocess.run([folder / "postgres", "--version"], capture_output=True, text=True).stdout
-    return int(found[0]) if (found := re.search(r"\d+", banner)) else 0
+    if number := re.search(r"\d+", banner):
+        return int(number[0])
+    return 0

@@ -29,10 +29,19 @@ BROWSERS = (
 
 def local_capabilities() -> dict[str, Any]:
     """What a session on this machine's driver has to ask for."""
-    options: dict[str, Any] = {"args": ["--no-sandbox"] if os.geteuid() == 0 else []}
-    if binary := settings.browser or next(filter(None, map(shutil.which, BROWSERS)), None):
+    options: dict[str, Any] = {"args": []}
+    if os.geteuid() == 0:
+        options["args"].append("--no-sandbox")
+    if binary := settings.browser or _installed_browser():
         options["binary"] = binary
     return {"goog:chromeOptions": options}
+
+
+def _installed_browser() -> str | None:
+    for name in BROWSERS:
+        if path := shutil.which(name):
+            return path
+    return None
 
 
 @contextmanager

@@ -24,6 +24,9 @@ import psutil
 # Until the owner sends this, a program that exits has failed to start, and is not restarted.
 STARTED = signal.SIGUSR1
 
+_STEADY_SECONDS = 30  # a program that ran so long is restarted at once
+_LONGEST_PAUSE_SECONDS = 15
+
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -43,6 +46,8 @@ class Program:
 
 
 class _Keeper:
+    """Runs a program again whenever it dies, until the lifeline breaks or a signal says to stop."""
+
     def __init__(self, program: Program) -> None:
         self._program = program
         self._has_started = False
@@ -58,25 +63,35 @@ class _Keeper:
         # Orphans become our children, so those that left the process group are found too.
         _prctl(_PR_SET_CHILD_SUBREAPER, 1)
         threading.Thread(target=_watch_lifeline, daemon=True).start()
-        pause, status = 0.0, None
+        pause = 0.0
+        status = None
         while self._is_wanted:
             began = time.monotonic()
             status = self._run_once()
             if not (self._is_wanted and self._has_started):
                 break
-            with suppress(OSError):
-                notice = f"{self._program.name} ended with status {status} and is restarted. Log: {self._program.log}"
-                print(notice, file=sys.stderr, flush=True)
-            pause = min(pause * 2 + 0.2, 15) if time.monotonic() - began < 30 else 0
-            resume = time.monotonic() + pause
-            while self._is_wanted and time.monotonic() < resume:
-                time.sleep(0.1)
+            self._tell_of_restart(status)
+            pause = _next_pause(pause, ran_for=time.monotonic() - began)
+            self._sleep_while_wanted(pause)
+        self._remove_leftovers()
+        return status
+
+    def _tell_of_restart(self, status: int | None) -> None:
+        notice = f"{self._program.name} ended with status {status} and is restarted. Log: {self._program.log}"
+        with suppress(OSError):  # the terminal may be gone
+            print(notice, file=sys.stderr, flush=True)
+
+    def _sleep_while_wanted(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while self._is_wanted and time.monotonic() < until:
+            time.sleep(0.1)
+
+    def _remove_leftovers(self) -> None:
         for leftover in map(Path, self._program.leftovers):
             if leftover.is_dir():
                 shutil.rmtree(leftover, ignore_errors=True)
             else:
                 leftover.unlink(missing_ok=True)
-        return status
 
     def _run_once(self) -> int | None:
         process = self._start()
@@ -114,6 +129,12 @@ class _Keeper:
             self._has_started = True
         elif number != signal.SIGCHLD:
             self._is_wanted = False
+
+
+def _next_pause(pause: float, *, ran_for: float) -> float:
+    if ran_for >= _STEADY_SECONDS:
+        return 0
+    return min(pause * 2 + 0.2, _LONGEST_PAUSE_SECONDS)
 
 
 def _watch_lifeline() -> None:

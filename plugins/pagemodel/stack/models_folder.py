@@ -20,19 +20,24 @@ def model_files(folder: Path) -> list[Path]:
 
 def are_parsed(api: AirflowApi, folder: Path, *, since: datetime) -> bool:
     """Whether every model has become a DAG or an import error since then."""
-    parsed = {
-        dag["dag_id"]
-        for dag in api.dags()
-        if dag["last_parsed_time"] and datetime.fromisoformat(dag["last_parsed_time"]) >= since
-    }
+    parsed = _dags_parsed(api, since=since)
     missing = [file for file in model_files(folder) if f"pagemodel.{file.stem}" not in parsed]
     for error in api.import_errors():
-        if (raised := datetime.fromisoformat(error["timestamp"])) < since:
+        raised = datetime.fromisoformat(error["timestamp"])
+        if raised < since:
             continue
         if datetime.now(UTC) - raised > _LONGEST_PARSE:
             return True  # the error is not about one model, and waiting brings no more DAGs
         missing = [file for file in missing if file.name not in error["stack_trace"]]
     return not missing
+
+
+def _dags_parsed(api: AirflowApi, *, since: datetime) -> set[str]:
+    return {
+        dag["dag_id"]
+        for dag in api.dags()
+        if dag["last_parsed_time"] and datetime.fromisoformat(dag["last_parsed_time"]) >= since
+    }
 
 
 @contextmanager
@@ -44,8 +49,10 @@ def watching(folder: Path, on_change: Callable[[], object]) -> Iterator[None]:
         quiet_polls = _REMINDER_POLLS
         while not is_over.wait(_POLL_SECONDS):
             current = _versions(folder)
-            quiet_polls = quiet_polls + 1 if current == known else 0
-            known = current
+            quiet_polls += 1
+            if current != known:
+                known = current
+                quiet_polls = 0
             if quiet_polls in (0, _REMINDER_POLLS):
                 on_change()
 

@@ -63,7 +63,9 @@ def _join_or_start(folder: Path) -> str:
     deadline = time.monotonic() + START_TIMEOUT_SECONDS
     with (folder / "server.lock").open("a") as server_lock:
         while not _try_lock(server_lock):
-            if _answers(url := _url(**json.loads((folder / "server.json").read_text()))):
+            access = json.loads((folder / "server.json").read_text())
+            url = _url(access["port"], access["password"])
+            if _answers(url):
                 return url
             if time.monotonic() > deadline:
                 raise UsageError(f"The private Postgres does not answer. See {folder / 'postgres.log'}.")
@@ -72,12 +74,14 @@ def _join_or_start(folder: Path) -> str:
 
 
 def _start(folder: Path, server_lock: IO[str]) -> str:
-    access_file, cluster = folder / "server.json", folder / "cluster"
+    access_file = folder / "server.json"
+    cluster = folder / "cluster"
     if (cluster / "data").exists() and not access_file.exists():
         raise UsageError(f"{access_file} held the database's password. Put it back, or delete {folder} to start anew.")
     known = json.loads(access_file.read_text()) if access_file.exists() else {}
     # The port stays the same where it can, as users paste the URL into their own tools.
-    port, password = free_port(known.get("port", 0)), known.get("password") or secrets.token_hex(24)
+    port = free_port(known.get("port", 0))
+    password = known.get("password") or secrets.token_hex(24)
     if port != known.get("port"):
         write_private_json(access_file, {"port": port, "password": password})
     with (
@@ -92,7 +96,7 @@ def _start(folder: Path, server_lock: IO[str]) -> str:
 
 
 def _wait_for_stop_if_last(folder: Path, presence: IO[str]) -> None:
-    """The last user returns only once the files are at rest, so that it may move or delete them."""
+    """Wait, as the last user, until the files are at rest, so that it may move or delete them."""
     if _try_lock(presence):
         fcntl.flock(presence, fcntl.LOCK_UN)
         with _locked(folder / "server.lock"):

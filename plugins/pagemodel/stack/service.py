@@ -76,5 +76,7 @@ class Service:
     def failure(self, what: str) -> UsageError:
         """An error that says what happened to the program, with its last words."""
         log = Path(self._program.log)
-        ending = log.read_text(errors="replace").splitlines()[-15:] if log.exists() else []
-        return UsageError("\n".join([f"{self._program.name} {what}. The end of {log}:", *ending]))
+        lines = [f"{self._program.name} {what}. The end of {log}:"]
+        if log.exists():
+            lines += log.read_text(errors="replace").splitlines()[-15:]
+        return UsageError("\n".join(lines))

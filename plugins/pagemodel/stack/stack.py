@@ -56,7 +56,8 @@ def local_stack(models: Path, *, port: int, workers: int | None = None) -> Itera
     """Start everything and wait until the DAGs of `models` can be triggered. Leaving stops it all."""
     if not models.is_dir():
         raise UsageError(f"There is no folder {models}. Create it, or name the folder of your models with --models.")
-    models, home = models.resolve(), settings.home
+    models = models.resolve()
+    home = settings.home
     access_file = home / "stack.json"
     with ExitStack() as running:
         lock = running.enter_context(sole_stack(home))
@@ -82,15 +83,15 @@ def local_stack(models: Path, *, port: int, workers: int | None = None) -> Itera
 
         began = datetime.now(UTC)
         running.enter_context(watching(models, airflow_home.ask_for_parse))
-        services = api_server, scheduler, dag_processor = (
-            running.enter_context(airflow.api_server(leftovers=[str(access_file)])),
-            running.enter_context(airflow.scheduler()),
-            running.enter_context(airflow.dag_processor()),
-        )
+        api_server = running.enter_context(airflow.api_server(leftovers=[str(access_file)]))
+        scheduler = running.enter_context(airflow.scheduler())
+        dag_processor = running.enter_context(airflow.dag_processor())
+        services = (api_server, scheduler, dag_processor)
         for service in services:
             running.callback(service.ask_to_stop)  # so that they stop side by side
 
-        url, password = f"http://{LOOPBACK}:{port}", airflow_home.secrets.password
+        url = f"http://{LOOPBACK}:{port}"
+        password = airflow_home.secrets.password
         api = AirflowApi(url, USERNAME, password)
         api_server.wait_until(lambda: is_listening(port), interval=0.1)
         api.warm_up()
@@ -109,7 +110,7 @@ def local_stack(models: Path, *, port: int, workers: int | None = None) -> Itera
 
 
 def default_workers(memory_bytes: int) -> int:
-    """Enough for a site's concurrency of 16 beside other tasks, where memory allows half a GiB for each browser."""
+    """Enough workers for a concurrency of 16 beside other tasks, where memory allows half a GiB for each browser."""
     return max(2, min(20, (memory_bytes - 2 * _GIB) // (_GIB // 2)))
 
 
@@ -126,5 +127,6 @@ def _reachable(url: str) -> str:
 
 
 def _has_beaten(api: AirflowApi, part: str, *, since: datetime) -> bool:
+    """Whether that part of Airflow has sent a heartbeat since then."""
     heartbeat = api.health()[part][f"latest_{part}_heartbeat"]
     return bool(heartbeat) and datetime.fromisoformat(heartbeat) >= since

@@ -53,6 +53,7 @@ _NEAREST = {
 def similar(
     connection: DuckDBPyConnection, url: str, by: Literal["page", "domain"], top: int, language: str | None = None
 ) -> Iterator[dict[str, Any]]:
+    """The `top` pages or domains that are most like the page at this URL."""
     page = _page_at(connection, typed_url(url))
     connection.execute(_VECTORS)
     code = language.strip().lower()[:2] if language else None
@@ -64,6 +65,8 @@ def _page_at(connection: DuckDBPyConnection, url: str) -> int:
     if found := connection.execute(query, [plain(url), url]).fetchone():
         return int(found[0])
     near = "SELECT url FROM latest WHERE contains(url, ?) ORDER BY levenshtein(left(url, 200), ?) LIMIT 3"
-    others = [row[0] for row in connection.execute(near, [address_of(url).host.removeprefix("www."), url]).fetchall()]
-    hint = f"; it has {', '.join(others)}" if others else ", nor any of its host"
-    raise UsageError(f"the corpus has no page {url}{hint}")
+    host = address_of(url).host.removeprefix("www.")
+    others = [other for (other,) in connection.execute(near, [host, url]).fetchall()]
+    if others:
+        raise UsageError(f"the corpus has no page {url}; it has {', '.join(others)}")
+    raise UsageError(f"the corpus has no page {url}, nor any of its host")

@@ -10,6 +10,7 @@ _NOISE = r"^https?://(www\.)?|/$"
 
 
 def plain_sql(column: str) -> str:
+    """The SQL that does to a column what `plain` does to a URL."""
     return f"regexp_replace({column}, '{_NOISE}', '', 'g')"
 
 
@@ -18,7 +19,11 @@ def plain(url: str) -> str:
 
 
 def typed_url(text: str) -> str:
+    """The absolute URL that an address or a bare domain means, without its fragment."""
     given = text.strip()
-    if not ((url := absolute(given if "://" in given else f"https://{given}")) and is_web(url)):
+    if "://" not in given:
+        given = f"https://{given}"
+    url = absolute(given)
+    if not (url and is_web(url)):
         raise UsageError(f"`{text}` is no web address or domain; write it like example.org or https://example.org/page")
     return url.partition("#")[0]

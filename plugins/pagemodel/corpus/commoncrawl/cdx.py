@@ -14,6 +14,8 @@ from pagemodel.page.errors import Hopeless
 
 
 class Crawl(NamedTuple):
+    """One of Common Crawl's crawls, such as CC-MAIN-2024-10."""
+
     id: str
     name: str
     began: datetime
@@ -51,26 +53,40 @@ def listing(path: str) -> list[dict[str, Any]]:
 
 
 def crawls(wanted: str) -> list[Crawl]:
-    """The earliest first. `wanted` is `latest`, `all`, an id, a year or `2019..2024`, or several with commas."""
-    known = sorted(
-        (Crawl(one["id"], one["name"], _utc(one["from"]), _utc(one["to"])) for one in listing("collinfo.json")),
-        key=lambda crawl: crawl.began,
-    )
+    """The crawls that are `wanted`, the earliest first.
+
+    That is `latest`, `all`, an id, a year or `2019..2024`, or several with commas.
+    """
+    known = sorted(map(_crawl, listing("collinfo.json")), key=lambda crawl: crawl.began)
     chosen: set[Crawl] = set()
-    for part in re.split(r"[,\s]+", wanted.strip().upper()):
-        if years := re.fullmatch(r"(\d{4})(?:\.\.(\d{4}))?", part):
-            found = [crawl for crawl in known if int(years[1]) <= crawl.began.year <= int(years[2] or years[1])]
-        else:
-            found = {"ALL": known, "LATEST": known[-1:]}.get(part) or [crawl for crawl in known if crawl.id == part]
+    for choice in re.split(r"[,\s]+", wanted.strip().upper()):
+        found = _chosen_by(choice, known)
         if not found:
-            latest = f", such as {known[-1].id}" if known else ""
-            raise UsageError(f"no crawl is `{part.lower()}`; give latest, all, a year, 2019..2024 or an id{latest}")
+            example = f", such as {known[-1].id}" if known else ""
+            raise UsageError(f"no crawl is `{choice.lower()}`; give latest, all, a year, 2019..2024 or an id{example}")
         chosen.update(found)
     return [crawl for crawl in known if crawl in chosen]
 
 
+def _crawl(listed: dict[str, Any]) -> Crawl:
+    return Crawl(id=listed["id"], name=listed["name"], began=_utc(listed["from"]), ended=_utc(listed["to"]))
+
+
+def _chosen_by(choice: str, known: list[Crawl]) -> list[Crawl]:
+    if choice == "ALL":
+        return known
+    if choice == "LATEST":
+        return known[-1:]
+    if years := re.fullmatch(r"(?P<first>\d{4})(?:\.\.(?P<last>\d{4}))?", choice):
+        first = int(years["first"])
+        last = int(years["last"] or first)
+        return [crawl for crawl in known if first <= crawl.began.year <= last]
+    return [crawl for crawl in known if crawl.id == choice]
+
+
 def _lines(page: int, status: int, body: bytes) -> list[dict[str, str]] | None:
-    """None past the last page. A 404 in other words than the API's is a wrong address, not a lack of captures."""
+    """The lines on a page of the index, or None past the last page."""
+    # A 404 in other words than the API's is a wrong address, not a lack of captures.
     if status == 404 and b"No Captures found" in body:
         return []
     if status == 400 and page and b"Last Page is" in body:
@@ -81,20 +97,32 @@ def _lines(page: int, status: int, body: bytes) -> list[dict[str, str]] | None:
 
 
 def find(crawl: str, pattern: str) -> Iterator[Entry]:
-    """`example.org/*` is a host or a folder, `*.example.org` a domain, and anything else one URL."""
+    """A crawl's captures of one URL, of a host or folder (`example.org/*`), or of a domain (`*.example.org`)."""
     page = 0
     while True:
         query = urlencode({"url": pattern, "output": "json", "page": page})
         lines = ask_index(f"{crawl}-index?{query}", partial(_lines, page))
-        yield from (_entry(crawl, line) for line in lines or ())
+        if lines is None:
+            return
+        yield from (_entry(crawl, line) for line in lines)
         # One URL's captures lie on one page, or at the end of one and the start of the next.
-        if lines is None or (not lines and (page or "*" not in pattern)):
+        if not lines and (page or "*" not in pattern):
             return
         page += 1
 
 
 def _entry(crawl: str, line: dict[str, str]) -> Entry:
     captured = datetime.strptime(line["timestamp"], "%Y%m%d%H%M%S").replace(tzinfo=UTC).isoformat()
-    status = int(text) if (text := line.get("status", "")).isdecimal() else None
-    facts = line.get("mime"), line.get("languages"), line.get("digest"), crawl, line["filename"]
-    return Entry(line["url"], captured, status, *facts, int(line["offset"]), int(line["length"]))
+    status = line.get("status", "")
+    return Entry(
+        url=line["url"],
+        captured=captured,
+        status=int(status) if status.isdecimal() else None,
+        mime=line.get("mime"),
+        languages=line.get("languages"),
+        digest=line.get("digest"),
+        crawl=crawl,
+        filename=line["filename"],
+        offset=int(line["offset"]),
+        length=int(line["length"]),
+    )

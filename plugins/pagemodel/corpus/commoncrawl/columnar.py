@@ -33,20 +33,28 @@ _LAST = "\x7f"  # after every character of a key
 def key_ranges(pattern: str) -> list[tuple[str, str]]:
     """The same patterns as the CDX API's, as ranges of the keys that the index is sorted by."""
     bare = pattern.removeprefix("*.").removesuffix("*")
-    if (url := absolute(bare if "://" in bare else f"http://{bare}")) is None:
+    url = absolute(bare if "://" in bare else f"http://{bare}")
+    if url is None:
         raise UsageError(f"`{pattern}` is no URL or domain; write it like *.example.org or example.org/news/*")
     key = url_key(url)
     if pattern.startswith("*."):
-        return [(start, start + _LAST) for start in (key.partition(")")[0] + mark for mark in "),:")]
+        domain = key.partition(")")[0]
+        # After the domain comes a path, a subdomain or a port.
+        return [(domain + mark, domain + mark + _LAST) for mark in "),:"]
     if not pattern.endswith("*"):
         return [(key, key)]
-    folder = f"{key}/" if bare.endswith("/") and not key.endswith("/") else key
-    return [(key, key), (folder, folder + _LAST)]
+    prefix = key
+    if bare.endswith("/") and not key.endswith("/"):
+        prefix += "/"
+    return [(key, key), (prefix, prefix + _LAST)]
 
 
 class _RemoteFile(io.RawIOBase):
+    """A file of Common Crawl's, of which each read fetches one range."""
+
     def __init__(self, path: str) -> None:
-        self._path, self._position = path, 0
+        self._path = path
+        self._position = 0
         url = f"{settings.commoncrawl_data_url}/{path}"
 
         def size() -> int:
@@ -57,8 +65,9 @@ class _RemoteFile(io.RawIOBase):
 
         self._size = patiently(url, size)
 
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}
+        self._position = origins[whence] + offset
         return self._position
 
     def readable(self) -> bool:
@@ -68,13 +77,18 @@ class _RemoteFile(io.RawIOBase):
         return self._position
 
     def read(self, size: int = -1) -> bytes:
-        length = self._size - self._position if size < 0 else min(size, self._size - self._position)
+        start = self._position
+        length = self._size - start
+        if size >= 0:
+            length = min(size, length)
+        if not length:
+            return b""
         self._position += length
-        return byte_range(self._path, self._position - length, length) if length else b""
+        return byte_range(self._path, start, length)
 
 
 def _paths(crawl: str) -> list[str]:
-    """The folder cannot be listed, so each crawl has a file of its paths."""
+    """The Parquet files of a crawl's index. Their folder cannot be listed, so a file names them."""
     url = f"{settings.commoncrawl_data_url}/crawl-data/{crawl}/cc-index-table.paths.gz"
 
     def attempt() -> list[str]:
@@ -87,28 +101,37 @@ def _paths(crawl: str) -> list[str]:
 
 
 def _row_groups(file: Any, ranges: Sequence[tuple[str, str]]) -> list[int]:
+    """The row groups that may hold a key in one of the ranges."""
     column = file.schema.names.index("url_surtkey")
     groups = []
     for number in range(file.num_row_groups):
         known = file.metadata.row_group(number).column(column).statistics
-        if not (known and known.has_min_max) or any(low <= known.max and known.min <= high for low, high in ranges):
+        has_bounds = known and known.has_min_max
+        if not has_bounds or any(low <= known.max and known.min <= high for low, high in ranges):
             groups.append(number)
     return groups
 
 
 def find(crawl_ids: Sequence[str], patterns: Sequence[str]) -> Iterator[Entry]:
-    """Only pages that were fetched with success: errors and redirects are in other subsets."""
+    """The captures that match and were fetched with success: errors and redirects are in other subsets."""
     ranges = [span for pattern in patterns for span in key_ranges(pattern)]
+    wanted = pa.table({"low": [low for low, _ in ranges], "high": [high for _, high in ranges]})
     with duckdb.connect() as connection, ThreadPoolExecutor(4) as threads:
         connection.execute("SET TimeZone = 'UTC'")
-        connection.register("wanted", pa.table(list(map(list, zip(*ranges, strict=True))), names=["low", "high"]))
+        connection.register("wanted", wanted)
         for crawl in crawl_ids:
             for file in threads.map(lambda path: pq.ParquetFile(_RemoteFile(path)), _paths(crawl)):
-                present = [name for name in _COLUMNS if name in file.schema.names]
-                for group in _row_groups(file, ranges):
-                    for batch in file.iter_batches(100_000, [group], present):
-                        rows = pa.Table.from_batches([batch])
-                        for name in set(_COLUMNS) - set(present):  # older crawls lack some
-                            rows = rows.append_column(name, pa.nulls(len(rows), pa.string()))
-                        connection.register("rows", rows)
-                        yield from map(Entry._make, connection.execute(_MATCHING, [crawl]).fetchall())
+                for rows in _candidate_rows(file, ranges):
+                    connection.register("rows", rows)
+                    yield from map(Entry._make, connection.execute(_MATCHING, [crawl]).fetchall())
+
+
+def _candidate_rows(file: Any, ranges: Sequence[tuple[str, str]]) -> Iterator[pa.Table]:
+    """The row groups that may match, a batch at a time, with nulls in the columns that older crawls lack."""
+    present = [name for name in _COLUMNS if name in file.schema.names]
+    for group in _row_groups(file, ranges):
+        for batch in file.iter_batches(100_000, [group], present):
+            rows = pa.Table.from_batches([batch])
+            for name in set(_COLUMNS) - set(present):
+                rows = rows.append_column(name, pa.nulls(len(rows), pa.string()))
+            yield rows

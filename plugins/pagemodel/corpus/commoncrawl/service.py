@@ -27,18 +27,20 @@ def _pool() -> urllib3.PoolManager:
 
 
 def opened(url: str, headers: dict[str, str] | None = None) -> urllib3.BaseHTTPResponse:
-    """Raises `Unavailable` where another try may help."""
+    """The answer to a GET, with its body unread. Raises `Unavailable` where another try may help."""
     own = {"User-Agent": f"pagemodel/{version('pagemodel')}", **(headers or {})}
     answer = _pool().request("GET", url, headers=own, preload_content=False)
     if answer.status >= 500 or answer.status == 429:
         answer.close()
-        if (asked := answer.headers.get("Retry-After", "")).isdecimal():
+        asked = answer.headers.get("Retry-After", "")
+        if asked.isdecimal():
             time.sleep(min(int(asked), 120))
         raise Unavailable(f"HTTP {answer.status}")
     return answer
 
 
 def patiently(url: str, attempt: Callable[[], Result]) -> Result:
+    """The attempt's result. It is tried again, with growing pauses, while it fails in a way that may pass."""
     failures = (Unavailable, urllib3.exceptions.HTTPError, OSError, EOFError, ValueError)
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(failures),
@@ -53,7 +55,7 @@ def patiently(url: str, attempt: Callable[[], Result]) -> Result:
 
 
 def ask_index(path: str, read: Callable[[int, bytes], Result]) -> Result:
-    """`read` gets the status and the body. It raises `ValueError` for an answer that broke off."""
+    """What `read` makes of the index's status and body. It raises `ValueError` for an answer that broke off."""
     url = f"{settings.commoncrawl_index_url}/{path}"
 
     def attempt() -> Result:
@@ -80,7 +82,8 @@ def byte_range(path: str, offset: int, length: int) -> bytes:
         if answer.status != 206:
             answer.close()  # what comes with a 200 is the whole gigabyte
             raise Hopeless(f"HTTP {answer.status} in answer to a request for a range", url)
-        if len(content := answer.read(length + 1)) != length:
+        content = answer.read(length + 1)
+        if len(content) != length:
             raise Unavailable("the range has another length")
         answer.release_conn()
         return content

@@ -19,9 +19,12 @@ def _identifier() -> Any:
 
 
 def language_of(text: str, declared: str | None = None) -> str | None:
-    """Templates often declare the wrong language, so that counts only where there is little text."""
+    """The ISO 639-1 code. Templates often declare a wrong one, so that counts only where there is little text."""
     if len(text) < _ENOUGH and (tag := _TAG.match((declared or "").lower())):
         return tag[1]
     if len(text) > 4 * _SLICE:  # from within, as menus and footers fill the ends
         text = " ".join(text[len(text) * fifth // 5 :][:_SLICE] for fifth in (1, 2, 3))
-    return str(_identifier().classify(text)[0]) if any(map(str.isalpha, text)) else None
+    if not any(map(str.isalpha, text)):
+        return None
+    language, _ = _identifier().classify(text)
+    return str(language)

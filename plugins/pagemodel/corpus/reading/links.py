@@ -6,9 +6,11 @@ from collections.abc import Callable
 from pagemodel.corpus.reading.page import Link, Page
 from pagemodel.page.urls import absolute, is_web
 
+Resolver = Callable[[str], str | None]
+
 # Most links are such that the URL standard leaves them as they are, and parsing them is the main cost of a page.
 _PLAIN_LINK = re.compile(
-    r"(https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+(?=/))?(?!//)(?:/(?!\.|%2[eE])[\w.~%:,()+=@-]*)+"
+    r"(?P<origin>https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+(?=/))?(?!//)(?:/(?!\.|%2[eE])[\w.~%:,()+=@-]*)+"
     r"(?:\?[\w.~%:,()+=&/-]*)?(?:#[\w.%-]*)?",
     re.ASCII,
 )
@@ -18,21 +20,26 @@ _FOLLOWS_NONE = re.compile(r"(?i)(^|[,\s])nofollow\b|(^|,)\s*none\s*(,|$)")
 _LONGEST_ANCHOR = 500
 
 
-def resolver(url: str, base: str | None) -> Callable[[str], str | None]:
-    """Makes a page's references absolute. One that leads to no web address gives None."""
+def resolver(url: str, base: str | None) -> Resolver:
+    """A function that makes a page's references absolute. One that leads to no web address gives None."""
     start = (base and absolute(base, url)) or absolute(url)
     origin = _ORIGIN.match(start or "")
 
     def resolve(reference: str) -> str | None:
         if origin and (plain := _PLAIN_LINK.fullmatch(reference)):
-            return reference if plain[1] else origin[0] + reference
+            if plain["origin"]:
+                return reference
+            return origin[0] + reference
         target = absolute(reference, start)
-        return target if target and is_web(target) else None
+        if target and is_web(target):
+            return target
+        return None
 
     return resolve
 
 
 def follows_none(page: Page) -> bool:
+    """Whether a robots meta tag makes every link of the page nofollow."""
     return any(name == "robots" and _FOLLOWS_NONE.search(value) for name, value in page.meta)
 
 

@@ -12,6 +12,8 @@ COLUMNS = ("url", "captured", "status", "title", "text", "language", "links")
 
 @dataclass(slots=True)
 class Page:
+    """What an archive says of one capture of a page."""
+
     url: str
     captured: datetime
     status: int | None = None
@@ -27,5 +29,5 @@ class Page:
     def as_record(self) -> dict[str, Any]:
         record = {name: getattr(self, name) for name in COLUMNS}
         record["captured"] = self.captured.isoformat().replace("+00:00", "Z")
-        record["links"] = list(dict.fromkeys(link[0] for link in self.links))
+        record["links"] = list(dict.fromkeys(url for url, _, _ in self.links))
         return record

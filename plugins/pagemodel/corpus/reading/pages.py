@@ -16,15 +16,17 @@ from pagemodel.corpus.reading.wat import read_wat
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_STARTS = (b"<!doctype html", b"<html")
+_MAX_HEADER_BYTES = 1 << 20
 _PAGELESS = ("warcinfo", "request", "revisit", "metadata", "resource", "conversion", "continuation")
 
 
 def read_pages(read: Callable[[int], bytes], tally: Tally, *, in_detail: bool = False) -> Iterator[Page]:
-    """Raises `UsageError` if the bytes are no archive."""
+    """The pages in an archive's bytes. Damage goes into the tally; bytes that are no archive raise `UsageError`."""
     for content in Records(read, tally):
         url = "a record"
         try:
-            headers = (record := WarcRecord.from_bytes(content)).headers
+            record = WarcRecord.from_bytes(content)
+            headers = record.headers
             url = (headers.get("WARC-Target-URI") or url).strip("<>")  # Wget adds the brackets
             page = _page(record, content, url, in_detail=in_detail)
             if page and "WARC-Target-URI" not in headers:
@@ -34,56 +36,91 @@ def read_pages(read: Callable[[int], bytes], tally: Tally, *, in_detail: bool = 
             continue
         if page:
             tally.pages += 1
-            tally.shortened += "WARC-Truncated" in headers
+            if "WARC-Truncated" in headers:
+                tally.shortened += 1
             yield page
 
 
 def _page(record: Any, content: bytes, url: str, *, in_detail: bool) -> Page | None:
-    kind, content_type = record.headers.get("WARC-Type", "").lower(), record.headers.get("Content-Type", "")
+    """The page in a record, or None for a record that holds none."""
+    kind = record.headers.get("WARC-Type", "").lower()
+    content_type = record.headers.get("Content-Type", "")
     if kind == "response":
-        if not url.lower().startswith("http") and "WARC-Target-URI" in record.headers:
-            return None  # such as DNS
-        page, block = Page(url, _date(record)), content[len(content) - record.content_length :]
-        if block.startswith(b"HTTP/"):
-            record.is_http = True
-            record.parse_http("none", max_header_len=1 << 20, quirks_mode=True)
-            page.status = int(block[:100].split()[1])
-            page.headers = [(name.lower(), value) for name, value in record.http_headers.to_tuples()]
-        content_type, body = dict(page.headers).get("content-type", ""), record.reader.read()
-        if content_type and not content_type.lower().startswith(_HTML_TYPES):
-            return None
-        if body and any(name in ("content-encoding", "transfer-encoding") for name, _ in page.headers):
-            body = _decoded(content, body, is_shortened="WARC-Truncated" in record.headers)
-        if not content_type and not body[:200].lstrip().lower().startswith(_HTML_STARTS):
-            return None
-    elif kind == "resource" and content_type.lower().startswith(_HTML_TYPES):
-        page, body = Page(url, _date(record), 200), record.reader.read()
-    elif kind == "conversion" and content_type.startswith("text/plain"):
-        text = html_to_unicode("text/plain; charset=utf-8", record.reader.read())[1].strip()
+        return _page_of_response(record, content, url, in_detail=in_detail)
+    if kind == "resource" and content_type.lower().startswith(_HTML_TYPES):
+        page = Page(url, _date(record), status=200)
+        read_markup(page, _as_text(content_type, record.reader.read()), in_detail=in_detail)
+        return page
+    if kind == "conversion" and content_type.startswith("text/plain"):
+        text = _as_text("text/plain; charset=utf-8", record.reader.read()).strip()
         return Page(url, _date(record), text=text, language=language_of(text))
-    elif kind == "metadata" and content_type.startswith("application/json") and b'"Envelope"' in content:
-        return read_wat(url, record.reader.read()) if "WARC-Refers-To" in record.headers else None
-    elif kind in _PAGELESS:
+    if kind == "metadata" and _is_wat_of_a_capture(record, content_type, content):
+        return read_wat(url, record.reader.read())
+    if kind in _PAGELESS:
         return None
-    else:
-        raise ValueError(f"its type is {kind!r}")
-    read_markup(page, html_to_unicode(content_type, body)[1], in_detail=in_detail)
+    raise ValueError(f"its type is {kind!r}")
+
+
+def _is_wat_of_a_capture(record: Any, content_type: str, content: bytes) -> bool:
+    is_wat = content_type.startswith("application/json") and b'"Envelope"' in content
+    return is_wat and "WARC-Refers-To" in record.headers
+
+
+def _page_of_response(record: Any, content: bytes, url: str, *, in_detail: bool) -> Page | None:
+    if not url.lower().startswith("http") and "WARC-Target-URI" in record.headers:
+        return None  # such as DNS
+    page = Page(url, _date(record))
+    block = content[len(content) - record.content_length :]
+    if block.startswith(b"HTTP/"):
+        _parse_http(record, decode="none")
+        page.status = int(block[:100].split()[1])
+        page.headers = [(name.lower(), value) for name, value in record.http_headers.to_tuples()]
+    headers = dict(page.headers)
+    body = _html_body(record, content, headers)
+    if body is None:
+        return None
+    read_markup(page, _as_text(headers.get("content-type", ""), body), in_detail=in_detail)
     return page
+
+
+def _html_body(record: Any, content: bytes, headers: dict[str, str]) -> bytes | None:
+    """The body of a response, if its type or else its first bytes say that it is HTML."""
+    content_type = headers.get("content-type", "")
+    body: bytes = record.reader.read()
+    if content_type and not content_type.lower().startswith(_HTML_TYPES):
+        return None
+    if body and ("content-encoding" in headers or "transfer-encoding" in headers):
+        body = _decoded(content, body, is_shortened="WARC-Truncated" in record.headers)
+    if not content_type and not body[:200].lstrip().lower().startswith(_HTML_STARTS):
+        return None
+    return body
+
+
+def _parse_http(record: Any, *, decode: str) -> None:
+    record.is_http = True
+    record.parse_http(decode, max_header_len=_MAX_HEADER_BYTES, quirks_mode=True)
+
+
+def _as_text(content_type: str, body: bytes) -> str:
+    _, text = html_to_unicode(content_type, body)
+    return text
 
 
 def _date(record: Any) -> datetime:
     date = datetime.fromisoformat(record.headers.get("WARC-Date", ""))
-    return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    if date.tzinfo is None:
+        return date.replace(tzinfo=UTC)
+    return date.astimezone(UTC)
 
 
 def _decoded(content: bytes, stored: bytes, *, is_shortened: bool) -> bytes:
-    """Many crawlers undo the chunks, or the compression too, and yet keep the headers that announce them."""
+    """The body unchunked and unpacked. Many crawlers undo these, yet keep the headers that announce them."""
     if stored[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return stored
-    is_chunked = stored[:20].partition(b"\n")[0].partition(b";")[0].strip().isalnum()
+    first_line = stored[:20].partition(b"\n")[0]
+    is_chunked = first_line.partition(b";")[0].strip().isalnum()
     record = WarcRecord.from_bytes(content)
-    record.is_http = True
-    record.parse_http("all" if is_chunked else "content", max_header_len=1 << 20, quirks_mode=True)
+    _parse_http(record, decode="all" if is_chunked else "content")
     body = bytearray()
     try:
         while len(body) <= MAX_RECORD_BYTES and (piece := record.reader.read(1 << 14)):

@@ -4,13 +4,16 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from pagemodel.corpus.reading.gzip_members import Inflater
+from pagemodel.corpus.reading.gzip_members import Gap, Inflater
 from pagemodel.corpus.reading.tally import Tally
 from pagemodel.errors import UsageError
 
 MAX_RECORD_BYTES = 64_000_000
 _MAX_HEAD = 1 << 16
+_LONGEST_START = 4096  # of a record's first line
+_RECORD_END = b"\r\n\r\n"
 _WARC = re.compile(rb"WARC/[01]\.\d\d?\r?\n")
 _ARC = re.compile(rb"(?m)^([a-z]+:\S+) [\da-fA-F.:-]+ (\d{14}) [^\n]{1,2000} (\d{1,18})\r?\n")
 _BLANK_LINE = re.compile(rb"\r?\n\r?\n")
@@ -21,109 +24,171 @@ _DIGEST = re.compile(rb"(?i)\nwarc-block-digest:[ \t]*(sha1|sha256|md5):([a-z\d]
 _HTML = re.compile(rb"(?i)\ncontent-type:[ \t]*(text/html|application/xhtml)")
 
 
+class _Damaged(Exception):
+    """A record is left out, for the reason in the message."""
+
+
+class _Head(NamedTuple):
+    """The header of the record at the start of the buffer."""
+
+    text: bytes  # as WARC has it
+    block_start: int
+    block_end: int
+
+    @property
+    def name(self) -> str:
+        if url := _URL.search(self.text):
+            return url[1].decode(errors="replace")
+        return "a record"
+
+
 class Records:
-    """Yields each good record as the bytes of a WARC record."""
+    """The good records of an archive, each as the bytes of a WARC record. The others are counted in the tally."""
 
     def __init__(self, read: Callable[[int], bytes], tally: Tally) -> None:
-        self._inflater, self._tally = Inflater(read), tally
+        self._inflater = Inflater(read)
+        self._tally = tally
         self._pieces = iter(self._inflater)
         self._buffer = bytearray()
-        self._gap: str | None = None  # why the bytes after the buffer are missing
+        self._gap: Gap | None = None  # after the buffer
         self._start = _WARC
+        self._has_met_a_record = False
 
     def __iter__(self) -> Iterator[bytes]:
         self._fill(_MAX_HEAD)
-        if self._buffer.startswith(b"filedesc:") or (_ARC.search(self._buffer) and not _WARC.search(self._buffer)):
+        if self._is_arc():
             self._start = _ARC
-        is_archive = False
-        while True:
+        while self._advance():
             trouble = None
-            self._fill(_MAX_HEAD)
-            del self._buffer[: self._after_line_ends(0)]
-            if self._start.match(self._buffer):
-                is_archive = True
-                record, trouble = self._take()
-                if record:
+            try:
+                if record := self._next_record():
                     yield record
-            elif self._buffer:
-                self._seek()
-                trouble = "there are stray bytes in place of a record"
-            elif not self._fill(1) and not self._gap:
-                break
-            if self._gap and not self._buffer:
-                trouble, self._gap = self._gap, None
+            except _Damaged as damage:
+                trouble = str(damage)
+            if self._gap and not self._buffer:  # it explains whatever was wrong just before it
+                trouble = self._gap.reason
+                self._gap = None
             if trouble:
                 self._tally.skip(trouble)
-        if not is_archive:
-            cause = f" ({self._tally.reasons[0]})" if self._tally.reasons else " (it is empty)"
-            raise UsageError(f"it holds no record of a WARC, WET, WAT or ARC file, plain or gzipped{cause}")
+        if not self._has_met_a_record:
+            cause = next(iter(self._tally.reasons), "it is empty")
+            raise UsageError(f"it holds no record of a WARC, WET, WAT or ARC file, plain or gzipped ({cause})")
+
+    def _is_arc(self) -> bool:
+        if self._buffer.startswith(b"filedesc:"):
+            return True
+        return bool(_ARC.search(self._buffer)) and not _WARC.search(self._buffer)
+
+    def _advance(self) -> bool:
+        """Pass over line ends, and say whether anything is left, if only a gap."""
+        while True:
+            self._fill(_MAX_HEAD)
+            del self._buffer[: self._after_line_ends(0)]
+            if self._buffer:
+                return True
+            if not self._fill(1):
+                return self._gap is not None
 
     def _fill(self, size: int) -> bool:
-        while len(self._buffer) < size and not self._gap and (piece := next(self._pieces, None)) is not None:
-            if isinstance(piece, str):
+        """Read on until the buffer has that size, a gap comes or the file ends. Say whether it has."""
+        while len(self._buffer) < size and not self._gap:
+            piece = next(self._pieces, None)
+            if piece is None:
+                break
+            if isinstance(piece, Gap):
                 self._gap = piece
             else:
                 self._buffer += piece
         return len(self._buffer) >= size
 
     def _after_line_ends(self, at: int) -> int:
-        return match.end() if (match := _LINE_ENDS.match(self._buffer, at)) else at
+        if match := _LINE_ENDS.match(self._buffer, at):
+            return match.end()
+        return at
 
     def _seek(self) -> int:
-        """Drops all before the next record, and gives its size."""
+        """Drop all before the next record, and give the number of those bytes."""
         dropped = 0
         while not (match := self._start.search(self._buffer, 1)):
-            passed = max(0, len(self._buffer) - 4096)
-            del self._buffer[:passed]
-            dropped += passed
+            dropped += self._drop(max(0, len(self._buffer) - _LONGEST_START))
             if not self._fill(len(self._buffer) + 1):
-                break
-        passed = match.start() if match else len(self._buffer)
-        del self._buffer[:passed]
-        return dropped + passed
+                return dropped + self._drop(len(self._buffer))
+        return dropped + self._drop(match.start())
 
-    def _head(self) -> tuple[bytes, int, int] | None:
-        """The header as WARC has it, and where the block starts and ends."""
-        if self._start is _ARC and (line := _ARC.match(self._buffer)):
-            date = re.sub(rb"(....)(..)(..)(..)(..)(..)", rb"\1-\2-\3T\4:\5:\6Z", line[2])
-            head = b"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: %b\r\nWARC-Date: %b\r\n" % (line[1], date)
-            return head + b"Content-Length: %b\r\n\r\n" % line[3], line.end(), line.end() + int(line[3])
-        blank = _BLANK_LINE.search(self._buffer, 0, _MAX_HEAD)
-        head = bytes(self._buffer[: blank.end()]) if blank else b""
-        if not (length := _LENGTH.search(head)) or _WARC.search(head, 1):
+    def _drop(self, size: int) -> int:
+        del self._buffer[:size]
+        return size
+
+    def _next_record(self) -> bytes | None:
+        """Take the record at the start of the buffer. None is no loss; a loss raises `_Damaged`."""
+        if not self._buffer:
             return None
-        return head, len(head), len(head) + int(length[1])
-
-    def _take(self) -> tuple[bytes | None, str | None]:
-        """The record at the start of the buffer, or what is wrong with it."""
-        if not (found := self._head()):
+        if not self._start.match(self._buffer):
             self._seek()
-            return None, "the header of a record is damaged"
-        head, start, end = found
-        name = url[1].decode(errors="replace") if (url := _URL.search(head)) else "a record"
-        if end > MAX_RECORD_BYTES:
-            is_page = _HTML.search(self._buffer, 0, start + 4096) is not None
-            if not 0 <= self._seek() - end <= 4:
-                return None, f"{name} is not as long as its header says"
-            return None, f"{name} is larger than the limit of {MAX_RECORD_BYTES // 10**6} MB" if is_page else None
+            raise _Damaged("there are stray bytes in place of a record")
+        self._has_met_a_record = True
+        head = self._head()
+        if head is None:
+            self._seek()
+            raise _Damaged("the header of a record is damaged")
+        if head.block_end > MAX_RECORD_BYTES:
+            self._pass_oversized(head)
+            return None
+        return head.text + self._take_block(head)
+
+    def _head(self) -> _Head | None:
+        if self._start is _ARC and (line := _ARC.match(self._buffer)):
+            return _head_of_arc(line)
+        blank_line = _BLANK_LINE.search(self._buffer, 0, _MAX_HEAD)
+        if not blank_line:
+            return None
+        text = bytes(self._buffer[: blank_line.end()])
+        length = _LENGTH.search(text)
+        if not length or _WARC.search(text, 1):
+            return None
+        return _Head(text, block_start=len(text), block_end=len(text) + int(length[1]))
+
+    def _pass_oversized(self, head: _Head) -> None:
+        """Drop a record that is too large to hold. That is a loss only if it is a page, or its length is wrong."""
+        is_page = _HTML.search(self._buffer, 0, head.block_start + 4096) is not None
+        excess = self._seek() - head.block_end
+        if not 0 <= excess <= len(_RECORD_END):
+            raise _Damaged(f"{head.name} is not as long as its header says")
+        if is_page:
+            raise _Damaged(f"{head.name} is larger than the limit of {MAX_RECORD_BYTES // 10**6} MB")
+
+    def _take_block(self, head: _Head) -> bytes:
+        end = head.block_end
         self._fill(end + _MAX_HEAD)
         after = self._after_line_ends(end)
         is_followed = after == len(self._buffer) or self._start.match(self._buffer, after) is not None
-        if len(self._buffer) < end or not (is_followed or self._buffer.startswith(b"\r\n\r\n", end)):
+        if len(self._buffer) < end or not (is_followed or self._buffer.startswith(_RECORD_END, end)):
             self._seek()
-            return None, f"{name} is cut short, or not as long as its header says"
-        block = bytes(self._buffer[start:end])
-        is_sure = self._inflater.is_checked and is_followed and after - end == 4 and b"\nWARC/1." not in block
-        if not is_sure and not _fits_digest(head, block):
+            raise _Damaged(f"{head.name} is cut short, or not as long as its header says")
+        block = bytes(self._buffer[head.block_start : end])
+        ends_neatly = is_followed and after - end == len(_RECORD_END)
+        is_sure = self._inflater.is_checked and ends_neatly and b"\nWARC/1." not in block
+        if not is_sure and not _fits_digest(head.text, block):
             self._seek()
-            return None, f"{name} does not match its digest"
-        del self._buffer[:after]
-        return head + block, None
+            raise _Damaged(f"{head.name} does not match its digest")
+        self._drop(after)
+        return block
+
+
+def _head_of_arc(line: re.Match[bytes]) -> _Head:
+    url, time, length = line.groups()
+    date = re.sub(rb"(....)(..)(..)(..)(..)(..)", rb"\1-\2-\3T\4:\5:\6Z", time)
+    text = b"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: %b\r\nWARC-Date: %b\r\n" % (url, date)
+    text += b"Content-Length: %b\r\n\r\n" % length
+    return _Head(text, block_start=line.end(), block_end=line.end() + int(length))
 
 
 def _fits_digest(head: bytes, block: bytes) -> bool:
-    if not (stated := _DIGEST.search(head)):
+    """Whether the block has the digest that its header states, if it states one that can be read."""
+    match = _DIGEST.search(head)
+    if not match:
         return True
-    digest = hashlib.new(stated[1].decode().lower(), block, usedforsecurity=False).digest()
+    algorithm, stated = match.groups()
+    digest = hashlib.new(algorithm.decode().lower(), block, usedforsecurity=False).digest()
     spellings = (base64.b32encode(digest).rstrip(b"="), base64.b16encode(digest))
-    return stated[2].upper() in spellings or len(stated[2]) not in map(len, spellings)
+    return stated.upper() in spellings or len(stated) not in map(len, spellings)

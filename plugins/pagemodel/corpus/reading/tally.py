@@ -7,6 +7,8 @@ _MOST_REASONS = 5
 
 @dataclass
 class Tally:
+    """The counts of one file's pages and damaged records, with the first few reasons."""
+
     pages: int = 0
     shortened: int = 0  # pages that the crawler itself cut short, and marked so
     damaged: int = 0

@@ -1,8 +1,9 @@
 """Matches rules with RE2, so the time grows with the text and with neither its tricks nor the number of rules."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 import re2
@@ -10,16 +11,21 @@ import re2
 from pagemodel.corpus.technologies.rules import BY_NAME, Pattern, Rules
 
 _SCRIPT = re2.compile(r"(?is)<script\b[^>]*>(.*?)</script")
+_WILDCARD = re.compile(r"(?<=[a-z_-])[*]")
 _NAME_PATTERN = re.compile(r"[*+?\\^$|]")
+
+_Text = tuple[str, str, str]  # the kind of pattern that reads it, the name that it stands under, and itself
 
 
 class Found(NamedTuple):
+    """What is known of a technology on a page."""
+
     version: str
     confidence: int
 
 
 def _for_re2(regex: str) -> str:
-    """JavaScript's own spellings."""
+    """The regex without the spellings that are JavaScript's own."""
     regex = re.sub(r"\\u([0-9a-fA-F]{4})", r"\\x{\1}", regex).replace("[^]", r"[\s\S]")
     return re.sub(r"\(\?<(?=\w)", "(?P<", regex)
 
@@ -28,9 +34,11 @@ class _Group:
     """Patterns for one kind of text. A filter on their literal parts picks the few that are worth trying."""
 
     def __init__(self) -> None:
-        self._filter, self._patterns = re2.Filter(), list[Pattern]()
+        self._filter = re2.Filter()
+        self._patterns: list[Pattern] = []
         self._options = re2.Options()
-        self._options.case_sensitive = self._options.log_errors = False
+        self._options.case_sensitive = False
+        self._options.log_errors = False
         self._is_compiled = False
 
     def add(self, pattern: Pattern, regex: str) -> None:
@@ -49,6 +57,8 @@ class _Group:
 
 
 class Matcher:
+    """Finds the technologies of pages by a set of rules."""
+
     def __init__(self, rules: Rules) -> None:
         self._technologies = rules.technologies
         self._groups: defaultdict[tuple[str, str], _Group] = defaultdict(_Group)
@@ -58,65 +68,107 @@ class Matcher:
             try:
                 self._groups[pattern.kind, pattern.name].add(pattern, pattern.regex)
                 if pattern.kind == "cookies" and _NAME_PATTERN.search(pattern.name):
-                    self._cookie_names.add(pattern, f"^(?:{re.sub(r'(?<=[a-z_-])[*]', '.*', pattern.name)})$")
+                    name_regex = _WILDCARD.sub(".*", pattern.name)
+                    self._cookie_names.add(pattern, f"^(?:{name_regex})$")
             except re2.error:
                 self.unsupported.append(pattern)
 
-    def _texts(self, page: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
-        for kind in BY_NAME:
-            for pair in page[kind] or ():
-                names = {name := pair["name"].lower()}
-                names |= (
-                    {pattern.name for pattern, _ in self._cookie_names.matches(name)} if kind == "cookies" else set()
-                )
-                yield from ((kind, one, pair["value"]) for one in names)
-        yield from (("scriptSrc", "", url) for url in page["scripts"] or ())
-        yield from ((kind, "", page[kind]) for kind in ("url", "html", "text") if page[kind])
-        yield from (("scripts", "", code) for code in _SCRIPT.findall(page["html"] or "") if code)
-
     def detect(self, page: Mapping[str, Any]) -> dict[str, Found]:
+        """The technologies of a row of `pages`, by name."""
+        matched: dict[str, Found] = {}
+        for pattern, version in self._matching_patterns(page).items():
+            known = matched.get(pattern.technology, Found(version="", confidence=0))
+            matched[pattern.technology] = Found(
+                version=max(known.version, version, key=len),
+                confidence=min(100, known.confidence + pattern.confidence),
+            )
+        return self._with_relations(matched)
+
+    def _matching_patterns(self, page: Mapping[str, Any]) -> dict[Pattern, str]:
+        """Each pattern that matches, with the longest version that it read."""
         versions: dict[Pattern, str] = {}
-        for kind, name, text in self._texts(page):
-            for pattern, regex in group.matches(text) if (group := self._groups.get((kind, name))) else ():
+        for kind, name, text in chain(self._named_texts(page), _unnamed_texts(page)):
+            group = self._groups.get((kind, name))
+            if group is None:
+                continue
+            for pattern, regex in group.matches(text):
                 version = _version(pattern.version, regex.search(text)) if pattern.version else ""
                 versions[pattern] = max(version, versions.get(pattern, ""), key=len)
-        matched: dict[str, Found] = {}
-        for pattern, version in versions.items():
-            known = matched.get(pattern.technology, Found("", 0))
-            confidence = min(100, known.confidence + pattern.confidence)
-            matched[pattern.technology] = Found(max(known.version, version, key=len), confidence)
-        return self._related(matched)
+        return versions
 
-    def _related(self, matched: dict[str, Found]) -> dict[str, Found]:
-        """What requires another counts once that is found, which it may be only by what a third implies."""
+    def _named_texts(self, page: Mapping[str, Any]) -> Iterator[_Text]:
+        for kind in BY_NAME:
+            for pair in page[kind] or ():
+                name = pair["name"].lower()
+                names = {name}
+                if kind == "cookies":
+                    names.update(pattern.name for pattern, _ in self._cookie_names.matches(name))
+                for name_in_rules in names:
+                    yield kind, name_in_rules, pair["value"]
+
+    def _with_relations(self, matched: dict[str, Found]) -> dict[str, Found]:
+        """The technologies that count, once those that require, imply or exclude others have had their say.
+
+        What requires another counts once that is found, which it may be only by what a third implies.
+        """
         excluded = {other for name in matched for other in self._technologies[name].excludes}
         found: dict[str, Found] = {}
-        while new := {
-            name: one
-            for name, one in matched.items()
-            if name not in found.keys() | excluded and self._is_met(name, found)
-        }:
-            found |= new
-            waiting = list(new)
-            for name in waiting:
-                for implied in self._technologies[name].implies:
-                    other = implied.regex
-                    if other in self._technologies and other not in found.keys() | excluded:
-                        version = matched[other].version if other in matched else implied.version
-                        found[other] = Found(version, min(found[name].confidence, implied.confidence))
-                        waiting.append(other)
+        candidates = [name for name in matched if name not in excluded]
+        while new := self._now_allowed(candidates, found):
+            for name in new:
+                found[name] = matched[name]
+            self._add_implied(new, found, matched, excluded)
         return {name: one for name, one in found.items() if one.confidence}
 
-    def _is_met(self, name: str, found: dict[str, Found]) -> bool:
+    def _now_allowed(self, candidates: list[str], found: dict[str, Found]) -> list[str]:
+        return [name for name in candidates if name not in found and self._has_what_it_requires(name, found)]
+
+    def _add_implied(
+        self, names: list[str], found: dict[str, Found], matched: dict[str, Found], excluded: set[str]
+    ) -> None:
+        """Add to `found` what these imply, and what that implies in turn."""
+        waiting = deque(names)
+        while waiting:
+            name = waiting.popleft()
+            for implied in self._technologies[name].implies:
+                other = implied.regex
+                if other not in self._technologies or other in found or other in excluded:
+                    continue
+                version = matched.get(other, implied).version
+                found[other] = Found(version, confidence=min(found[name].confidence, implied.confidence))
+                waiting.append(other)
+
+    def _has_what_it_requires(self, name: str, found: dict[str, Found]) -> bool:
         rule = self._technologies[name]
+        if not (rule.requires or rule.requires_category):
+            return True
         categories = {category for other in found for category in self._technologies[other].categories}
-        needs = bool(rule.requires or rule.requires_category)
-        return not needs or bool(found.keys() & rule.requires or categories.intersection(rule.requires_category))
+        return bool(found.keys() & rule.requires or categories.intersection(rule.requires_category))
+
+
+def _unnamed_texts(page: Mapping[str, Any]) -> Iterator[_Text]:
+    for url in page["scripts"] or ():
+        yield "scriptSrc", "", url
+    for kind in ("url", "html", "text"):
+        if page[kind]:
+            yield kind, "", page[kind]
+    for code in _SCRIPT.findall(page["html"] or ""):
+        if code:
+            yield "scripts", "", code
 
 
 def _version(template: str, match: Any) -> str:
-    def group(number: str) -> str:
-        return (match.group(int(number)) or "") if match and int(number) <= len(match.groups()) else ""
+    r"""The version that a template makes of a match: `\1` is a group, and `\1?a:b` chooses by whether it matched."""
 
-    chosen = re.sub(r"\\(\d)\?([^:]*):(.*)", lambda choice: choice[2] if group(choice[1]) else choice[3], template)
-    return re.sub(r"\\(\d)", lambda reference: group(reference[1]), chosen).strip(" .")[:40]
+    def group(number: str) -> str:
+        if not match or int(number) > len(match.groups()):
+            return ""
+        return match.group(int(number)) or ""
+
+    def choose(choice: re.Match[str]) -> str:
+        number, if_matched, otherwise = choice.groups()
+        return if_matched if group(number) else otherwise
+
+    chosen = re.sub(r"\\(\d)\?([^:]*):(.*)", choose, template)
+    filled = re.sub(r"\\(\d)", lambda reference: group(reference[1]), chosen)
+    return filled.strip(" .")[:40]

@@ -8,11 +8,16 @@ from typing import Any, NamedTuple
 from pagemodel.errors import UsageError
 
 STARTER = Path(__file__).with_name("starter.json")
-BY_NAME, OF_TEXT = ("headers", "cookies", "meta"), ("scriptSrc", "url", "html", "text", "scripts")
+# The kinds of pattern: for the value under a name, for a text, and for what no archive holds.
+BY_NAME = ("headers", "cookies", "meta")
+OF_TEXT = ("scriptSrc", "url", "html", "text", "scripts")
+_UNREACHABLE = {"js", "dom", "dns", "xhr", "css", "robots", "certIssuer", "probe"}
 MAX_BYTES = 64_000_000
 
 
 class Pattern(NamedTuple):
+    """One sign of a technology."""
+
     technology: str
     kind: str
     name: str  # of the header, cookie or meta tag
@@ -23,6 +28,8 @@ class Pattern(NamedTuple):
 
 @dataclass
 class Technology:
+    """The categories of a technology, and how it bears on others."""
+
     categories: list[str]
     implies: list[Pattern]  # each with the other's name as its regex
     requires: list[str]
@@ -32,20 +39,36 @@ class Technology:
 
 @dataclass
 class Rules:
+    """All that some files of rules say."""
+
     technologies: dict[str, Technology] = field(default_factory=dict)
     patterns: list[Pattern] = field(default_factory=list)
     unreachable: list[str] = field(default_factory=list)  # known only by what takes a browser or DNS
 
 
 def _listed(value: Any) -> list[Any]:
-    return [] if value is None else value if isinstance(value, list) else [value]
+    if value is None:
+        return []
+    if isinstance(value, list):
+        return value
+    return [value]
 
 
 def _pattern(technology: str, kind: str, name: str, text: Any) -> Pattern:
-    regex, *tags = str(text).split("\\;")
-    given = dict(tag.partition(":")[::2] for tag in tags)
-    confidence = given.get("confidence", "100").strip()
-    return Pattern(technology, kind, name.lower(), regex, given.get("version", ""), int(confidence or 100))
+    """The pattern in a text: a regex, perhaps with tags for a version and a confidence after it."""
+    regex, *tag_texts = str(text).split("\\;")
+    tags = {}
+    for tag_text in tag_texts:
+        tag, _, value = tag_text.partition(":")
+        tags[tag] = value
+    return Pattern(
+        technology=technology,
+        kind=kind,
+        name=name.lower(),
+        regex=regex,
+        version=tags.get("version", ""),
+        confidence=int(tags.get("confidence", "").strip() or 100),
+    )
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -63,15 +86,15 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def read_rules(path: Path) -> Rules:
-    """One file, or a folder of them. Categories are named by a `categories.json` in that folder or beside it."""
+    """The rules in a file, or a folder of them. Categories are named by a `categories.json` in it or beside it."""
     files = sorted(path.rglob("*.json")) if path.is_dir() else [path]
-    beside = path.parent.glob("categories.json")
-    named = next((file for file in (*files, *beside) if file.name == "categories.json"), None)
-    categories = _read(named) if named else {}
+    categories = _read_categories([*files, *path.parent.glob("categories.json")])
     given: dict[str, Any] = {}
-    for content in (_read(file) for file in files if file.name not in ("categories.json", "groups.json")):
-        categories |= content.get("categories", {})
-        given |= content.get("technologies") or content.get("apps") or content
+    for file in files:
+        if file.name not in ("categories.json", "groups.json"):
+            content = _read(file)
+            categories |= content.get("categories", {})
+            given |= content.get("technologies") or content.get("apps") or content
     rules = Rules()
     for name, rule in given.items():
         try:
@@ -83,22 +106,40 @@ def read_rules(path: Path) -> Rules:
     return rules
 
 
+def _read_categories(files: list[Path]) -> dict[str, Any]:
+    for file in files:
+        if file.name == "categories.json":
+            return _read(file)
+    return {}
+
+
 def _add(rules: Rules, name: str, rule: dict[str, Any], categories: dict[str, Any]) -> None:
-    def named(key: str) -> list[str]:
-        return [categories.get(str(one), {}).get("name", str(one)) for one in _listed(rule.get(key))]
-
-    def others(key: str) -> list[Pattern]:
-        return [_pattern(name, key, "", text) for text in _listed(rule.get(key))]
-
-    requires, excludes = ([other.regex for other in others(key)] for key in ("requires", "excludes"))
     rules.technologies[name] = Technology(
-        named("cats"), others("implies"), requires, named("requiresCategory"), excludes
+        categories=_category_names(rule.get("cats"), categories),
+        implies=_patterns_under(name, rule, "implies"),
+        requires=[other.regex for other in _patterns_under(name, rule, "requires")],
+        requires_category=_category_names(rule.get("requiresCategory"), categories),
+        excludes=[other.regex for other in _patterns_under(name, rule, "excludes")],
     )
-    patterns = [pattern for kind in OF_TEXT for pattern in others(kind)]
-    for kind in BY_NAME:
-        patterns += [
-            _pattern(name, kind, key, text) for key, texts in rule.get(kind, {}).items() for text in _listed(texts)
-        ]
+    patterns = _signs_of(name, rule)
     rules.patterns += patterns
-    if not patterns and rule.keys() & {"js", "dom", "dns", "xhr", "css", "robots", "certIssuer", "probe"}:
+    if not patterns and rule.keys() & _UNREACHABLE:
         rules.unreachable.append(name)
+
+
+def _category_names(numbers: Any, categories: dict[str, Any]) -> list[str]:
+    return [categories.get(str(number), {}).get("name", str(number)) for number in _listed(numbers)]
+
+
+def _patterns_under(technology: str, rule: dict[str, Any], key: str) -> list[Pattern]:
+    return [_pattern(technology, key, "", text) for text in _listed(rule.get(key))]
+
+
+def _signs_of(technology: str, rule: dict[str, Any]) -> list[Pattern]:
+    patterns = []
+    for kind in OF_TEXT:
+        patterns += _patterns_under(technology, rule, kind)
+    for kind in BY_NAME:
+        for name, texts in rule.get(kind, {}).items():
+            patterns += [_pattern(technology, kind, name, text) for text in _listed(texts)]
+    return patterns

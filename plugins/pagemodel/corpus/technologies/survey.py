@@ -12,6 +12,7 @@ from pagemodel.corpus.queries import rows_of
 from pagemodel.corpus.technologies.matcher import Matcher
 from pagemodel.corpus.technologies.rules import STARTER, Rules, read_rules
 
+_NAMES_SHOWN = 10
 _PAGES = "SELECT url, domain, headers, cookies, meta, scripts, html, text FROM pages JOIN latest USING (url, captured)"
 _VERSIONS = "coalesce(list(DISTINCT version ORDER BY version) FILTER (version IS NOT NULL), []) AS versions"
 _REPORTS = {
@@ -29,6 +30,7 @@ def technologies(
     rules_path: Path | None,
     remark: Callable[[str], None],
 ) -> Iterator[dict[str, Any]]:
+    """The technologies by page, by domain or in sum. `remark` is told of the rules that cannot be applied."""
     rules = read_rules(rules_path or STARTER)
     matcher = Matcher(rules)
     _tell_of(sorted({one.technology for one in matcher.unsupported}), "have a pattern that RE2 cannot match", remark)
@@ -37,25 +39,31 @@ def technologies(
         CREATE OR REPLACE TABLE found
             (url TEXT, domain TEXT, technology TEXT, version TEXT, categories TEXT[], confidence INT)
     """)
-    rows, writer = _found(connection, rules, matcher), connection.cursor()
+    rows = _found(connection, rules, matcher)
+    writer = connection.cursor()  # the connection itself is busy reading pages
     while batch := list(islice(rows, 20_000)):
         writer.from_arrow(pa.Table.from_pylist(batch)).insert_into("found")
     return rows_of(connection.sql(_REPORTS[by]))
 
 
 def _tell_of(names: list[str], what: str, remark: Callable[[str], None]) -> None:
-    if names:
-        remark(f"{len(names):,} technologies {what}: {', '.join(names[:10])}{'…' * (len(names) > 10)}")
+    if not names:
+        return
+    shown = ", ".join(names[:_NAMES_SHOWN])
+    if len(names) > _NAMES_SHOWN:
+        shown += "…"
+    remark(f"{len(names):,} technologies {what}: {shown}")
 
 
 def _found(connection: DuckDBPyConnection, rules: Rules, matcher: Matcher) -> Iterator[dict[str, Any]]:
     for batch in connection.sql(_PAGES).to_arrow_reader(200):
         for page in batch.to_pylist():
             for name, found in matcher.detect(page).items():
-                row = {
+                yield {
                     "url": page["url"],
                     "domain": page["domain"],
                     "technology": name,
                     "version": found.version or None,
+                    "categories": rules.technologies[name].categories,
+                    "confidence": found.confidence,
                 }
-                yield row | {"categories": rules.technologies[name].categories, "confidence": found.confidence}

@@ -50,6 +50,8 @@ _PRICE_FACTORS = (0.8, 0.85, 0.9, 0.95, 1.0, 1.05, 1.1, 1.15)
 
 @dataclass(frozen=True)
 class Product:
+    """One thing that the shop sells."""
+
     number: int
     sku: str
     name: str

@@ -50,8 +50,7 @@ def follow_run(console: Console, api: AirflowApi, run_id: str, *, lists_tasks: b
                 task["task_display_name"] = titles.get(task["task_id"], task["task_id"])
                 if lists_tasks and task["state"] in _MARKS and task["id"] not in reported:
                     reported.add(task["id"])
-                    duration = f" ({task['duration']:.1f} s)" if task["duration"] else ""
-                    console.print(Text.assemble("  ", _MARKS[task["state"]], " ", _label(task), (duration, "dim")))
+                    console.print(_ended_task(task))
             if state in ("success", "failed"):
                 return state == "success"
             live.update(_activity(tasks))
@@ -72,12 +71,20 @@ def show_records(console: Console, database_url: str) -> None:
     console.print(table)
 
 
+def _ended_task(task: Json) -> Text:
+    line = Text.assemble("  ", _MARKS[task["state"]], " ", _label(task))
+    if task["duration"]:
+        line.append(f" ({task['duration']:.1f} s)", "dim")
+    return line
+
+
 def _activity(tasks: list[Json]) -> Table:
     activity = Table.grid(padding=(0, 1))
     running = [_label(task) for task in tasks if task["state"] == "running"]
     for label in running or ["waiting for the scheduler, or for an earlier run"]:
         activity.add_row(" ", Spinner("dots"), label)
-    activity.add_row(" ", "", f"{sum(task['state'] in _MARKS for task in tasks)} of {len(tasks)} tasks done")
+    done = sum(task["state"] in _MARKS for task in tasks)
+    activity.add_row(" ", "", f"{done} of {len(tasks)} tasks done")
     return activity
 
 
@@ -86,6 +93,8 @@ def _label(task: Json) -> str:
 
 
 def _cell(column: str, value: Any) -> str:
+    if value is None:
+        return ""
     if column == "price" and isinstance(value, int | float):
         return f"{value:,.2f}"
-    return "" if value is None else str(value)
+    return str(value)

@@ -11,6 +11,7 @@ from rich.text import Text
 from pagemodel.stack.demo.first_run import DAG_ID, MODEL, follow_run
 from pagemodel.stack.demo.shop import Shop
 from pagemodel.stack.stack import Stack
+from pagemodel.store.kinds import RunStatus
 
 _MINUTES_LATER = 3
 _SHOWN_CHANGES = 10
@@ -20,7 +21,7 @@ def show_held_run(console: Console, stack: Stack, shop: Shop) -> None:
     console.print("\nNow the shop has a fault: its pages look sound, but list only four products.", style="bold")
     with shop.mostly_empty():
         run, status, message = _run_again(console, stack)
-    if status != "held":
+    if status != RunStatus.HELD:
         console.print(f"The run ended as {status}: {message}")
         return
     [(count,)] = _rows(stack, "select count(*) from pagemodel.records where model = %s", MODEL)
@@ -32,7 +33,10 @@ def show_changed_prices(console: Console, stack: Stack, shop: Shop) -> None:
     console.print(f"\nThe shop is mended, and its clock moves on by {_MINUTES_LATER} minutes.", style="bold")
     shop.advance(_MINUTES_LATER)
     run, status, message = _run_again(console, stack)
-    console.print(f"The run {'succeeded' if status == 'success' else f'ended as {status}'}: {message}.")
+    if status == RunStatus.SUCCESS:
+        console.print(f"The run succeeded: {message}.")
+    else:
+        console.print(f"The run ended as {status}: {message}.")
     query = """
         select after->>'name', before->'price', after->'price' from pagemodel.changes
         where run = %s and 'price' = any(fields) and jsonb_typeof(before->'price') = 'number'
@@ -50,10 +54,13 @@ def show_changed_prices(console: Console, stack: Stack, shop: Shop) -> None:
 
 
 def _run_again(console: Console, stack: Stack) -> tuple[Any, ...]:
-    """Gives the run's id, status and message."""
-    follow_run(console, stack.api, dag_run := stack.api.trigger(DAG_ID), lists_tasks=False)
+    """Run the model once more, and give the run's id, status and message."""
+    dag_run = stack.api.trigger(DAG_ID)
+    follow_run(console, stack.api, dag_run, lists_tasks=False)
     query = "select id, status, message from pagemodel.runs where dag_id = %s and dag_run_id = %s"
-    return next(iter(_rows(stack, query, DAG_ID, dag_run)), ("", "failed", "its tasks' logs say why"))
+    if runs := _rows(stack, query, DAG_ID, dag_run):
+        return runs[0]
+    return "", RunStatus.FAILED, "its tasks' logs say why"
 
 
 def _rows(stack: Stack, query: str, *values: str) -> list[tuple[Any, ...]]:

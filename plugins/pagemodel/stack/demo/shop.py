@@ -74,7 +74,8 @@ class Shop:
         return web.json_response({"categories": categories, "favourites": list(map(self._offer, favourites))})
 
     async def _listing(self, request: web.Request) -> web.Response:
-        category, page = _category_of(request), _number(request, "page", default=1)
+        category = _category_of(request)
+        page = _number(request, "page", default=1)
         products = [product for product in self._products if product.category == category]
         pages = math.ceil(len(products) / PAGE_SIZE)
         if not 1 <= page <= pages:

@@ -92,10 +92,11 @@ def _messages(engine: sa.Engine, plan: Plan, verdict: Verdict, notify: Notify) -
 
 def _events(notify: Notify, verdict: Verdict, *, has_changes: bool) -> list[str]:
     """Those of the webhook's `on` that have happened."""
+    status = RunStatus(verdict.status)
     happened = {
         "changes": has_changes,
-        "failure": verdict.status == RunStatus.FAILED,
-        "held": verdict.status == RunStatus.HELD,
+        "failure": status is RunStatus.FAILED,
+        "held": status is RunStatus.HELD,
     }
     return [event for event in notify.on if happened[event]]
 

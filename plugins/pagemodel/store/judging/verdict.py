@@ -1,7 +1,7 @@
 """How a run went."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -10,12 +10,14 @@ from pagemodel.store.judging.checks import check_records, fill_shares
 from pagemodel.store.judging.report import Account, read_account
 from pagemodel.store.kinds import RunStatus
 
+Status = Literal["success", "failed", "held"]  # the values of `RunStatus` that a finished run can have
+
 
 @dataclass(frozen=True)
 class Verdict:
     """The judgement of a finished run: its status, the reasons for it, its report, and what it published."""
 
-    status: RunStatus | str
+    status: Status
     message: str
     account: Account
     published: bool = False
@@ -31,8 +33,8 @@ def judge_unsaved(engine: sa.Engine, plan: Plan, stopped: str | None = None) -> 
         fill = fill_shares(connection, plan)
     problems = faults_of(plan, report, stopped) + check_records(plan, report, fill, earlier_fill={})
     if problems:
-        return Verdict(RunStatus.FAILED, "; ".join(problems), report)
-    return Verdict(RunStatus.SUCCESS, "", report)
+        return Verdict(RunStatus.FAILED.value, "; ".join(problems), report)
+    return Verdict(RunStatus.SUCCESS.value, "", report)
 
 
 def faults_of(plan: Plan, account: Account, stopped: str | None) -> list[str]:
