@@ -40,7 +40,9 @@ def served(source: str, folder: Path, page: str) -> Iterator[str]:
 
 
 def _file(path: Path) -> Reply | None:
-    return Reply(path.read_bytes(), type=_TYPES.get(path.suffix, "text/plain")) if path.is_file() else None
+    if not path.is_file():
+        return None
+    return Reply(path.read_bytes(), type=_TYPES.get(path.suffix, "text/plain"))
 
 
 def _cut_off(path: Path) -> Reply:
@@ -54,10 +56,12 @@ def _cut_off(path: Path) -> Reply:
 def _data_table(*, scrolling: bool) -> Reply:
     chance = random.Random(1)
     rows = [[f"Person {n}", chance.choice(["Oslo", "Lima", "Pune"]), chance.randint(20, 66)] for n in range(57)]
-    options = {"data": rows, "columns": [{"title": title} for title in ("Name", "Office", "Age")]}
+    options: dict[str, Any] = {"data": rows, "columns": [{"title": title} for title in ("Name", "Office", "Age")]}
+    if scrolling:
+        options["scrollY"] = 300
     libraries = "".join(
         f'<script src="/{path}"></script>' for path in ("jquery/dist/jquery.js", "datatables.net/js/dataTables.js")
     )
-    script = f"new DataTable('#staff', {json.dumps(options | ({'scrollY': 300} if scrolling else {}))})"
+    script = f"new DataTable('#staff', {json.dumps(options)})"
     page: Reply = html(f'<table id="staff" class="display"></table>{libraries}', script)
     return page

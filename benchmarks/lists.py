@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from statistics import median, quantiles
+from typing import Any
 
 from list_pages import served
 
@@ -17,10 +18,9 @@ from pagemodel.crawl.session import open_page
 from pagemodel.errors import UsageError
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element
-from pagemodel.page.nodes import ancestors
 from pagemodel.page.tables import read_table
 from pagemodel.selectors.matches import elements
-from pagemodel.selectors.tree import inside
+from pagemodel.selectors.tree import element_ids, ids, inside, upwards
 from pagemodel.suggest.clicks import Selection, alike, items_of
 from pagemodel.suggest.page import suggest_steps
 
@@ -35,24 +35,39 @@ Label = dict[str, str]
 
 def is_right(found: list[Element], truth: list[Element]) -> bool:
     """Item for item. A wrapper that adds no text counts as the item."""
+    return len(found) == len(truth) and all(map(is_same_item, found, truth))
 
-    def same(one: Element, other: Element) -> bool:
-        lines = [[node.mem_id for node in (part.node, *ancestors(part.node))] for part in (one, other)]
-        return (lines[0][0] in lines[1] or lines[1][0] in lines[0]) and one.text == other.text
 
-    return len(found) == len(truth) and all(map(same, found, truth))
+def is_same_item(one: Element, other: Element) -> bool:
+    nested = one.node.mem_id in ids(upwards(other.node)) or other.node.mem_id in ids(upwards(one.node))
+    return nested and one.text == other.text
+
+
+def first_visible(items: list[Element]) -> Element:
+    return next(item for item in items if item.visible)
+
+
+def visible_but(items: list[Element], others: list[Element]) -> list[Element]:
+    left_out = element_ids(others)
+    return [item for item in items if item.node.mem_id not in left_out and item.visible]
 
 
 def pointed(document: Document, truth: list[Element]) -> Iterator[Selection]:
     """A click on the first item, then one on the first that is missing, or else on the first that is too many."""
-    first = next(item for item in truth if item.visible)
-    yield (selection := alike(document, [first]))
-    found, wanted = ({item.node.mem_id for item in items} for items in (selection.elements, truth))
+    first = first_visible(truth)
+    selection = alike(document, [first])
+    yield selection
     with suppress(UsageError):
-        if missing := [item for item in truth if item.node.mem_id not in found and item.visible]:
+        if missing := visible_but(truth, selection.elements):
             yield alike(document, [first, missing[0]])
-        elif extra := [item for item in selection.elements if item.node.mem_id not in wanted and item.visible]:
+        elif extra := visible_but(selection.elements, truth):
             yield alike(document, [first], extra[:1])
+
+
+def title_of(item: Element) -> Element:
+    """The longest of its first links and headings."""
+    parts = [part for part in inside(item) if part.visible and part.text and (part.tag == "a" or part.tag[0] == "h")]
+    return max(parts[:6], key=lambda part: len(part.text), default=item)
 
 
 def suggested(document: Document) -> tuple[str, list[Element]]:
@@ -79,13 +94,12 @@ def score(label: Label, document: Document) -> tuple[dict[str, bool], list[float
     truth = elements(document.root, Selector("css", label["items"]))
     tries = list(pointed(document, truth))
     css, found = suggested(document)
-    first = next(item for item in truth if item.visible)
-    parts = [part for part in inside(first) if part.visible and part.text and (part.tag == "a" or part.tag[0] == "h")]
-    part = max(parts[:6], key=lambda part: len(part.text), default=first)
+    first = first_visible(truth)
+    around_titles = items_of(document, alike(document, [title_of(first)]))
     marks = {
         "one click": is_right(tries[0].elements, truth),
         "one or two clicks": any(is_right(selection.elements, truth) for selection in tries),
-        "one click on a link or heading inside": is_right(items_of(document, alike(document, [part])).elements, truth),
+        "one click on a link or heading inside": is_right(around_titles.elements, truth),
         "Suggest": is_right(found, truth),
     }
     signs = "".join("+" if right else "-" for right in marks.values())
@@ -94,19 +108,27 @@ def score(label: Label, document: Document) -> tuple[dict[str, bool], list[float
     return marks, list(hover_times(document, first))
 
 
-def main() -> None:
+def parse_options() -> dict[str, Any]:
     parser = argparse.ArgumentParser(description=__doc__)
     for source, meaning in SOURCES.items():
         parser.add_argument(f"--{source}", type=Path, help=meaning)
     parser.add_argument("--part", choices=["development", "held-out"])
-    options = vars(parser.parse_args())
+    return vars(parser.parse_args())
+
+
+def chosen_labels(options: dict[str, Any]) -> list[Label]:
     with Path(__file__).with_suffix(".tsv").open() as file:
-        labels = [label for label in csv.DictReader(file, delimiter="\t") if options[label["source"]]]
+        labels = list(csv.DictReader(file, delimiter="\t"))
+    return [label for label in labels if options[label["source"]] and options["part"] in (None, label["part"])]
+
+
+def main() -> None:
+    options = parse_options()
     right: dict[str, Counter[str]] = defaultdict(Counter)
     times: list[float] = []
     with ExitStack() as stack:
         surroundings = local.surroundings(stack)
-        for label in (label for label in labels if options["part"] in (None, label["part"])):
+        for label in chosen_labels(options):
             with served(label["source"], options[label["source"]], label["page"]) as url:
                 marks, taken = score(label, run_briskly(open_page(url, surroundings)))
             right[label["part"]].update({"lists": 1} | marks)

@@ -83,3 +83,8 @@ def test_a_title_that_is_cut_short_is_read_whole():
 def test_an_authors_link_is_no_key():
     posts = each('<li><a class="author" href="/u/{n}">user{n}</a><p>I like the {name}</p></li>')
     assert suggested_key(suggest_steps(page(f"<ul>{posts}</ul>"))) == []
+
+
+@pytest.mark.parametrize("sign", ["was", "previous", "line-through"])
+def test_a_former_price_is_named_by_the_signs_that_repair_knows_it_by(sign):
+    assert guess(f'<b x class="price {sign}">$9</b>')[0] == "old_price"

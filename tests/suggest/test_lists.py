@@ -177,3 +177,14 @@ def test_examples_from_unrelated_lists_give_both():
     document = page(f"<div>{each(CARD)}</div><table>{HEAD}{each(ROW)}</table>")
     titles = select(document, "[t]")
     assert ids(alike(document, [titles[0], titles[-1]]).elements) == ids(titles)
+
+
+def test_a_list_of_components_is_read_through_their_shadow_roots():
+    component = f'<x-card><template shadowrootmode="open">{INSIDE}</template></x-card>'
+    document = page(f"<div>{each(component)}</div>")
+    titles = select(document, "x-card >>> [t]")
+    found = alike(document, titles[:1], titles[1:2])
+    assert ids(found.elements) == ids([titles[0], *titles[2:]])
+    cards = items_of(document, alike(document, titles[:1]))
+    assert (cards.selector.text, ids(links_of(document, cards).elements)) == ("x-card", ids(titles))
+    assert suggest_steps(document)[1]["extract"]["price"] == {"css": ". >>> .price", "type": "number"}

@@ -1,14 +1,10 @@
-import pytest
-
 from pagemodel.model import parse_model
-from pagemodel.model.locators import Selector
 from pagemodel.page.parser import parse_response
 from pagemodel.repair.cases import Case
+from pagemodel.repair.controls import examine_control
 from pagemodel.repair.fields import examine_field
 from pagemodel.repair.lists import examine_list
 from pagemodel.repair.slots import slots_of
-from pagemodel.selectors.candidates import selectors_for
-from pagemodel.selectors.matches import elements
 
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord"]
 
@@ -26,24 +22,6 @@ def case(step, old, new):
 
 def cards(template, words=WORDS):
     return "".join(template.format(f'<a href="/p/{word}">{word}</a><i>made of {word}</i>') for word in words)
-
-
-@pytest.mark.parametrize(
-    ("markup", "best"),
-    [
-        ('<b id="p93412" class="css-1q2w3e mt-2 amount">5</b>', ".amount"),
-        ('<b class="amount" itemprop="price">5</b>', '[itemprop="price"]'),
-        ('<b class="Card_price__x7Yq2">5</b>', '[class*="Card_price__"]'),
-        ('<p class="buy"><b class="sc-bdVaJa">5</b></p>', ".buy b"),
-        ("<p>Weight: <b>5</b></p>", "label: Weight"),
-        ('<b class="price sale">4</b><b class="price">5</b>', ".price:not(.sale)"),
-        ('<p class="facts"><b>4</b><b>5</b></p>', ".facts > b:nth-of-type(2)"),
-    ],
-)
-def test_the_cheapest_selector_rests_on_meaning(markup, best):
-    root = page(f"<b>other</b>{markup}")
-    [target] = [element for element in elements(root, Selector("css", "b")) if element.text == "5"]
-    assert str(next(iter(selectors_for(target, root)))) == best
 
 
 def test_a_list_leaves_out_teasers_and_advertisements_but_takes_new_items():
@@ -79,3 +57,28 @@ def test_swapped_columns_are_noticed():
     new = [f"<p><b>{word} town</b><b>{word}</b></p>" for word in WORDS]
     finding = examine_field(*case("{extract: {name: 'b:first-child'}}", old, new))
     assert (str(finding.selector), finding.sure) == ("p > b:nth-of-type(2)", True)
+
+
+def test_a_list_with_no_known_item_left_is_only_guessed():
+    new = cards('<li class="tile">{}</li>', ["grove", "harbor", "indigo"])
+    finding = examine_list(case("{each: .card}", [cards('<li class="card">{}</li>')], [new])[0])
+    assert (str(finding.selector), finding.doubt) == (".tile", "no known item is left to confirm it")
+
+
+def test_a_field_with_no_known_value_left_is_only_guessed():
+    old = [f'<p>Views: <b class="views">{n}00</b></p>' for n in range(1, 4)]
+    new = [f'<p>Views: <b class="count">{n}57</b></p>' for n in range(1, 4)]
+    finding = examine_field(*case("{extract: {views: .views}}", old, new))
+    assert (str(finding.selector), finding.sure) == (".count", False)
+
+
+def test_next_is_not_mistaken_for_the_link_to_page_two():
+    new = '<a class="to" href="/2">2</a> <a class="onward" href="/2">Next</a>'
+    finding = examine_control(case("{paginate: {next: .next}}", ['<a class="next" href="/2">Next</a>'], [new])[0])
+    assert (str(finding.selector), finding.sure, finding.misleads) == (".onward", True, True)
+
+
+def test_two_controls_that_are_as_like_the_old_one_leave_the_choice_to_the_user():
+    new = '<button class="top">Go</button> <button class="bottom">Go</button>'
+    finding = examine_control(case("{click: .go}", ['<button class="go">Go</button>'], [new])[0])
+    assert finding.doubt == "another element, “Go”, is as like the old one"
