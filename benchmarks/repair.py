@@ -66,9 +66,7 @@ def is_wrong(redesign: Redesign, proposal: Proposal, file: Path, truth: list[Rec
     return differ(records, truth, names, sure, left)
 
 
-def set_aside(
-    left: list[Slot], names: set[str], proposal: Proposal, file: Path, truth: list[Record]
-) -> list[Record]:
+def set_aside(left: list[Slot], names: set[str], proposal: Proposal, file: Path, truth: list[Record]) -> list[Record]:
     """Writes the repaired model with only these fields, and constants for broken nested ones. Returns its truth."""
     model: Any = yaml.safe_load(proposal.repaired(unsure=False).text) | {"checks": {}}
     fields = {name: model["steps"][-1]["extract"][name] for name in names}
