@@ -12,7 +12,7 @@ from typing import Any
 
 from list_pages import served
 
-from pagemodel.cli import local
+from pagemodel.api import local
 from pagemodel.crawl.loop import run_briskly
 from pagemodel.crawl.session import open_page
 from pagemodel.errors import UsageError

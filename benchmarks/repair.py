@@ -44,7 +44,7 @@ ALARMING = (Result.BREAK_UNNOTICED, Result.REMOVAL_UNNOTICED, Result.WRONG)
 def run(file: Path, *, save: bool) -> list[Record]:
     output = file.with_suffix(".jsonl")
     with redirect_stderr(io.StringIO()):
-        run_model(Request(file, None, output, None, None, None, save))
+        run_model(Request(model=file, inputs=None, output=output, engine=None, limit=None, day=None, save=save))
     return [json.loads(line) for line in output.read_text().splitlines()]
 
 

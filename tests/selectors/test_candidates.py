@@ -3,7 +3,7 @@
 import pytest
 
 from pagemodel.selectors.candidates import selectors_for
-from suggest.snapshots import page, select
+from pointing import page, select
 
 
 def offers(markup, **options):

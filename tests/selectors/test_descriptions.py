@@ -4,7 +4,7 @@ import pytest
 
 from pagemodel.selectors.candidates import selectors_for
 from pagemodel.selectors.descriptions import describe
-from suggest.snapshots import ids, page, select
+from pointing import ids, page, select
 
 
 def described(document, css="[x]"):

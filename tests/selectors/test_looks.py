@@ -3,7 +3,7 @@
 import pytest
 
 from pagemodel.selectors.looks import Suspicion, label, resemblance, suspicions, tokens
-from suggest.snapshots import page, select
+from pointing import page, select
 
 
 def marked(body):

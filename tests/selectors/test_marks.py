@@ -7,7 +7,7 @@ from pagemodel.selectors import costs
 from pagemodel.selectors.marks import cheapest, marks, shared, tag_and_marks
 from pagemodel.selectors.names import ClassKind, authored_part, class_kind
 from pagemodel.selectors.spelling import in_order, is_positional
-from suggest.snapshots import ids, page, select
+from pointing import ids, page, select
 
 
 def element(markup):

@@ -5,7 +5,7 @@ import pytest
 from pagemodel.selectors.likeness import Likeness
 from pagemodel.selectors.peers import counterpart, peers
 from pagemodel.selectors.tree import spread
-from suggest.snapshots import each, ids, page, select
+from pointing import each, ids, page, select
 
 INSIDE = '<h3 class="name"><a>A</a></h3><b class="price">1</b>'
 

@@ -1,7 +1,7 @@
 import pytest
 
+from pointing import NAMES, each
 from sites import Reply, html
-from suggest.snapshots import NAMES, each
 
 CARD = '<li class="book"><h3><a href="/p/{n}">{name}</a></h3><p class="price">{price}</p><button>Buy</button></li>'
 ROW = '<tr><td><a href="/p/{n}">{name}</a></td><td>{price}</td><td>00{n}</td></tr>'

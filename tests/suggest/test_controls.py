@@ -3,7 +3,7 @@ import pytest
 from pagemodel.selectors.matches import elements
 from pagemodel.suggest.clicks import alone, written
 from pagemodel.suggest.page import suggest_steps
-from suggest.snapshots import each, ids, page, select
+from pointing import each, ids, page, select
 
 LIST = f"<ul class=results>{each('<li><h3><a href=/p/{n}>{name}</a></h3><b>{price}</b></li>')}</ul>"
 LINK = '<a class="btn" href="?p={to}">{to}</a>'

@@ -2,7 +2,7 @@ import pytest
 
 from pagemodel.suggest.fields import guess_field
 from pagemodel.suggest.page import suggest_steps, suggested_key
-from suggest.snapshots import each, page, select
+from pointing import each, page, select
 
 
 def guess(*insides, lang="en", taken=()):

@@ -3,7 +3,7 @@ import pytest
 from pagemodel.errors import UsageError
 from pagemodel.suggest.clicks import alike, items_of, links_of
 from pagemodel.suggest.page import main_list, suggest_steps
-from suggest.snapshots import each, ids, page, select
+from pointing import each, ids, page, select
 
 INSIDE = '<img src="/{n}.png"><h3><a t href="/p/{n}">{name}</a></h3><span class="price">{price}</span>'
 CARD = f'<div x class="card">{INSIDE}</div>'
