@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -51,17 +51,24 @@ def _is_page(path: Path) -> bool:
     return any(tag in start for tag in _MARKUP)
 
 
+def _visible(names: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if not name.startswith("."))
+
+
 def _spelled(path: Path) -> str:
     """A file's name need not be UTF-8, but a record must."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
 class SavedPages:
+    """The pages in some files and folders, and what could not be read among them."""
+
     def __init__(self, paths: list[Path]) -> None:
         self.problems: list[str] = []
         self.passed_over: list[str] = []
-        for path in (path for path in paths if not os.path.lexists(path)):
-            raise UsageError(f"{_spelled(path)}: no such file or folder")
+        for path in paths:
+            if not os.path.lexists(path):
+                raise UsageError(f"{_spelled(path)}: no such file or folder")
         self._files = list(dict.fromkeys(file for path in paths for file in self._under(path)))
         if not (self._files or self.problems):
             raise UsageError(f"no HTML file is in {', '.join(map(_spelled, paths))}; name a folder of saved pages")
@@ -73,8 +80,9 @@ class SavedPages:
         for folder, folders, names in os.walk(path, onerror=lambda error: self._note(Path(error.filename), error)):
             # A browser saves a page's frames and pictures in NAME_files.
             assets = {f"{Path(name).stem}_files" for name in names}
-            folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in assets)
-            for file in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            folders[:] = _visible(set(folders) - assets)
+            for name in _visible(names):
+                file = Path(folder, name)
                 if _is_page(file):
                     yield file
                 else:

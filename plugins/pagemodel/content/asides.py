@@ -15,10 +15,18 @@ _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 def opens_an_aside(node: LexborNode) -> bool:
     if node.tag in ("html", "body", "main"):
         return False
+    return _has_heading_of_an_aside(node) or any(map(_names_an_aside, classes(node)))
+
+
+def _has_heading_of_an_aside(node: LexborNode) -> bool:
     first = next((child for child in node.iter() if child.is_element_node), None)
-    while first is not None and first.tag not in _HEADINGS and len(inner := children(first)) == 1:
-        first = inner[0]
-    headed = first is not None and first.tag in _HEADINGS and _ASIDE_HEADING.search(text_of(first))
-    # A utility framework or a state such as `has-related` describes something else than the element.
-    named = any(ASIDE & words_in(name) and not name.startswith(("has-", "with-", "no-")) for name in classes(node))
-    return bool(headed or named)
+    if first is None:
+        return False
+    while first.tag not in _HEADINGS and len(inner := children(first)) == 1:
+        [first] = inner
+    return first.tag in _HEADINGS and bool(_ASIDE_HEADING.search(text_of(first)))
+
+
+def _names_an_aside(class_name: str) -> bool:
+    """A state such as `has-related` describes something other than the element."""
+    return bool(ASIDE & words_in(class_name)) and not class_name.startswith(("has-", "with-", "no-"))

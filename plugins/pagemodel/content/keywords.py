@@ -16,6 +16,8 @@ Phrase = tuple[str, ...]
 
 
 class Keyword(NamedTuple):
+    """A phrase, and how much it stands out."""
+
     phrase: str
     score: float
     recent: int  # texts that hold it
@@ -61,35 +63,64 @@ def _holds(phrase: Phrase, part: Phrase) -> bool:
 
 def keywords(recent: Sequence[str], earlier: Sequence[str], top: int, stop: Collection[str] = ()) -> list[Keyword]:
     """The best first; no two share a word. With no earlier texts, they are the phrases that most texts hold."""
-    idle, stopped = _function_words(recent, earlier), [tuple(words) for text in stop if (words := words_of(text))]
+    idle = _function_words(recent, earlier)
     here = Counter(phrase for text in recent for phrase in set(_phrases(text)))
-    candidates = {
-        phrase
-        for phrase, count in here.items()
-        if count > 1
-        and not idle & {phrase[0], phrase[-1]}
-        and len(" ".join(phrase)) > 1
-        and any(character.isalpha() for character in phrase[0])
-        and not any(_holds(phrase, part) or _holds(part, phrase) for part in stopped)
-    }
+    candidates = _candidates(here, idle, stop)
     there = Counter(phrase for text in earlier for phrase in candidates.intersection(_phrases(text)))
-    scores = {phrase: float(here[phrase]) for phrase in candidates}
-    if earlier:
-        rising = (phrase for phrase in candidates if here[phrase] * len(earlier) > there[phrase] * len(recent))
-        scores = {phrase: _log_likelihood(here[phrase], len(recent), there[phrase], len(earlier)) for phrase in rising}
-        scores = {phrase: score for phrase, score in scores.items() if score >= _SIGNIFICANT}
+    scores = {}
+    for phrase in candidates:
+        if score := _score(here[phrase], len(recent), there[phrase], len(earlier)):
+            scores[phrase] = score
+    return [
+        Keyword(phrase=" ".join(phrase), score=round(scores[phrase], 1), recent=here[phrase], earlier=there[phrase])
+        for phrase in _best(scores, top, idle)
+    ]
 
-    def rank(phrase: Phrase) -> tuple[float, int, Phrase]:
-        """A name goes before its words. A new word goes before the usual words that happen to surround it."""
-        is_name = phrase[1:] and all(
-            scores.get((word,), 0) >= _NEARLY * scores[phrase] for word in (phrase[0], phrase[-1])
-        )
-        return -round(scores[phrase] / (_NEARLY if is_name else 1), 6), -len(phrase) if is_name else len(phrase), phrase
 
-    found: list[Keyword] = []
+def _candidates(counts: Counter[Phrase], idle: set[str], stop: Collection[str]) -> set[Phrase]:
+    """The phrases of several texts that could name a topic."""
+    stopped = [tuple(words) for text in stop if (words := words_of(text))]
+    repeated = (phrase for phrase, count in counts.items() if count > 1)
+    return {phrase for phrase in repeated if _is_meaningful(phrase, idle) and not _overlaps(phrase, stopped)}
+
+
+def _is_meaningful(phrase: Phrase, idle: set[str]) -> bool:
+    if phrase[0] in idle or phrase[-1] in idle:
+        return False
+    return len(" ".join(phrase)) > 1 and any(map(str.isalpha, phrase[0]))
+
+
+def _overlaps(phrase: Phrase, others: list[Phrase]) -> bool:
+    return any(_holds(phrase, other) or _holds(other, phrase) for other in others)
+
+
+def _score(here: int, texts: int, there: int, others: int) -> float | None:
+    """How much a phrase stands out; None unless it has grown more common than chance would explain."""
+    if not others:
+        return float(here)
+    if here * others <= there * texts:
+        return None
+    score = _log_likelihood(here, texts, there, others)
+    if score < _SIGNIFICANT:
+        return None
+    return score
+
+
+def _best(scores: dict[Phrase, float], top: int, idle: set[str]) -> list[Phrase]:
+    best: list[Phrase] = []
     used: set[str] = set()
-    for phrase in sorted(scores, key=rank):
-        if len(found) < top and used.isdisjoint(phrase):
+    for phrase in sorted(scores, key=lambda phrase: _rank(phrase, scores)):
+        if len(best) < top and used.isdisjoint(phrase):
             used.update(set(phrase) - idle)
-            found.append(Keyword(" ".join(phrase), round(scores[phrase], 1), here[phrase], there[phrase]))
-    return found
+            best.append(phrase)
+    return best
+
+
+def _rank(phrase: Phrase, scores: dict[Phrase, float]) -> tuple[float, int, Phrase]:
+    """A name goes before its words. A new word goes before the usual words that happen to surround it."""
+    score = scores[phrase]
+    ends = (phrase[:1], phrase[-1:])
+    is_name = len(phrase) > 1 and all(scores.get(end, 0) >= _NEARLY * score for end in ends)
+    if is_name:
+        return -round(score / _NEARLY, 6), -len(phrase), phrase
+    return -round(score, 6), len(phrase), phrase

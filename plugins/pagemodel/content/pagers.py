@@ -25,7 +25,8 @@ _ELSEWHERE = re.compile(r"(?i)\b(prev|previous|back|last|first|slide|image|photo
 SLIDER = {"carousel", "slider", "slick", "swiper", "slideshow", "gallery", "owl", "splide", "flickity", "calendar"}
 _PAGER = {"pagination", "pager", "paging", "paginate", "paginator", "pagenav", "pages", "pagenavi"}
 _CAPTIONS = ("aria-label", "title", "alt", "value")
-_ARROWS, _DOUBLE_ARROWS = ("›", ">", "→", "❯", "▶", "▸", "►", "⟩", "〉"), ("»", ">>")
+_ARROWS = ("›", ">", "→", "❯", "▶", "▸", "►", "⟩", "〉")
+_DOUBLE_ARROWS = ("»", ">>")
 CONTROLS = "a, button, input[type=submit], input[type=button], [role=button], [role=link], [onclick]"
 
 
@@ -43,20 +44,49 @@ def in_pager(node: LexborNode) -> bool:
 
 def onwardness(node: LexborNode) -> float:
     """How surely it leads to the next page: from 2 on it does."""
-    captions, named = captions_of(node), words(node) | words_in(node.attrs.get("data-dt-idx") or "")
-    if any(len(caption) > 40 for caption in captions[:1]) or any(_ELSEWHERE.search(text) for text in captions):
-        return 0
-    if any(SLIDER & words(part) for part in (node, *islice(ancestors(node), 3))) or named & {"prev", "previous"}:
+    captions = captions_of(node)
+    named = words(node) | words_in(node.attrs.get("data-dt-idx") or "")
+    if _leads_elsewhere(node, captions, named):
         return 0
     if node.parent is not None and len(children(node.parent)) == 1:
         named |= words(node.parent)
+    score = _arrow_score(node, named)
+    if "next" in (node.attrs.get("rel") or "").split():
+        score += 3
+    if any(map(_says_next, captions)):
+        score += 2
+    if "next" in named:
+        score += 1.5
+    if score and in_pager(node):
+        score += 1
+    return score
+
+
+def _says_next(caption: str) -> bool:
+    return bool(_NEXT.search(caption)) and len(caption.split()) <= 4
+
+
+def _leads_elsewhere(node: LexborNode, captions: list[str], named: set[str]) -> bool:
+    """Whether it goes back, turns a slider, or says too much for a control."""
+    if captions and len(captions[0]) > 40:
+        return True
+    if named & {"prev", "previous"} or any(_ELSEWHERE.search(caption) for caption in captions):
+        return True
+    return any(SLIDER & words(part) for part in (node, *islice(ancestors(node), 3)))
+
+
+def _arrow_score(node: LexborNode, named: set[str]) -> float:
+    text = text_of(node)
+    if text in _ARROWS or (not text and _has_arrow_icon(node)):
+        return 1.2
+    if text in _DOUBLE_ARROWS and "last" not in named:
+        return 1.0
+    return 0
+
+
+def _has_arrow_icon(node: LexborNode) -> bool:
     icon = {word for part in islice(node.traverse(), 1, 4) if part.is_element_node for word in words(part)}
-    text, paged = text_of(node), in_pager(node)
-    said = any(_NEXT.search(caption) and len(caption.split()) <= 4 for caption in captions)
-    score = 3.0 * ("next" in (node.attrs.get("rel") or "").split()) + 2 * said + 1.5 * ("next" in named)
-    arrow = text in _ARROWS or (not text and bool(icon & {"right", "next", "forward"}) and "double" not in icon)
-    score += 1.2 if arrow else 1.0 if text in _DOUBLE_ARROWS and "last" not in named else 0
-    return score + paged if score else 0
+    return bool(icon & {"right", "next", "forward"}) and "double" not in icon
 
 
 def loads_more(node: LexborNode) -> bool:

@@ -28,38 +28,47 @@ def read_input_file(
     `needed` names the columns that the model uses; rows have them under that spelling. With neither `column` nor
     `needed`, a list or a table of one column gives plain values. Raises `UsageError`.
     """
-    wanted = [column] if column is not None else sorted(needed)
+    if column is not None:
+        return _read_column(path, column, sheet)
+    wanted = sorted(needed)
     table = _read_table(path, wanted, sheet)
-    if not table.headings and not table.rows:
+    if table.is_empty:
         return []
     places = {name: _place_of(name, table, path) for name in wanted}
     _warn_of_doubtful_rows(table, places, path)
     if not wanted and len(table.headings) <= 1:
         return _plain_values(table, path)
-    table.require_readable(places.values() if wanted else range(len(table.headings)))
-    if column is not None:
-        return [row[places[column]] for row in table.rows if row[places[column]]]
+    table.require_readable(places.values() or range(len(table.headings)))
     names = _name_columns(table.headings, places)
-    return [{name: row[place] for name, place in names} for row in table.rows]
+    return [{name: row[place] for name, place in names.items()} for row in table.rows]
+
+
+def _read_column(path: Path, column: str, sheet: str | None) -> list[str]:
+    table = _read_table(path, [column], sheet)
+    if table.is_empty:
+        return []
+    place = _place_of(column, table, path)
+    _warn_of_doubtful_rows(table, {column: place}, path)
+    table.require_readable([place])
+    return [row[place] for row in table.rows if row[place]]
 
 
 def _read_table(path: Path, wanted: list[str], sheet: str | None) -> Table:
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"{path}: {suffix} files are not read; save it as .csv, .tsv, .xlsx, .json, .jsonl or .txt")
-    if sheet is not None and suffix not in _WORKBOOKS:
-        raise UsageError(f"{path}: only a workbook has sheets; remove `sheet`")
-    content = _read_bytes(path)
     if suffix in _WORKBOOKS:
-        return read_workbook(content, path, wanted, sheet)
-    text = _unfence(_decode(content, path))
+        return read_workbook(_read_bytes(path), path, wanted, sheet)
+    if sheet is not None:
+        raise UsageError(f"{path}: only a workbook has sheets; remove `sheet`")
+    text = _unfence(_decode(_read_bytes(path), path))
     if not text.strip():
         raise UsageError(f"{path} is empty; check whatever writes it")
-    if suffix == ".json" or suffix in _JSON_LINES:
+    if suffix in (".json", *_JSON_LINES):
         return read_json(text, path, lines=suffix in _JSON_LINES)
     if suffix in _DELIMITED or wanted:
         return read_delimited(text, path, wanted)
-    return Table([], [[value] for line in re.split("[\r\n]", text) if (value := line.strip())])
+    return Table.of_values(line.strip() for line in re.split("[\r\n]", text))
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -91,7 +100,9 @@ def _decode(content: bytes, path: Path) -> str:
 def _unfence(text: str) -> str:
     """Drops the Markdown fence around a file pasted from a chat or a README, and keeps its line numbers."""
     opening = re.match(r"```\w*(?=[\r\n])", text)
-    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
+    if opening is None:
+        return text
+    return text[opening.end() :].rstrip().removesuffix("```")
 
 
 def _warn_of_doubtful_rows(table: Table, places: dict[str, int], path: Path) -> None:
@@ -114,15 +125,18 @@ def _place_of(name: str, table: Table, path: Path) -> int:
     return places[0]
 
 
-def _name_columns(headings: list[str], places: dict[str, int]) -> list[tuple[str, int]]:
+def _name_columns(headings: list[str], places: dict[str, int]) -> dict[str, int]:
     """A name for every column, in the file's order. A column that the model spells in two ways has both."""
     names: dict[str, int] = {}
     for place, heading in enumerate(headings):
         spellings = [name for name in places if places[name] == place]
-        if not spellings:
-            spellings = [heading if heading and heading not in names else f"{heading or 'column'} ({place + 1})"]
-        names.update(dict.fromkeys(spellings, place))
-    return list(names.items())
+        if spellings:
+            names.update(dict.fromkeys(spellings, place))
+        elif heading and heading not in names:
+            names[heading] = place
+        else:
+            names[f"{heading or 'column'} ({place + 1})"] = place
+    return names
 
 
 def _plain_values(table: Table, path: Path) -> list[str]:
@@ -131,10 +145,18 @@ def _plain_values(table: Table, path: Path) -> list[str]:
     if not table.heading_is_assumed:
         return values
     first = table.headings[0]
-    if "://" in first or (re.search(r"[\d.@]", first) and (not values or _form(first) in map(_form, values[:100]))):
+    if _looks_like_a_value(first, values):
         return [first, *values]
     log.warning('%s: "%s" is taken as a heading, not a value; set `column` to confirm, or add a heading', path, first)
     return values
+
+
+def _looks_like_a_value(first: str, values: list[str]) -> bool:
+    if "://" in first:
+        return True
+    if not re.search(r"[\d.@]", first):
+        return False
+    return not values or _form(first) in map(_form, values[:100])
 
 
 def _form(value: str) -> str:

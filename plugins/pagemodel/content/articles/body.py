@@ -23,6 +23,7 @@ def choose(segments: list[Segment], chances: NDArray[Any]) -> list[int]:
     """The likeliest segments, as many as give the best expected F1. A doubtful page so still has its best text."""
     sizes = np.array([len(segment.words) for segment in segments]) + 0.01
     order = np.argsort(-chances, kind="stable")
-    right, taken = np.cumsum((sizes * chances)[order]), np.cumsum(sizes[order])
+    right = np.cumsum((sizes * chances)[order])
+    taken = np.cumsum(sizes[order])
     count = int(np.argmax(right / (taken + right[-1]))) + 1
     return sorted(order[:count].tolist())

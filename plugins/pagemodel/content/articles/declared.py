@@ -20,21 +20,37 @@ def plain(value: Any) -> str:
     """Publishers put markup and entities into JSON, too."""
     if isinstance(value, list) and value:
         value = value[0]
-    return clean(_TAG.sub(" ", html.unescape(value))) if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return clean(_TAG.sub(" ", html.unescape(value)))
+
+
+def _metas_of(document: Document) -> dict[str, str]:
+    """The first content of each name, in lower case."""
+    metas: dict[str, str] = {}
+    for node in document.tree.css("meta[content]"):
+        given = node.attributes
+        for key in ("property", "name", "itemprop", "http-equiv"):
+            if (name := given.get(key)) and (content := clean(given["content"] or "")):
+                metas.setdefault(name.lower(), content)
+    return metas
+
+
+def _things_of(document: Document) -> list[dict[str, Any]]:
+    """The objects of the page's JSON-LD, and after them the main entity of each."""
+    values = [getattr(match, "value", None) for match in by_json(document, "$[*]")]
+    things = [value for value in values if isinstance(value, dict)]
+    entities = [thing.get("mainEntity") for thing in things]
+    return things + [entity for entity in entities if isinstance(entity, dict)]
 
 
 class Declared:
+    """The data for programs in one page."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.metas: dict[str, str] = {}
-        for node in document.tree.css("meta[content]"):
-            given = node.attributes
-            for key in ("property", "name", "itemprop", "http-equiv"):
-                if (name := given.get(key)) and (content := clean(given["content"] or "")):
-                    self.metas.setdefault(name.lower(), content)
-        things = [match.value for match in by_json(document, "$[*]") if hasattr(match, "value")]
-        things += [thing.get("mainEntity") for thing in things if isinstance(thing, dict)]
-        self.things = [thing for thing in things if isinstance(thing, dict)]
+        self.metas = _metas_of(document)
+        self.things = _things_of(document)
         self.stories = [thing for thing in self.things if _STORY_TYPE.search(types_of(thing))]
 
     def meta(self, *names: str) -> Iterator[str]:
@@ -49,12 +65,16 @@ class Declared:
 
     def names(self, value: Any) -> list[str]:
         """Of the people or firms that a JSON-LD value stands for."""
-        names = []
-        for one in value if isinstance(value, list) else [value]:
-            if isinstance(one, dict) and "name" not in one and "@id" in one:
-                one = next((thing for thing in self.things if thing.get("@id") == one["@id"]), one)
-            names.append(plain(one.get("name") if isinstance(one, dict) else one))
-        return list(dict.fromkeys(filter(None, names)))
+        if not isinstance(value, list):
+            value = [value]
+        return list(dict.fromkeys(filter(None, map(self._name_of, value))))
+
+    def _name_of(self, party: Any) -> str:
+        if not isinstance(party, dict):
+            return plain(party)
+        if "name" not in party and "@id" in party:
+            party = next((thing for thing in self.things if thing.get("@id") == party["@id"]), party)
+        return plain(party.get("name"))
 
     @property
     def titles(self) -> list[str]:

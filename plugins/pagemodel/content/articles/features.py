@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagemodel.content.articles.declared import Declared, types_of
-from pagemodel.content.articles.segments import STYLES, Outline, shares_found_in, words_of
+from pagemodel.content.articles.segments import STYLES, Outline, Segment, shares_found_in, words_of
 
 Column = NDArray[Any]
 
@@ -69,8 +69,10 @@ _LEVELS = 4
 
 @lru_cache(maxsize=8192)
 def roles_of(tag: str, names: str) -> tuple[int, ...]:
+    if tag == "body":
+        return ()
     spelled = f"<{tag}> {_NAME_BREAK.sub(' ', names[:300]).lower()}"
-    return () if tag == "body" else tuple(number for number, role in enumerate(_ROLES) if role.search(spelled))
+    return tuple(number for number, role in enumerate(_ROLES) if role.search(spelled))
 
 
 def describe(outline: Outline, declared: Declared, opinion: str) -> Column:
@@ -80,9 +82,35 @@ def describe(outline: Outline, declared: Declared, opinion: str) -> Column:
     return np.column_stack([np.broadcast_to(column, len(page.size)) for column in columns]).astype(np.float32)
 
 
+def _wording(segment: Segment, title: set[str], topic: set[str], copies: int, copy: int) -> tuple[float, ...]:
+    """What a segment's own text is like. `copy` is its rank among the `copies` of that text on the page."""
+    text = segment.text
+    words = set(segment.words)
+    count = len(segment.words) + 1
+    opening = text[:80]
+    return (
+        len(words & title) / (len(words | title) + 1),
+        len(words & topic) / count,
+        len(text) / count,
+        copies,
+        copy,
+        text.count(",") / count,
+        len(_DIGITS.findall(text)) / count,
+        sum(map(str.isupper, opening)) / (len(opening) + 1),
+        text.endswith(("…", "...", "…]")),
+        text.endswith(":"),
+        "©" in text or "|" in text or "@" in text,
+        segment.after_break,
+        *(len(words & cue) / count for cue in _CUES),
+    )
+
+
 class _Page:
+    """A page's segments as arrays. The trained trees know the columns by their order, so that must stay."""
+
     def __init__(self, outline: Outline, opinion: str) -> None:
-        self.boxes, self.segments = outline.boxes, outline.segments
+        self.boxes = outline.boxes
+        self.segments = outline.segments
         self.size = np.array([len(segment.text) for segment in self.segments], float) + 1
         self.styled = {
             style: np.array([segment.styled.get(style, 0) for segment in self.segments]) / self.size for style in STYLES
@@ -115,28 +143,29 @@ class _Page:
         segments = self.segments
         yield from (self.size, self.chosen, self.ended, *self.styled.values())
         yield from (np.array([segment.tag in tags for segment in segments]) for tags in _TAGS)
-        copies, met = Counter(segment.text for segment in segments), Counter[str]()
-        title = set(words_of(" ".join(declared.titles[:1]).lower()))
-        topic = {word for word in (*title, *words_of(declared.description.lower())) if len(word) > 3}
-        rows = []
-        for segment in segments:
-            text, words, count = segment.text, set(segment.words), len(segment.words) + 1
-            met[text] += 1
-            rows.append((
-                len(words & title) / (len(words | title) + 1), len(words & topic) / count, len(text) / count,
-                copies[text], met[text], text.count(",") / count, len(_DIGITS.findall(text)) / count,
-                sum(map(str.isupper, text[:80])) / (len(text[:80]) + 1), text.endswith(("…", "...", "…]")),
-                text.endswith(":"), "©" in text or "|" in text or "@" in text, segment.after_break,
-                *(len(words & cue) / count for cue in _CUES),
-            ))  # fmt: skip
-        table = np.array(rows, float).T
-        yield from table
-        self.headline = int(np.argmax(table[0] + [0.5 * (segment.tag == "h1") for segment in segments]))
+        wording = self._wording(declared)
+        yield from wording
+        like_title = wording[0]
+        self.headline = int(np.argmax(like_title + [0.5 * (segment.tag == "h1") for segment in segments]))
         yield self.place - self.headline
         yield self._amount(self.prose, self.headline, self.place)
         yield np.array(shares_found_in(declared.description, segments))
         body = declared.of_story("articleBody")
-        yield np.array(shares_found_in(body, segments)) if len(body) > 300 else np.array(-1)
+        if len(body) > 300:
+            yield np.array(shares_found_in(body, segments))
+        else:
+            yield np.array(-1)
+
+    def _wording(self, declared: Declared) -> Column:
+        title = set(words_of(" ".join(declared.titles[:1]).lower()))
+        topic = {word for word in (*title, *words_of(declared.description.lower())) if len(word) > 3}
+        copies = Counter(segment.text for segment in self.segments)
+        met = Counter[str]()
+        rows = []
+        for segment in self.segments:
+            met[segment.text] += 1
+            rows.append(_wording(segment, title, topic, copies[segment.text], met[segment.text]))
+        return np.array(rows, float).T
 
     def nearby(self) -> Iterator[Column]:
         place = self.place
@@ -148,29 +177,21 @@ class _Page:
 
     def around(self) -> Iterator[Column]:
         """The elements that hold more and more of the page, and the nearest one of each role."""
-        boxes, count = self.boxes, self.end - self.start
+        boxes = self.boxes
+        count = self.end - self.start
         prose = self._part(self.prose, self.start, self.end)
-        wider, depth = [0] * len(boxes), [0] * len(boxes)
-        nearest = np.full((len(boxes), len(ROLES)), -1.0)
-        for number, box in enumerate(boxes[1:], 1):
-            if count[number]:
-                grows = bool(count[box.parent] > count[number])
-                wider[number] = box.parent if grows else wider[box.parent]
-                depth[number] = depth[box.parent] + grows
-                nearest[number] = nearest[box.parent]
-                for role in roles_of(box.tag, box.names):
-                    nearest[number, role] = prose[number]
-        yield from nearest[self.box].T
-        depths, images = np.array(depth), np.array([box.images for box in boxes])
-        level, up = self.box, np.array(wider)
-        level = np.where(count[level] > 1, level, up[level])
+        yield from self._nearest_of_roles(count, prose)[self.box].T
+        up, depths = self._widening(count)
+        images = np.array([box.images for box in boxes])
+        level = np.where(count[self.box] > 1, self.box, up[self.box])
         direct = np.bincount(level, self.size * self.prose, len(boxes))
         core = int(np.argmax(direct))
         yield direct[level] / (direct[core] + 1)
         yield from (depths[self.box] - depths[core], self.place - self.start[core], self.place - self.end[core])
         yield images[self.box]
         for _ in range(_LEVELS):
-            start, end = self.start[level], self.end[level]
+            start = self.start[level]
+            end = self.end[level]
             yield from (count[level], prose[level], self._part(self.chosen, start, end), images[level] / count[level])
             yield from self._mix(start, end)
             yield (self.place - start) / count[level]
@@ -181,6 +202,32 @@ class _Page:
             for most in (0.55, 0.9):
                 best = int(np.argmin(np.where(part >= most, count, len(self.size) + 1)))
                 yield (self.start[best] <= self.place) & (self.place < self.end[best])
+
+    def _nearest_of_roles(self, count: Column, prose: Column) -> Column:
+        """For each element and role, the part of the prose in the nearest element of that role around it, or -1."""
+        nearest = np.full((len(self.boxes), len(ROLES)), -1.0)
+        for number, box in enumerate(self.boxes[1:], 1):
+            if count[number]:
+                nearest[number] = nearest[box.parent]
+                for role in roles_of(box.tag, box.names):
+                    nearest[number, role] = prose[number]
+        return nearest
+
+    def _widening(self, count: Column) -> tuple[Column, Column]:
+        """For each element, the nearest one around it that holds more segments, and how many such there are."""
+        wider = [0] * len(self.boxes)
+        depth = [0] * len(self.boxes)
+        counts = count.tolist()
+        for number, box in enumerate(self.boxes[1:], 1):
+            if not counts[number]:
+                continue
+            if counts[box.parent] > counts[number]:
+                wider[number] = box.parent
+                depth[number] = depth[box.parent] + 1
+            else:
+                wider[number] = wider[box.parent]
+                depth[number] = depth[box.parent]
+        return np.array(wider), np.array(depth)
 
     def alike(self) -> Iterator[Column]:
         """Segments in the same kind of place, as in a body that is split over several containers."""
@@ -193,7 +240,8 @@ class _Page:
     def _groups(self, keys: Sequence[Hashable]) -> Iterator[Column]:
         numbers: dict[Hashable, int] = {}
         group = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-        count, size = np.bincount(group), np.bincount(group, self.size)
+        count = np.bincount(group)
+        size = np.bincount(group, self.size)
         yield from (count[group], (size / count)[group], (size / self.size.sum())[group])
         for share in (self.linked, self.chosen, self.prose):
             amount = np.bincount(group, self.size * share)

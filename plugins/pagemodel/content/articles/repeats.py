@@ -6,7 +6,7 @@ _FEWEST_STORIES = 3
 
 
 class Repeats:
-    """Note every page first. The result then doesn't depend on their order."""
+    """The paragraphs of each site's stories. Note every page first. The result then doesn't depend on their order."""
 
     def __init__(self) -> None:
         self._stories: dict[str, dict[int, set[int]]] = defaultdict(dict)  # paragraphs, by site and title
@@ -21,9 +21,13 @@ class Repeats:
 
     def without_repeats(self, site: str, text: str) -> str:
         """Only at the text's two ends: in between, a repeat is a subheading or background that belongs there."""
-        paragraphs, counts = text.split("\n\n"), self._counts[site]
+        paragraphs = text.split("\n\n")
+        counts = self._counts[site]
         often = max(_FEWEST_STORIES, len(self._stories[site]) / 3)
         own = [number for number, paragraph in enumerate(paragraphs) if counts[hash(paragraph)] < often]
-        kept = "\n\n".join(paragraphs[own[0] : own[-1] + 1]) if own else ""
-        # A text that is mostly repeats is one story under several headlines.
-        return kept if 2 * len(kept) > len(text) else text
+        if not own:
+            return text
+        kept = "\n\n".join(paragraphs[own[0] : own[-1] + 1])
+        if 2 * len(kept) <= len(text):
+            return text  # one story under several headlines
+        return kept

@@ -18,4 +18,6 @@ def second_opinion(document: Document) -> str:
     import trafilatura
 
     markup = plain_markup(document)
-    return (len(markup) <= _LARGEST and trafilatura.extract(markup, fast=True, include_comments=False)) or ""
+    if len(markup) > _LARGEST:
+        return ""
+    return trafilatura.extract(markup, fast=True, include_comments=False) or ""

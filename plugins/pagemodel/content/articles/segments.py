@@ -31,6 +31,8 @@ class Box:
 
 @dataclass(slots=True)
 class Segment:
+    """A piece of text between two edges of blocks, or line breaks."""
+
     text: str
     words: list[str]  # in lower case
     box: int  # the innermost element that holds all of it
@@ -41,11 +43,15 @@ class Segment:
 
 @dataclass
 class Outline:
+    """The segments of a page, and the elements that they stand in."""
+
     boxes: list[Box] = field(default_factory=lambda: [Box(0, "html", "", 0)])  # parents come before their children
     segments: list[Segment] = field(default_factory=list)
 
 
 class _Cutter:
+    """Builds an outline from the tags and texts of a page, in their order."""
+
     def __init__(self) -> None:
         self.outline = Outline()
         self.open = [0]
@@ -69,16 +75,35 @@ class _Cutter:
                     self.styled[style] = self.styled.get(style, 0) + size
 
     def cut(self, *, at_break: bool = False) -> None:
-        if self.holder is not None:
-            raw = "".join(self.pieces)
-            text = raw.replace("\0", "").strip("\n").rstrip() if self.in_pre else clean(raw)
-            self.outline.segments.append(
-                Segment(text, words_of(text.lower()), self.holder, self.blocks[-1], self.styled, self.after_break)
-            )
-            self.holder, self.styled, self.after_break = None, {}, at_break
-        else:
+        if self.holder is None:
             self.after_break = False
+        else:
+            self.outline.segments.append(self._segment(self.holder))
+            self.holder = None
+            self.styled = {}
+            self.after_break = at_break
         self.pieces.clear()
+
+    def _segment(self, box: int) -> Segment:
+        raw = "".join(self.pieces)
+        text = raw.replace("\0", "").strip("\n").rstrip() if self.in_pre else clean(raw)
+        return Segment(
+            text=text,
+            words=words_of(text.lower()),
+            box=box,
+            tag=self.blocks[-1],
+            styled=self.styled,
+            after_break=self.after_break,
+        )
+
+    def add_void(self, tag: str) -> None:
+        """For `<br>`, `<hr>` and `<img>`."""
+        if tag == "img":
+            self.outline.boxes[self.open[-1]].images += 1
+        elif tag == "br" and self.in_pre:
+            self.add("\n")
+        else:
+            self.cut(at_break=tag == "br")
 
     def enter(self, node: LexborNode, tag: str) -> None:
         if tag in BLOCKS:
@@ -87,12 +112,8 @@ class _Cutter:
             self.in_pre += tag == "pre"
         elif tag in _STYLES:
             self.styles[_STYLES[tag]] += 1
-        given = node.attributes
-        names = " ".join([value for name in _NAMING if (value := given.get(name))]) if given else ""
-        if "hidden" in given or given.get("aria-hidden") == "true" or _HIDDEN.search(given.get("style") or ""):
-            names += " hidden"
         boxes = self.outline.boxes
-        boxes.append(Box(self.open[-1], tag, names, len(self.outline.segments)))
+        boxes.append(Box(parent=self.open[-1], tag=tag, names=_names_of(node), start=len(self.outline.segments)))
         self.open.append(len(boxes) - 1)
 
     def leave(self) -> None:
@@ -108,18 +129,32 @@ class _Cutter:
         self.outline.boxes[box.parent].images += box.images
 
 
+def _names_of(node: LexborNode) -> str:
+    given = node.attributes
+    if not given:
+        return ""
+    names = " ".join([value for name in _NAMING if (value := given.get(name))])
+    if "hidden" in given or given.get("aria-hidden") == "true" or _HIDDEN.search(given.get("style") or ""):
+        names += " hidden"
+    return names
+
+
 def outline_of(document: Document) -> Outline:
     """`<noscript>` is read only where it holds the page, as in an application's copy for crawlers."""
     outline = _outline(document, _NOT_PROSE)
     shown = sum(len(segment.text) for segment in outline.segments)
     # A browser keeps what is in <noscript> as one text, so it finds no elements there.
     spare = sum(len(text_of(node)) for node in document.tree.css("noscript > *"))
-    return _outline(document, _NOT_PROSE - {"noscript"}) if spare > max(500, 2 * shown) else outline
+    if spare > max(500, 2 * shown):
+        return _outline(document, _NOT_PROSE - {"noscript"})
+    return outline
 
 
 def _outline(document: Document, unread: frozenset[str]) -> Outline:
     cutter = _Cutter()
-    stack: list[LexborNode | None] = [first] if (first := document.root.node.first_child) else []  # None: an end tag
+    stack: list[LexborNode | None] = []  # None stands for an end tag
+    if first := document.root.node.first_child:
+        stack.append(first)
     while stack:
         if (node := stack.pop()) is None:
             cutter.leave()
@@ -129,12 +164,8 @@ def _outline(document: Document, unread: frozenset[str]) -> Outline:
         tag = node.tag or "-comment"
         if tag == "-text":
             cutter.add(node.text_content or "")
-        elif tag == "br" and cutter.in_pre:
-            cutter.add("\n")
-        elif tag in ("br", "hr"):
-            cutter.cut(at_break=tag == "br")
-        elif tag == "img":
-            cutter.outline.boxes[cutter.open[-1]].images += 1
+        elif tag in ("br", "hr", "img"):
+            cutter.add_void(tag)
         elif tag not in unread:
             cutter.enter(node, tag)
             stack.append(None)
@@ -156,12 +187,16 @@ def shares_found_in(text: str, segments: list[Segment]) -> list[float]:
     for start, run in enumerate(zip(ours, ours[1:], ours[2:], ours[3:], strict=False)):
         if run in runs:
             found[start : start + 4] = b"\1\1\1\1"
-    shares, start = [0.0], 0
+    shares = []
+    share = 0.0
+    start = 0
     for segment in segments:
         size = len(segment.words)
-        shares.append(found.count(1, start, start + size) / size if size else shares[-1])
+        if size:  # a segment without words goes with the one before it
+            share = found.count(1, start, start + size) / size
+        shares.append(share)
         start += size
-    return shares[1:]
+    return shares
 
 
 def joined(segments: list[Segment]) -> str:

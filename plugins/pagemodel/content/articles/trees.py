@@ -28,12 +28,14 @@ class Trees(NamedTuple):
 
     def _scores(self, rows: NDArray[Any]) -> Any:
         nodes = np.tile(self.roots, len(rows))
-        offsets, cells = np.repeat(np.arange(len(rows)) * rows.shape[1], len(self.roots)), rows.ravel()
+        offsets = np.repeat(np.arange(len(rows)) * rows.shape[1], len(self.roots))
+        cells = rows.ravel()
         moving = np.arange(len(nodes))
         while len(moving):
             at = nodes[moving]
             goes_left = cells[offsets[moving] + self.feature[at]] <= self.threshold[at]
-            nodes[moving] = reached = np.where(goes_left, self.left[at], self.right[at])
+            reached = np.where(goes_left, self.left[at], self.right[at])
+            nodes[moving] = reached
             moving = moving[self.left[reached] != reached]
         return self.value[nodes].reshape(len(rows), -1).sum(axis=1)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from pagemodel.errors import UsageError
 from pagemodel.formats.readers.table import (
@@ -25,32 +26,48 @@ _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 120_000
 
 
+class _Fit(NamedTuple):
+    """How well a delimiter explains a file. Larger is better, and an earlier field counts before a later one."""
+
+    names_found: int
+    splits: bool
+    rows_well_quoted: int
+    regular_share: float
+    rows: int
+
+
 def read_delimited(text: str, path: Path, wanted: Sequence[str]) -> Table:
     if stated := _STATED_DELIMITER.match(text):
-        text, delimiter = text[stated.end() :], stated[1]
+        delimiter = stated[1]
+        text = text[stated.end() :]
     else:
         sample = text[:_SAMPLE_CHARACTERS]
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(sample, candidate, path, wanted))
     rows = list(_rows(text, delimiter, path, strict=True))
     if not rows:
-        return Table([], [])
+        return Table(headings=[], rows=[])
     header = find_header(rows, wanted)
     where = f"{path}, line {rows[header].line}"
-    width = len(rows[header].cells)
     if names_found(rows[header], wanted) == len(wanted):
-        for row in rows[header + 1 :]:
-            if any(row.cells[width:]):
-                raise UsageError(
-                    f"{path}, line {row.line}: more cells than the {width} of the header on line {rows[header].line}; "
-                    f"put quotes around a value that holds {delimiter!r}, or add the missing heading"
-                )
+        _require_no_extra_cells(rows[header], rows[header + 1 :], delimiter, path)
     if not wanted and header and _may_be_heading(rows[header - 1], rows[header]):
         raise UsageError(
             f"{where}: this may be a header under a title, or a value that holds {delimiter!r}; "
             "set `column`, or leave a blank line under the title"
         )
     require_clear_header(rows, header, wanted, where)
-    return make_table(rows, header, where)[0]
+    table, _ = make_table(rows, header, where)
+    return table
+
+
+def _require_no_extra_cells(header: Row, body: list[Row], delimiter: str, path: Path) -> None:
+    width = len(header.cells)
+    for row in body:
+        if any(row.cells[width:]):
+            raise UsageError(
+                f"{path}, line {row.line}: more cells than the {width} of the header on line {header.line}; "
+                f"put quotes around a value that holds {delimiter!r}, or add the missing heading"
+            )
 
 
 def _may_be_heading(title: Row, below: Row) -> bool:
@@ -73,17 +90,22 @@ def _rows(text: str, delimiter: str, path: Path, *, strict: bool) -> Iterator[Ro
         ) from None
 
 
-def _fit(sample: str, delimiter: str, path: Path, wanted: Sequence[str]) -> tuple[float, ...]:
-    """How well a delimiter explains a file; larger is better. `csv.Sniffer` is misled by titles and by one column."""
+def _fit(sample: str, delimiter: str, path: Path, wanted: Sequence[str]) -> _Fit:
+    """How well a delimiter explains a file. `csv.Sniffer` is misled by titles and by one column."""
     rows = list(islice(_rows(sample, delimiter, path, strict=False), _SAMPLE_ROWS))
     if not rows:
         # Nothing but delimiters: an empty table.
-        return 0, True, _SAMPLE_ROWS, 1
+        return _Fit(names_found=0, splits=True, rows_well_quoted=_SAMPLE_ROWS, regular_share=1, rows=0)
     table = rows[find_header(rows, wanted) :]
     width = len(table[0].cells)
-    regular = sum(len(row.cells) == width for row in table) / len(table)
-    splits = width > 1 and len(table) * 2 >= sum(len(row.cells) > 1 for row in rows) and _is_header(table[0], rows)
-    return names_found(table[0], wanted), splits, _rows_well_quoted(sample, delimiter, path), regular, len(table)
+    holds_most_split_rows = len(table) * 2 >= sum(len(row.cells) > 1 for row in rows)
+    return _Fit(
+        names_found=names_found(table[0], wanted),
+        splits=width > 1 and holds_most_split_rows and _is_header(table[0], rows),
+        rows_well_quoted=_rows_well_quoted(sample, delimiter, path),
+        regular_share=sum(len(row.cells) == width for row in table) / len(table),
+        rows=len(table),
+    )
 
 
 def _rows_well_quoted(sample: str, delimiter: str, path: Path) -> int:

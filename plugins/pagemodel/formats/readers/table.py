@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from pagemodel.errors import UsageError
 
@@ -15,6 +15,8 @@ HEADER_WITHIN = 30
 
 
 class Row(NamedTuple):
+    """The cells of a row that is not blank, and its number in the file, from one."""
+
     line: int
     cells: list[str]
 
@@ -29,6 +31,8 @@ class Row(NamedTuple):
 
 @dataclass
 class Table:
+    """What an input file holds, as text."""
+
     headings: list[str]
     """Empty for a plain list of values."""
     rows: list[list[str]]
@@ -38,6 +42,15 @@ class Table:
     """The format does not tell a heading from a first value."""
     faults: dict[int, str] = field(default_factory=dict)
     """For each column that has one, the message about its first cell that cannot be read."""
+
+    @classmethod
+    def of_values(cls, values: Iterable[str]) -> Self:
+        """A plain list of those that are not empty."""
+        return cls(headings=[], rows=[[value] for value in values if value])
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.headings and not self.rows
 
     def require_readable(self, places: Iterable[int]) -> None:
         for place in places:
@@ -86,26 +99,38 @@ def _is_title(rows: Sequence[Row], index: int, widest: int) -> bool:
 
 def make_table(rows: Sequence[Row], header: int, where: str) -> tuple[Table, list[int]]:
     """The table under a header, and for each of its columns the place that it has in the grid."""
-    headings, body = rows[header].cells, [row.cells for row in rows[header + 1 :]]
-    width = max(map(len, (headings, *body)))
-    check_size(len(body), width, where)
-    for cells in (headings, *body):
+    grid = [row.cells for row in rows[header:]]
+    width = max(map(len, grid))
+    check_size(len(grid) - 1, width, where)
+    for cells in grid:
         cells.extend([""] * (width - len(cells)))
-    places = [place for place in range(width) if headings[place] or any(cells[place] for cells in body)]
+    places = [place for place in range(width) if any(cells[place] for cells in grid)]
+    headings, *body = _only_columns(grid, places)
     if len(places) > 1:
         # Files that were joined repeat their header.
         body = [cells for cells in body if cells != headings]
-    if len(places) < width:
-        headings, body = [headings[place] for place in places], [[cells[place] for place in places] for cells in body]
-    return Table(headings, body, where, heading_is_assumed=True), places
+    return Table(headings=headings, rows=body, where=where, heading_is_assumed=True), places
+
+
+def _only_columns(grid: list[list[str]], places: list[int]) -> list[list[str]]:
+    if len(places) == len(grid[0]):
+        return grid
+    return [[cells[place] for place in places] for cells in grid]
 
 
 def require_clear_header(rows: Sequence[Row], header: int, wanted: Sequence[str], where: str) -> None:
     """With no name to look for, a wrong choice of header would lose rows or add some."""
-    if not wanted and rows[header].filled > 1 and any("://" in cell for cell in rows[header].cells):
-        raise UsageError(f"{where}: the first row holds a URL, so it is no header; add a row of headings")
-    if wanted or len(rows) < header + 3 or any(row.filled > 1 for row in rows[:HEADER_WITHIN]):
+    if wanted:
         return
-    top = rows[header : header + 3]
-    if any(" " in "".join(row.cells) and below.line > row.line + 1 for row, below in pairwise(top)):
+    if rows[header].filled > 1 and any("://" in cell for cell in rows[header].cells):
+        raise UsageError(f"{where}: the first row holds a URL, so it is no header; add a row of headings")
+    has_one_column = all(row.filled <= 1 for row in rows[:HEADER_WITHIN])
+    if has_one_column and _may_open_with_a_title(rows[header : header + 3]):
         raise UsageError(f"{where}: the rows above the blank one may be a title or values; set `column` to the heading")
+
+
+def _may_open_with_a_title(top: Sequence[Row]) -> bool:
+    """Whether one of the first two of three rows has several words, and a blank line under it."""
+    if len(top) < 3:
+        return False
+    return any(" " in "".join(row.cells) and below.line > row.line + 1 for row, below in pairwise(top))

@@ -24,7 +24,7 @@ from pagemodel.formats.readers.table import (
 )
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 LARGEST_UNPACKED = 128 * MEGABYTE
 
@@ -43,32 +43,34 @@ def read_workbook(content: bytes, path: Path, wanted: Sequence[str], sheet: str 
         raise UsageError(
             f"{path} cannot be read as a workbook ({error}); save it again as .xlsx, without a password"
         ) from None
+    return _fitting_table(tables, wanted, path)
 
+
+def _fitting_table(tables: dict[str, Table], wanted: Sequence[str], path: Path) -> Table:
+    """That of the one sheet with the wanted columns, or of the only sheet."""
+    if not tables:
+        return Table(headings=[], rows=[])
     keys = set(map(heading_key, wanted))
     fitting = [name for name, table in tables.items() if keys <= set(map(heading_key, table.headings))]
     candidates = fitting or list(tables)
-    if len(candidates) > 1:
-        found = "; ".join(f'"{name}" has {", ".join(tables[name].headings[:10])}' for name in candidates)
-        problem = "several sheets could be meant" if fitting else f"no sheet has the columns {', '.join(wanted)}"
-        raise UsageError(f"{path}: {problem} ({found}); name one with `sheet`")
-    return tables[candidates[0]] if candidates else Table([], [])
+    if len(candidates) == 1:
+        return tables[candidates[0]]
+    found = "; ".join(f'"{name}" has {", ".join(tables[name].headings[:10])}' for name in candidates)
+    if fitting:
+        raise UsageError(f"{path}: several sheets could be meant ({found}); name one with `sheet`")
+    raise UsageError(f"{path}: no sheet has the columns {', '.join(wanted)} ({found}); name one with `sheet`")
 
 
 def _read_sheets(
     content: bytes, surveyor: Surveyor, path: Path, wanted: Sequence[str], sheet: str | None
 ) -> dict[str, Table]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook
 
     tables = {}
     with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
-        sheets = [entry for entry in workbook.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
-        if sheet is None:
-            names = [entry.name for entry in sheets if entry.visible == SheetVisibleEnum.Visible]
-        elif not (names := [entry.name for entry in sheets if heading_key(entry.name) == heading_key(sheet)]):
-            found = ", ".join(f'"{entry.name}"' for entry in sheets)
-            raise UsageError(f'{path}: no sheet "{sheet}"; set `sheet` to one of {found}')
-        for name in names:
-            where, survey = f'{path}, sheet "{name}"', surveyor.survey(name)
+        for name in _sheet_names(workbook, sheet, path):
+            where = f'{path}, sheet "{name}"'
+            survey = surveyor.survey(name)
             # Calamine allocates the whole rectangle, so one stray cell far away could exhaust memory.
             check_size(survey.rows, survey.columns, where)
             if rows := _rows(workbook.get_sheet_by_name(name), survey):
@@ -76,17 +78,35 @@ def _read_sheets(
     return tables
 
 
+def _sheet_names(workbook: "CalamineWorkbook", sheet: str | None, path: Path) -> list[str]:
+    """Those spelled like `sheet`, or without it all that are visible."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    sheets = [entry for entry in workbook.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
+    if sheet is None:
+        return [entry.name for entry in sheets if entry.visible == SheetVisibleEnum.Visible]
+    names = [entry.name for entry in sheets if heading_key(entry.name) == heading_key(sheet)]
+    if not names:
+        found = ", ".join(f'"{entry.name}"' for entry in sheets)
+        raise UsageError(f'{path}: no sheet "{sheet}"; set `sheet` to one of {found}')
+    return names
+
+
 def _rows(sheet: "CalamineSheet", survey: Survey) -> list[Row]:
     grid = [[_text(value) for value in values] for values in sheet.to_python(skip_empty_area=False)]
     for (row, column), digits in survey.zero_padded.items():
         if grid[row][column].isdecimal():
             grid[row][column] = grid[row][column].zfill(digits)
+    _fill_merged_cells(grid, sheet)
+    return [Row(number, cells) for number, cells in enumerate(grid, 1) if any(cells)]
+
+
+def _fill_merged_cells(grid: list[list[str]], sheet: "CalamineSheet") -> None:
+    """A value merged down over several rows belongs to each."""
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        # A value merged down over several rows belongs to each.
         for cells in grid[top + 1 : bottom + 1]:
             if left < len(cells) and any(cells):
                 cells[left] = grid[top][left]
-    return [Row(number, cells) for number, cells in enumerate(grid, 1) if any(cells)]
 
 
 def _table(rows: list[Row], survey: Survey, wanted: Sequence[str], where: str) -> Table:
@@ -101,13 +121,19 @@ def _table(rows: list[Row], survey: Survey, wanted: Sequence[str], where: str) -
 
 def _text(value: object) -> str:
     if isinstance(value, bool):
-        return "TRUE" if value else "FALSE"
+        return str(value).upper()
     if isinstance(value, float):
-        # Excel shows 15 digits, which hides the binary noise of 0.1 + 0.2.
-        return format(Decimal(repr(value) if value.is_integer() else f"{value:.15g}").normalize(), "f")
+        return _number_text(value)
     if isinstance(value, date | time):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value).strip()
+
+
+def _number_text(number: float) -> str:
+    digits = repr(number)
+    if not number.is_integer():
+        digits = f"{number:.15g}"  # as Excel shows it, which hides the binary noise of 0.1 + 0.2
+    return format(Decimal(digits).normalize(), "f")
