@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pagemodel.cli import local
 from pagemodel.cli.report import say
+from pagemodel.content.blocks.examples import Examples
 from pagemodel.content.blocks.saved import saved_examples
 from pagemodel.content.blocks.trainer import Figures, Training, by_blocks, by_words, labels_of, train
 from pagemodel.errors import UsageError
@@ -15,9 +16,7 @@ def train_classifier(folders: list[Path], output: Path, cache: Path | None, cred
     if output.suffix != ".npz" or output.is_dir():
         raise UsageError(f"--output takes a file such as models/classifiers/{output.stem or 'NAME'}.npz")
     with ExitStack() as stack:
-        stored, outdated = stored_examples(local.open_database(stack)) if labels else ([], 0)
-        if outdated:
-            say(f"{outdated} pages were labelled with another release's features, and are left out; label them again")
+        stored = _labelled_in_studio(stack) if labels else []
         saved = local.until_stopped(saved_examples(folders, local.surroundings(stack).webdriver, cache, say))
     if saved is None:
         return 1
@@ -34,12 +33,21 @@ def train_classifier(folders: list[Path], output: Path, cache: Path | None, cred
     return 0
 
 
+def _labelled_in_studio(stack: ExitStack) -> list[Examples]:
+    examples, outdated = stored_examples(local.open_database(stack))
+    if outdated:
+        say(f"{outdated} pages were labelled with another release's features, and are left out; label them again")
+    return examples
+
+
 def _row(name: str, figures: Figures) -> str:
     return f"{name:<28}" + "".join(f"{figure:>11.1%}" for figure in figures)
 
 
 def _report(training: Training) -> None:
-    test, scores, labels = training.test, training.test_scores, labels_of(training.test)
+    test = training.test
+    scores = training.test_scores
+    labels = labels_of(test)
     headings = "".join(f"{name:>11}" for name in Figures._fields)
     print(f"Best of the grid: C {training.c:g}, gamma {training.gamma:g}, with F0.5 {training.searched:.3f}")
     print(f"Unseen sites: {len({page.site for page in test})}, with {len(labels):,} blocks, {labels.sum():,} content")
@@ -48,5 +56,5 @@ def _report(training: Training) -> None:
     print(_row("by words", by_words(test, scores > 0)))
     print(_row("by blocks, set for precision", by_blocks(test, scores > training.strict)))
     print(f"\n{'Learning curve':<28}{headings}")
-    for sites, blocks, figures in training.curve:
-        print(_row(f"{sites:,} sites, {blocks:,} blocks", figures))
+    for point in training.curve:
+        print(_row(f"{point.sites:,} sites, {point.blocks:,} blocks", point.figures))

@@ -50,13 +50,14 @@ def onwardness(node: LexborNode) -> float:
         return 0
     if node.parent is not None and len(children(node.parent)) == 1:
         named |= words(node.parent)
-    score = _arrow_score(node, named)
+    score = 0.0
     if "next" in (node.attrs.get("rel") or "").split():
         score += 3
     if any(map(_says_next, captions)):
         score += 2
     if "next" in named:
         score += 1.5
+    score += _arrow_score(node, named)
     if score and in_pager(node):
         score += 1
     return score

@@ -15,7 +15,9 @@ from pagemodel.errors import UsageError
 
 DEFAULT = Path(__file__).with_name("default.npz")
 MOST_BYTES = 20_000_000  # unpacked
-_STEPS, _REACH = 8, 4  # features are rounded to eighths of a deviation, up to four, so that each fits a byte
+# Features are rounded to eighths of a deviation, up to four, so that each fits a byte.
+_STEPS = 8
+_REACH = 4
 _BATCH = 256
 
 
@@ -25,6 +27,8 @@ def standardised(features: Table, mean: Table, scale: Table) -> Table:
 
 @dataclass(frozen=True)
 class Classifier:
+    """An SVM with a radial kernel, which tells content from the rest of a page."""
+
     mean: Table
     scale: Table
     vectors: Table
@@ -33,7 +37,8 @@ class Classifier:
     bias: float  # with the threshold taken off, so that content scores above zero
 
     def scores(self, features: Table) -> Table:
-        points, scores = standardised(features, self.mean, self.scale), np.zeros(len(features))
+        points = standardised(features, self.mean, self.scale)
+        scores = np.zeros(len(features))
         lengths = (self.vectors**2).sum(1)
         for start in range(0, len(points), _BATCH):
             batch = points[start : start + _BATCH]
@@ -58,6 +63,12 @@ class Classifier:
         )
 
 
+def _checked(name: str, array: Table, shape: tuple[int, ...]) -> Table:
+    if array.dtype.kind not in "if" or array.shape != shape or not np.isfinite(array).all():
+        raise ValueError(f"its `{name}` has the wrong shape or values")
+    return array.astype(float)
+
+
 def _arrays(path: Path) -> dict[str, Table]:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
@@ -66,13 +77,14 @@ def _arrays(path: Path) -> dict[str, Table]:
         if stored["version"].tolist() != VERSION:
             raise ValueError("it was trained on the features of another release")
         count = stored["weights"].size
-        shapes = {"mean": (COUNT,), "scale": (COUNT,), "vectors": (count, COUNT), "weights": (count,)}
-        arrays = {}
-        for name, shape in (shapes | {"gamma": (), "bias": ()}).items():
-            array = stored[name]
-            if array.dtype.kind not in "if" or array.shape != shape or not np.isfinite(array).all():
-                raise ValueError(f"its `{name}` has the wrong shape or values")
-            arrays[name] = array.astype(float)
+        shapes: dict[str, tuple[int, ...]] = {
+            "mean": (COUNT,),
+            "scale": (COUNT,),
+            "vectors": (count, COUNT),
+            "weights": (count,),
+        }
+        shapes |= {"gamma": (), "bias": ()}
+        arrays = {name: _checked(name, stored[name], shape) for name, shape in shapes.items()}
     if not count or arrays["gamma"] <= 0 or arrays["scale"].min() <= 0:
         raise ValueError("it is empty, or a scale is not positive")
     return arrays
@@ -81,7 +93,7 @@ def _arrays(path: Path) -> dict[str, Table]:
 @lru_cache(8)
 def _load(path: Path, _modified: int) -> Classifier:
     try:
-        a = _arrays(path)
+        arrays = _arrays(path)
     except (
         OSError,
         ValueError,
@@ -93,7 +105,14 @@ def _load(path: Path, _modified: int) -> Classifier:
         zlib.error,
     ) as error:
         raise UsageError(f"{path} is not a classifier ({error}); make one with `pagemodel train`") from None
-    return Classifier(a["mean"], a["scale"], a["vectors"] / _STEPS, a["weights"], float(a["gamma"]), float(a["bias"]))
+    return Classifier(
+        mean=arrays["mean"],
+        scale=arrays["scale"],
+        vectors=arrays["vectors"] / _STEPS,
+        weights=arrays["weights"],
+        gamma=float(arrays["gamma"]),
+        bias=float(arrays["bias"]),
+    )
 
 
 def load_classifier(path: Path = DEFAULT) -> Classifier:

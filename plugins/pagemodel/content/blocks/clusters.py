@@ -9,12 +9,18 @@ from pagemodel.content.blocks.outline import Outline
 EPSILON = 1.0
 _WINDOW = 4  # neighbours are sought this far back in the markup, which keeps the time linear
 # Each of these alone puts two boxes EPSILON apart.
-_GAP_EMS, _HOPS, _FONT_RATIO, _LINK_SHARE = 8, 6, 2.2, 1.6
+_GAP_EMS = 8
+_HOPS = 6
+_FONT_RATIO = 2.2
+_LINK_SHARE = 1.6
 _SCRAP = 20  # letters
+_CELLS = frozenset(("td", "th", "dt", "dd"))
 
 
 @dataclass
 class Block:
+    """Boxes of text that a reader takes as one."""
+
     members: list[int]  # positions among the page's boxes
     title: str | None
     text: str
@@ -24,7 +30,8 @@ class Block:
 
 def _share_a_head(outline: Outline, earlier: int, title: int) -> bool:
     """Whether a title belongs with the line before it."""
-    one, other = outline.layout.boxes[earlier], outline.layout.boxes[title]
+    one = outline.layout.boxes[earlier]
+    other = outline.layout.boxes[title]
     around = outline.common(one.holder, other.holder)
     if not outline.is_title[earlier]:  # a number or a kicker, which opens the element that they share
         opens = outline.first[around] == earlier == title - 1 and outline.layout.parts[around].tag != "body"
@@ -36,27 +43,41 @@ def _share_a_head(outline: Outline, earlier: int, title: int) -> bool:
 
 
 def _distance(outline: Outline, earlier: int, later: int) -> float:
-    one, other = outline.layout.boxes[earlier], outline.layout.boxes[later]
+    """How far apart two boxes are. The page's structure decides where it can, and else how they look."""
+    one = outline.layout.boxes[earlier]
+    other = outline.layout.boxes[later]
     region = outline.region[one.holder]
     if region != outline.region[other.holder] or one.inside != other.inside:
         return math.inf
     if outline.is_small_card(region):
         return 0
-    if outline.is_title[later]:
-        return 0 if _share_a_head(outline, earlier, later) else math.inf
+    if not outline.is_title[later]:
+        return _visual_distance(outline, earlier, later)
+    if _share_a_head(outline, earlier, later):
+        return 0
+    return math.inf
+
+
+def _visual_distance(outline: Outline, earlier: int, later: int) -> float:
+    one = outline.layout.boxes[earlier]
+    other = outline.layout.boxes[later]
     depth = outline.depth
     hops = depth[one.holder] + depth[other.holder] - 2 * depth[outline.common(one.holder, other.holder)]
+    tag = outline.layout.parts[one.holder].tag
+    other_tag = outline.layout.parts[other.holder].tag
+    if hops <= 5 and {tag, other_tag} <= _CELLS:
+        return 0
     across = max(0, other.left - one.right, one.left - other.right)
     down = max(0, other.top - one.bottom, one.top - other.bottom)
     gap = math.hypot(across, down) / max(one.font, other.font) / _GAP_EMS
-    tags = [outline.layout.parts[box.holder].tag for box in (one, other)]
-    if {*tags} <= {"td", "th", "dt", "dd"} and hops <= 5:
-        return 0
-    if hops <= 2 and tags[0] == tags[1] != "div":
+    if hops <= 2 and tag == other_tag != "div":
         gap = min(gap, 0.5)  # a picture between two paragraphs does not part them
     if outline.is_title[earlier]:
-        return math.hypot(min(gap, 0.7) if not across else gap, hops / _HOPS / 1.5)
-    if min(one.letters, other.letters) <= _SCRAP and later - earlier == 1 and not across:
+        if not across:
+            gap = min(gap, 0.7)
+        return math.hypot(gap, hops / _HOPS / 1.5)
+    is_next_line = later - earlier == 1 and not across
+    if is_next_line and min(one.letters, other.letters) <= _SCRAP:
         return math.hypot(gap, hops / _HOPS)  # a date or a label has too few letters to judge its style by
     fonts = math.log(one.font / other.font, _FONT_RATIO)
     links = (one.linked / one.letters - other.linked / other.letters) / _LINK_SHARE
@@ -97,13 +118,16 @@ def _title_boxes(outline: Outline, members: list[int]) -> list[int]:
 
 
 def _rect(boxes: list[Box]) -> tuple[int, int, int, int]:
-    left, top = min(box.left for box in boxes), min(box.top for box in boxes)
-    right, bottom = max(box.right for box in boxes), max(box.bottom for box in boxes)
+    left = min(box.left for box in boxes)
+    top = min(box.top for box in boxes)
+    right = max(box.right for box in boxes)
+    bottom = max(box.bottom for box in boxes)
     return round(left), round(top), round(right - left), round(bottom - top)
 
 
 def _own_part(outline: Outline, members: list[int]) -> int:
-    parts, start = outline.layout.parts, members[0]
+    parts = outline.layout.parts
+    start = members[0]
     unbroken = next((k for k, n in enumerate(members) if n != start + k), len(members))
     part = outline.layout.boxes[start].holder
     while (outer := parts[part].parent) >= 0 and outline.first[outer] == start and outline.count[outer] <= unbroken:
@@ -113,10 +137,12 @@ def _own_part(outline: Outline, members: list[int]) -> int:
 
 def split(outline: Outline) -> list[Block]:
     """Every box is in exactly one block. Blocks come in the order of the markup."""
-    boxes, blocks = outline.layout.boxes, []
+    boxes = outline.layout.boxes
+    blocks = []
     for members in _clusters(outline):
         titles = dict.fromkeys(_title_boxes(outline, members))
         title = " ".join(boxes[n].text for n in titles) or None
         text = "\n".join(boxes[n].text for n in members if n not in titles)
-        blocks.append(Block(members, title, text, _rect([boxes[n] for n in members]), _own_part(outline, members)))
+        rect = _rect([boxes[n] for n in members])
+        blocks.append(Block(members=members, title=title, text=text, rect=rect, part=_own_part(outline, members)))
     return blocks

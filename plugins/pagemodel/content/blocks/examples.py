@@ -1,8 +1,8 @@
 """Labelled blocks to learn from, and the rule that labels a page's blocks by its main text."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,32 +36,43 @@ class Examples:
         return (self.content_words > 0) & (2 * self.content_words >= self.words)
 
 
-def _content_words(layout: Layout, by_box: list[list[str]], main_text: str) -> list[int]:
-    """A word is content if it is in a run of four that the main text has, or its box is a whole line of that text."""
-    wanted, stream = words_of(main_text), [word for words in by_box for word in words]
+def _in_runs_of(main_text: str, words: list[str]) -> NDArray[np.bool_]:
+    """For each word, whether it is in a run of four that the main text has."""
+    wanted = words_of(main_text)
     runs = {tuple(wanted[n : n + _RUN]) for n in range(len(wanted) - _RUN + 1)}
-    lines = {tuple(words_of(line)) for line in main_text.splitlines()}
-    marked = np.zeros(len(stream), bool)
-    for n in range(len(stream)):
-        if tuple(stream[n : n + _RUN]) in runs:
+    marked = np.zeros(len(words), bool)
+    for n in range(len(words)):
+        if tuple(words[n : n + _RUN]) in runs:
             marked[n : n + _RUN] = True
-    unlinked = Counter(tuple(words) for box, words in zip(layout.boxes, by_box, strict=True) if not box.linked)
-    counts, start = [], 0
+    return marked
+
+
+def _content_words(layout: Layout, by_box: list[tuple[str, ...]], main_text: str) -> list[int]:
+    """For each box, how many of its words are in runs of the main text; all, if it is a whole line of that text."""
+    marked = _in_runs_of(main_text, list(chain.from_iterable(by_box)))
+    lines = {tuple(words_of(line)) for line in main_text.splitlines()}
+    unlinked = {words for box, words in zip(layout.boxes, by_box, strict=True) if not box.linked}
+    counts = []
+    start = 0
     for box, words in zip(layout.boxes, by_box, strict=True):
-        found = len(words) if tuple(words) in lines else int(marked[start : start + len(words)].sum())
-        # A link that repeats a heading, as in a table of contents, is not that heading.
-        counts.append(0 if box.linked and unlinked[tuple(words)] else found)
+        if box.linked and words in unlinked:
+            counts.append(0)  # a link that repeats a heading, as in a table of contents, is not that heading
+        elif words in lines:
+            counts.append(len(words))
+        else:
+            counts.append(int(marked[start : start + len(words)].sum()))
         start += len(words)
     return counts
 
 
 def labelled_by_text(site: str, layout: Layout, main_text: str) -> Examples:
     outline = Outline(layout)
-    blocks, by_box = split(outline), [words_of(box.text) for box in layout.boxes]
+    blocks = split(outline)
+    by_box = [tuple(words_of(box.text)) for box in layout.boxes]
     content = _content_words(layout, by_box, main_text)
     return Examples(
-        site,
-        features_of(outline, blocks),
-        np.array([sum(len(by_box[n]) for n in block.members) for block in blocks], int),
-        np.array([sum(content[n] for n in block.members) for block in blocks], int),
+        site=site,
+        features=features_of(outline, blocks),
+        words=np.array([sum(len(by_box[n]) for n in block.members) for block in blocks], int),
+        content_words=np.array([sum(content[n] for n in block.members) for block in blocks], int),
     )

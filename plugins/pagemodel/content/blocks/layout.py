@@ -29,6 +29,8 @@ class Part:
 
 @dataclass(slots=True)
 class Box:
+    """A run of text as it is rendered."""
+
     holder: int
     inside: bool  # the element that was asked about
     text: str
@@ -50,6 +52,8 @@ class Box:
 
 @dataclass
 class Layout:
+    """The measurements of one page."""
+
     title: str
     types: str  # that it declares, such as `NewsArticle og:article`
     width: float
@@ -63,7 +67,9 @@ class Layout:
         boxes = [Box(**box | {"text": clean(box["text"])}) for box in report["boxes"]]
         parts = [Part(**part) for part in report["elements"]]
         boxes = [box for box in boxes if box.text and box.letters]
-        return cls(report["title"], report["types"], max(report["width"], 1), parts, boxes)
+        return cls(
+            title=report["title"], types=report["types"], width=max(report["width"], 1), parts=parts, boxes=boxes
+        )
 
 
 @cache

@@ -11,35 +11,66 @@ _LANDMARKS = frozenset(
 )
 _CARD_TAGS = frozenset(("div", "li", "section", "article", "a"))
 _ITEMS = frozenset(("th", "td", "li", "dd"))
-_LONGEST_TITLE, _SHORT_CARD = 160, 600  # letters
+_LONGEST_TITLE = 160  # letters
+_SHORT_CARD = 600  # letters
 
 
 class Outline:
+    """Facts about a page's elements, each a list in the order of `Layout.parts`; `is_title` is about its boxes."""
+
     def __init__(self, layout: Layout) -> None:
-        self.layout, parts, boxes = layout, layout.parts, layout.boxes
-        self.depth, self.level = [0] * len(parts), [0] * len(parts)  # the level of the heading that it is in
-        self.first = [len(boxes)] * len(parts)
-        for n, box in reversed(list(enumerate(boxes))):
-            self.first[box.holder] = n
-        for n in range(len(parts) - 1, 0, -1):
-            self.first[parts[n].parent] = min(self.first[parts[n].parent], self.first[n])
+        self.layout = layout
+        boxes = layout.boxes
+        self.first = self._first_boxes()
         self.count = self.summed(1 for _ in boxes)
-        for n, part in enumerate(parts[1:], 1):
-            # A wrapper around one child adds no distance.
-            self.depth[n] = self.depth[part.parent] + (self.count[n] < self.count[part.parent])
-            own = int(part.tag[1]) if part.tag in HEADINGS else 3 * (part.role == "heading")
-            self.level[n] = own or self.level[part.parent]
+        self.depth = self._depths()
+        self.level = self._heading_levels()
         self.is_title = [self._is_title(box, boxes[n + 1 : n + 2]) for n, box in enumerate(boxes)]
         self.titles = self.summed(self.is_title)
         self.letters = self.summed(box.letters for box in boxes)
         self.has_sections = self._has_sections()
         self.twins = self._twins()
-        self.is_card = [self._is_card(n) for n in range(len(parts))]
-        self.region = [0] * len(parts)  # the nearest card or landmark
-        for n, part in enumerate(parts[1:], 1):
+        self.is_card = [self._is_card(n) for n in range(len(layout.parts))]
+        self.region = self._regions()
+
+    def _first_boxes(self) -> list[int]:
+        parts = self.layout.parts
+        first = [len(self.layout.boxes)] * len(parts)
+        for n, box in reversed(list(enumerate(self.layout.boxes))):
+            first[box.holder] = n
+        for n in range(len(parts) - 1, 0, -1):
+            first[parts[n].parent] = min(first[parts[n].parent], first[n])
+        return first
+
+    def _depths(self) -> list[int]:
+        """A wrapper around one child adds no depth."""
+        depths = [0] * len(self.layout.parts)
+        for n, part in enumerate(self.layout.parts[1:], 1):
+            depths[n] = depths[part.parent] + (self.count[n] < self.count[part.parent])
+        return depths
+
+    def _heading_levels(self) -> list[int]:
+        """The level of the heading that each element is in, or 0."""
+        levels = [0] * len(self.layout.parts)
+        for n, part in enumerate(self.layout.parts[1:], 1):
+            if part.tag in HEADINGS:
+                levels[n] = int(part.tag.removeprefix("h"))
+            elif part.role == "heading":
+                levels[n] = 3
+            else:
+                levels[n] = levels[part.parent]
+        return levels
+
+    def _regions(self) -> list[int]:
+        """The nearest card or landmark around each element. A small card has no others in it."""
+        regions = [0] * len(self.layout.parts)
+        for n, part in enumerate(self.layout.parts[1:], 1):
             is_landmark = (part.role or part.tag) in _LANDMARKS or part.fixed
-            inherits = not (is_landmark or self.is_card[n]) or self.is_small_card(self.region[part.parent])
-            self.region[n] = self.region[part.parent] if inherits else n
+            if (is_landmark or self.is_card[n]) and not self.is_small_card(regions[part.parent]):
+                regions[n] = n
+            else:
+                regions[n] = regions[part.parent]
+        return regions
 
     def summed(self, by_box: Iterable[float]) -> list[float]:
         """For each element, the sum over the boxes inside it."""
@@ -65,7 +96,8 @@ class Outline:
     def _has_sections(self) -> list[bool]:
         """Whether an element holds two headings of one level."""
         parts = self.layout.parts
-        levels, twice = [0] * len(parts), [False] * len(parts)
+        levels = [0] * len(parts)
+        twice = [False] * len(parts)
         for n in range(len(parts) - 1, 0, -1):
             parent = parts[n].parent
             if self.count[n] and self.level[n] and not self.level[parent]:
@@ -77,14 +109,16 @@ class Outline:
     def _twins(self) -> list[int]:
         """For an element with a head and more, how many of its siblings have the same tag and kind of head."""
         parts = self.layout.parts
-        heads = [self._head_of(n) if self.count[n] > 1 else None for n in range(len(parts))]
-        kinds = [head and (part.parent, part.tag, head) for part, head in zip(parts, heads, strict=True)]
-        counts = Counter(filter(None, kinds))
-        return [counts[kind] if kind else 0 for kind in kinds]
+        kinds = [(part.parent, part.tag, self._head_of(n)) for n, part in enumerate(parts)]
+        counts = Counter((parent, tag, head) for parent, tag, head in kinds if head)
+        return [counts[kind] for kind in kinds]
 
     def _head_of(self, part: int) -> str | None:
-        """The tag of the title, link or bold line near an element's start."""
-        boxes, start = self.layout.boxes, self.first[part]
+        """The tag of the title, link or bold line near an element's start, if more follows."""
+        if self.count[part] <= 1:
+            return None
+        boxes = self.layout.boxes
+        start = self.first[part]
         opening = range(start, start + min(3, int(self.count[part])))
         if levels := [level for n in opening if (level := self.level[boxes[n].holder])]:
             return f"h{levels[0]}"
@@ -93,7 +127,8 @@ class Outline:
 
     def _is_card(self, part: int) -> bool:
         """One of several like items, such as a teaser, a product or a post."""
-        return self.layout.parts[part].tag in _CARD_TAGS and self.twins[part] >= (2 if self.titles[part] else 3)
+        fewest = 2 if self.titles[part] else 3
+        return self.layout.parts[part].tag in _CARD_TAGS and self.twins[part] >= fewest
 
     def is_small_card(self, part: int) -> bool:
         """It is one block. In a short card, a bold price or a second heading begins nothing new."""
@@ -104,5 +139,8 @@ class Outline:
         """The innermost element around both."""
         parts = self.layout.parts
         while one != other:
-            one, other = (parts[one].parent, other) if one > other else (one, parts[other].parent)
+            if one > other:
+                one = parts[one].parent
+            else:
+                other = parts[other].parent
         return one

@@ -1,7 +1,7 @@
 """Fits the SVM, and measures it on sites that neither the fit, the grid search nor the threshold has seen."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
@@ -17,8 +17,10 @@ from pagemodel.content.blocks.examples import Examples
 from pagemodel.content.blocks.features import Table
 from pagemodel.errors import UsageError
 
-FOLDS, BETA = 5, 0.5
-WANTED_RECALL, WANTED_PRECISION = 0.85, 0.9
+FOLDS = 5
+BETA = 0.5
+WANTED_RECALL = 0.85
+WANTED_PRECISION = 0.9
 GRID = tuple(product((0.7, 2.0, 6.0), (0.002, 0.007)))  # C and gamma
 # An SVM's time grows with the square of its examples, so each fit takes a sample of at most this many.
 MOST_IN_FIT = 14_000
@@ -28,13 +30,35 @@ Pages = Sequence[Examples]
 
 
 class Figures(NamedTuple):
+    """How well content was told from the rest."""
+
     accuracy: float
     precision: float
     recall: float
 
 
+class CurvePoint(NamedTuple):
+    """The figures on the test sites of a fit on so many sites and blocks."""
+
+    sites: int
+    blocks: int
+    figures: Figures
+
+
+class _Validation(NamedTuple):
+    """A cross-validation of one point of the grid."""
+
+    c: float
+    gamma: float
+    merit: float  # the mean F0.5 of the folds
+    labels: NDArray[np.bool_]
+    scores: Table  # each from the fit that did not see the block's site
+
+
 @dataclass
 class Training:
+    """A classifier, and what was measured on the way to it."""
+
     classifier: Classifier  # fitted again on all sites
     c: float
     gamma: float
@@ -42,7 +66,7 @@ class Training:
     test: Pages
     test_scores: Table
     strict: float  # the score above which cross-validation was 90% precise
-    curve: list[tuple[int, int, Figures]]  # sites, blocks, and the figures on the test sites
+    curve: list[CurvePoint]
 
 
 def labels_of(pages: Pages) -> NDArray[np.bool_]:
@@ -54,9 +78,13 @@ def _features(pages: Pages) -> Table:
 
 
 def _figures(kept: NDArray[np.bool_], right: NDArray[np.int_], size: NDArray[np.int_]) -> Figures:
-    found, rightly_dropped = right[kept].sum(), (size - right)[~kept].sum()
-    shares = (found + rightly_dropped, size.sum()), (found, size[kept].sum()), (found, right.sum())
-    return Figures(*(float(part / max(1, whole)) for part, whole in shares))
+    found = right[kept].sum()
+    rightly_dropped = (size - right)[~kept].sum()
+    return Figures(
+        accuracy=float((found + rightly_dropped) / max(1, size.sum())),
+        precision=float(found / max(1, size[kept].sum())),
+        recall=float(found / max(1, right.sum())),
+    )
 
 
 def by_blocks(pages: Pages, kept: NDArray[np.bool_]) -> Figures:
@@ -69,31 +97,55 @@ def by_words(pages: Pages, kept: NDArray[np.bool_]) -> Figures:
 
 
 def _fit(pages: Pages, c: float, gamma: float) -> Classifier:
-    features, labels = _features(pages), labels_of(pages)
+    features = _features(pages)
+    labels = labels_of(pages)
     # A page of a thousand blocks must not outvote twenty sites.
     say = np.concatenate([np.full(len(page.words), min(1, 50 / len(page.words))) for page in pages])
     chosen = np.random.default_rng(0).choice(len(say), min(MOST_IN_FIT, len(say)), replace=False, p=say / say.sum())
     if len(set(labels[chosen])) < 2:
         raise UsageError("too few sites have both content and other blocks; label both kinds on more sites")
-    mean, scale = features.mean(0), np.maximum(features.std(0), 0.05)
+    mean = features.mean(0)
+    scale = np.maximum(features.std(0), 0.05)
     svm = SVC(C=c, gamma=gamma, cache_size=500).fit(standardised(features[chosen], mean, scale), labels[chosen])
-    return Classifier(mean, scale, svm.support_vectors_, svm.dual_coef_[0], gamma, float(svm.intercept_[0]))
+    return Classifier(
+        mean=mean,
+        scale=scale,
+        vectors=svm.support_vectors_,
+        weights=svm.dual_coef_[0],
+        gamma=gamma,
+        bias=float(svm.intercept_[0]),
+    )
 
 
-def _cross_validated(pages: Pages, c: float, gamma: float) -> tuple[float, NDArray[np.bool_], Table]:
-    """The mean F0.5, and every block's label and its score from the fit that did not see its site."""
-    results = []
+def _cross_validated(pages: Pages, c: float, gamma: float) -> _Validation:
+    labels = []
+    scores = []
+    merits = []
     for fitted, held in GroupKFold(FOLDS).split(pages, groups=[page.site for page in pages]):
-        classifier, fold = _fit([pages[n] for n in fitted], c, gamma), [pages[n] for n in held]
-        results.append((labels_of(fold), classifier.scores(_features(fold))))
-    mean = np.mean([fbeta_score(labels, scores > 0, beta=BETA, zero_division=0) for labels, scores in results])
-    return float(mean), np.concatenate([r[0] for r in results]), np.concatenate([r[1] for r in results])
+        classifier = _fit([pages[n] for n in fitted], c, gamma)
+        fold = [pages[n] for n in held]
+        labels.append(labels_of(fold))
+        scores.append(classifier.scores(_features(fold)))
+        merits.append(fbeta_score(labels[-1], scores[-1] > 0, beta=BETA, zero_division=0))
+    merit = float(np.mean(merits))
+    return _Validation(c=c, gamma=gamma, merit=merit, labels=np.concatenate(labels), scores=np.concatenate(scores))
+
+
+def _best_of_grid(pages: Pages, tell: Callable[[str], None]) -> _Validation:
+    validations = []
+    for c, gamma in GRID:
+        validation = _cross_validated(pages, c, gamma)
+        tell(f"C {c:g}, gamma {gamma:g}: F0.5 {validation.merit:.3f}")
+        validations.append(validation)
+    return max(validations, key=lambda validation: validation.merit)
 
 
 def _thresholds(labels: NDArray[np.bool_], scores: Table) -> tuple[float, float]:
     """That with the best F0.5 at the wanted recall, and the lowest with the wanted precision."""
     precision, recall, cuts = precision_recall_curve(labels, scores)
-    precision, recall = precision[:-1], recall[:-1]
+    # The curve's last point has no threshold.
+    precision = precision[:-1]
+    recall = recall[:-1]
     cuts = (cuts + np.concatenate([[cuts[0] - 1], cuts[:-1]])) / 2  # halfway down to the next score
     merit = precision * recall / np.maximum(BETA**2 * precision + recall, 1e-9)
     strict = np.argmax(np.minimum(precision, WANTED_PRECISION))
@@ -113,28 +165,48 @@ def _parted(pages: Pages) -> tuple[list[str], set[str]]:
     return sites[count:], set(sites[:count])
 
 
+def _require_both_kinds(pages: Pages) -> None:
+    labels = labels_of(pages)
+    if labels.all():
+        raise UsageError("every block is labelled as content; label both kinds")
+    if not labels.any():
+        raise UsageError("no block is labelled as content; label both kinds")
+
+
+def _growing_samples(pages: Pages, sites: list[str]) -> Iterator[Pages]:
+    """The pages of more and more of the sites, and at last of all. A sample needs both kinds of block."""
+    for count in sorted({max(1, round(share * len(sites))) for share in (*_CURVE, 1)}):
+        taken = set(sites[:count])
+        sample = [page for page in pages if page.site in taken]
+        if len(set(labels_of(sample))) == 2:
+            yield sample
+
+
 def train(pages: Pages, tell: Callable[[str], None]) -> Training:
     pages = [page for page in pages if len(page.words)]
     sites, test_sites = _parted(pages)
-    if len(kinds := set(labels_of(pages))) < 2:
-        raise UsageError(f"{'every' if True in kinds else 'no'} block is labelled as content; label both kinds")
-    known, test = [p for p in pages if p.site not in test_sites], [p for p in pages if p.site in test_sites]
-    searched = {}
-    for c, gamma in GRID:
-        searched[c, gamma] = _cross_validated(known, c, gamma)
-        tell(f"C {c:g}, gamma {gamma:g}: F0.5 {searched[c, gamma][0]:.3f}")
-    c, gamma = max(GRID, key=lambda point: searched[point][0])
-    threshold, strict = _thresholds(*searched[c, gamma][1:])
+    _require_both_kinds(pages)
+    known = [page for page in pages if page.site not in test_sites]
+    test = [page for page in pages if page.site in test_sites]
+    best = _best_of_grid(known, tell)
+    threshold, strict = _thresholds(best.labels, best.scores)
 
     def fitted(on: Pages) -> Classifier:
-        classifier = _fit(on, c, gamma)
+        classifier = _fit(on, best.c, best.gamma)
         return replace(classifier, bias=classifier.bias - threshold)
 
     curve = []
-    for count in sorted({max(1, round(share * len(sites))) for share in (*_CURVE, 1)}):
-        taken = set(sites[:count])
-        some = [page for page in known if page.site in taken]
-        if len(set(labels_of(some))) == 2:
-            scores = fitted(some).scores(_features(test))
-            curve.append((count, len(labels_of(some)), by_blocks(test, scores > 0)))
-    return Training(fitted(pages), c, gamma, searched[c, gamma][0], test, scores, strict - threshold, curve)
+    for sample in _growing_samples(known, sites):
+        scores = fitted(sample).scores(_features(test))
+        site_count = len({page.site for page in sample})
+        curve.append(CurvePoint(sites=site_count, blocks=len(labels_of(sample)), figures=by_blocks(test, scores > 0)))
+    return Training(
+        classifier=fitted(pages),
+        c=best.c,
+        gamma=best.gamma,
+        searched=best.merit,
+        test=test,
+        test_scores=scores,  # of the last sample, which is all the known sites
+        strict=strict - threshold,
+        curve=curve,
+    )
