@@ -110,7 +110,7 @@ class Outline:
         """For an element with a head and more, how many of its siblings have the same tag and kind of head."""
         parts = self.layout.parts
         kinds = [(part.parent, part.tag, self._head_of(n)) for n, part in enumerate(parts)]
-        counts = Counter((parent, tag, head) for parent, tag, head in kinds if head)
+        counts = Counter[tuple[int, str, str | None]]((parent, tag, head) for parent, tag, head in kinds if head)
         return [counts[kind] for kind in kinds]
 
     def _head_of(self, part: int) -> str | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import listing
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric, typed
 from pagemodel.crawl.fields.files import stored
 from pagemodel.crawl.fields.upgrade import note_field, note_matches
@@ -37,7 +37,7 @@ def filled(value: Any, lookup: Lookup) -> Any:
 
 
 def warn(text: str, cursor: Cursor) -> None:
-    cursor.outcome.notes.append(Note("warning", f"line {cursor.node.step.line}: {text}"))
+    cursor.outcome.notes.append(Note(NoteKind.WARNING, f"line {cursor.node.step.line}: {text}"))
 
 
 async def read_field(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None = None) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import Note
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.fields.conversion import Raw, typed
 from pagemodel.model import steps
 from pagemodel.model.locators import FieldSpec, Typed, shapes_in
@@ -25,20 +25,27 @@ _ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][0-9A-F]|%26%23)+")
 
 
 def note_reread(field: str, cursor: Cursor) -> None:
-    """`field` may be a nested one, as in `offer.price`."""
-    note = Note("reread", _in_the_record(field, cursor))
+    """Notes a field, which may be nested as in `offer.price`, and every field that is made from it."""
+    note = Note(NoteKind.REREAD, _in_the_record(field, cursor))
     if note in reversed(cursor.outcome.notes):
         return
     cursor.outcome.notes.append(note)
-    for extract in cursor.context.model.parts:
-        for name, spec in extract.fields.items() if isinstance(extract, steps.Extract) else ():
+    for name in _fields_made_from(note.text, cursor):
+        note_reread(name, cursor)
+
+
+def _fields_made_from(field: str, cursor: Cursor) -> Iterator[str]:
+    for step in cursor.context.model.parts:
+        if not isinstance(step, steps.Extract):
+            continue
+        for name, spec in step.fields.items():
             used = {reference.partition(".")[0] for part in shapes_in(spec) for reference in own_references(part)}
-            if note.text in used:
-                note_reread(name, cursor)
+            if field in used:
+                yield name
 
 
 def note_uncovered(cursor: Cursor) -> None:
-    note = Note("uncovered", "")
+    note = Note(NoteKind.UNCOVERED, "")
     if note not in reversed(cursor.outcome.notes):
         cursor.outcome.notes.append(note)
 
@@ -54,24 +61,34 @@ def note_page(cursor: Cursor) -> None:
 
 def note_matches(name: str, spec: FieldSpec, items: list[Item], former: list[Item], cursor: Cursor) -> None:
     """Whether a field's locator finds something else."""
-    count = None if spec.all else 1
-    if [_said(item, spec) for item in items[:count]] != [_said(item, spec) for item in former[:count]]:
+    if not spec.all:
+        items = items[:1]
+        former = former[:1]
+    if [_said(item, spec) for item in items] != [_said(item, spec) for item in former]:
         note_reread(name, cursor)
 
 
 def note_field(name: str, spec: Typed, item: Item, raw: Raw, value: Any, cursor: Cursor, *, is_as_shown: bool) -> None:
     """Whether the same match gives another value. `is_as_shown`: it is a text that need not be the markup's."""
-    parts = [item] if isinstance(item, Element) else item.parts
-    former = item.text if is_as_shown and isinstance(item, Element) else raw.value
+    former = raw.value
+    if is_as_shown and isinstance(item, Element):
+        former = item.text
     may_differ = bool(raw.runs) or former != raw.value
     was_otherwise = may_differ and value != _former_value(former, spec, item, cursor)
-    was_otherwise |= spec.type == "datetime" and names_the_hour_in_words(str(raw.value))
-    for part in parts:
-        was_otherwise |= is_spelled_anew(value, part)
-        if part.document.hidden is not None:
-            was_otherwise |= _came_late(part) or _is_local_time(raw, spec, part)
-    if was_otherwise:
+    has_hour_in_words = spec.type == "datetime" and names_the_hour_in_words(str(raw.value))
+    if was_otherwise or has_hour_in_words or _page_gave_it_otherwise(item, raw, spec, value):
         note_reread(name, cursor)
+
+
+def _page_gave_it_otherwise(item: Item, raw: Raw, spec: Typed, value: Any) -> bool:
+    parts = [item] if isinstance(item, Element) else item.parts
+    for part in parts:
+        if is_spelled_anew(value, part):
+            return True
+        is_rendered = part.document.hidden is not None
+        if is_rendered and (_came_late(part) or _is_local_time(raw, spec, part)):
+            return True
+    return False
 
 
 def is_spelled_anew(url: Any, link: Element) -> bool:
@@ -92,7 +109,9 @@ def former_url(url: str, link: Item) -> str:
 def _said(item: Item, spec: FieldSpec) -> object:
     if isinstance(item, Value):
         return item.value
-    return item.attribute(spec.attr) if spec.attr else (item.text, is_control(item))
+    if spec.attr:
+        return item.attribute(spec.attr)
+    return item.text, is_control(item)
 
 
 def _former_value(text: Any, spec: Typed, item: Item, cursor: Cursor) -> Any:
@@ -128,8 +147,16 @@ def _is_local_time(raw: Raw, spec: Typed, element: Element) -> bool:
 def _in_the_record(field: str, cursor: Cursor) -> str:
     """The field of the record that holds this one."""
     step = cursor.node.step
-    for collect in cursor.context.model.parts if cursor.nested else ():
-        if isinstance(collect, steps.Collect) and any(part is step for part in shapes_in(collect)):
-            return collect.name
-    is_nested = isinstance(step, steps.Extract) and field not in step.fields
-    return field.partition(".")[0] if is_nested else field
+    if cursor.nested and (collect := _collect_around(step, cursor)):
+        return collect.name
+    if isinstance(step, steps.Extract) and field not in step.fields:
+        return field.partition(".")[0]
+    return field
+
+
+def _collect_around(step: steps.Step, cursor: Cursor) -> steps.Collect | None:
+    """The outermost one that the step stands in."""
+    for outer in cursor.context.model.parts:
+        if isinstance(outer, steps.Collect) and any(part is step for part in shapes_in(outer)):
+            return outer
+    return None
