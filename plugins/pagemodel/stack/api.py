@@ -24,7 +24,7 @@ class ApiError(Exception):
 
 
 class AirflowApi:
-    """Logs in at the first call, and again when its token has expired. Answers are Airflow's own JSON."""
+    """A client that logs in at its first call, and again when its token expires. Answers are Airflow's own JSON."""
 
     def __init__(self, url: str, username: str, password: str) -> None:
         self._url = url.rstrip("/")

@@ -20,7 +20,8 @@ def sole_stack(home: Path) -> Iterator[int]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             lock.seek(0)
-            if _is_alive(owner := lock.read()):
+            owner = lock.read()
+            if _is_alive(owner):
                 raise UsageError(
                     f"pagemodel is already up on {home}, as process {owner}. Stop it, or set another PAGEMODEL_HOME."
                 ) from None
@@ -37,7 +38,9 @@ def refuse_if_up(home: Path) -> None:
 
 
 def _is_alive(process_id: str) -> bool:
+    if not process_id:  # the owner has only just taken the lock
+        return True
     try:
-        return not process_id or bool(psutil.Process(int(process_id)).status() != psutil.STATUS_ZOMBIE)
+        return bool(psutil.Process(int(process_id)).status() != psutil.STATUS_ZOMBIE)
     except psutil.NoSuchProcess:
         return False

@@ -119,7 +119,8 @@ def demo_shop(port: int = USUAL_PORT, *, clock: Callable[[], float] = time.time)
 
 
 def _category_of(request: web.Request) -> str:
-    if (category := request.match_info["category"]) not in CATEGORIES:
+    category = request.match_info["category"]
+    if category not in CATEGORIES:
         raise web.HTTPNotFound
     return category
 
