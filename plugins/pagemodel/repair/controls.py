@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from pagemodel.model import steps
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Element
 from pagemodel.page.http.page import link_target
@@ -81,7 +80,7 @@ class _Control:
         matches = any(elements(scope, slot.selector) for scope in self._case.new)
         problem = "matches another element" if matches else MATCHES_NOTHING
         # Without its control a list has one page, and without its match a `when` drops the branch.
-        broken = Finding(slot, problem, misleads=matches or isinstance(slot.step, steps.Paginate | steps.When))
+        broken = Finding(slot, problem, misleads=matches or slot.step.turns_pages or slot.step.is_condition)
         if not self._sightings:
             return None if matches or slot.optional else broken
         if self._fits(slot.selector):
@@ -115,7 +114,7 @@ class _Control:
     def _strays(self, selector: Selector) -> int:
         """The scopes in which it matches what was never the control, as `Previous` on the last page."""
         known = list(filter(None, self._olds))[:_CONTROLS_COMPARED]
-        if len(set(map(_caption, known))) > 1 and not isinstance(self._case.slot.step, steps.Paginate):
+        if len(set(map(_caption, known))) > 1 and not self._case.slot.step.turns_pages:
             return 0  # it says something else for each item
         targets = filter(None, (_target(scope, selector) for scope in self._case.new))
         return sum(all(_likeness(old, target) < _BOTH_LEAD_ON for old in known) for target in targets)

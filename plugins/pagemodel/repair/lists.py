@@ -32,7 +32,7 @@ class _List:
         self._many = case.slot.role is Role.LIST
         self._old = [used_matches(scope, case.was, many=self._many) for scope in case.old]
         self._own_lens = Lens(
-            by_link=isinstance(case.slot.step, steps.Follow),
+            by_link=case.slot.step.opens_page,
             asides_count=any(lies_aside(item) for items in self._old for item in items[:3]),
         )
         self._lens = self._own_lens

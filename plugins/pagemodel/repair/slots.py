@@ -66,6 +66,7 @@ def slots_of(model: Model) -> list[Slot]:
 
 
 def _steps_in(sequence: steps.Steps, path: Path) -> Iterator[tuple[Path, steps.Step]]:
+    """Each step with its path. A trait does not say under which keys inner steps stand, so commands are named."""
     for position, step in enumerate(sequence):
         here = (*path, position, step.command)
         yield here, step
@@ -98,9 +99,11 @@ def _pager_locators(step: steps.Paginate) -> Iterator[tuple[str, MaybeLocator, R
 
 
 def _role_of_step(step: steps.Step) -> Role:
-    if isinstance(step, steps.Each | steps.Follow | steps.Wait):
+    if isinstance(step, steps.Table):  # its choices are the rows of its one match
+        return Role.PLACE
+    if step.offers_choices or isinstance(step, steps.Wait):  # what is waited for is mostly a list's items
         return Role.LIST
-    if isinstance(step, steps.Find | steps.Table):
+    if step.names_element:
         return Role.PLACE
     return Role.CONTROL
 
