@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborNode
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.fields.conversion import Raw, typed
-from pagemodel.model import steps
 from pagemodel.model.locators import FieldSpec, Typed, shapes_in
+from pagemodel.model.step import Step
 from pagemodel.model.usage import own_references
 from pagemodel.page.controls import is_control
 from pagemodel.page.document import Element, Item, Value
@@ -36,9 +36,9 @@ def note_reread(field: str, cursor: Cursor) -> None:
 
 def _fields_made_from(field: str, cursor: Cursor) -> Iterator[str]:
     for step in cursor.context.model.parts:
-        if not isinstance(step, steps.Extract):
+        if not isinstance(step, Step):
             continue
-        for name, spec in step.fields.items():
+        for name, spec in step.field_specs.items():
             used = {reference.partition(".")[0] for part in shapes_in(spec) for reference in own_references(part)}
             if field in used:
                 yield name
@@ -147,16 +147,16 @@ def _is_local_time(raw: Raw, spec: Typed, element: Element) -> bool:
 def _in_the_record(field: str, cursor: Cursor) -> str:
     """The field of the record that holds this one."""
     step = cursor.node.step
-    if cursor.nested and (collect := _collect_around(step, cursor)):
-        return collect.name
-    if isinstance(step, steps.Extract) and field not in step.fields:
+    if cursor.nested and (collected := _field_collecting(step, cursor)):
+        return collected
+    if step.field_specs and field not in step.field_specs:
         return field.partition(".")[0]
     return field
 
 
-def _collect_around(step: steps.Step, cursor: Cursor) -> steps.Collect | None:
-    """The outermost one that the step stands in."""
+def _field_collecting(step: Step, cursor: Cursor) -> str | None:
+    """The field of the outermost step that runs this one among its inner steps."""
     for outer in cursor.context.model.parts:
-        if isinstance(outer, steps.Collect) and any(part is step for part in shapes_in(outer)):
-            return outer
+        if isinstance(outer, Step) and any(part is step for part in shapes_in(outer.inner_steps)):
+            return next(iter(outer.sets_fields), None)
     return None
