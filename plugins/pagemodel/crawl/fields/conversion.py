@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -47,6 +47,12 @@ def search(pattern: str, text: str) -> Any:
 @cache
 def is_numeric(type_name: str | None) -> bool:
     return type_name is not None and FIELD_TYPES[type_name].is_numeric
+
+
+@cache
+def _reader_of(type_name: str) -> Callable[[str, str | None, str], object]:
+    """Cached, since it is asked for every value."""
+    return FIELD_TYPES[type_name].read
 
 
 def typed(name: str, raw: Raw, spec: Typed, item: Item | None, cursor: Cursor) -> Any:
@@ -98,8 +104,9 @@ def _converted(raw: Any, type_name: str, spec: Typed, item: Item | None, cursor:
     model_decides = model.locale and isinstance(raw, str)
     if not model_decides and is_numeric(type_name) and _is_for_programs(spec, item) and _DECIMAL.fullmatch(text):
         locale = "en"  # data that is meant for programs has a decimal point, whatever the page's language
-    value = FIELD_TYPES[type_name].read(text, locale, model.timezone)
-    if not isinstance(value, _ALWAYS_JSON):
+    value = _reader_of(type_name)(text, locale, model.timezone)
+    is_plainly_json = isinstance(value, _ALWAYS_JSON) or (isinstance(value, float) and math.isfinite(value))
+    if not is_plainly_json:
         _require_json(value, type_name)
     return value
 
@@ -108,7 +115,7 @@ def _converted_plainly(raw: Any, type_name: str, item: Item | None, cursor: Curs
     """For the types that keep what was read, or finish it with what only the page knows."""
     if type_name == "json" and not isinstance(raw, str):
         return raw
-    value = FIELD_TYPES[type_name].read(as_text(raw), None, "UTC")
+    value = _reader_of(type_name)(as_text(raw), None, "UTC")
     if type_name == "json":
         return storable(value, raw)
     if type_name == "url" and isinstance(value, str):
@@ -117,8 +124,8 @@ def _converted_plainly(raw: Any, type_name: str, item: Item | None, cursor: Curs
 
 
 def _language_of(item: Item | None, cursor: Cursor) -> str | None:
-    if isinstance(item, Element) and item.document.language:
-        return item.document.language
+    if isinstance(item, Element) and (language := item.document.language):
+        return language
     if cursor.view and cursor.view.document:
         return cursor.view.document.language
     return None
@@ -130,8 +137,6 @@ def _is_for_programs(spec: Typed, item: Item | None) -> bool:
 
 def _require_json(value: object, type_name: str) -> None:
     """A type from another distribution may give what no record can hold."""
-    if isinstance(value, float) and math.isfinite(value):
-        return
     try:
         json.dumps(value, allow_nan=False)
     except (TypeError, ValueError) as error:

@@ -82,8 +82,9 @@ def note_field(name: str, spec: Typed, item: Item, raw: Raw, value: Any, cursor:
 
 def _page_gave_it_otherwise(item: Item, raw: Raw, spec: Typed, value: Any) -> bool:
     parts = [item] if isinstance(item, Element) else item.parts
+    may_have_escapes = isinstance(value, str) and "%" in value
     for part in parts:
-        if is_spelled_anew(value, part):
+        if may_have_escapes and is_spelled_anew(value, part):
             return True
         is_rendered = part.document.hidden is not None
         if is_rendered and (_came_late(part) or _is_local_time(raw, spec, part)):
