@@ -48,8 +48,15 @@ def chains(css: str) -> list[list[str]]:
     return [[first or ".", *deeper] for first, *deeper in listed]
 
 
+def _from_the_scope(selector: str) -> str:
+    """One that starts with a combinator is relative to the current element."""
+    if selector.startswith((">", "+", "~")):
+        return f":scope {selector}"
+    return selector
+
+
 def for_engine(css: str) -> str:
-    parts = (f":scope {part}" if part.startswith((">", "+", "~")) else part for part in split_css(css, ","))
+    parts = map(_from_the_scope, split_css(css, ","))
     return re.sub(rf"{CSS_LITERAL}|:[\w-]+", lambda token: _PSEUDO_CLASSES.get(token[0], token[0]), ", ".join(parts))
 
 

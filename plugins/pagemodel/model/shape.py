@@ -70,7 +70,9 @@ def suggestion(word: str, valid: Iterable[str]) -> str:
         return f"did you mean `{_SYNONYMS[word]}`?"
     if near := difflib.get_close_matches(word, by_lower_case, n=1, cutoff=0.55):
         return f"did you mean `{by_lower_case[near[0]]}`?"
-    return f"use one of: {', '.join(options)}" if options else "none is set"
+    if not options:
+        return "none is set"
+    return f"use one of: {', '.join(options)}"
 
 
 def mistake(key: str, message: str) -> PydanticCustomError:

@@ -57,7 +57,9 @@ def fill_text(template: str, lookup: Lookup) -> str:
 def fill_value(template: str, lookup: Lookup) -> Any:
     """A template that is one reference gives that value as it is: a list stays a list."""
     match = _REFERENCE.fullmatch(template)
-    return lookup(match[1].strip()) if match and match[1] else fill_text(template, lookup)
+    if match and match[1]:
+        return lookup(match[1].strip())
+    return fill_text(template, lookup)
 
 
 def fill_url(template: str, lookup: Lookup) -> str:

@@ -1,4 +1,9 @@
+import asyncio
+
 import pytest
+
+from pagemodel.crawl.commands.wait import _recorded_truth
+from pagemodel.page.errors import NotArchived
 
 PAGE = "<h1>Shop</h1><script>window.returned = true; window.runs = 0</script>"
 
@@ -23,3 +28,17 @@ def test_a_script_may_be_an_expression_or_a_body_whatever_its_words(read):
 )
 def test_a_script_that_is_broken_or_false_fails(read, script, cause):
     assert cause in read(PAGE, f'- wait: {{script: "{script}", timeout: 1s}}', engine="browser").cause
+
+
+@pytest.mark.parametrize(
+    ("script", "body"),
+    [("window.done;", "return (window.done)"), ("const a = 1; return a", "const a = 1; return a")],
+)
+def test_an_archive_answers_by_the_text_that_the_first_release_ran(script, body):
+    class Archive:
+        async def evaluate(self, js, *_):
+            if js != f"return Boolean(await (async () => {{\n{body}\n}})())":
+                raise NotArchived("the recorded run did not do that here")
+            return True
+
+    assert asyncio.run(_recorded_truth(script, Archive(), {}, None, 1))

@@ -322,7 +322,9 @@ class Cursor:
         left = after.url != before.url and tab.view.loaded_from is not None
 
         def carried(place: Place | None) -> Place | None:
-            return carried_over(place, before, after) if place and not left else None
+            if left or not place:
+                return None
+            return carried_over(place, before, after)
 
         branch.scope = carried(branch.scope) or ()
         branch.named = {name: carried(place) for name, place in branch.named.items()}

@@ -17,12 +17,15 @@ from pagemodel.page.urls import without_anchor
 _ID_ATTRIBUTE = re.compile(r"data-(.*[-_])?(id|sku|key|uuid)|data-(product|item|post|user)id")
 _NAMING_ATTRIBUTE = re.compile(r"data-(?!v-).*|id|value|name|onclick|title|alt|aria-label")
 _FOR_TESTS = re.compile(r"test|qa|cy|automation|component")
+_LONGEST_LABEL = 60
 _PARTS = ("text", "links", "attributes", "ids")  # of a mark
 
 
 def label_of(item: Item) -> str:
     text = item.text if isinstance(item, Element) else str(item.value)
-    return text if len(text) <= 60 else f"{text[:59]}…"
+    if len(text) > _LONGEST_LABEL:
+        return f"{text[: _LONGEST_LABEL - 1]}…"
+    return text
 
 
 def _mark(item: Item) -> Mark:

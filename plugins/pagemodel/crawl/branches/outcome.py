@@ -109,7 +109,7 @@ class Entry:
     """A branch as the ledger lists it."""
 
     branch: Branch
-    state: BranchState | str = BranchState.PENDING
+    state: BranchState = BranchState.PENDING
     reason: str | None = None  # why it was skipped: a `SkipReason`, or the words of another distribution's command
     failure: Failure | None = None
     level: int = 0  # in a crawl
@@ -129,7 +129,7 @@ class Record(NamedTuple):
 class Note(NamedTuple):
     """A fact about a run besides its records."""
 
-    kind: NoteKind | str
+    kind: NoteKind
     text: str
     data: Any = None
 
@@ -162,16 +162,16 @@ class Outcome:
     notes: list[Note] = field(default_factory=list)
     finished: int = 0  # branches that only read, and were finished along the way
     engine: str | None = None  # none if it opened no page
-    why: EngineReason | str | None = None  # `auto` chose that engine
+    why: EngineReason | None = None  # `auto` chose that engine
     proof: str | None = None  # the kind of page, where HTTP was taken on trust
     samples: list[Sample] = field(default_factory=list)
 
     def position(self) -> Savepoint:
         return Savepoint(len(self.children), len(self.records), len(self.notes), self.finished)
 
-    def rewind(self, position: tuple[int, int, int, int]) -> None:
+    def rewind(self, position: Savepoint) -> None:
         """Forget all that came after that position."""
-        children, records, notes, self.finished = position
-        del self.children[children:]
-        del self.records[records:]
-        del self.notes[notes:]
+        del self.children[position.children :]
+        del self.records[position.records :]
+        del self.notes[position.notes :]
+        self.finished = position.finished

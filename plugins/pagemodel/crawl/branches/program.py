@@ -104,7 +104,8 @@ class Program:
         if any(step.emits for step in flat_steps(sequence)):
             return self._chain(sequence, None)
         at_the_end = steps.Yield()
-        at_the_end._line = sequence[-1].line
+        if sequence:  # the editor's draft may have no steps yet
+            at_the_end._line = sequence[-1].line
         return self._chain((*sequence, at_the_end), None)
 
     def _chain(self, sequence: steps.Steps, rest: Node | None) -> Node | None:

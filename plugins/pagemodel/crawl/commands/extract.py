@@ -33,7 +33,7 @@ class Extract(Command[steps.Extract]):
 
     async def run(self, step: steps.Extract, cursor: Cursor) -> None:
         for name, spec in step.fields.items():
-            if spec.all and spec.css and not (step.within or spec.within or cursor.is_inside_an_item):
+            if spec.all and spec.css and _searches_the_page(step, spec, cursor):
                 await _draw_all_matches(name, spec, cursor)
         values = await _Reader(step, cursor).values()
         note_page(cursor)
@@ -43,6 +43,10 @@ class Extract(Command[steps.Extract]):
         cursor.runner.note_values(step.line, values)
         while cursor.view and cursor.view.document.warnings:
             warn(cursor.view.document.warnings.pop(), cursor)
+
+
+def _searches_the_page(step: steps.Extract, spec: FieldSpec, cursor: Cursor) -> bool:
+    return not (step.within or spec.within or cursor.is_inside_an_item)
 
 
 class _Reader:

@@ -154,13 +154,18 @@ async def count_new(cursor: Cursor, keys: list[str], *, undelivered: Collection[
 
 async def only_new(cursor: Cursor, children: list[Branch], keys: list[str], *, skip: bool) -> list[Branch]:
     """Leave out, if `skip`, what an earlier saved run finished. `until: seen` only needs it counted."""
-    seen = await cursor.context.seen(keys if skip else [*keys, *map(retried_key, keys)])
+    asked = list(keys)
+    if not skip:
+        asked += map(retried_key, keys)
+    seen = await cursor.context.seen(asked)
     await count_new(cursor, keys, undelivered=set(keys) - seen)
     kept = []
     for child, key in zip(children, keys, strict=True):
         if key not in seen:
             cursor.note_new(key, child)
-        if (key if skip else retried_key(key)) in seen:
+        # Even without `skip`, a link that another branch of this run tries again is left to that branch.
+        is_left_out = key in seen if skip else retried_key(key) in seen
+        if is_left_out:
             cursor.note_read(key)
             cursor.skip(child, SkipReason.SEEN_BEFORE)
         else:

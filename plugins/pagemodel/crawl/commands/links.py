@@ -92,15 +92,18 @@ class Follow(Command[steps.Follow]):
         except Refused as refused:
             raise Skipped(refused.reason) from None
         except BadStatus as error:
-            if not error.dead or step.dead == "fail":
-                raise
-            return _accept_dead_link(step, cursor)
-        # A paywall is no article, and is skipped as such.
-        await check_usual(cursor, linked_as=None if leads_to_article(cursor.node) else url)
+            return _after_bad_status(error, step, cursor)
+        if leads_to_article(cursor.node):
+            await check_usual(cursor)  # a paywall is no article, and is skipped as such
+        else:
+            await check_usual(cursor, linked_as=url)
         return None
 
 
-def _accept_dead_link(step: steps.Follow, cursor: Cursor) -> Children:
+def _after_bad_status(error: BadStatus, step: steps.Follow, cursor: Cursor) -> Children:
+    """A dead link fails, is skipped, or yields the fields so far, as `dead` says."""
+    if not error.dead or step.dead == "fail":
+        raise error
     if step.dead == "skip":
         raise Skipped(SkipReason.DEAD_LINK) from None
     emit(cursor)

@@ -46,5 +46,13 @@ def _key(data: dict[str, Any], names: tuple[str, ...]) -> str | None:
     if missing := [name for name in names if data.get(name) is None]:
         raise Hopeless(f"the key field `{missing[0]}` has no value")
     values = [data[name] for name in names]
-    key = as_text(values[0]) if len(values) == 1 else json.dumps(values, ensure_ascii=False, sort_keys=True)
-    return key if len(key) <= _LONGEST_KEY else f"{key[: _LONGEST_KEY - 40]}…{digest(key)}{digest(key, 1)}"
+    if len(values) == 1:
+        return _shortened(as_text(values[0]))
+    return _shortened(json.dumps(values, ensure_ascii=False, sort_keys=True))
+
+
+def _shortened(key: str) -> str:
+    """A key that is too long ends in a digest of the whole."""
+    if len(key) <= _LONGEST_KEY:
+        return key
+    return f"{key[: _LONGEST_KEY - 40]}…{digest(key)}{digest(key, 1)}"

@@ -30,7 +30,9 @@ async def routes_in_list(page: str, links: Sequence[str], cursor: Cursor) -> lis
             if _cannot_be_told(error):
                 return []
             raise
-        verdicts[key] = set(tried) - set(routes) if len(routes) > 1 else None
+        verdicts[key] = None
+        if len(routes) > 1:
+            verdicts[key] = set(tried) - set(routes)
     if (repeats := verdicts.get(key)) is None:
         return []
     return [link for link in links if link not in repeats]

@@ -186,11 +186,18 @@ async def _missing_page(url: str, siblings: Siblings, cursor: Cursor) -> _Looks 
     return siblings.missing
 
 
+def _made_up_value(parameter: re.Match[str]) -> str:
+    """A number in place of a number, and a name in place of anything else."""
+    if parameter[1]:
+        return f"={_NO_SUCH_NUMBER}"
+    return f"={_NO_SUCH_NAME}"
+
+
 def _made_up(url: str) -> str:
     """An address beside this one."""
     parts = urlsplit(url)
     if parts.query and not parts.fragment and not re.search(r"\d|-", parts.path):
-        query = re.sub(r"=(\d*)[^&]*", lambda value: f"={_NO_SUCH_NUMBER if value[1] else _NO_SUCH_NAME}", parts.query)
+        query = re.sub(r"=(\d*)[^&]*", _made_up_value, parts.query)
         return parts._replace(query=query).geturl()
     address = parts.fragment or parts.path
     if re.search(r"\d", address):

@@ -81,7 +81,9 @@ class Walk:
         if isinstance(error, Refused) and error.reason == SkipReason.ROBOTS:
             return Stop.ROBOTS
         is_last_try = isinstance(error, Hopeless) or self.cursor.branch.tries >= self.cursor.context.model.retries
-        return Stop.PARTIAL if self.step.partial and is_last_try else None
+        if self.step.partial and is_last_try:
+            return Stop.PARTIAL
+        return None
 
     # The control
 
@@ -98,7 +100,9 @@ class Walk:
 
     async def _read_whole_page(self, reading: Reading) -> tuple[Reading, Live | Stop | None]:
         """Scrolling has added items to the page."""
-        state = await controls.state_of(self.step.control, self.cursor) if self.step.control else None
+        state = None
+        if control := self.step.control:
+            state = await controls.state_of(control, self.cursor)
         if self.step.grows:
             return reading, state  # they are the next batch
         for _ in range(_MOST_SCROLLS):
@@ -181,7 +185,9 @@ class Walk:
             if not reading.matched:
                 return None
             raise PageError(str(missing)) from None
-        return None if total is None else Count(total, Source.MODEL, "`total`")
+        if total is None:
+            return None
+        return Count(total, Source.MODEL, "`total`")
 
     def _report_detours(self) -> None:
         search = self.search

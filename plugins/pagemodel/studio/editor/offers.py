@@ -99,7 +99,9 @@ class Offers:
     @cached_property
     def _selection(self) -> Selection:
         """Within the item, what is selected on the page may be one thing, or a list of its own."""
-        return alike(self._item, [self._element]) if self._item else self._picked.selection
+        if self._item:
+            return alike(self._item, [self._element])
+        return self._picked.selection
 
     def __iter__(self) -> Iterator[Offer]:
         """The likeliest first."""
