@@ -53,7 +53,8 @@ def test_a_disturbed_run_is_exact_or_red(serve, crawl, history, seed, record_pro
     elif disturbed.records == shop.records:
         record_property("outcome", "exact")
     else:
-        # One item that always gives such an answer may just be like that.
+        # An error in JSON that one item always gives may be how the site says that it has no price.
+        assert sabotage.mishap == "error in JSON", (sabotage, shop)
         record_property("outcome", "warned")
         assert sabotage.lasting and is_of_an_item(sabotage.target), (sabotage, shop, disturbed.account.lines())
         assert disturbed.account.warnings, (sabotage, shop)

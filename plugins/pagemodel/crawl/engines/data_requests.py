@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.specimens import AnswerSpecimen
+from pagemodel.page.answers import Form
 from pagemodel.page.errors import Unavailable
 from pagemodel.page.interface import View
 
+_HINT = "if the page does without it, list it in `site.ignore_requests`"
 _TURNED_AWAY = ("HTTP 401", "HTTP 403")
 
 
@@ -17,14 +19,13 @@ def judge_failed_requests(view: View, context: Context, tries: int) -> Iterator[
         if is_known_noise and not trouble.usually_works:
             continue
         if trouble.usually_works or tries < context.model.retries:
-            hint = "if the page does without it, list it in `site.ignore_requests`"
-            raise Unavailable(f"the page's request for {trouble.url} failed ({trouble.problem}); {hint}", view.url)
+            raise Unavailable(f"the page's request for {trouble.url} failed ({trouble.problem}); {_HINT}", view.url)
         context.broken_endpoints.add(trouble.endpoint)
         yield f"the pages' request {trouble.endpoint} always fails ({trouble.problem})"
 
 
 def judge_answers(view: View, context: Context, branch: str) -> Iterator[str]:
-    """Raises `SecondLook` for an answer unlike its endpoint's others, or gives warnings."""
+    """Raises `SecondLook` for an answer unlike its endpoint's others, and `Unavailable` if that stays no data."""
     precedents = context.usual_answers
     troubled = {trouble.endpoint.partition("?")[0] for trouble in view.troubles}
     for answer in view.answers:
@@ -32,8 +33,12 @@ def judge_answers(view: View, context: Context, branch: str) -> Iterator[str]:
             continue
         precedents.judge(answer.endpoint, AnswerSpecimen(answer), branch)
         usually_works = not all(usual.has_failed for usual in precedents.usual(answer.endpoint))
-        if answer.has_failed and answer.status < 400 and usually_works:
-            yield f"the pages' request {answer.endpoint} sometimes gives {answer}"
+        if not (answer.has_failed and answer.status < 400 and usually_works):
+            continue
+        if answer.form is Form.NOT_JSON:
+            raise Unavailable(f"the page's request to {answer.endpoint} gave {answer}; {_HINT}", view.url)
+        # An error in JSON may be the site's way to say that an item has no such data.
+        yield f"the pages' request {answer.endpoint} sometimes gives {answer}"
 
 
 def note_unanswered(view: View) -> Iterator[str]:
