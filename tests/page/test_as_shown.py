@@ -124,3 +124,9 @@ def test_plain_values_are_not_noted_as_reread(read):
     found = read(page, "- extract: {name: h1, price: {css: p, type: number}, by: {label: Maker}}", engine="browser")
     assert found.records == [{"name": "Red axe", "price": 19.99, "by": "Acme"}]
     assert not found.noted("reread") | found.noted("uncovered")
+
+
+def test_a_declared_shadow_root_may_hold_another(texts):
+    price = "<x-price><template shadowrootmode=open><b>5</b></template></x-price>"
+    card = f"<x-card><template shadowrootmode=open>{price}</template></x-card>"
+    assert texts(card, "css", "x-card >>> x-price >>> b") == ["5"]

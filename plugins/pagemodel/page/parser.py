@@ -17,6 +17,7 @@ MAX_PAGE_BYTES = 64_000_000  # above the 50 MiB that a sitemap may have
 MAX_FILE_BYTES = 256_000_000
 _XML_STARTS = ("<?xml", "<urlset", "<sitemapindex", "<rss", "<feed")
 _TEMPLATE_TAGS = re.compile(r"""^<template(?:"[^"]*"|[^">])*>|</template>$""")
+_SHADOW_ROOT = "template[shadowrootmode=open i]"
 _DEEPEST_SHADOW = 20  # each level is parsed anew
 
 
@@ -109,7 +110,7 @@ def parse_html(url: str, text: str, *, scripting: bool = True) -> Document:
         _unfold_noscripts(tree)
     document = Document(url, tree, served=text)
     if document.may_hold("<template", "<TEMPLATE"):
-        _attach_shadow_roots(document)
+        _attach_shadow_roots(document, document.tree)
     return document
 
 
@@ -123,25 +124,27 @@ def _unfold_noscripts(tree: LexborHTMLParser) -> None:
             _append_markup(noscript, markup)
 
 
-def _append_markup(parent: LexborNode, markup: str) -> None:
+def _append_markup(parent: LexborNode, markup: str) -> LexborHTMLParser:
+    """Returns the tree that the nodes were copied from."""
     parsed = LexborHTMLParser(f"<!doctype html><body>{markup}")
     for node in parsed.css("body")[0].iter(include_text=True):
         parent.insert_child(node)
+    return parsed
 
 
-def _attach_shadow_roots(outer: Document, depth: int = 0) -> None:
-    """Attach the shadow roots that the markup declares, which need no script."""
+def _attach_shadow_roots(outer: Document, original: LexborHTMLParser, depth: int = 0) -> None:
+    """Attach the shadow roots that the markup declares. A copied template is empty, so the original's is read."""
     if depth == _DEEPEST_SHADOW:
         return
-    for template in outer.tree.css("template[shadowrootmode=open i]"):
-        host = template.parent
+    for copy, template in zip(outer.tree.css(_SHADOW_ROOT), original.css(_SHADOW_ROOT), strict=True):
+        host = copy.parent
         if host is None or host.mem_id in outer.inner:
             continue
         shadow = Document(outer.url, empty_tree(), host=Element(outer, host))
         shadow.base = outer.base
-        _append_markup(shadow.root.node, _TEMPLATE_TAGS.sub("", template.html or ""))
+        content = _append_markup(shadow.root.node, _TEMPLATE_TAGS.sub("", template.html or ""))
         outer.inner[host.mem_id] = shadow
-        _attach_shadow_roots(shadow, depth + 1)
+        _attach_shadow_roots(shadow, content, depth + 1)
 
 
 def _plain(url: str, text: str, kind: str, data: Value | None) -> Document:
