@@ -15,6 +15,7 @@ from pagemodel.crawl.worker import Progress, RunStopped, Worker
 from pagemodel.runs.run import Run
 
 _POLL_SECONDS = 0.1
+_TOLD_TO_STOP = "the task was told to stop; its finished branches are kept"
 
 
 class Interrupted(Exception):
@@ -76,15 +77,17 @@ class Work:
         threading.Thread(target=self._work_in_thread, name="pagemodel worker", daemon=True).start()
         try:
             while not self._ended.is_set():
-                self._ended.wait(_POLL_SECONDS)
                 if cancelled and cancelled.is_set():
-                    self.stop()
+                    break
+                self._ended.wait(_POLL_SECONDS)
         finally:
             self.stop()
         if isinstance(self._error, RunStopped):
             return str(self._error)
         if self._error:
             raise self._error
+        if not self._ended.is_set():
+            raise Interrupted(_TOLD_TO_STOP)
         return None
 
     def stop(self) -> None:
@@ -103,7 +106,7 @@ class Work:
         try:
             run_briskly(self._work())
         except asyncio.CancelledError:
-            self._error = Interrupted("the task was told to stop; its finished branches are kept")
+            self._error = Interrupted(_TOLD_TO_STOP)
         except BaseException as error:  # `do` raises it in the caller's thread
             self._error = error
         finally:
