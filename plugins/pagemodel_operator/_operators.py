@@ -81,12 +81,13 @@ class _Crawling(BaseOperator):
 
     def publish(self, context: Context, run: "Run") -> dict[str, Any]:
         from pagemodel.store.judging.verdict import summary
+        from pagemodel.store.kinds import RunStatus
         from pagemodel_operator._publishing import publish
 
         verdict = publish(run)
-        if verdict.status == "held":
+        if verdict.status == RunStatus.HELD:
             raise RunHeld(verdict.message)
-        if verdict.status == "failed":
+        if verdict.status == RunStatus.FAILED:
             raise AirflowFailException(verdict.message)
         counts = summary(run.plan, verdict)
         context["outlet_events"][asset_of(run.plan.model.name)].extra = counts

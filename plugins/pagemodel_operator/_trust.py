@@ -14,7 +14,7 @@ from pagemodel.crawl.manners.hosts import Networks, parse_networks
 from pagemodel.crawl.secrets import Secret, Secrets, from_environment, host_list
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
-from pagemodel.model.input_sources import Source
+from pagemodel.model.input_sources import KeywordsSource
 from pagemodel.settings import settings
 from pagemodel.store.history.keywords import model_keywords
 from pagemodel.store.inputs import model_rows, query_rows
@@ -87,5 +87,5 @@ class ConfinedSources:
     def records(self, model: str) -> list[dict[str, Any]]:
         return model_rows(self._database, model)
 
-    def keywords(self, source: Source, seeds: Sequence[str] | None) -> list[str]:
+    def keywords(self, source: KeywordsSource, seeds: Sequence[str] | None) -> list[str]:
         return [keyword.phrase for keyword in model_keywords(self._database, source, seeds)]

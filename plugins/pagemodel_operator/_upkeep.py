@@ -12,6 +12,7 @@ from airflow.assets.manager import asset_manager
 from airflow.models.asset import AssetEvent, AssetModel
 from airflow.utils.session import create_session
 
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import runs
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
@@ -63,7 +64,9 @@ class Announcer:
         self._announced: set[tuple[str, datetime]] = set()
 
     def announce(self, database: sa.Engine) -> None:
-        unheard = (runs.c.status != "success") | (runs.c.accepted_at == runs.c.published_at) | runs.c.dag_id.is_(None)
+        is_partial = runs.c.status != RunStatus.SUCCESS.value
+        is_accepted = runs.c.accepted_at == runs.c.published_at
+        unheard = is_partial | is_accepted | runs.c.dag_id.is_(None)
         counts = (runs.c.added, runs.c.changed, runs.c.removed, runs.c.account["records"].label("records"))
         query = sa.select(runs.c.id, runs.c.model, runs.c.status, runs.c.published_at, *counts)
         with database.begin() as connection:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.context import Surroundings
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
-from pagemodel.model.input_sources import Row, Source
+from pagemodel.model.input_sources import KeywordsSource, Row
 from pagemodel.page import WebDriver
 from pagemodel.settings import settings
 from pagemodel.store.files import FolderFiles
@@ -110,7 +110,7 @@ class LocalSources:
 
         return model_rows(open_database(self._stack), model)
 
-    def keywords(self, source: Source, seeds: Sequence[str] | None) -> list[str]:
+    def keywords(self, source: KeywordsSource, seeds: Sequence[str] | None) -> list[str]:
         from pagemodel.store.history.keywords import model_keywords
 
         return [keyword.phrase for keyword in model_keywords(open_database(self._stack), source, seeds)]

@@ -58,5 +58,5 @@ class Records:
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame` of them all, by way of Arrow."""
         if importlib.util.find_spec("pandas") is None:
-            raise UsageError("`to_pandas` needs pandas; install it in this environment")
+            raise UsageError("`to_pandas` needs pandas; run: pip install pandas")
         return self.to_arrow().to_pandas()

@@ -19,12 +19,12 @@ def keywords(
     from pagemodel.api import local
     from pagemodel.cli.report import say, write_output
     from pagemodel.formats.writers import check_output
-    from pagemodel.model.input_sources import Source
+    from pagemodel.model.input_sources import KeywordsSource
     from pagemodel.store.history.keywords import model_keywords
 
     if output:
         check_output(output)
-    source = Source(keywords=name, field=field, top=top, stop=tuple(stop or ()))
+    source = KeywordsSource(keywords=name, field=field, top=top, stop=tuple(stop or ()))
     with ExitStack() as stack:
         found = model_keywords(local.open_database(stack), source)
     write_output((keyword._asdict() for keyword in found), output, ["phrase", "score", "recent", "earlier"])

@@ -20,8 +20,7 @@ from pydantic import (
 )
 
 from pagemodel.extensions import ExtensionPoint
-from pagemodel.model.input_sources import InputSource, parse_source, source_schemas
-from pagemodel.model.input_sources import Source as Source
+from pagemodel.model.input_sources import InputSource, KeywordsSource, parse_source, source_schemas
 from pagemodel.model.locators import Locator, shapes_in
 from pagemodel.model.shape import (
     SCALAR,
@@ -37,7 +36,10 @@ from pagemodel.model.shape import (
     share,
     suggestion,
 )
+from pagemodel.model.step import Step
 from pagemodel.model.steps import Steps
+
+Source = KeywordsSource
 
 ENGINES = ("auto", "browser", "http")
 STRATEGIES: ExtensionPoint[Callable[[], Any]] = ExtensionPoint("pagemodel.strategies")
@@ -290,7 +292,9 @@ class Model(Shape):
 
     @cached_property
     def incremental(self) -> bool:
-        return any(getattr(part, "only_new", False) or getattr(part, "until", None) for part in self.parts)
+        """Whether a run leaves out what earlier runs have seen."""
+        steps = (part for part in self.parts if isinstance(part, Step))
+        return any(step.skips_seen or step.stops_at_seen for step in steps)
 
     @property
     def removes_missing(self) -> bool:

@@ -25,7 +25,7 @@ class Sources(Protocol):
 
     def records(self, model: str) -> list[Row]: ...
 
-    def keywords(self, source: "Source", seeds: Sequence[str] | None) -> list[str]: ...
+    def keywords(self, source: "KeywordsSource", seeds: Sequence[str] | None) -> list[str]: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +116,7 @@ class ModelSource(_OwnSource):
         return f"the model {self.model}"
 
 
-class Source(_OwnSource):
+class KeywordsSource(_OwnSource):
     """Inputs from the phrases that stand out in a model's recent records."""
 
     picks_columns = True

@@ -17,6 +17,7 @@ from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.webhooks import Addresses, deliver
 from pagemodel.store.judging.report import Account, read_account
 from pagemodel.store.judging.verdict import Verdict
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.budget import withdraw_pace
 from pagemodel.store.ledger.retention import prune
 from pagemodel.store.ledger.runs import read_run
@@ -55,7 +56,7 @@ def accept_run(engine: sa.Engine, plan: Plan) -> Verdict:
     """Publish a run that a check held back."""
     with engine.connect() as connection:
         run = read_run(connection, plan.run)
-    if run.status == "running":
+    if run.status == RunStatus.RUNNING:
         raise UsageError(f"the run {run.id} has not finished; only a run that a check held back can be accepted")
     if stored_verdict(run).published:
         raise UsageError(f"the run {run.id} is published already")
@@ -83,7 +84,7 @@ def notify(database: sa.Engine, plan: Plan, verdict: Verdict, webhook: Addresses
 
 def notify_of_false_start(database: sa.Engine, model: Model, message: str, webhook: Addresses) -> list[str]:
     """A run that never began has no row and no id, but its webhooks are there to hear of failures."""
-    return notify(database, plan_of_false_start(model), Verdict("failed", message, Account()), webhook)
+    return notify(database, plan_of_false_start(model), Verdict(RunStatus.FAILED.value, message, Account()), webhook)
 
 
 @reconnecting

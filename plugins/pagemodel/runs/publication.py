@@ -18,6 +18,7 @@ from pagemodel.store.judging.checks import check_drop, check_records, earlier_fi
 from pagemodel.store.judging.coverage import Coverage, read_coverage
 from pagemodel.store.judging.report import Account, read_account
 from pagemodel.store.judging.verdict import Verdict, faults_of, summary
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.retention import compact
 from pagemodel.store.ledger.runs import read_run
 from pagemodel.store.ledger.samples import forget_old_samples
@@ -57,7 +58,7 @@ def judge_and_publish(engine: sa.Engine, plan: Plan, *, stopped: str | None = No
         if run.compacted_at or run.pruned_at:
             return stored_verdict(run)
         report = read_account(connection, plan)
-        if run.status != "running" and _is_judged_as(run, report) and stored_verdict(run).published:
+        if run.status != RunStatus.RUNNING and _is_judged_as(run, report) and stored_verdict(run).published:
             return stored_verdict(run)
         columns = _Judgement(connection, plan, run, report, stopped).reach(accept=accept)
         columns |= {"account": asdict(report), "finished_at": sa.func.now()}
@@ -102,7 +103,7 @@ class _Judgement:
         counts = f"{done.added:,} added, {done.changed:,} changed, {done.removed:,} removed"
         remarks = [*_why_kept(self._plan, self._coverage), *done.remarks, *self._follow_publish()]
         return {
-            "status": "failed" if self._faults else "success",
+            "status": RunStatus.FAILED.value if self._faults else RunStatus.SUCCESS.value,
             "message": "; ".join([*self._faults, counts, *remarks]),
             "added": done.added,
             "changed": done.changed,
@@ -137,7 +138,7 @@ def _is_judged_as(run: sa.Row[Any], report: Account) -> bool:
 
 
 def _withheld(faults: list[str], doubts: list[str]) -> Columns:
-    return {"status": "failed" if faults else "held", "message": "; ".join(faults + doubts)}
+    return {"status": RunStatus.FAILED.value if faults else RunStatus.HELD.value, "message": "; ".join(faults + doubts)}
 
 
 def _why_kept(plan: Plan, coverage: Coverage) -> list[str]:

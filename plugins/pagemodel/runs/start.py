@@ -18,6 +18,7 @@ from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.webhooks import Addresses
 from pagemodel.store.incremental.failed_links import retry_branches
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.runs import read_plan, start_run
 from pagemodel.store.ledger.stages import abandon, take_up, unjudged_runs
@@ -127,7 +128,7 @@ class Starter:
     def _claim_interrupted(self, presence: sa.Connection, request: Request) -> str | None:
         same_call = sa.select(runs).where(runs.c.model == request.model.name, runs.c.request == request_digest(request))
         last = presence.execute(same_call.order_by(runs.c.started_at.desc()).limit(1)).first()
-        if last is None or last.status != "running" or not _claim(presence, last.id):
+        if last is None or last.status != RunStatus.RUNNING or not _claim(presence, last.id):
             return None
         if request.started - last.started_at > timedelta(seconds=request.model.limits.time):
             self.tell(f"run {last.id} was interrupted, but is older than `limits.time`; starting anew")

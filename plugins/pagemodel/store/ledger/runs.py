@@ -13,6 +13,7 @@ from pagemodel.crawl.plan import Plan
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import parse_model
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.archived_secrets import sealed_digests
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.rows import Rows
@@ -53,7 +54,7 @@ def start_run(
             "model": model.name,
             "model_file": model.file,
             "model_text": model.text,
-            "status": "running",
+            "status": RunStatus.RUNNING.value,
             "as_of": as_of,
             "started_at": plan.started,
             "engine": plan.engine,

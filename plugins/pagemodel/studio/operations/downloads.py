@@ -14,6 +14,7 @@ from fastapi.responses import StreamingResponse
 from pagemodel.errors import UsageError
 from pagemodel.formats.writers import write_records
 from pagemodel.store.delivery.exports import select_export
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import runs
 from pagemodel.studio.access import Database, ModelToInspect, RunToInspect
 
@@ -49,7 +50,7 @@ def download_run(
     run: RunToInspect, database: Database, suffix: Format = "csv", changes: Changes = False
 ) -> StreamingResponse:
     """What the run has found so far. Unless it has ended green, the file's name says `partial` or `held`."""
-    caveat = {"success": "", "held": "-held"}.get(run.status, "-partial")
+    caveat = {RunStatus.SUCCESS: "", RunStatus.HELD: "-held"}.get(run.status, "-partial")
     name = f"{run.model}-{run.id}"
     if changes:
         name += "-changes"

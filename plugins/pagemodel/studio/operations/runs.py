@@ -11,6 +11,7 @@ from pagemodel.runs import control
 from pagemodel.runs.publication import stored_verdict
 from pagemodel.store.history.published import fields_of
 from pagemodel.store.judging.report import Account, read_account
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.ledger.staged_records import winners
 from pagemodel.store.tables import runs
@@ -136,8 +137,8 @@ def _present_report(connection: sa.Connection, run: sa.Row[Any], *, live: bool) 
 
 
 def _is_live(run: sa.Row[Any], user: User) -> bool:
-    if run.status != "failed" or run.dag_id is None:
-        return bool(run.status == "running")
+    if run.status != RunStatus.FAILED or run.dag_id is None:
+        return bool(run.status == RunStatus.RUNNING)
     return user.is_going_on(run.dag_id, run.dag_run_id)
 
 
