@@ -81,13 +81,12 @@ class _Crawling(BaseOperator):
 
     def publish(self, context: Context, run: "Run") -> dict[str, Any]:
         from pagemodel.store.judging.verdict import summary
-        from pagemodel.store.kinds import RunStatus
         from pagemodel_operator._publishing import publish
 
         verdict = publish(run)
-        if verdict.status == RunStatus.HELD:
+        if verdict.status == "held":
             raise RunHeld(verdict.message)
-        if verdict.status == RunStatus.FAILED:
+        if verdict.status == "failed":
             raise AirflowFailException(verdict.message)
         counts = summary(run.plan, verdict)
         context["outlet_events"][asset_of(run.plan.model.name)].extra = counts

@@ -9,7 +9,6 @@ from pagemodel.runs.finish import finish, notify_of_false_start
 from pagemodel.runs.run import Run
 from pagemodel.settings import settings
 from pagemodel.store.judging.verdict import Verdict
-from pagemodel.store.kinds import RunStatus
 from pagemodel_operator import _connections
 from pagemodel_operator._replay import log_failures
 from pagemodel_operator._run import open_starter
@@ -28,7 +27,7 @@ def publish(run: Run) -> Verdict:
     if verdict.account.failed:
         log_failures(run, None, _MOST_LOGGED_FAILURES)
     log.info("Run %s: %s\n%s", run.id, verdict.message, "\n".join(verdict.account.lines()))
-    if verdict.status == RunStatus.HELD:
+    if verdict.status == "held":
         log.warning("Nothing was published. If the records are right: pagemodel accept %s", run.id)
     if ending.archive:
         log.info("The archive is in %s", ending.archive)

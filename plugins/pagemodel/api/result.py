@@ -7,7 +7,6 @@ from typing import Any, Literal, Self
 from pagemodel.api.failures import Failure
 from pagemodel.api.rows import Records
 from pagemodel.store.judging.report import Account
-from pagemodel.store.kinds import RunStatus
 
 _MOST_QUOTED_FAILURES = 3
 
@@ -32,7 +31,7 @@ class Result:
     @property
     def ok(self) -> bool:
         """Whether `pagemodel run` would have ended with status 0."""
-        return self.status == RunStatus.SUCCESS and not self.problems
+        return self.status == "success" and not self.problems
 
     def raise_for_status(self) -> Self:
         """Raise `RunFailed` unless the run is `ok`. Gives the result, so that calls can be chained."""

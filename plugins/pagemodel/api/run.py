@@ -23,7 +23,6 @@ from pagemodel.model import Model, load_model
 from pagemodel.model.usage import record_fields
 from pagemodel.runs.inputs import given_inputs
 from pagemodel.runs.plan import given_limit
-from pagemodel.store.kinds import RunStatus
 
 ModelOrPath = Model | str | os.PathLike[str]
 OneInput = str | int | float | Mapping[str, Any]
@@ -97,7 +96,7 @@ def _run(call: Call, cancelled: threading.Event | None = None) -> Result:
         failures = list(failures_of(local.run))
         ending = local.finish(stopped)
     verdict = ending.verdict
-    if verdict.status != RunStatus.SUCCESS:
+    if verdict.status != "success":
         log.warning("run %s ended as `%s`: %s", local.run.id, verdict.status, verdict.message)
     for problem in ending.problems:
         log.warning("%s", problem)

@@ -16,9 +16,8 @@ from pagemodel.formats.writers import check_output
 from pagemodel.model import load_model
 from pagemodel.runs.ending import Ending
 from pagemodel.runs.run import Run
-from pagemodel.store.kinds import RunStatus
 
-_STATUS_IN_WORDS = {RunStatus.SUCCESS: "is published", RunStatus.FAILED: "failed", RunStatus.HELD: "is held"}
+_STATUS_IN_WORDS = {"success": "is published", "failed": "failed", "held": "is held"}
 
 
 class Request(NamedTuple):
@@ -88,7 +87,7 @@ def _run(call: Call, visit: Visit, file: Path | None, *, writes: bool = True) ->
             say(f"run {run.id} was interrupted, and nothing is published. The same command resumes it.")
             raise SystemExit(1)
         ending = local.finish(stopped)
-        output.finish(succeeded=ending.verdict.status == RunStatus.SUCCESS)
+        output.finish(succeeded=ending.verdict.status == "success")
         _show_ending(run, ending)
         return ending.is_good and not output.has_failed
 
@@ -108,10 +107,10 @@ def _show_ending(run: Run, ending: Ending) -> None:
         say(f"the archive is in {ending.archive}; read it with --archive {run.id}")
     say("\n".join(verdict.account.lines()))
     if run.is_saved:
-        say(f"run {run.id} {_STATUS_IN_WORDS[RunStatus(verdict.status)]}: {verdict.message}")
+        say(f"run {run.id} {_STATUS_IN_WORDS[verdict.status]}: {verdict.message}")
         if not verdict.published:
             say(f"nothing was published. If the records are right: pagemodel accept {run.id}")
-    elif verdict.status != RunStatus.SUCCESS:
+    elif verdict.status != "success":
         say(f"the run failed: {verdict.message}")
     for problem in ending.problems:
         say(problem)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pagemodel.errors import UsageError
 from pagemodel.extensions import ExtensionPoint
@@ -75,6 +75,15 @@ class _OwnSource(InputSource):
     """One of our four. Only a workbook has a `sheet`, but stored models may have that key with any of them."""
 
     sheet: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_keys_of_keywords(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            for key in KeywordsSource.valid_keys():
+                if key in given and key not in cls.valid_keys():
+                    raise mistake(key, f"`{key}` only goes with `keywords`")
+        return given
 
 
 class FileSource(_OwnSource):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from pagemodel.errors import UsageError
 from pagemodel.runs.run import Run
 from pagemodel.store.judging.verdict import Verdict
-from pagemodel.store.kinds import RunStatus
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +19,7 @@ class Ending:
 
     @property
     def is_good(self) -> bool:
-        return self.verdict.status == RunStatus.SUCCESS and not self.problems
+        return self.verdict.status == "success" and not self.problems
 
 
 class StoredArchive(NamedTuple):
