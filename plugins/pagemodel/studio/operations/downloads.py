@@ -4,14 +4,16 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, BinaryIO
 from urllib.parse import quote
 
 import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import StreamingResponse
+from pydantic import AfterValidator
 
 from pagemodel.errors import UsageError
+from pagemodel.formats.outputs import OUTPUTS
 from pagemodel.formats.writers import write_records
 from pagemodel.store.delivery.exports import select_export
 from pagemodel.store.kinds import RunStatus
@@ -19,15 +21,15 @@ from pagemodel.store.tables import runs
 from pagemodel.studio.access import Database, ModelToInspect, RunToInspect
 
 _CHUNK_BYTES = 256 * 1024
-_MEDIA_TYPES = {
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "json": "application/json",
-    "jsonl": "application/jsonl",
-    "parquet": "application/vnd.apache.parquet",
-}
 
-Format = Annotated[Literal["csv", "xlsx", "json", "jsonl", "parquet"], Query(alias="format")]
+
+def _known_format(name: str) -> str:
+    if name not in OUTPUTS:
+        raise ValueError(f"use one of: {', '.join(OUTPUTS)}")
+    return name
+
+
+Format = Annotated[str, Query(alias="format", description="A file suffix, such as csv"), AfterValidator(_known_format)]
 Changes = Annotated[bool, Query(description="What was added, changed and removed, in place of the records")]
 
 router = APIRouter(tags=["Downloads"], default_response_class=StreamingResponse)
@@ -72,7 +74,7 @@ def _file(
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(f'{name}.{suffix}', safe='')}",
         "Content-Length": str(os.fstat(file.fileno()).st_size),
     }
-    return StreamingResponse(_chunks(file), media_type=_MEDIA_TYPES[suffix], headers=headers)
+    return StreamingResponse(_chunks(file), media_type=OUTPUTS[suffix].media_type, headers=headers)
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:
