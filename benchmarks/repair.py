@@ -16,7 +16,7 @@ from redesigns import Redesign
 from site_templates import Record
 
 from pagemodel.cli.repair_report import proposal_for
-from pagemodel.cli.running import Request, run_model
+from pagemodel.cli.shown_run import Request, run_model
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.slots import Slot
 from pagemodel.stack.postgres import local_postgres

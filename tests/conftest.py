@@ -28,7 +28,7 @@ from pagemodel.runs.plan import Request, plan_run
 from pagemodel.stack.driver import local_capabilities, local_driver
 from pagemodel.store.database import scratch
 from pagemodel.store.files import FolderFiles
-from pagemodel.store.judging.report import Account, read_account, read_failures
+from pagemodel.store.judging.report import Report, read_failures, read_report
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.runs import start_run
 from pagemodel.store.ledger.sql_ledger import SqlLedger
@@ -73,7 +73,7 @@ def webdriver():
 @dataclass
 class Crawled:
     records: list
-    account: Account
+    report: Report
     failures: list
     faults: list
     notes: list
@@ -112,10 +112,10 @@ def crawl(webdriver, tmp_path):
             start_run(database, plan, first_branches(model, values, secrets), seal, own_inputs=True)
             run_briskly(Worker(plan, SqlLedger(database, plan, seal), surroundings, Assignment()).run())
             with database.connect() as connection:
-                account = read_account(connection, plan)
+                report = read_report(connection, plan)
                 noted = connection.execute(notes.select()).all()
             failures = [failure for _, failure in read_failures(database, plan)]
-            crawled = Crawled(list(run_records(database, plan)), account, failures, account.faults(plan), noted)
+            crawled = Crawled(list(run_records(database, plan)), report, failures, report.faults(plan), noted)
             if history:
                 finish_run(database, plan)
             return crawled

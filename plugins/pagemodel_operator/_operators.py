@@ -53,7 +53,7 @@ class _Starting(BaseOperator):
 
     @contextmanager
     def start(self, context: Context) -> Iterator["Run"]:
-        from pagemodel_operator._planning import started_run
+        from pagemodel_operator._start import started_run
 
         with started_run(model_path(self.model), self.asked(context), context["dag_run"], self.task_id) as run:
             context["ti"].xcom_push(_RUN_KEY, run.id)
@@ -81,7 +81,7 @@ class _Crawling(BaseOperator):
 
     def publish(self, context: Context, run: "Run") -> dict[str, Any]:
         from pagemodel.store.judging.verdict import summary
-        from pagemodel_operator._publishing import publish
+        from pagemodel_operator._ending import publish
 
         verdict = publish(run)
         if verdict.status == "held":
@@ -172,7 +172,7 @@ class LoadOperator(_Crawling):
         self.stages = stages
 
     def execute(self, context: Context) -> dict[str, Any]:
-        from pagemodel_operator._publishing import tell_of_false_start
+        from pagemodel_operator._ending import tell_of_false_start
 
         with _without_retries(), ExitStack() as stack:
             try:

@@ -43,7 +43,7 @@ def test_redirects_are_refused_and_headers_stay_on_their_site(grid, socket, serv
     result = crawl(TOP % "allowed_hosts: [127.0.0.2], headers: {X-Key: ours}" + ITEMS, site)
 
     assert result.column("title") == ["plain", "other"]
-    assert sum(result.account.skipped.values()) == 2
+    assert sum(result.report.skipped.values()) == 2
     assert stranger.visits + site.asked("/private") == []
     assert [visit.headers["X-Key"] for visit in site.asked("/plain") + site.asked("/data")] == ["ours", "ours"]
     assert [visit.headers["X-Key"] for visit in allowed.asked("/page")] == [None]

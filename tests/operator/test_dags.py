@@ -137,7 +137,7 @@ def test_bad_conf_and_input_files_outside_the_folder_are_refused(folder):
     code = f"""
         from pagemodel.errors import UsageError
         from pagemodel.model import load_model
-        from pagemodel_operator._planning import read_conf
+        from pagemodel_operator._start import read_conf
         from pagemodel_operator._trust import ConfinedSources
 
         def outcome(function, argument):

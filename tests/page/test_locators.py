@@ -84,7 +84,7 @@ def test_json_reads_the_list_of_linked_data(texts):
 
 def test_a_broken_block_of_linked_data_is_reported(read):
     found = read(linked("{broken", '{"n": 1}'), "- extract: {n: {json: '$[*].n', all: true}}")
-    assert found.column("n") == [[1]] and "not valid JSON" in found.account.warnings[0]
+    assert found.column("n") == [[1]] and "not valid JSON" in found.report.warnings[0]
 
 
 @pytest.mark.parametrize("kind", ["application/json", "application/vnd.api+json", "text/plain", "text/html", ""])

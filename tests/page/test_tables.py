@@ -43,7 +43,7 @@ LAYOUTS = {
 def test_layout(read, layout, selector):
     markup, rows = LAYOUTS[layout]
     found = read(f"<main>{markup}</main>", f"- table: {selector}")
-    assert (found.records, found.faults, found.account.warnings) == (rows, [], [])
+    assert (found.records, found.faults, found.report.warnings) == (rows, [], [])
 
 
 def test_a_browser_reads_every_layout_alike(read):
@@ -62,7 +62,7 @@ def test_a_browser_reads_every_layout_alike(read):
 )
 def test_what_is_left_out_is_reported(read, markup, words):
     found = read(markup, "- table: table")
-    assert found.records == ROWS and words in found.account.warnings[0]
+    assert found.records == ROWS and words in found.report.warnings[0]
 
 
 def test_a_note_of_no_results_is_no_row(read):

@@ -11,7 +11,7 @@ from pagemodel.store.database import scratch
 from pagemodel.store.judging.causes import read_causes
 from pagemodel.store.judging.checks import check_records, check_shrinking
 from pagemodel.store.judging.coverage import Coverage, InputCoverage, Shortfall, read_coverage
-from pagemodel.store.judging.report import Account
+from pagemodel.store.judging.report import Report
 from pagemodel.store.judging.verdict import judge_unsaved, summary
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.runs import read_run
@@ -36,7 +36,7 @@ def judged(ledger, found, **options):
 
 def coverage_of(ledger, found, **options):
     plan = ledger.start(found, **options)
-    report = judge_unsaved(ledger.engine, plan).account
+    report = judge_unsaved(ledger.engine, plan).report
     with ledger.engine.connect() as connection:
         return read_coverage(connection, plan, read_run(connection, plan.run), report)
 
@@ -44,7 +44,7 @@ def coverage_of(ledger, found, **options):
 def test_a_report_counts_every_branch_and_repeated_key(ledger):
     found = [*items("a", "b", "b"), *items("a", price=2), "fail", "pending", ("skip", "/x", SkipReason.DEAD_LINK)]
     verdict = judged(ledger, found)
-    assert verdict.account.lines() == [
+    assert verdict.report.lines() == [
         "2 records; 2 repeated keys left out, 1 with other values",
         "4 branches: 1 done, 1 failed, 1 unfinished, 1 skipped (dead link)",
     ]
@@ -63,7 +63,7 @@ def test_max_failed_is_a_count_or_a_share_of_the_branches(ledger, allowed, statu
 def test_what_lies_past_the_limit_is_skipped_even_if_it_failed(ledger):
     verdict = judged(ledger, [*items("a", "b"), "fail", "pending"], limit=2)
     assert verdict.status == RunStatus.SUCCESS
-    assert verdict.account.skipped == {"limit": 2}
+    assert verdict.report.skipped == {"limit": 2}
 
 
 def test_a_list_with_fewer_items_than_its_total_fails_the_run_unless_it_was_cut(ledger):
@@ -74,13 +74,13 @@ def test_a_list_with_fewer_items_than_its_total_fails_the_run_unless_it_was_cut(
 
 def test_many_list_endings_that_differ_in_their_counts_go_together(ledger):
     endings = [Note(NoteKind.LIST, f"line 2: {count} of {count} stated") for count in range(1, 12)]
-    assert len(judged(ledger, endings[:10]).account.lists) == 10
-    assert judged(ledger, endings).account.lists == {"line 2: all stated": 11}
+    assert len(judged(ledger, endings[:10]).report.lists) == 10
+    assert judged(ledger, endings).report.lists == {"line 2: all stated": 11}
 
 
 def test_a_healthy_run_that_needed_a_browser_reports_no_failure_of_http():
     engines = {f"browser ({reason})": 1 for reason in EngineReason} | {"http": 1200, "http (some other reason)": 2}
-    line = Account(engines=engines).lines()[-1]
+    line = Report(engines=engines).lines()[-1]
     assert "fail" not in line
     assert f"1 by browser ({EngineReason.PAGE_NEEDS_BROWSER.wording})" in line
     assert line.endswith("1,200 by http, 2 by http (some other reason)")
@@ -106,7 +106,7 @@ def test_min_records_wants_no_more_than_the_limit(ledger):
 
 def test_a_near_miss_of_min_fill_does_not_read_as_a_pass(ledger):
     plan = ledger.start([], top="key: id\nchecks: {min_fill: {price: 90%}}")
-    report = Account(records=1000)
+    report = Report(records=1000)
     assert check_records(plan, report, {"price": 0.9}, {}) == []
     assert check_records(plan, report, {"price": 0.899}, {"price": 1.0}) == [
         "price was filled in 100% of records, now 89% (`min_fill` is 90%)"

@@ -5,7 +5,7 @@ import pytest
 from pagemodel.content.keywords import keywords
 from pagemodel.errors import UsageError
 from pagemodel.model import ModelError, parse_model
-from pagemodel.model.definition import Source
+from pagemodel.model.input_sources import KeywordsSource
 from pagemodel.store.history.keywords import model_keywords
 
 FILLER = "council budget bridge school market harbour festival museum garden station river library".split()  # noqa: SIM905
@@ -52,7 +52,7 @@ def test_a_crawl_strays_only_so_far_from_its_seeds(history):
         return [{"id": str(next(made)), "text": text} for text in texts(rng, count, extra)]
 
     def followed(**keys):
-        source = Source(keywords=history.name, **keys)
+        source = KeywordsSource(keywords=history.name, **keys)
         return [keyword.phrase for keyword in model_keywords(history.engine, source, ["river"])]
 
     assert followed() == []
@@ -69,7 +69,7 @@ def test_a_crawl_strays_only_so_far_from_its_seeds(history):
     with pytest.raises(UsageError, match=r"no field `txet`.*text"):
         followed(field="txet")
     with pytest.raises(UsageError, match="published nothing"):
-        model_keywords(history.engine, Source(keywords="nobody"))
+        model_keywords(history.engine, KeywordsSource(keywords="nobody"))
 
 
 def test_its_keys_go_with_keywords_only():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pagemodel.store.ledger.stages import assignment_of, batch_count, deal
+from pagemodel.store.ledger.stages import assign_batches, assignment_of, batch_count
 
 
 @pytest.mark.parametrize(
@@ -23,20 +23,20 @@ def test_the_number_of_tasks_is_bounded(size, concurrency, last_stage, tasks):
 
 def test_batches_are_even_and_dealing_again_gives_those_with_work_left(history, database):
     plan = history.start(["pending"] * 31, top="site: {concurrency: 3}")
-    batches = deal(database, plan, 0, last_stage=False)
+    batches = assign_batches(database, plan, 0, last_stage=False)
     assert [(batch.task, batch.size) for batch in batches] == [("1.1", 11), ("1.2", 10), ("1.3", 10)]
-    assert deal(database, plan, 0, last_stage=False) == batches
+    assert assign_batches(database, plan, 0, last_stage=False) == batches
 
     for task, state in (("1.1", "done"), ("1.2", "failed")):
         query = "update pagemodel.branches set state = :state where run = :run and task = :task"
         history.sql(query, run=plan.run, task=task, state=state)
-    assert deal(database, plan, 0, last_stage=False) == batches[1:]
+    assert assign_batches(database, plan, 0, last_stage=False) == batches[1:]
 
 
 def test_a_crawl_gets_every_slot_however_few_links_it_starts_with(history, database):
     plan = history.start(["pending"], top="site: {concurrency: 3}")
     history.sql("update pagemodel.branches set level = 1 where run = :run and state = 'pending'", run=plan.run)
-    assert [batch.size for batch in deal(database, plan, 1, last_stage=True)] == [1, 0, 0]
+    assert [batch.size for batch in assign_batches(database, plan, 1, last_stage=True)] == [1, 0, 0]
 
 
 def test_a_task_hands_off_only_to_a_stage_that_is_still_to_be_dealt(history, database):
@@ -45,8 +45,8 @@ def test_a_task_hands_off_only_to_a_stage_that_is_still_to_be_dealt(history, dat
 
     plan, limited = history.start(["pending"]), history.start(["pending"], limit=5)
     for each in (plan, limited):
-        deal(database, each, 0, last_stage=False)
+        assign_batches(database, each, 0, last_stage=False)
     assert (hands_off(plan), hands_off(plan, last_stage=True), hands_off(limited)) == (True, False, False)
-    deal(database, plan, 1, last_stage=True)
-    deal(database, plan, 0, last_stage=False)
+    assign_batches(database, plan, 1, last_stage=True)
+    assign_batches(database, plan, 0, last_stage=False)
     assert not hands_off(plan)

@@ -54,7 +54,7 @@ def test_pruning_keeps_history_and_recent_runs(history, monkeypatch):
     assert rows_in(history, "failures", history.plan) == 1
     assert history.sql("select status from pagemodel.runs where id = :id", id=abandoned.run) == [("failed",)]
     assert (history.keys, len(exported(history, failed, changes=True))) == ("ab", 1)
-    assert finish_run(history.engine, failed).account.failed == 1
+    assert finish_run(history.engine, failed).report.failed == 1
     with pytest.raises(UsageError, match="pruned"):
         exported(history, failed, changes=False)
     with pytest.raises(UsageError, match="pruned"):

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.outcome import Entry, Failure, Note, Outcome, Record
-from pagemodel.crawl.commands.yield_ import _key
+from pagemodel.crawl.commands.yield_ import record_key
 from pagemodel.crawl.ledger import Assignment
 from pagemodel.crawl.plan import first_branches
 from pagemodel.crawl.secrets import Secrets, from_environment
@@ -146,7 +146,7 @@ def _outcome(model, branch, found):
         label = thing[1] if isinstance(thing, tuple) else json.dumps(thing)
         child = Branch(digest(branch.id, number), (*branch.order, number), branch.input, None, (*branch.labels, label))
         if isinstance(thing, dict):
-            outcome.records.append(Record(child.id, 0, child.order, _key(thing, model.key), thing))
+            outcome.records.append(Record(child.id, 0, child.order, record_key(thing, model.key), thing))
         elif thing == "fail":
             outcome.children.append(Entry(child, "failed", failure=Failure(1, "extract", None, (), "it broke")))
         elif thing == "pending":

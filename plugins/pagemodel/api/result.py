@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pagemodel.api.failures import Failure
 from pagemodel.api.rows import Records
-from pagemodel.store.judging.report import Account
+from pagemodel.store.judging.report import Report
 
 _MOST_QUOTED_FAILURES = 3
 
@@ -19,7 +19,7 @@ class Result:
     status: Literal["success", "failed", "held"]
     message: str  # why it has that status, and what it published
     records: Records
-    report: Account  # what became of every branch, and why each list ended
+    report: Report  # what became of every branch, and why each list ended
     failures: list[Failure]
     problems: list[str]  # beside the crawl, such as a webhook that was not reached
     published: bool

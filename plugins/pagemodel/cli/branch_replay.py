@@ -9,7 +9,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pagemodel.cli import local
+from pagemodel.api import local
+from pagemodel.cli.loop import until_stopped
 from pagemodel.cli.report import save_evidence, say, show_warnings
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.interpreter import BranchFailed
@@ -52,7 +53,7 @@ def replay_branch(run_id: str, branch_id: str, edited: Path | None) -> int:
         surroundings.budget = partial(SessionBudget, database)
         evidence = settings.home / "failures" / f"{run.id}-debug"
         say(f"replaying {branch.label}")
-        outcome = local.until_stopped(_replay(terms, surroundings, branch, evidence))
+        outcome = until_stopped(_replay(terms, surroundings, branch, evidence))
     if outcome is None:
         return 1
     return _report(model, outcome)

@@ -108,7 +108,7 @@ def _files(sources: Sequence[str], stack: ExitStack) -> list["Source"]:
     files: list[Source] = []
     for text in sources:
         if may_name_a_crawl(text) and not Path(text).exists():
-            from pagemodel.cli import local
+            from pagemodel.api import local
 
             files += crawl_sources(text, lambda: local.open_database(stack), stack)
         else:

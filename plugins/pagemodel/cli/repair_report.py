@@ -8,7 +8,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from pagemodel.cli import local
+from pagemodel.api import local
+from pagemodel.cli.loop import until_stopped
 from pagemodel.cli.report import printable, say, show_warnings
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
@@ -77,7 +78,7 @@ def proposal_for(name: str, given: list[str] | None = None, good: str | None = N
         secrets = Secrets(model, surroundings.secrets)
         inputs = given or read_inputs(model, local.LocalSources(model, stack))
         terms = trial_terms(model, last, inputs, secrets)
-        return local.until_stopped(propose_live(database, terms, memory, inputs, surroundings))
+        return until_stopped(propose_live(database, terms, memory, inputs, surroundings))
 
 
 def _file_of(connection: sa.Connection, name: str) -> Path:

@@ -30,7 +30,7 @@ def run(
     ] = None,
 ) -> None:
     """Run one model here, without Airflow."""
-    from pagemodel.cli.running import Request, run_model
+    from pagemodel.cli.shown_run import Request, run_model
 
     request = Request(
         model=model,

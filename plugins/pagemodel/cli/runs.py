@@ -10,7 +10,7 @@ import typer
 if TYPE_CHECKING:
     import sqlalchemy as sa
 
-    from pagemodel.store.judging.report import Account
+    from pagemodel.store.judging.report import Report
 
 _JSON_COLUMNS = (
     *("id", "model", "status", "message", "as_of", "started_at", "finished_at", "published_at", "accepted_at"),
@@ -41,23 +41,23 @@ def runs(
         say(f"there is no saved run{of_model}; `pagemodel run MODEL --save` makes one")
 
 
-def _report_of(connection: "sa.Connection", run: "sa.Row[Any]") -> "Account":
+def _report_of(connection: "sa.Connection", run: "sa.Row[Any]") -> "Report":
     """As it was judged, or else as the ledger has it now."""
-    from pagemodel.store.judging.report import Account, read_account
+    from pagemodel.store.judging.report import Report, read_report
     from pagemodel.store.ledger.runs import plan_of
 
     if run.account:
-        return Account(**run.account)
-    return read_account(connection, plan_of(run))
+        return Report(**run.account)
+    return read_report(connection, plan_of(run))
 
 
-def _as_json(run: "sa.Row[Any]", report: "Account") -> str:
+def _as_json(run: "sa.Row[Any]", report: "Report") -> str:
     columns = {column: getattr(run, column) for column in _JSON_COLUMNS}
     columns["account"] = asdict(report)
     return json.dumps(columns, ensure_ascii=False, default=lambda moment: moment.isoformat())
 
 
-def _as_text(run: "sa.Row[Any]", report: "Account") -> str:
+def _as_text(run: "sa.Row[Any]", report: "Report") -> str:
     status = f"{run.status} (accepted)" if run.accepted_at else run.status
     heading = [run.id, run.model, status, f"as of {run.as_of.astimezone():%Y-%m-%d %H:%M %Z}"]
     if run.finished_at and not run.accepted_at:

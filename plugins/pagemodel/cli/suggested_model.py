@@ -4,7 +4,8 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 
-from pagemodel.cli import local
+from pagemodel.api import local
+from pagemodel.cli.loop import until_stopped
 from pagemodel.cli.report import say
 from pagemodel.crawl.session import open_page
 from pagemodel.errors import UsageError
@@ -38,7 +39,7 @@ def suggest_model(url: str, output: Path | None, *, force: bool, news: bool = Fa
 def _list_model(url: str) -> str | None:
     with ExitStack() as stack:
         try:
-            document = local.until_stopped(open_page(url, local.surroundings(stack)))
+            document = until_stopped(open_page(url, local.surroundings(stack)))
         except PageError as error:
             say(f"{url} could not be opened: {error}")
             return None

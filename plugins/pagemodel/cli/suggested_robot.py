@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
-from pagemodel.cli import local
+from pagemodel.api import local
+from pagemodel.cli.loop import until_stopped
 from pagemodel.cli.report import say
 from pagemodel.page.errors import PageError
 from pagemodel.suggest.news.robot_model import model_text
@@ -28,7 +29,7 @@ def news_model(url: str) -> str | None:
 
         say(f"looking for feeds, sitemaps and sections at {url}")
         try:
-            result = local.until_stopped(work())
+            result = until_stopped(work())
         except PageError as error:
             say(f"{url} could not be opened: {error}")
             return None

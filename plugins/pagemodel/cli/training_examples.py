@@ -3,7 +3,8 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from pagemodel.cli import local
+from pagemodel.api import local
+from pagemodel.cli.loop import until_stopped
 from pagemodel.cli.report import say
 from pagemodel.content.blocks.examples import Examples
 from pagemodel.content.blocks.saved import saved_examples
@@ -17,7 +18,7 @@ def train_classifier(folders: list[Path], output: Path, cache: Path | None, cred
         raise UsageError(f"--output takes a file such as models/classifiers/{output.stem or 'NAME'}.npz")
     with ExitStack() as stack:
         stored = _labelled_in_studio(stack) if labels else []
-        saved = local.until_stopped(saved_examples(folders, local.surroundings(stack).webdriver, cache, say))
+        saved = until_stopped(saved_examples(folders, local.surroundings(stack).webdriver, cache, say))
     if saved is None:
         return 1
     training = train([*stored, *saved], say)

@@ -95,8 +95,8 @@ def origins_of(model: Model, inputs: Sequence[Input], day: date, secrets: Secret
     choices = {"input": inputs, **_listed_values(model)}
     urls = {value for value in inputs if isinstance(value, str)}
     for part in model.parts:
-        if isinstance(part, steps.Goto | steps.Paginate) and part.url:
-            urls.update(_filled_in(part.url, choices, day, secrets))
+        if isinstance(part, steps.Step) and part.opened_url:
+            urls.update(_filled_in(part.opened_url, choices, day, secrets))
     origins = {address_of(url).origin for url in map(absolute, urls) if url and is_web(url)}
     return tuple(sorted(origin for origin in origins if _UNKNOWN not in origin))
 

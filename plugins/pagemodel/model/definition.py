@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from pagemodel.extensions import ExtensionPoint
-from pagemodel.model.input_sources import InputSource, KeywordsSource, parse_source, source_schemas
+from pagemodel.model.input_sources import InputSource, parse_source, source_schemas
 from pagemodel.model.locators import Locator, shapes_in
 from pagemodel.model.shape import (
     SCALAR,
@@ -38,8 +38,6 @@ from pagemodel.model.shape import (
 )
 from pagemodel.model.step import Step
 from pagemodel.model.steps import Steps
-
-Source = KeywordsSource
 
 ENGINES = ("auto", "browser", "http")
 STRATEGIES: ExtensionPoint[Callable[[], Any]] = ExtensionPoint("pagemodel.strategies")

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from pagemodel.model.definition import Model, Notify, Source
+from pagemodel.model.definition import Model, Notify
 from pagemodel.model.shape import Shape
 from pagemodel.model.step import Step, WrappingStep, usable_shapes
 
@@ -14,7 +14,7 @@ Schema = dict[str, Any]
 def json_schema() -> Schema:
     """The schema of a model, with every command that is installed."""
     commands = usable_shapes()
-    shapes: list[type[Shape]] = [Model, Source, Notify, *commands.values()]
+    shapes: list[type[Shape]] = [Model, Notify, *commands.values()]
     references, whole = models_json_schema([(shape, "validation") for shape in shapes])
     definitions = whole["$defs"]
     # Classes of one name, from two distributions, get longer names than their own.
@@ -23,7 +23,6 @@ def json_schema() -> Schema:
     bare = {"enum": [command for command, shape in commands.items() if shape.may_be_bare]}
     written = [_step_schema(shape, names[shape], definitions[names[shape]]) for shape in commands.values()]
     definitions["step"] = {"anyOf": [bare, *written]}
-    definitions["source"] = definitions.pop(names[Source])
     root = definitions.pop(names[Model]) | {"title": "pagemodel", "$defs": definitions}
     root["properties"]["$schema"] = {"type": "string"}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_linked(root)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from pagemodel.content.asides import opens_an_aside
-from pagemodel.crawl.commands.links import link_of
+from pagemodel.crawl.links.targets import link_of
 from pagemodel.page.document import Element
 from pagemodel.page.nodes import children
 from pagemodel.repair.cases import RECOGNISABLE, Case, distinctive

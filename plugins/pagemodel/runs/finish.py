@@ -15,7 +15,7 @@ from pagemodel.runs.publication import judge_and_publish, stored_verdict
 from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.webhooks import Addresses, deliver
-from pagemodel.store.judging.report import Account, read_account
+from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.judging.verdict import Verdict
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.budget import withdraw_pace
@@ -84,7 +84,7 @@ def notify(database: sa.Engine, plan: Plan, verdict: Verdict, webhook: Addresses
 
 def notify_of_false_start(database: sa.Engine, model: Model, message: str, webhook: Addresses) -> list[str]:
     """A run that never began has no row and no id, but its webhooks are there to hear of failures."""
-    return notify(database, plan_of_false_start(model), Verdict(RunStatus.FAILED.value, message, Account()), webhook)
+    return notify(database, plan_of_false_start(model), Verdict(RunStatus.FAILED.value, message, Report()), webhook)
 
 
 @reconnecting
@@ -93,7 +93,7 @@ def _take_stop_request(run: Run) -> str | None:
     spend = runs.update().where(runs.c.id == run.id, runs.c.stop_requested).values(stop_requested=False)
     with run.database.begin() as connection:
         was_requested = connection.execute(spend).rowcount
-        if was_requested and read_account(connection, run.plan).unfinished:
+        if was_requested and read_report(connection, run.plan).unfinished:
             return "it was stopped"
     return None
 

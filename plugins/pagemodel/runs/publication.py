@@ -16,7 +16,7 @@ from pagemodel.store.history.views import refresh_view
 from pagemodel.store.incremental.delivered import note_delivered
 from pagemodel.store.judging.checks import check_drop, check_records, earlier_fill, fill_shares
 from pagemodel.store.judging.coverage import Coverage, read_coverage
-from pagemodel.store.judging.report import Account, read_account
+from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.judging.verdict import Verdict, faults_of, summary
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.retention import compact
@@ -31,7 +31,7 @@ Columns = dict[str, Any]  # new values for the run's row
 
 def stored_verdict(run: sa.Row[Any]) -> Verdict:
     """The verdict that a run's row holds."""
-    report = Account(**run.account or {})
+    report = Report(**run.account or {})
     message = run.message or ""
     # A run that published in part, and was held once it was mended, has finished since it published.
     if run.published_at is None or run.published_at != run.finished_at:
@@ -57,7 +57,7 @@ def judge_and_publish(engine: sa.Engine, plan: Plan, *, stopped: str | None = No
         run = read_run(connection, plan.run)
         if run.compacted_at or run.pruned_at:
             return stored_verdict(run)
-        report = read_account(connection, plan)
+        report = read_report(connection, plan)
         if run.status != RunStatus.RUNNING and _is_judged_as(run, report) and stored_verdict(run).published:
             return stored_verdict(run)
         columns = _Judgement(connection, plan, run, report, stopped).reach(accept=accept)
@@ -73,7 +73,7 @@ class _Judgement:
     """One run before the checks. Faults of the crawl make it red; doubts about its records hold them back."""
 
     def __init__(
-        self, connection: sa.Connection, plan: Plan, run: sa.Row[Any], report: Account, stopped: str | None
+        self, connection: sa.Connection, plan: Plan, run: sa.Row[Any], report: Report, stopped: str | None
     ) -> None:
         self._connection = connection
         self._plan = plan
@@ -133,8 +133,8 @@ class _Judgement:
         return remarks
 
 
-def _is_judged_as(run: sa.Row[Any], report: Account) -> bool:
-    return run.account is not None and Account(**run.account) == report
+def _is_judged_as(run: sa.Row[Any], report: Report) -> bool:
+    return run.account is not None and Report(**run.account) == report
 
 
 def _withheld(faults: list[str], doubts: list[str]) -> Columns:

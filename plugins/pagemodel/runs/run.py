@@ -15,7 +15,7 @@ from pagemodel.store.judging.report import read_failures
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.sql_ledger import SqlLedger
 from pagemodel.store.ledger.staged_records import run_records, winners
-from pagemodel.store.ledger.stages import Batch, assignment_of, deal
+from pagemodel.store.ledger.stages import Batch, assign_batches, assignment_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,7 @@ class Run:
 
     def assign(self, stage: int) -> list[Batch]:
         """Share out the waiting branches among the tasks of a stage, which is counted from 0."""
-        return deal(self.database, self.plan, stage, last_stage=stage + 1 >= self.stages)
+        return assign_batches(self.database, self.plan, stage, last_stage=stage + 1 >= self.stages)
 
     def assignment(self, task: str, *, alone: bool) -> Assignment:
         """The share of a task such as `2.5`, the fifth of the second stage. `alone`: no later task will come."""

@@ -77,7 +77,7 @@ def test_the_first_of_a_key_wins_and_a_null_key_fails(read):
     page = "<p id=a>1</p><p id=a>2</p><p id=a>1</p><p>3</p>"
     found = read(page, "- each: p\n- extract: {id: {attr: id, optional: true}, n: .}", top="key: id")
     assert found.records == [{"id": "a", "n": "1"}]
-    assert (found.account.repeats, found.account.conflicts) == (2, 1)
+    assert (found.report.repeats, found.report.conflicts) == (2, 1)
     assert "key field `id`" in found.cause
 
 

@@ -17,7 +17,7 @@ def test_links_are_distinct_by_url_and_keep_their_letter_case(serve, crawl, engi
     page = '<base href="/docs/">' + links(["Item", "item", "./item#part", "old", "mailto:a@b.example", "javascript:0"])
     site = serve({"/": page, "/docs/*": lambda visit: f"<h1>{visit.path}</h1>", "/docs/old": moved("../docs/new")})
     result = crawl(follow(), site, engine=engine)
-    assert (result.column("title"), result.account.skipped) == (
+    assert (result.column("title"), result.report.skipped) == (
         ["/docs/Item", "/docs/item", "/docs/new"],
         {"not http": 1},
     )
@@ -42,7 +42,7 @@ def test_dead_links_are_skipped_or_kept(serve, crawl, engine):
     site = serve({"/": "<li><a href=/a>A</a><li><a href=/b>B</a>", "/a": "<h1>Alive</h1>"})
     model = "steps: [{goto: '${input}'}, {each: li}, {extract: {name: .}}, {follow: {css: a, dead: HOW}}, {extract: {title: h1}}]"
     skipped = crawl(model.replace("HOW", "skip"), site, engine=engine)
-    assert (skipped.column("name"), skipped.account.skipped) == (["A"], {"dead link": 1})
+    assert (skipped.column("name"), skipped.report.skipped) == (["A"], {"dead link": 1})
     assert crawl(model.replace("HOW", "keep"), site, engine=engine).column("name") == ["A", "B"]
 
 
@@ -63,7 +63,7 @@ def test_crawl_meets_each_page_once_breadth_first(serve, crawl, engine):
     steps = "[{goto: '${input}p/0'}, {crawl: {depth: 3, include: /p/, exclude: secret}}, {extract: {url: {get: url}}}]"
     result = crawl(f"site: {{concurrency: 3, rate: 1000/s}}\nsteps: {steps}", site, engine=engine)
     assert result.column("url") == [f"{site.url}p/{n}" for n in expected]
-    assert (site.asked("/secret"), result.account.skipped) == ([], {"excluded": 1, "not a page": 1})
+    assert (site.asked("/secret"), result.report.skipped) == ([], {"excluded": 1, "not a page": 1})
 
 
 def test_crawl_inside_collect(serve, crawl, engine):
@@ -75,5 +75,5 @@ def test_crawl_inside_collect(serve, crawl, engine):
 
 def test_the_account_adds_up(serve, crawl, engine):
     site = serve({"/": links(["/1", "/2", "/3", "mailto:x"]), "/1": "<h1>1</h1>", "/2": "<h1>2</h1>"})
-    account = crawl(follow(), site, engine=engine).account
-    assert (account.branches, account.done, account.failed, account.skipped) == (5, 3, 1, {"not http": 1})
+    report = crawl(follow(), site, engine=engine).report
+    assert (report.branches, report.done, report.failed, report.skipped) == (5, 3, 1, {"not http": 1})

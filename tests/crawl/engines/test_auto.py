@@ -26,7 +26,7 @@ def test_scripts_that_differ_only_in_their_data_do_not_spoil_the_gain(serve, cra
 
     result = crawl(MODEL, shop(serve, item), engine="auto")
     assert result.column("price") == [str(n) for n in range(40)]
-    assert result.account.trusted >= 30
+    assert result.report.trusted >= 30
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_shared_script_that_has_nothing_to_do_does_not_spoil_the_gain(serve, c
     page = "<p class=price data-stock={0}>{0}</p><script src=/shop.js></script>".format
     result = crawl(MODEL, shop(serve, lambda n: page(n + 1), **{"/shop.js": script}), engine="auto")
     assert result.column("price") == [str(n + 1) for n in range(40)]
-    assert result.account.trusted >= 30
+    assert result.report.trusted >= 30
 
 
 def test_pages_that_fetch_data_of_their_own_are_not_trusted(serve, crawl):
@@ -104,7 +104,7 @@ def test_a_failed_audit_redoes_what_was_trusted_and_all_that_came_of_it(serve, c
     model = MODEL.replace("  - follow: a\n", "  - follow: a\n" * 2).replace("concurrency: 4", "concurrency: 1")
     result = crawl(model, shop(serve, category, 14, **pages), engine="auto")
     assert result.column("price") == [f"/{'fresh' if n > 6 else 'stale'}/{n}" for n in range(14)]
-    assert result.account.taken_back > 0
+    assert result.report.taken_back > 0
 
 
 def test_a_pager_hidden_by_a_style_sheet_is_judged_by_the_browser(serve, crawl):

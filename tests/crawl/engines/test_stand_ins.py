@@ -30,7 +30,7 @@ def test_an_unusual_page_is_opened_again(serve, crawl, mishap, number):
     site = serve(Sabotage(mishap, f"/item/{number}", turn=1, lasting=False).over(shop()))
     result = crawl(TITLES, site, engine="http")
     assert result.column("name") == NAMES
-    assert result.account.taken_back == 0
+    assert result.report.taken_back == 0
 
 
 @pytest.mark.parametrize("number", [1, 3])

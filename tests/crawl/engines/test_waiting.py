@@ -122,14 +122,14 @@ def test_a_request_that_never_works_is_a_warning(serve, crawl):
     api = {"/api/*": lambda visit: as_json(f"Item {visit.number}"), "/beacon": Reply(status=500)}
     result = crawl("retries: 1" + DETAILS, _shop_with_api(serve, api, "fetch('/beacon')"))
     assert result.column("title") == ["Item 1", "Item 2", "Item 3"]
-    assert "/beacon" in result.account.warnings[0]
+    assert "/beacon" in result.report.warnings[0]
 
 
 def test_ignored_requests_are_neither_awaited_nor_judged(serve, crawl):
     api = {"/api/*": as_json("Item"), "/beacon": Reply(status=500)}
     model = DETAILS.replace("concurrency: 1", "ignore_requests: [beacon]")
     result = crawl(model, _shop_with_api(serve, api, "fetch('/beacon')"))
-    assert (result.column("title"), result.account.warnings) == (["Item"] * 3, [])
+    assert (result.column("title"), result.report.warnings) == (["Item"] * 3, [])
 
 
 def test_wait_knows_what_settling_cannot(serve, crawl):

@@ -67,7 +67,7 @@ def test_a_count_that_was_reached_excuses_a_bad_answer(serve, crawl):
     site = serve(broken_at_the_third_page(LOGIN, lambda _: f"<p>6 results</p>{NEXT}"))
     result = crawl(model("next: .next"), site, engine="http")
     assert result.column("n") == list(range(6))
-    assert list(result.account.lists) == ["line 4: 6 of 6 stated; the site gave no further page"]
+    assert list(result.report.lists) == ["line 4: 6 of 6 stated; the site gave no further page"]
 
 
 def test_any_answer_twice_over_ends_numbered_pages(serve, crawl):
@@ -118,7 +118,7 @@ def test_json_ends_by_its_next_url_and_not_by_a_control(serve, crawl, last):
     site = serve({"/": as_json({"items": [1, 2], "next": "/2"}), "/2": as_json({"items": [3], **last})})
     result = crawl(API, site, engine="http")
     assert result.column("n") == [1, 2, 3]
-    assert list(result.account.lists) == ["line 3: the next URL is null or absent, and no count confirms the end"]
+    assert list(result.report.lists) == ["line 3: the next URL is null or absent, and no count confirms the end"]
 
 
 def test_json_that_ends_before_its_count_names_its_next_url(serve, crawl):

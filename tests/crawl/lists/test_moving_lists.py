@@ -29,7 +29,7 @@ def test_an_item_that_slid_past_the_walk_is_not_removed(serve, crawl, history):
     site.routes = {"/": loses_its_first_item}
     result = crawl(BY_KEY, site, engine="http", history=history)
     assert 3 not in result.column("n")
-    assert "the list moved while it was walked" in result.account.warnings[0]
+    assert "the list moved while it was walked" in result.report.warnings[0]
     assert history.keys == "012345678"
 
     crawl(BY_KEY, site, engine="http", history=history)

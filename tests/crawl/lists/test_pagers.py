@@ -36,7 +36,7 @@ def test_each_way_that_a_pager_ends(serve, crawl, engine):
     result = crawl(model("next: .next"), *sites, engine=engine)
     assert result.column("n") == list(range(9)) * len(sites)
     reasons = [f"line 4: {reason}" for _, reason in ENDINGS.values()]
-    assert result.account.lists == {reason: reasons.count(reason) for reason in reasons}
+    assert result.report.lists == {reason: reasons.count(reason) for reason in reasons}
 
 
 def test_a_control_that_does_nothing_ends_the_list(serve, crawl):
@@ -56,7 +56,7 @@ def test_the_lists_own_empty_page_ends_it(serve, crawl):
     site = serve(paged(lambda _: NEXT, instead={1: in_layout(EMPTY, "Numbers")}))
     result = crawl(model("next: .next"), site, engine="http")
     assert result.column("n") == [0, 1, 2]
-    assert list(result.account.lists) == ["line 4: the list's own page came empty"]
+    assert list(result.report.lists) == ["line 4: the list's own page came empty"]
 
 
 @pytest.mark.parametrize(("empty_pages", "numbers"), [([1, 2], [0, 1, 2, 9, 10, 11]), ([1, 2, 3], [0, 1, 2])])
@@ -72,7 +72,7 @@ def test_numbered_pages_go_on_behind_a_missing_one(serve, crawl):
     site = serve(paged(lambda _: "", instead={1: None, 3: None, 4: None}))
     result = crawl(model("url: '?p=${page}', start: 0"), site, engine="http")
     assert result.column("n") == [0, 1, 2, 6, 7, 8]
-    assert "a page of the list is missing" in result.account.warnings[0]
+    assert "a page of the list is missing" in result.report.warnings[0]
 
 
 def test_an_empty_page_that_should_say_so_fails(serve, crawl):
@@ -94,7 +94,7 @@ def test_an_error_page_never_ends_a_list_even_within_max_failed(serve, crawl, pa
 def test_numbered_pages_end_at_a_missing_one(serve, crawl):
     site = serve({"/": "<p>Home</p>", "/page/*": lambda visit: rows(visit.number - 1) if visit.number < 4 else None})
     result = crawl(model("url: 'page/${page}'"), site, engine="http")
-    assert (result.column("n"), list(result.account.lists)) == (
+    assert (result.column("n"), list(result.report.lists)) == (
         list(range(9)),
         ["line 4: the next page is missing"],
     )

@@ -56,7 +56,7 @@ def test_a_disturbed_run_is_exact_or_red(serve, crawl, history, seed, record_pro
         # An error in JSON that one item always gives may be how the site says that it has no price.
         assert sabotage.mishap == "error in JSON", (sabotage, shop)
         record_property("outcome", "warned")
-        assert sabotage.lasting and is_of_an_item(sabotage.target), (sabotage, shop, disturbed.account.lines())
-        assert disturbed.account.warnings, (sabotage, shop)
+        assert sabotage.lasting and is_of_an_item(sabotage.target), (sabotage, shop, disturbed.report.lines())
+        assert disturbed.report.warnings, (sabotage, shop)
         return
     assert history.current == stored, (sabotage, shop)

@@ -58,13 +58,13 @@ def test_the_keys_that_overrule_a_count(serve, crawl):
     assert crawl(model("next: .next, max_pages: 1"), site, engine="http").column("n") == list(range(3))
     partial = crawl(model("next: .next", each="{css: li, partial: true}"), site, engine="http")
     assert partial.column("n") == list(range(6))
-    assert list(partial.account.lists) == ["line 4: 6 of 45 stated; it may be incomplete, which `partial` accepts"]
+    assert list(partial.report.lists) == ["line 4: 6 of 45 stated; it may be incomplete, which `partial` accepts"]
 
 
 def test_items_count_as_the_site_shows_them(serve, crawl):
     result = crawl(model("next: .next", each="li:first-child"), serve(with_words("<p>6 results</p>")), engine="http")
     assert result.column("n") == [0, 3]
-    assert list(result.account.lists) == ["line 4: 6 of 6 stated; Next is gone"]
+    assert list(result.report.lists) == ["line 4: 6 of 6 stated; Next is gone"]
 
 
 def test_a_count_that_was_reached_stops_no_list(serve, crawl):
@@ -94,7 +94,7 @@ def test_a_pager_that_the_model_does_not_match_is_followed_with_a_warning(serve,
     site = serve(paged(lambda page: NEXT if page == 0 else renamed * (page < 2)))
     result = crawl(model("next: .next"), site, engine="http")
     assert result.column("n") == list(range(9))
-    assert "`.next` did not lead on" in result.account.warnings[0]
+    assert "`.next` did not lead on" in result.report.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_a_pager_that_the_model_does_not_match_is_followed_with_a_warning(serve,
 )
 def test_other_things_controls_are_no_sign(serve, crawl, control):
     result = crawl(model("next: .next"), serve(paged(lambda _: control)), engine="http")
-    assert (result.column("n"), result.account.warnings) == ([0, 1, 2], [])
+    assert (result.column("n"), result.report.warnings) == ([0, 1, 2], [])
 
 
 UNWALKED = "steps: [{goto: '${input}'}, {each: {css: li, partial: %s}}, {extract: {n: {type: int}}}]"
@@ -118,8 +118,8 @@ def test_a_list_without_paginate_only_warns(serve, crawl, sign):
     site = serve({"/": in_layout(rows(0) + sign.replace("HREF", "href=?page=2"), "Numbers")})
     result = crawl(UNWALKED % "false", site, engine="http")
     assert result.column("n") == [0, 1, 2]
-    assert "add a `paginate`" in result.account.warnings[0]
-    assert crawl(UNWALKED % "true", site, engine="http").account.warnings == []
+    assert "add a `paginate`" in result.report.warnings[0]
+    assert crawl(UNWALKED % "true", site, engine="http").report.warnings == []
 
 
 TALL = "<style>li { height: 500px }</style>"

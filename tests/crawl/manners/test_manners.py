@@ -35,7 +35,7 @@ def test_robots_is_kept_for_our_name_and_through_redirects(serve, crawl, engine)
     rules = robots("User-agent: *\nDisallow: /\n\nUser-agent: PageModel\nDisallow: /item/1\nDisallow: /private")
     site = serve(shop(**rules, **{"/item/2": moved("/private")}))
     result = crawl(model(), site, engine=engine)
-    assert (result.column("title"), result.account.skipped) == (["0"], {"robots.txt": 2})
+    assert (result.column("title"), result.report.skipped) == (["0"], {"robots.txt": 2})
     assert not site.asked("/item/1") + site.asked("/private")
     assert all("pagemodel/" in visit.headers["User-Agent"] for visit in site.visits)
 
@@ -103,19 +103,19 @@ def test_a_page_cannot_steer_to_another_host(serve, crawl, engine):
     }
     result = crawl(model(), serve({"/": links([away, *pages]), **pages}), engine=engine)
     assert (result.records, other.visits) == ([{"title": "Frame"}], [])
-    assert result.account.skipped["other host"] == 3
+    assert result.report.skipped["other host"] == 3
 
 
 def test_a_script_cannot_steer_to_another_host(serve, crawl):
     other = serve(shop(), host="127.0.0.2")
     site = serve({"/": links(["/go"]), "/go": html("<h1>x</h1>", f"location = '{other.url}'")})
-    assert (crawl(model(), site).account.skipped, other.visits) == ({"other host": 1}, [])
+    assert (crawl(model(), site).report.skipped, other.visits) == ({"other host": 1}, [])
 
 
 def test_a_star_is_no_private_address_but_a_name_is(serve, crawl):
     other = serve(shop(), host="127.0.0.2")
     site = serve({"/": links([f"{other.url}item/1", f"http://localhost:{other.port}/"])})
-    assert crawl(model('allowed_hosts: "*"'), site, engine="http").account.skipped == {"private address": 2}
+    assert crawl(model('allowed_hosts: "*"'), site, engine="http").report.skipped == {"private address": 2}
     assert other.visits == []
     assert crawl(model("allowed_hosts: [127.0.0.2]"), site, engine="http").column("title") == ["1"]
 

@@ -5,6 +5,7 @@ import asyncio
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.commands.base import Command
+from pagemodel.crawl.fields.upgrade import note_reread
 from pagemodel.crawl.links.stories import deliver_once
 from pagemodel.model import steps
 
@@ -26,6 +27,8 @@ class Article(Command[steps.Article]):
         branch = cursor.branch
         given = {name for name in branch.fields if branch.variables.get(name) is not None}
         values = {name: getattr(article, name) for name in step.fields if name not in given}
+        if "published" in values:
+            note_reread("published", cursor)  # format version 1 misread some languages' times
         cursor.set(values, fields=True)
         cursor.note_read([article.title, article.text])
         cursor.runner.note_values(step.line, values)

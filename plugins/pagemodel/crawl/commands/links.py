@@ -18,7 +18,6 @@ from pagemodel.crawl.links.fragments import routes_in_list, routes_of_page
 from pagemodel.crawl.links.not_found import check_found, check_not_a_notice
 from pagemodel.crawl.links.stories import leads_to_article, open_once, story_of
 from pagemodel.crawl.links.targets import THIS_PAGE, Target, distinct_targets, short_url
-from pagemodel.crawl.links.targets import link_of as link_of
 from pagemodel.crawl.links.unusual_pages import check_usual
 from pagemodel.model import steps
 from pagemodel.model.templates import fill_url

@@ -35,12 +35,12 @@ def emit(cursor: Cursor, names: tuple[str, ...] | None = None) -> None:
     data = {name: branch.variables.get(name) for name in names or branch.fields}
     refuse_stand_in("the record", data, cursor)
     note_page(cursor)
-    key = None if cursor.nested else _key(data, cursor.context.model.key)
+    key = None if cursor.nested else record_key(data, cursor.context.model.key)
     cursor.outcome.records.append(Record(branch.id, branch.yields, branch.order, key, data))
     branch.yields += 1
 
 
-def _key(data: dict[str, Any], names: tuple[str, ...]) -> str | None:
+def record_key(data: dict[str, Any], names: tuple[str, ...]) -> str | None:
     if not names:
         return None
     if missing := [name for name in names if data.get(name) is None]:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.bulk import copy_rows
 from pagemodel.store.judging.coverage import Coverage
-from pagemodel.store.judging.report import Account
+from pagemodel.store.judging.report import Report
 from pagemodel.store.ledger.staged_records import cutoff
 
 # A digest of the JSONB column `data`.
@@ -65,13 +65,13 @@ class Publication:
         self.execute(f"ANALYZE {table}")
 
 
-def load_incoming(publication: Publication, account: Account, coverage: Coverage) -> None:
+def load_incoming(publication: Publication, report: Report, coverage: Coverage) -> None:
     """Fill the table from the run's staged records."""
     plan = publication.plan
     if not plan.model.key:
         rows = _DISTINCT.format(rows=_BY_CONTENT)
     # While branches are unfinished, a straggling worker may yet add a key that is there already.
-    elif account.repeats or coverage.broken or plan.limit:
+    elif report.repeats or coverage.broken or plan.limit:
         rows = _WINNERS.format(rows=_STAGED)
     else:
         rows = _DISTINCT.format(rows=_STAGED)

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import digest
-from pagemodel.crawl.commands.yield_ import _key
+from pagemodel.crawl.commands.yield_ import record_key
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, steps
 from pagemodel.store.history.incoming import CONTENT, Publication
@@ -159,4 +159,4 @@ class _Rekeying:
 def _key_of(data: Record, names: tuple[str, ...]) -> str | None:
     if any(data.get(name) is None for name in names):
         return None
-    return str(storable(_key(data, names)))
+    return str(storable(record_key(data, names)))

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from pagemodel.content.keywords import READ_OF_A_TEXT, Keyword, keywords
 from pagemodel.errors import UsageError
-from pagemodel.model.definition import Source
+from pagemodel.model.input_sources import KeywordsSource
 from pagemodel.model.shape import suggestion
 from pagemodel.store.history.published import newest_run
 from pagemodel.store.tables import records, runs, sightings
@@ -28,7 +28,7 @@ class _Texts(NamedTuple):
     earlier: list[str]
 
 
-def model_keywords(engine: sa.Engine, source: Source, seeds: Sequence[str] | None = None) -> list[Keyword]:
+def model_keywords(engine: sa.Engine, source: KeywordsSource, seeds: Sequence[str] | None = None) -> list[Keyword]:
     """The keywords of a model's recent records.
 
     `seeds` are given where a model follows its own keywords: they are its other inputs.
@@ -49,7 +49,9 @@ def _has_published(connection: sa.Connection, model: str) -> bool:
     return bool(connection.scalar(sa.select(has_published)))
 
 
-def _keywords_near(connection: sa.Connection, model: str, source: Source, seeds: Sequence[str]) -> list[Keyword]:
+def _keywords_near(
+    connection: sa.Connection, model: str, source: KeywordsSource, seeds: Sequence[str]
+) -> list[Keyword]:
     """Those at most `depth` steps from the seeds. Each round reads what one more step has found."""
     stop = [*source.stop, *seeds]
     found: dict[str, Keyword] = {}

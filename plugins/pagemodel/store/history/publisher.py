@@ -16,7 +16,7 @@ from pagemodel.store.history.upgrade import Upgrade
 from pagemodel.store.incremental.equals import rank_equals, remember_links, skips_seen
 from pagemodel.store.judging.checks import check_shrinking
 from pagemodel.store.judging.coverage import Coverage, write_coverage
-from pagemodel.store.judging.report import Account
+from pagemodel.store.judging.report import Report
 from pagemodel.store.kinds import ChangeKind
 from pagemodel.store.tables import changes, records, runs
 
@@ -109,14 +109,14 @@ class Published:
     doubts: list[str]  # why it should be undone, unless the run is accepted
 
 
-def publish(publication: Publication, account: Account, coverage: Coverage) -> Published:
+def publish(publication: Publication, report: Report, coverage: Coverage) -> Published:
     """Merge the run into the history, within the caller's transaction. Raises `OutdatedKey`."""
     plan = publication.plan
     run = publication.run
     # The statistics know nothing of a new run, and a loop planned for one row would take quadratic time.
     is_small = sum(coverage.records.values()) <= _FEW_RECORDS
     publication.execute(f"SET LOCAL enable_nestloop = {is_small}")
-    load_incoming(publication, account, coverage)
+    load_incoming(publication, report, coverage)
     # One publish at a time, over all models, so that the ids of `changes` become visible in order.
     publication.execute("SELECT pg_advisory_xact_lock(hashtextextended('pagemodel publish', 0))")
     newest = _is_newest(publication)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.judging.coverage import Coverage
-from pagemodel.store.judging.report import Account
+from pagemodel.store.judging.report import Report
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.staged_records import winners
 from pagemodel.store.tables import branches, run_inputs, runs
@@ -44,9 +44,9 @@ def earlier_fill(connection: sa.Connection, run: sa.Row[Any]) -> dict[str, float
     return connection.scalar(query.order_by(runs.c.as_of.desc()).limit(1)) or {}
 
 
-def check_records(plan: Plan, account: Account, fill: dict[str, float], earlier_fill: dict[str, float]) -> list[str]:
+def check_records(plan: Plan, report: Report, fill: dict[str, float], earlier_fill: dict[str, float]) -> list[str]:
     """The doubts of `min_records` and `min_fill`, which need no history."""
-    return _check_count(plan, account.records) + _check_fill(plan, fill, earlier_fill)
+    return _check_count(plan, report.records) + _check_fill(plan, fill, earlier_fill)
 
 
 def _check_count(plan: Plan, count: int) -> list[str]:

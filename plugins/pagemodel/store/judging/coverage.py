@@ -12,7 +12,7 @@ from pagemodel.crawl.branches.outcome import BranchState, NoteKind, SkipReason
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.bulk import copy_rows
 from pagemodel.store.judging.lists import short_lists
-from pagemodel.store.judging.report import Account
+from pagemodel.store.judging.report import Report
 from pagemodel.store.tables import branches, notes, run_inputs, runs, staged
 
 # These hide no known record: it is delivered already, or the model itself rules the link out.
@@ -82,15 +82,15 @@ class _RunInput(NamedTuple):
     skips: list[str] | None
 
 
-def read_coverage(connection: sa.Connection, plan: Plan, run: sa.Row[Any], account: Account) -> Coverage:
+def read_coverage(connection: sa.Connection, plan: Plan, run: sa.Row[Any], report: Report) -> Coverage:
     skips = _read_skips(connection, plan.run)
     return Coverage(
-        records=_records_by_input(connection, plan.run, has_repeats=account.repeats > 0),
+        records=_records_by_input(connection, plan.run, has_repeats=report.repeats > 0),
         broken=_broken_inputs(connection, plan.run),
         skips=skips.links,
         hidden=skips.inputs | _inputs_with_new_skips(connection, run, skips.links),
         unsteady=_unsteady_inputs(connection, plan.run),
-        partial=_shortfall(connection, plan, account),
+        partial=_shortfall(connection, plan, report),
     )
 
 
@@ -118,7 +118,7 @@ def _unsteady_inputs(connection: sa.Connection, run: str) -> dict[str, str]:
     return {row.input: row.reason for row in connection.execute(query)}
 
 
-def _shortfall(connection: sa.Connection, plan: Plan, report: Account) -> Shortfall | None:
+def _shortfall(connection: sa.Connection, plan: Plan, report: Report) -> Shortfall | None:
     if plan.limit and report.records >= plan.limit:
         return Shortfall.LIMIT_REACHED
     if report.failed or report.unfinished or report.short_lists:

@@ -21,7 +21,7 @@ _BranchGroups = Sequence[sa.Row[*tuple[Any, ...]]]
 
 
 @dataclass
-class Account:
+class Report:
     """The report of a run. Its branches add up: `done`, `failed`, `unfinished` and `skipped` are all there were."""
 
     records: int = 0
@@ -94,12 +94,12 @@ def _many(count: int, singular: str, plural: str) -> str:
 
 
 def _engine_label(engine: str, reason: str | None) -> str:
-    """A key of `Account.engines`."""
+    """A key of `Report.engines`."""
     return f"{engine} ({reason})" if reason else engine
 
 
 def _engine_in_words(label: str) -> str:
-    """A key of `Account.engines` as it is shown. To need a browser is no failure, whatever the stored reason says."""
+    """A key of `Report.engines` as it is shown. To need a browser is no failure, whatever the stored reason says."""
     engine, _, stored_reason = label.removesuffix(")").partition(" (")
     try:
         return _engine_label(engine, EngineReason(stored_reason).wording)
@@ -107,9 +107,9 @@ def _engine_in_words(label: str) -> str:
         return label
 
 
-def read_account(connection: sa.Connection, plan: Plan) -> Account:
+def read_report(connection: sa.Connection, plan: Plan) -> Report:
     """The run's report, as the ledger has it now."""
-    report = Account()
+    report = Report()
     last_wanted = cutoff(connection, plan)
     groups = _branch_groups(connection, plan.run, last_wanted)
     _count_branches(report, groups)
@@ -138,7 +138,7 @@ def _branch_groups(connection: sa.Connection, run: str, last_wanted: bytes | Non
     return connection.execute(query.group_by(*traits).order_by(*traits)).all()
 
 
-def _count_branches(report: Account, groups: _BranchGroups) -> None:
+def _count_branches(report: Report, groups: _BranchGroups) -> None:
     skipped: Counter[str] = Counter()
     for group in groups:
         report.done += group.finished
@@ -153,7 +153,7 @@ def _count_branches(report: Account, groups: _BranchGroups) -> None:
     report.skipped = dict(skipped)
 
 
-def _count_engines(report: Account, groups: _BranchGroups) -> None:
+def _count_engines(report: Report, groups: _BranchGroups) -> None:
     engines: Counter[str] = Counter()
     for group in groups:
         if not group.engine:
@@ -164,7 +164,7 @@ def _count_engines(report: Account, groups: _BranchGroups) -> None:
     report.engines = dict(engines)
 
 
-def _count_records(report: Account, connection: sa.Connection, plan: Plan) -> None:
+def _count_records(report: Report, connection: sa.Connection, plan: Plan) -> None:
     if not plan.model.key:
         report.records = _count_rows(connection, winners(plan))
         return

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.judging.checks import check_records, fill_shares
-from pagemodel.store.judging.report import Account, read_account
+from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.kinds import RunStatus
 
 Status = Literal["success", "failed", "held"]  # the values of `RunStatus` that a finished run can have
@@ -19,7 +19,7 @@ class Verdict:
 
     status: Status
     message: str
-    account: Account
+    report: Report
     published: bool = False
     added: int = 0
     changed: int = 0
@@ -29,7 +29,7 @@ class Verdict:
 def judge_unsaved(engine: sa.Engine, plan: Plan, stopped: str | None = None) -> Verdict:
     """The verdict by the checks that need no history. It writes nothing."""
     with engine.connect() as connection:
-        report = read_account(connection, plan)
+        report = read_report(connection, plan)
         fill = fill_shares(connection, plan)
     problems = faults_of(plan, report, stopped) + check_records(plan, report, fill, earlier_fill={})
     if problems:
@@ -37,9 +37,9 @@ def judge_unsaved(engine: sa.Engine, plan: Plan, stopped: str | None = None) -> 
     return Verdict(RunStatus.SUCCESS.value, "", report)
 
 
-def faults_of(plan: Plan, account: Account, stopped: str | None) -> list[str]:
+def faults_of(plan: Plan, report: Report, stopped: str | None) -> list[str]:
     """Why the crawl is not good. `stopped` says why it ended early, if it did."""
-    faults = account.faults(plan)
+    faults = report.faults(plan)
     if stopped:
         faults.insert(0, stopped)
     return faults
@@ -52,7 +52,7 @@ def summary(plan: Plan, verdict: Verdict) -> dict[str, Any]:
         "run": plan.run,
         "status": str(verdict.status),  # a webhook message's id is a digest, which would tell an enum from its value
         "published": verdict.published,
-        "records": verdict.account.records,
+        "records": verdict.report.records,
         "added": verdict.added,
         "changed": verdict.changed,
         "removed": verdict.removed,

@@ -44,7 +44,7 @@ def batch_count(size: int, concurrency: int, *, last_stage: bool) -> int:
 
 
 @reconnecting
-def deal(engine: sa.Engine, plan: Plan, stage: int, *, last_stage: bool) -> list[Batch]:
+def assign_batches(engine: sa.Engine, plan: Plan, stage: int, *, last_stage: bool) -> list[Batch]:
     """Assign the unassigned branches up to this stage to its tasks, and give every batch of it that has work left."""
     concurrency = plan.model.site.concurrency
     unassigned = (branches.c.run == plan.run) & branches.c.task.is_(None)

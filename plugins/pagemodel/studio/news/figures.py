@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
-from pagemodel.model.definition import Source
+from pagemodel.model.input_sources import KeywordsSource
 from pagemodel.store.history.days import articles_per_day
 from pagemodel.store.history.keywords import model_keywords
 from pagemodel.store.history.published import newest_run
@@ -59,5 +59,6 @@ def keywords(
 ) -> list[Keyword]:
     """The phrases that stand out in the recent records against the earlier ones."""
     return [
-        Keyword(**found._asdict()) for found in model_keywords(database, Source(keywords=model, field=field, top=top))
+        Keyword(**found._asdict())
+        for found in model_keywords(database, KeywordsSource(keywords=model, field=field, top=top))
     ]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from pagemodel.runs import control
 from pagemodel.runs.publication import stored_verdict
 from pagemodel.store.history.published import fields_of
-from pagemodel.store.judging.report import Account, read_account
+from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.ledger.staged_records import winners
@@ -128,12 +128,12 @@ def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: D
     return Accepted(message=ending.verdict.message)
 
 
-def _present_report(connection: sa.Connection, run: sa.Row[Any], *, live: bool) -> Account:
+def _present_report(connection: sa.Connection, run: sa.Row[Any], *, live: bool) -> Report:
     """Counted from the ledger while that says more than the run's row."""
     has_branches = not (run.compacted_at or run.pruned_at)
     if has_branches and (live or run.account is None):
-        return read_account(connection, plan_of(run))
-    return stored_verdict(run).account
+        return read_report(connection, plan_of(run))
+    return stored_verdict(run).report
 
 
 def _is_live(run: sa.Row[Any], user: User) -> bool:
@@ -142,7 +142,7 @@ def _is_live(run: sa.Row[Any], user: User) -> bool:
     return user.is_going_on(run.dag_id, run.dag_run_id)
 
 
-def _progress(report: Account) -> Progress:
+def _progress(report: Report) -> Progress:
     return Progress(
         done=report.done,
         waiting=report.unfinished,

@@ -2,7 +2,7 @@
 
 import re
 
-from pagemodel.crawl.commands.links import link_of
+from pagemodel.crawl.links.targets import link_of
 from pagemodel.page.document import Document
 from pagemodel.page.urls import address_of, is_web
 from pagemodel.selectors.matches import elements

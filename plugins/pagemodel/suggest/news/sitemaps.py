@@ -7,7 +7,7 @@ from typing import NamedTuple
 from protego import Protego
 from selectolax.lexbor import LexborNode
 
-from pagemodel.crawl.commands.links import link_of
+from pagemodel.crawl.links.targets import link_of
 from pagemodel.page.document import Document, Element
 from pagemodel.page.urls import absolute, address_of, is_web
 from pagemodel.suggest.news.sources import Source, SourceKind

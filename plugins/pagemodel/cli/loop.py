@@ -1,14 +1,11 @@
-"""What the verbs that open pages share: this machine's surroundings, and a loop that Ctrl-C ends in good order."""
+"""An event loop that Ctrl-C ends in good order, for the verbs that open pages outside a run."""
 
 import asyncio
 import signal
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from pagemodel.api.local import LocalSources, open_database, seal, surroundings
 from pagemodel.crawl.loop import run_briskly
-
-__all__ = ["LocalSources", "open_database", "seal", "surroundings", "until_stopped"]
 
 Result = TypeVar("Result")
 

@@ -105,7 +105,7 @@ def _show_ending(run: Run, ending: Ending) -> None:
     verdict = ending.verdict
     if ending.archive:
         say(f"the archive is in {ending.archive}; read it with --archive {run.id}")
-    say("\n".join(verdict.account.lines()))
+    say("\n".join(verdict.report.lines()))
     if run.is_saved:
         say(f"run {run.id} {_STATUS_IN_WORDS[verdict.status]}: {verdict.message}")
         if not verdict.published:

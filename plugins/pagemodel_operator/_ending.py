@@ -24,9 +24,9 @@ def publish(run: Run) -> Verdict:
         run, webdriver=_connections.webdriver, webhook=_connections.webhook, moves_archive=bool(settings.files_url)
     )
     verdict = ending.verdict
-    if verdict.account.failed:
+    if verdict.report.failed:
         log_failures(run, None, _MOST_LOGGED_FAILURES)
-    log.info("Run %s: %s\n%s", run.id, verdict.message, "\n".join(verdict.account.lines()))
+    log.info("Run %s: %s\n%s", run.id, verdict.message, "\n".join(verdict.report.lines()))
     if verdict.status == "held":
         log.warning("Nothing was published. If the records are right: pagemodel accept %s", run.id)
     if ending.archive:
