@@ -19,13 +19,13 @@ import numpy as np
 import trafilatura
 from articles_training import fit, labels_of, weights_of
 
-from pagemodel.cli.article_files import read_page
-from pagemodel.content.articles.declared import Declared
-from pagemodel.content.articles.features import describe
-from pagemodel.content.articles.reader import read_with
-from pagemodel.content.articles.second_opinion import second_opinion
-from pagemodel.content.articles.segments import outline_of
-from pagemodel.content.articles.trees import SHIPPED
+from pagemodel.cli._article_files import read_page
+from pagemodel.content.articles._declared import Declared
+from pagemodel.content.articles._features import describe
+from pagemodel.content.articles._reader import read_with
+from pagemodel.content.articles._second_opinion import second_opinion
+from pagemodel.content.articles._segments import outline_of
+from pagemodel.content.articles._trees import SHIPPED
 from pagemodel.page.urls import site_of
 
 WEIGHTS = {"wcxb": 1, "zyte": 2, "dates": 0}  # news counts double, and the last set has no texts

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pagemodel.content.articles.segments import shares_found_in, words_of
-from pagemodel.content.articles.trees import Trees
+from pagemodel.content.articles._segments import shares_found_in, words_of
+from pagemodel.content.articles._trees import Trees
 
 DRAWN_ROWS = 80_000
 

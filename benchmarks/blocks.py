@@ -3,11 +3,11 @@
 import asyncio
 import time
 
+from pagemodel.content.blocks._offline import offline_browser
 from pagemodel.content.blocks.classifier import load_classifier
 from pagemodel.content.blocks.clusters import split
 from pagemodel.content.blocks.features import features_of
 from pagemodel.content.blocks.layout import Layout
-from pagemodel.content.blocks.offline import offline_browser
 from pagemodel.content.blocks.outline import Outline
 from pagemodel.page import WebDriver
 from pagemodel.stack.driver import local_capabilities, local_driver

@@ -25,7 +25,7 @@ def plain_script(archive: str, output: str) -> None:
     from bs4 import BeautifulSoup
     from warcio.archiveiterator import ArchiveIterator
 
-    from pagemodel.corpus.reading.language import language_of
+    from pagemodel.corpus.reading._language import language_of
 
     with Path(archive).open("rb") as stream, Path(output).open("w") as file:
         for record in ArchiveIterator(stream):

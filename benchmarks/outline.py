@@ -14,9 +14,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 
 from pagemodel.page import WebDriver
+from pagemodel.stack._ports import free_port
 from pagemodel.stack.demo.shop import demo_shop
 from pagemodel.stack.driver import local_capabilities, local_driver
-from pagemodel.stack.ports import free_port
 from pagemodel.stack.postgres import local_postgres
 from pagemodel.store.database import connect
 from sites import Site

@@ -15,8 +15,8 @@ import yaml
 from redesigns import Redesign
 from site_templates import Record
 
-from pagemodel.cli.repair_report import proposal_for
-from pagemodel.cli.shown_run import Request, run_model
+from pagemodel.cli._repair_report import proposal_for
+from pagemodel.cli._shown_run import Request, run_model
 from pagemodel.repair.proposals import Proposal
 from pagemodel.repair.slots import Slot
 from pagemodel.stack.postgres import local_postgres

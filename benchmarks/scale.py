@@ -15,7 +15,7 @@ import psutil
 import psycopg
 from shop import product, serving
 
-from pagemodel.stack.ports import free_port
+from pagemodel.stack._ports import free_port
 from pagemodel.stack.stack import local_stack
 
 SHOP = (Path(__file__).parent / "models/static.yaml").read_text()

@@ -11,7 +11,7 @@ from pathlib import Path
 from apps.catalogue import PASSWORD
 from apps.installed import PYTHON, WORDPRESS
 from cluster.programs import start
-from pagemodel.stack.ports import LOOPBACK, free_port, is_listening
+from pagemodel.stack._ports import LOOPBACK, free_port, is_listening
 
 BACKENDS = Path(__file__).resolve().with_name("backends")
 

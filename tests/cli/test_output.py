@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pagemodel.formats.writers.xlsx import LONGEST_CELL
+from pagemodel.formats.writers._xlsx import LONGEST_CELL
 
 OLD = "what an earlier run wrote"
 SAVING = pytest.mark.parametrize("flags", [[], ["--save"]], ids=["unsaved", "saved"])

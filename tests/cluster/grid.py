@@ -10,8 +10,8 @@ import urllib3
 from cluster.compose import REPOSITORY
 from cluster.programs import start
 from pagemodel.page import WebDriver
+from pagemodel.stack._ports import LOOPBACK, free_port
 from pagemodel.stack.driver import local_capabilities
-from pagemodel.stack.ports import LOOPBACK, free_port
 from scheduler import until
 
 # Selenium's images turn these variables into options.

@@ -5,8 +5,8 @@ import shutil
 import signal
 import tempfile
 
-from pagemodel.stack.keeper import Program
-from pagemodel.stack.service import Service
+from pagemodel.stack._keeper import Program
+from pagemodel.stack._service import Service
 
 
 def plain_environment():

@@ -14,11 +14,11 @@ import psycopg
 from cluster.compose import REPOSITORY, filled_in_dotenv, read_services
 from cluster.grid import Grid, start_hub_and_nodes
 from cluster.programs import plain_environment, start
-from pagemodel.stack.api import AirflowApi
-from pagemodel.stack.cluster import SUPERUSER, server_program
-from pagemodel.stack.ports import LOOPBACK, free_port, is_listening
+from pagemodel.stack._api import AirflowApi
+from pagemodel.stack._cluster import SUPERUSER, server_program
+from pagemodel.stack._ports import LOOPBACK, free_port, is_listening
+from pagemodel.stack._service import Service
 from pagemodel.stack.postgres import _answers
-from pagemodel.stack.service import Service
 
 WORKERS = ("worker-1", "worker-2")
 # With one task a worker and one browser a node, two tasks that run at once must be on both of each.

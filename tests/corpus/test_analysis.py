@@ -13,8 +13,8 @@ from pagemodel.corpus.analysis.similar import similar
 from pagemodel.corpus.corpus import Corpus
 from pagemodel.corpus.loader import load_file
 from pagemodel.corpus.sources import file_sources
-from pagemodel.corpus.technologies.matcher import Matcher
-from pagemodel.corpus.technologies.rules import STARTER, read_rules
+from pagemodel.corpus.technologies._matcher import Matcher
+from pagemodel.corpus.technologies._rules import STARTER, read_rules
 from pagemodel.corpus.technologies.survey import technologies
 from pagemodel.errors import UsageError
 

@@ -8,7 +8,7 @@ import pytest
 
 from corpora import packed, page, page_url, record, response
 from pagemodel.corpus.reading import Tally, read_pages
-from pagemodel.corpus.reading.links import resolver
+from pagemodel.corpus.reading._links import resolver
 from pagemodel.errors import UsageError
 from pagemodel.page.urls import absolute, is_web
 

@@ -6,7 +6,7 @@ from xlsxwriter import Workbook
 
 from pagemodel.errors import UsageError
 from pagemodel.formats.input_files import read_input_file
-from pagemodel.formats.readers import workbook as workbook_module
+from pagemodel.formats.readers import _workbook as workbook_module
 
 
 @pytest.fixture

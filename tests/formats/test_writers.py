@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from pagemodel.errors import UsageError
-from pagemodel.formats.writers import check_output, write_records, xlsx
+from pagemodel.formats.writers import _xlsx, check_output, write_records
 
 TABLES = [".csv", ".xlsx", ".parquet"]
 FORMATS = [".jsonl", ".json", *TABLES]
@@ -96,7 +96,7 @@ def test_xlsx_keeps_values_and_types(tmp_path):
     ],
 )
 def test_xlsx_limits(tmp_path, monkeypatch, records, message):
-    monkeypatch.setattr(xlsx, "MOST_RECORDS", 3)
+    monkeypatch.setattr(_xlsx, "MOST_RECORDS", 3)
     with pytest.raises(UsageError, match=f"out.xlsx was not written.*{message}"):
         write_records(records, tmp_path / "out.xlsx")
     assert not list(tmp_path.iterdir())

@@ -1,9 +1,9 @@
 from pagemodel.model import parse_model
 from pagemodel.page.parser import parse_response
+from pagemodel.repair._controls import examine_control
+from pagemodel.repair._fields import examine_field
+from pagemodel.repair._lists import examine_list
 from pagemodel.repair.cases import Case
-from pagemodel.repair.controls import examine_control
-from pagemodel.repair.fields import examine_field
-from pagemodel.repair.lists import examine_list
 from pagemodel.repair.slots import slots_of
 
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord"]

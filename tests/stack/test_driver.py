@@ -7,8 +7,8 @@ import pytest
 import urllib3
 
 from pagemodel.errors import UsageError
+from pagemodel.stack._ports import is_listening
 from pagemodel.stack.driver import local_capabilities, local_driver
-from pagemodel.stack.ports import is_listening
 
 
 def open_session(url):

@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from pagemodel.errors import UsageError
-from pagemodel.stack.ports import is_listening
+from pagemodel.stack._ports import is_listening
 from pagemodel.stack.postgres import database_url, local_postgres
 
 OTHER_USER = """

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from pagemodel.errors import UsageError
-from pagemodel.stack.keeper import Program
-from pagemodel.stack.service import Service
+from pagemodel.stack._keeper import Program
+from pagemodel.stack._service import Service
 
 # A program that ignores SIGTERM, with a child that leaves its session. Each start logs both ids.
 STUBBORN = """
@@ -18,7 +18,7 @@ signal.pause()
 """
 OWNER = """
 import signal, sys
-from pagemodel.stack.service import Program, Service
+from pagemodel.stack._service import Program, Service
 _, code, log, leftover = sys.argv
 with Service(Program("stubborn", [sys.executable, "-c", code], log, grace_seconds=0.1, leftovers=[leftover])):
     signal.pause()

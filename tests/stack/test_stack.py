@@ -8,10 +8,10 @@ import threading
 import pytest
 
 from pagemodel.errors import UsageError
-from pagemodel.stack.airflow_home import DAG_FILES, AirflowHome
-from pagemodel.stack.airflow_settings import airflow_environment
-from pagemodel.stack.models_folder import watching
-from pagemodel.stack.ports import free_port
+from pagemodel.stack._airflow_home import DAG_FILES, AirflowHome
+from pagemodel.stack._airflow_settings import airflow_environment
+from pagemodel.stack._models_folder import watching
+from pagemodel.stack._ports import free_port
 from pagemodel.stack.stack import default_workers, local_stack
 from pagemodel.stack.stack_lock import sole_stack
 from repository import REPOSITORY

@@ -1,6 +1,6 @@
 import pytest
 
-from pagemodel.store.history.counterparts import Rereading, counterparts
+from pagemodel.store.history._counterparts import Rereading, counterparts
 
 
 def paired(old, new, reread="a", key=()):

@@ -1,7 +1,7 @@
 """When a key was in its table. Moments are given as day numbers."""
 
 from databases import day
-from pagemodel.store.history.timeline import NEVER, Calendar, Sighting, timeline
+from pagemodel.store.history._timeline import NEVER, Calendar, Sighting, timeline
 
 
 def days(numbers):

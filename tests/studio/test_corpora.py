@@ -6,7 +6,7 @@ from selenium.webdriver.support.select import Select
 from corpora import page_url, write_warc
 from pagemodel.corpus.loader import load_file
 from pagemodel.corpus.sources import file_sources
-from pagemodel.studio.corpora import routes
+from pagemodel.studio.corpora import _routes
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_sql_reads_the_corpus_and_nothing_else(studio, web, tmp_path, monkeypatc
         "selec",
     ):
         assert ask(query).status_code == 400, query
-    monkeypatch.setattr(routes, "MOST_SECONDS", 0.2)
+    monkeypatch.setattr(_routes, "MOST_SECONDS", 0.2)
     assert "took more than" in ask("select sum(hash(range)) from range(1e12::bigint)").json()["detail"]
 
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from pagemodel.studio.editor.inbox import Inbox
-from pagemodel.studio.editor.messages import Pointer, Show, Wheel
+from pagemodel.studio.editor._inbox import Inbox
+from pagemodel.studio.editor._messages import Pointer, Show, Wheel
 
 
 def answered(*messages):

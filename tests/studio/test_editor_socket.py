@@ -1,4 +1,4 @@
-"""The editor's session, spoken to as its page does. Things stand at known points, so no picture need be read."""
+"""The editor's _session, spoken to as its page does. Things stand at known points, so no picture need be read."""
 
 import json
 import textwrap
@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from pagemodel.crawl.manners.hosts import parse_networks
-from pagemodel.studio.editor import session
+from pagemodel.studio.editor import _session
 from sites import html, moved
 from studios import BRISK
 
@@ -235,6 +235,6 @@ def test_sessions_are_capped_and_expire(open_editor, monkeypatch):
     with pytest.raises(ConnectionClosed, match=r"4429.*in use"):
         open_editor()
     monkeypatch.setenv("PAGEMODEL_EDITOR_SESSIONS", "9")
-    monkeypatch.setattr(session, "IDLE_SECONDS", 0.2)
+    monkeypatch.setattr(_session, "IDLE_SECONDS", 0.2)
     with pytest.raises(ConnectionClosed, match="4408"):
         open_editor().hear("state")

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from databases import History, items
 from pagemodel.runs.finish import finish_run
 from pagemodel.studio.host import LatestDagRun, Scheduled
-from pagemodel.studio.operations import triggers
+from pagemodel.studio.operations import _triggers
 
 TEXT = "# Žluťoučký\nsteps:\n  - goto: https://shop.example/\n  - extract: {title: h1}\n"
 
@@ -147,7 +147,7 @@ def test_more_models_take_no_more_queries(studio, database):
 
 
 def test_a_run_waits_for_the_parse_of_the_saved_text(studio, monkeypatch):
-    monkeypatch.setattr(triggers, "_POLL_SECONDS", 0.001)
+    monkeypatch.setattr(_triggers, "_POLL_SECONDS", 0.001)
     old = {"a": Scheduled(True, None, datetime.fromtimestamp(time.time() - 60, UTC))}
     save(studio, "a")
     answers = [{}, old, old, {"a": Scheduled(True, None, datetime.now(UTC))}]
@@ -156,7 +156,7 @@ def test_a_run_waits_for_the_parse_of_the_saved_text(studio, monkeypatch):
     assert (answers, studio.host.calls[-2:]) == ([], [("pause", "a", False), ("trigger", "a", ["Brno"], 5)])
     assert studio.admin.get(studio.origin + started["page"]).status_code == 200
 
-    monkeypatch.setattr(triggers, "NEW_DAG_SECONDS", 0)
+    monkeypatch.setattr(_triggers, "NEW_DAG_SECONDS", 0)
     assert "DAG processor" in studio.admin.post("/api/models/a/runs").json()["detail"]
 
 

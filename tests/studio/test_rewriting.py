@@ -7,8 +7,8 @@ import pytest
 from pagemodel.errors import UsageError
 from pagemodel.model.source import parse
 from pagemodel.model.yaml_writer import as_yaml
-from pagemodel.studio.editor.draft import plain_data
-from pagemodel.studio.editor.yaml_edits import rewritten
+from pagemodel.studio.editor._draft import plain_data
+from pagemodel.studio.editor._yaml_edits import rewritten
 
 MODEL = """\
 # Flats, for the weekly report

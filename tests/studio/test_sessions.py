@@ -8,7 +8,7 @@ from pagemodel.crawl.secrets import Secret
 from pagemodel.page import WebDriver
 from pagemodel.store.ledger.staged_records import run_records
 from pagemodel.store.tables import workers
-from pagemodel.studio.inspection.onlooker import glance
+from pagemodel.studio.inspection._onlooker import glance
 from scheduler import until
 from sites import as_json, html
 

@@ -15,7 +15,7 @@ from urllib.parse import quote
 import psutil
 import psycopg
 
-from pagemodel.stack.ports import free_port
+from pagemodel.stack._ports import free_port
 from pagemodel.stack.stack import local_stack
 
 PATIENCE_SECONDS = 420

@@ -67,8 +67,8 @@ def test_a_type_that_is_not_installed_is_refused(type_name):
 def test_loading_a_model_imports_no_reader():
     script = f"import sys, pagemodel.model as m; m.parse_model({model_of('date')!r}); print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "pagemodel.values.field_types" in imported
-    assert {"babel", "dateparser", "pagemodel.values.dates"}.isdisjoint(imported)
+    assert "pagemodel.values._field_types" in imported
+    assert {"babel", "dateparser", "pagemodel.values._dates"}.isdisjoint(imported)
 
 
 def test_a_crawl_reads_the_type(installed, read):

@@ -94,7 +94,7 @@ class Corpus:
 
     def _create_views(self, connection: "DuckDBPyConnection") -> list[str]:
         """Create the views, and give the files that they read."""
-        from pagemodel.corpus.layout import TABLES
+        from pagemodel.corpus._layout import TABLES
 
         digests = self._digests()
         is_remote = "file" not in self.system.protocol

@@ -167,7 +167,7 @@ def _remove(corpus: Corpus, folder: str) -> None:
 
 def _write(corpus: Corpus, source: Source, stream: Any, draft: str) -> tuple[str, Tally]:
     """Write the drafts of the tables, and give the digest of the source's bytes with its tally."""
-    from pagemodel.corpus.parquet import write_tables
+    from pagemodel.corpus._parquet import write_tables
 
     digest = hashlib.sha256()
     tally = Tally()

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagemodel.page.markup_names import MarkupNames
+from pagemodel.page._markup_names import MarkupNames
+from pagemodel.page._xml_names import XmlNames
 from pagemodel.page.urls import absolute
-from pagemodel.page.xml_names import XmlNames
 
 BLOCKS = frozenset(
     "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption "  # noqa: SIM905

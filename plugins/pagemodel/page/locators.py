@@ -9,13 +9,13 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 
 from pagemodel.model.css import SCOPE_MARK, chains, for_engine, without_prefixes
 from pagemodel.model.locators import ITSELF, Selector
+from pagemodel.page._labels import beside_label
+from pagemodel.page._xpath import by_xpath
 from pagemodel.page.document import Document, Element, Item, Value, clean, document_of, elements_after
 from pagemodel.page.errors import Hopeless, NeedsBrowser
 from pagemodel.page.json import by_json
-from pagemodel.page.labels import beside_label
 from pagemodel.page.parser import parse_html
 from pagemodel.page.text import shown_text
-from pagemodel.page.xpath import by_xpath
 
 _SIDEWAYS = re.compile(rf"\[{SCOPE_MARK}\]\S*?\s*[+~]")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.page._xml_names import OUTRANKED, PREFIXED, PREFIXES, XmlNames
+from pagemodel.page._xpath import TwinTree
 from pagemodel.page.document import Document, Element, Item, empty_tree
 from pagemodel.page.errors import PageError
 from pagemodel.page.nodes import ancestors, parent_id
-from pagemodel.page.xml_names import OUTRANKED, PREFIXED, PREFIXES, XmlNames
-from pagemodel.page.xpath import TwinTree
 
 _FEED_ROOT = r"(?:[\w.-]+:)?(?:rss|feed|urlset|sitemapindex)|rdf:rdf"
 _PROLOG = r"(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE\s(?!html)[^>\[]*(?:\[.*?\]\s*)?>)*+"

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.branches.outcome import Sample
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
-from pagemodel.repair.pages import Pages
+from pagemodel.repair._pages import Pages
 from pagemodel.repair.slots import Path, Slot, slots_of
 from pagemodel.store.ledger.runs import find_run, plan_of
 from pagemodel.store.ledger.samples import read_samples

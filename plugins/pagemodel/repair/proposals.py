@@ -9,13 +9,13 @@ from pagemodel.crawl.branches.outcome import Failure
 from pagemodel.model import Model
 from pagemodel.model.locators import ITSELF, Selector
 from pagemodel.page.document import Element
+from pagemodel.repair._controls import examine_control
+from pagemodel.repair._fields import examine_field
+from pagemodel.repair._lists import examine_list
+from pagemodel.repair._pages import Pages
+from pagemodel.repair._readings import readings
 from pagemodel.repair.cases import Case, Finding
-from pagemodel.repair.controls import examine_control
-from pagemodel.repair.fields import examine_field
-from pagemodel.repair.lists import examine_list
 from pagemodel.repair.memory import Memory
-from pagemodel.repair.pages import Pages
-from pagemodel.repair.readings import readings
 from pagemodel.repair.selector_edits import rewritten
 from pagemodel.repair.slots import Path, Role, Slot, slots_of
 from pagemodel.repair.trial import Trial

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from pagemodel.page.document import Element
 from pagemodel.page.locators import by_css
 from pagemodel.selectors import costs
-from pagemodel.selectors.hints import Hint, Hints, Prospect
+from pagemodel.selectors._hints import Hint, Hints, Prospect
 from pagemodel.selectors.spelling import ANY_TAG, is_name
 from pagemodel.selectors.tree import ids, lineage, spread
 

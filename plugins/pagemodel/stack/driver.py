@@ -11,9 +11,9 @@ from typing import Any
 
 from pagemodel.errors import UsageError
 from pagemodel.settings import settings
-from pagemodel.stack.keeper import Program
-from pagemodel.stack.ports import LOOPBACK, free_port, is_free, is_listening
-from pagemodel.stack.service import Service
+from pagemodel.stack._keeper import Program
+from pagemodel.stack._ports import LOOPBACK, free_port, is_free, is_listening
+from pagemodel.stack._service import Service
 
 # The headless shell costs a third of the full browser's CPU per page.
 BROWSERS = (

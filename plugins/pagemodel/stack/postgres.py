@@ -19,10 +19,10 @@ from psycopg import sql
 
 from pagemodel.errors import UsageError
 from pagemodel.settings import settings
-from pagemodel.stack.cluster import SUPERUSER, server_program
-from pagemodel.stack.ports import LOOPBACK, free_port
-from pagemodel.stack.private_files import private_folder, write_private_json
-from pagemodel.stack.service import START_TIMEOUT_SECONDS, Service
+from pagemodel.stack._cluster import SUPERUSER, server_program
+from pagemodel.stack._ports import LOOPBACK, free_port
+from pagemodel.stack._private_files import private_folder, write_private_json
+from pagemodel.stack._service import START_TIMEOUT_SECONDS, Service
 
 
 @contextmanager

@@ -14,16 +14,16 @@ import psycopg
 
 from pagemodel.errors import UsageError
 from pagemodel.settings import settings
-from pagemodel.stack.airflow import Airflow
-from pagemodel.stack.airflow_home import USERNAME, AirflowHome
-from pagemodel.stack.airflow_settings import airflow_environment
-from pagemodel.stack.api import AirflowApi
+from pagemodel.stack._airflow import Airflow
+from pagemodel.stack._airflow_home import USERNAME, AirflowHome
+from pagemodel.stack._airflow_settings import airflow_environment
+from pagemodel.stack._api import AirflowApi
+from pagemodel.stack._models_folder import are_parsed, watching
+from pagemodel.stack._ports import LOOPBACK, is_free, is_listening
+from pagemodel.stack._private_files import write_private_json
+from pagemodel.stack._service import Service
 from pagemodel.stack.driver import local_driver
-from pagemodel.stack.models_folder import are_parsed, watching
-from pagemodel.stack.ports import LOOPBACK, is_free, is_listening
 from pagemodel.stack.postgres import database_url, ensure_database, local_postgres
-from pagemodel.stack.private_files import write_private_json
-from pagemodel.stack.service import Service
 from pagemodel.stack.stack_lock import sole_stack
 
 _GIB = 2**30

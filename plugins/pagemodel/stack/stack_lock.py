@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from pagemodel.errors import UsageError
-from pagemodel.stack.private_files import private_folder
+from pagemodel.stack._private_files import private_folder
 
 
 @contextmanager

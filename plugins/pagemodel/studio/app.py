@@ -14,8 +14,8 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pagemodel.errors import UsageError
-from pagemodel.studio import corpora, editor, inspection, labelling, news, operations, screens
-from pagemodel.studio.access import logged_in
+from pagemodel.studio import _screens, corpora, editor, inspection, labelling, news, operations
+from pagemodel.studio._access import logged_in
 from pagemodel.studio.host import Host
 
 _HEADERS = {
@@ -31,7 +31,7 @@ def create_app(host: Host, lifespan: Callable[[FastAPI], AbstractAsyncContextMan
     app.state.host = host
     login = [Depends(logged_in)]
     for router in (
-        screens.router,
+        _screens.router,
         *operations.ROUTERS,
         *inspection.ROUTERS,
         *editor.ROUTERS,
@@ -51,7 +51,7 @@ def create_app(host: Host, lifespan: Callable[[FastAPI], AbstractAsyncContextMan
         if isinstance(connection, Request) and "text/html" in connection.headers.get("Accept", ""):
             if status == 401:
                 return RedirectResponse(host.login_url(str(connection.url)))
-            return screens.screen(connection, "refusal", problem, status=status, problem=problem)
+            return _screens.screen(connection, "refusal", problem, status=status, problem=problem)
         return JSONResponse({"detail": problem}, status)
 
     for kind in (HTTPException, RequestValidationError, UsageError, sa.exc.OperationalError):

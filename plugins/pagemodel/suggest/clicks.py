@@ -16,9 +16,9 @@ from pagemodel.selectors.matches import elements
 from pagemodel.selectors.peers import peers
 from pagemodel.selectors.spelling import css_selector, through
 from pagemodel.selectors.tree import distinct, element_ids, ids, lineage
-from pagemodel.suggest.controls import control_selector
-from pagemodel.suggest.items import containers, without_like
-from pagemodel.suggest.links import main_links
+from pagemodel.suggest._controls import control_selector
+from pagemodel.suggest._items import containers, without_like
+from pagemodel.suggest._links import main_links
 
 _MOST_GROUPS = 4
 

@@ -19,8 +19,8 @@ from pagemodel.selectors.matches import first_match, matches
 from pagemodel.selectors.peers import counterpart
 from pagemodel.selectors.spelling import SCOPE, css_selector, is_class, is_positional, through
 from pagemodel.selectors.tree import ids, spread, upwards
-from pagemodel.suggest.field_names import name_for, unused
-from pagemodel.suggest.field_types import reading
+from pagemodel.suggest._field_names import name_for, unused
+from pagemodel.suggest._field_types import reading
 
 Spec = str | dict[str, Any]
 

@@ -10,14 +10,14 @@ from pagemodel.page.document import Document, Element
 from pagemodel.page.tables import read_table
 from pagemodel.selectors.spelling import is_literal
 from pagemodel.selectors.tree import closest
+from pagemodel.suggest._field_names import snake_case, unused
+from pagemodel.suggest._field_types import typed
+from pagemodel.suggest._items import unwrapped
+from pagemodel.suggest._main_list import ranked_lists
+from pagemodel.suggest._pagination import pagination_of
+from pagemodel.suggest._records import item_fields, link_field
 from pagemodel.suggest.clicks import Selection, exactly, written
-from pagemodel.suggest.field_names import snake_case, unused
-from pagemodel.suggest.field_types import typed
 from pagemodel.suggest.fields import Spec
-from pagemodel.suggest.items import unwrapped
-from pagemodel.suggest.main_list import ranked_lists
-from pagemodel.suggest.pagination import pagination_of
-from pagemodel.suggest.records import item_fields, link_field
 
 Step = dict[str, Any]
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from pagemodel.values._locales import language_of
 from pagemodel.values.errors import PICK_WITH_REGEX, Refusal
-from pagemodel.values.locales import language_of
 
 FRACTIONS = "¼-¾⅐-⅞"
 

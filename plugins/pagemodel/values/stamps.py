@@ -8,13 +8,13 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
 
-from pagemodel.values.date_words import likely_month
-from pagemodel.values.dates import plain, read_iso
-from pagemodel.values.days import WITH_FULL_YEAR, Day, DayFinder
+from pagemodel.values._date_words import likely_month
+from pagemodel.values._dates import plain, read_iso
+from pagemodel.values._days import WITH_FULL_YEAR, Day, DayFinder
+from pagemodel.values._locales import DateOrder, date_order
+from pagemodel.values._zones import written_offset
 from pagemodel.values.errors import Refusal
-from pagemodel.values.locales import DateOrder, date_order
 from pagemodel.values.times import Clock, take_clocks
-from pagemodel.values.zones import written_offset
 
 _FULL_YEAR = re.compile(r"\d{4}")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")

@@ -5,9 +5,9 @@ from datetime import timedelta
 from enum import Enum
 from typing import NamedTuple
 
-from pagemodel.values.days import blank
+from pagemodel.values._days import blank
+from pagemodel.values._zones import zone_at
 from pagemodel.values.errors import PICK_WITH_REGEX, Refusal
-from pagemodel.values.zones import zone_at
 
 # German "am 3. März" is not a morning.
 _MORNING = r"a\.? ?m\b\.?(?! \d\d?\.)|π\.μ\.|ص\b|صباح\w*|dop\.|утра|in the morning|(?-i:SA)\b"

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from pagemodel.cli.article_files import SavedPages
+from pagemodel.cli._article_files import SavedPages
 from pagemodel.content.articles import read_article, story_url
-from pagemodel.content.articles.dates import read_stamp
+from pagemodel.content.articles._dates import read_stamp
 from pagemodel.content.articles.repeats import Repeats
 from pagemodel.page.parser import parse_response
 

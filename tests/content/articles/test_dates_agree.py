@@ -2,7 +2,7 @@
 
 import pytest
 
-from pagemodel.content.articles.dates import read_stamp
+from pagemodel.content.articles._dates import read_stamp
 from pagemodel.values import Unreadable, convert
 
 

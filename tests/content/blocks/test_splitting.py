@@ -1,8 +1,8 @@
 import pytest
 
+from pagemodel.content.blocks._offline import offline_browser
 from pagemodel.content.blocks.clusters import split
 from pagemodel.content.blocks.layout import Layout
-from pagemodel.content.blocks.offline import offline_browser
 from pagemodel.content.blocks.outline import Outline
 from pagemodel.crawl.loop import run_briskly
 

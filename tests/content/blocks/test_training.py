@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import typer
 
-from pagemodel.cli.train import train as train_command
+from pagemodel.cli._train import train as train_command
+from pagemodel.content.blocks._offline import offline_browser
 from pagemodel.content.blocks.classifier import DEFAULT, load_classifier, named_classifier
 from pagemodel.content.blocks.examples import Examples, labelled_by_text
 from pagemodel.content.blocks.features import COUNT
 from pagemodel.content.blocks.layout import Layout
-from pagemodel.content.blocks.offline import offline_browser
 from pagemodel.content.blocks.trainer import by_blocks, by_words, train
 from pagemodel.crawl.loop import run_briskly
 from pagemodel.errors import UsageError

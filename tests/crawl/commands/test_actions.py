@@ -10,7 +10,7 @@ import pytest
 
 from pagemodel.crawl.secrets import Secret
 from pagemodel.page import WebDriver
-from pagemodel.stack.ports import free_port
+from pagemodel.stack._ports import free_port
 from sites import Reply, html, links, moved
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
@@ -72,7 +72,7 @@ def test_the_basic_commands(serve, crawl, driver):
 
 def test_a_page_whose_scripts_ran_before_ours_is_given_time(serve, crawl, monkeypatch):
     never_installed = property(lambda _: "", lambda *_: None)
-    monkeypatch.setattr("pagemodel.page.browser.wire.Wire.preload", never_installed, raising=False)
+    monkeypatch.setattr("pagemodel.page.browser._wire.Wire.preload", never_installed, raising=False)
     site = serve({"/": html("<pre>…</pre>", "setTimeout(() => q('pre').textContent = 'late', 900)")})
     model = "steps: [{goto: '${input}'}, {extract: {at: pre}}]"
     assert crawl(model, site, engine="browser").column("at") == ["late"]

@@ -33,7 +33,7 @@ def problems(steps, top=""):
 
 found = {steps: problems(steps, "engine: http\\n") for steps in sys.argv[1:]}
 engines = [name for name in sys.modules if name.startswith(("pagemodel.crawl", "pagemodel.page", "wordy_commands"))]
-from pagemodel.studio.editor.forms import forms
+from pagemodel.studio.editor._forms import forms
 keys = {name: [key.name for key in form.keys] for name, form in forms().items()}
 print(json.dumps({"problems": found, "engines": engines, "schema": json_schema(), "forms": keys}))
 """

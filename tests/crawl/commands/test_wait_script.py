@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from pagemodel.crawl.commands.wait import _recorded_truth
+from pagemodel.crawl.commands._wait import _recorded_truth
 from pagemodel.page.errors import NotArchived
 
 PAGE = "<h1>Shop</h1><script>window.returned = true; window.runs = 0</script>"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pagemodel.crawl.engines.cues import CueReader
-from pagemodel.crawl.engines.vocabulary import Vocabulary
+from pagemodel.crawl.engines._cues import CueReader
+from pagemodel.crawl.engines._vocabulary import Vocabulary
 from pagemodel.page.parser import parse_html
 
 # A script, two pages that it treats alike, and one that it may not.

@@ -7,9 +7,9 @@ import pytest
 from selenium.webdriver import Keys
 
 from editing import Person
-from pagemodel.stack.demo.catalogue import PRODUCTS
+from pagemodel.stack._ports import free_port
+from pagemodel.stack.demo._catalogue import PRODUCTS
 from pagemodel.stack.demo.shop import demo_shop
-from pagemodel.stack.ports import free_port
 from scheduler import until
 from studios import opened_browser
 

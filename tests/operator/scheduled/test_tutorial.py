@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from pagemodel.stack.ports import free_port
+from pagemodel.stack._ports import free_port
 from repository import REPOSITORY
 from scheduler import until
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from pagemodel.stack.demo.catalogue import PRODUCTS
+from pagemodel.stack._ports import free_port
+from pagemodel.stack.demo._catalogue import PRODUCTS
 from pagemodel.stack.demo.shop import demo_shop
-from pagemodel.stack.ports import free_port
 from repository import REPOSITORY
 from sites import Reply, html, links, moved
 

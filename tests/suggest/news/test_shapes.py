@@ -2,8 +2,8 @@
 
 import pytest
 
-from pagemodel.suggest.news.pagers import _numbered
-from pagemodel.suggest.news.patterns import exclusions, matches, patterns
+from pagemodel.suggest.news._pagers import _numbered
+from pagemodel.suggest.news._patterns import exclusions, matches, patterns
 
 SITE = "https://news.example"
 # The articles that were met, those to come, and pages that are none (the first of which was met).

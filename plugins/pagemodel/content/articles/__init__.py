@@ -1,6 +1,6 @@
 """An article's text, title, date, author and address, read from its markup with no selectors."""
 
-from pagemodel.content.articles.addresses import story_url
-from pagemodel.content.articles.reader import Article, read_article
+from pagemodel.content.articles._addresses import story_url
+from pagemodel.content.articles._reader import Article, read_article
 
 __all__ = ["Article", "read_article", "story_url"]

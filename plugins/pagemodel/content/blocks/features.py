@@ -7,11 +7,11 @@ from math import log, log1p
 import numpy as np
 from numpy.typing import NDArray
 
+from pagemodel.content.blocks._position import standing_of
+from pagemodel.content.blocks._survey import ASIDES, HINTS, LONG_WORD, PRICE, Survey, prose_of
 from pagemodel.content.blocks.clusters import Block
 from pagemodel.content.blocks.layout import Box
 from pagemodel.content.blocks.outline import Outline
-from pagemodel.content.blocks.position import standing_of
-from pagemodel.content.blocks.survey import ASIDES, HINTS, LONG_WORD, PRICE, Survey, prose_of
 
 # Stored labels and classifiers hold features. Raise this when one is added, moved or given another meaning.
 VERSION = 1

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from w3lib.encoding import html_to_unicode
 
+from pagemodel.content.blocks._offline import offline_browser
 from pagemodel.content.blocks.examples import Examples, labelled_by_text
 from pagemodel.content.blocks.layout import Layout, measuring_script
-from pagemodel.content.blocks.offline import offline_browser
 from pagemodel.errors import UsageError
 from pagemodel.page import WebDriver
 from pagemodel.page.errors import PageError

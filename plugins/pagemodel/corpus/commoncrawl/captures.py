@@ -8,8 +8,8 @@ from functools import lru_cache
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
+from pagemodel.corpus.commoncrawl._service import byte_range
 from pagemodel.corpus.commoncrawl.cdx import Entry, crawls, find
-from pagemodel.corpus.commoncrawl.service import byte_range
 from pagemodel.errors import UsageError
 from pagemodel.page.archive.files import plain_url, redirects_to_itself
 from pagemodel.page.captures import Capture

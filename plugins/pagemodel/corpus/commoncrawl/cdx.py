@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from pagemodel.corpus.commoncrawl.service import ask_index
+from pagemodel.corpus.commoncrawl._service import ask_index
 from pagemodel.errors import UsageError
 from pagemodel.page.errors import Hopeless
 

@@ -10,8 +10,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pagemodel.corpus.commoncrawl._service import byte_range, opened, patiently
 from pagemodel.corpus.commoncrawl.cdx import Entry
-from pagemodel.corpus.commoncrawl.service import byte_range, opened, patiently
 from pagemodel.errors import UsageError
 from pagemodel.page.archive.index import url_key
 from pagemodel.page.errors import Hopeless

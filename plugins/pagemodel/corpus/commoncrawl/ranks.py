@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, Literal
 
 from pagemodel.corpus.analysis.targets import typed_url
+from pagemodel.corpus.commoncrawl._service import opened, patiently
 from pagemodel.corpus.commoncrawl.cdx import listing
-from pagemodel.corpus.commoncrawl.service import opened, patiently
 from pagemodel.errors import UsageError
 from pagemodel.page.errors import Hopeless
 from pagemodel.page.urls import address_of, registrable_domain

@@ -9,8 +9,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pagemodel.corpus.queries import rows_of
-from pagemodel.corpus.technologies.matcher import Matcher
-from pagemodel.corpus.technologies.rules import STARTER, Rules, read_rules
+from pagemodel.corpus.technologies._matcher import Matcher
+from pagemodel.corpus.technologies._rules import STARTER, Rules, read_rules
 
 _NAMES_SHOWN = 10
 _PAGES = "SELECT url, domain, headers, cookies, meta, scripts, html, text FROM pages JOIN latest USING (url, captured)"

@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 from typing import Any
 
+from pagemodel.crawl.branches._crashes import FATAL, Crashed, report_crash
 from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Route
 from pagemodel.crawl.branches.choices import signature_of
-from pagemodel.crawl.branches.crashes import FATAL, Crashed, report_crash
 from pagemodel.crawl.branches.cursor import Cursor, NothingListed, Skipped
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Failure, Note, NoteKind, Outcome
 from pagemodel.crawl.branches.program import Node

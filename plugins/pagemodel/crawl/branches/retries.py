@@ -4,8 +4,8 @@ import asyncio
 import logging
 import time
 
+from pagemodel.crawl.branches._crashes import FATAL, report_crash
 from pagemodel.crawl.branches.branch import NO_STATE, Branch
-from pagemodel.crawl.branches.crashes import FATAL, report_crash
 from pagemodel.crawl.branches.interpreter import BranchFailed
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome
 from pagemodel.crawl.context import Context

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
+from pagemodel.crawl._replayed_secrets import refuse_stand_in
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Record
 from pagemodel.crawl.commands.base import Command
 from pagemodel.crawl.fields.upgrade import note_page
-from pagemodel.crawl.replayed_secrets import refuse_stand_in
 from pagemodel.model import steps
 from pagemodel.model.shape import suggestion
 from pagemodel.model.templates import as_text

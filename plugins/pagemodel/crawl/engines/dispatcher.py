@@ -12,9 +12,9 @@ from pagemodel.crawl.branches.choices import CrawlPage, essence_of
 from pagemodel.crawl.branches.interpreter import BranchFailed, Interpreter, play
 from pagemodel.crawl.branches.outcome import BranchState, EngineReason, NoteKind, Outcome, SkipReason
 from pagemodel.crawl.context import Context
+from pagemodel.crawl.engines._scripts import Scripts, Sources
 from pagemodel.crawl.engines.likeness import page_kind
 from pagemodel.crawl.engines.logins import Logins
-from pagemodel.crawl.engines.scripts import Scripts, Sources
 from pagemodel.crawl.engines.tab import LoggedOut, Tab
 from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.crawl.plan import ARCHIVE

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, digest
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.context import Context
-from pagemodel.crawl.engines.data_requests import judge_answers, judge_failed_requests, note_unanswered
-from pagemodel.crawl.engines.moved_pages import past_notices
+from pagemodel.crawl.engines._data_requests import judge_answers, judge_failed_requests, note_unanswered
+from pagemodel.crawl.engines._moved_pages import past_notices
 from pagemodel.model.locators import Locator
 from pagemodel.page.document import Element, Item, Value
 from pagemodel.page.errors import BadStatus, NotReady, PageError

@@ -4,8 +4,8 @@ import asyncio
 import hashlib
 from typing import Any
 
+from pagemodel.crawl._replayed_secrets import refuse_stand_in
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.replayed_secrets import refuse_stand_in
 from pagemodel.page.interface import File
 
 

@@ -8,7 +8,7 @@ from pagemodel.crawl.branches.branch import Route
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.engines.likeness import page_kind
-from pagemodel.crawl.links.readings import Reading, reading_of
+from pagemodel.crawl.links._readings import Reading, reading_of
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BadStatus, NeedsBrowser, NotAPage, NotArchived, PageError, Refused
 

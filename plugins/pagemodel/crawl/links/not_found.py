@@ -10,7 +10,7 @@ from pagemodel.crawl.branches.branch import Route
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.program import Node
 from pagemodel.crawl.engines.likeness import page_kind
-from pagemodel.crawl.links.readings import Reading, reading_of
+from pagemodel.crawl.links._readings import Reading, reading_of
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, clean
 from pagemodel.page.errors import NotFound, PageError

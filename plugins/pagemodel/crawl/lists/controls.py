@@ -7,7 +7,7 @@ from pagemodel.crawl.branches.branch import Move
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.engines.tab import Tab
-from pagemodel.crawl.lists.endings import Stop
+from pagemodel.crawl.lists._endings import Stop
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
 from pagemodel.page.document import Element, Item

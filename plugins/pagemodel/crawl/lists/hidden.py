@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
-from pagemodel.crawl.lists.counts import by_aria
-from pagemodel.crawl.lists.endings import ShowsMore
-from pagemodel.crawl.lists.shown import shown_items
+from pagemodel.crawl.lists._counts import by_aria
+from pagemodel.crawl.lists._endings import ShowsMore
+from pagemodel.crawl.lists._shown import shown_items
 from pagemodel.page.document import Item
 
 

@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.content.pagers import CONTROLS, in_pager
 from pagemodel.crawl.branches.branch import digest
-from pagemodel.crawl.lists.shown import Shown, kind_of
-from pagemodel.crawl.lists.vicinity import SECTIONS
+from pagemodel.crawl.lists._shown import Shown, kind_of
+from pagemodel.crawl.lists._vicinity import SECTIONS
 from pagemodel.page.answers import Answer
 from pagemodel.page.document import Document, Element, text_of
 from pagemodel.page.nodes import ancestors, children

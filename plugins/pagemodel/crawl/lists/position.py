@@ -9,12 +9,12 @@ from pydantic import TypeAdapter
 
 from pagemodel.crawl.branches.branch import Move
 from pagemodel.crawl.branches.choices import PageOfList
+from pagemodel.crawl.lists._endings import Stop
+from pagemodel.crawl.lists._feeds import Feeds
+from pagemodel.crawl.lists._shown import RowKind
+from pagemodel.crawl.lists._strays import Stray
 from pagemodel.crawl.lists.batches import Met
-from pagemodel.crawl.lists.endings import Stop
-from pagemodel.crawl.lists.feeds import Feeds
 from pagemodel.crawl.lists.looks import Look
-from pagemodel.crawl.lists.shown import RowKind
-from pagemodel.crawl.lists.strays import Stray
 from pagemodel.crawl.lists.tally import Tally
 
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from pagemodel.crawl.branches.branch import Route
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.lists.strays import PAGING_NAME
+from pagemodel.crawl.lists._strays import PAGING_NAME
 from pagemodel.model import steps
 from pagemodel.model.templates import references
 from pagemodel.page.urls import absolute

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pagemodel.crawl.lists.counts import Count, Progress, Source
+from pagemodel.crawl.lists._counts import Count, Progress, Source
 
 
 @dataclass

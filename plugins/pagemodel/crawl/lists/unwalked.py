@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
-from pagemodel.crawl.lists.counts import stated_count
-from pagemodel.crawl.lists.shown import shown_items
-from pagemodel.crawl.lists.strays import find_stray
+from pagemodel.crawl.lists._counts import stated_count
+from pagemodel.crawl.lists._shown import shown_items
+from pagemodel.crawl.lists._strays import find_stray
 from pagemodel.crawl.lists.tally import Tally
 from pagemodel.page.document import Item
 

@@ -8,19 +8,19 @@ from pagemodel.crawl.branches.novelty import listed_key
 from pagemodel.crawl.branches.outcome import Entry, Note, NoteKind, SkipReason
 from pagemodel.crawl.engines.tab import LoggedOut
 from pagemodel.crawl.fields.reader import Missing, read_field
-from pagemodel.crawl.lists import controls, seen, steadiness
+from pagemodel.crawl.lists import _seen, _steadiness, controls
+from pagemodel.crawl.lists._counts import Count, Progress, Source, stated_count
+from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped, evidence, shortfall
+from pagemodel.crawl.lists._readings import Reading, read_page
+from pagemodel.crawl.lists._search import Search
+from pagemodel.crawl.lists._shown import Shown, shown_items
+from pagemodel.crawl.lists._strays import Stray, find_stray
+from pagemodel.crawl.lists._turner import Turner
 from pagemodel.crawl.lists.controls import Live
-from pagemodel.crawl.lists.counts import Count, Progress, Source, stated_count
-from pagemodel.crawl.lists.endings import ForeignAnswer, ShowsMore, Stop, Stopped, evidence, shortfall
 from pagemodel.crawl.lists.looks import Barrier, barrier_in, look_of
 from pagemodel.crawl.lists.position import ListPosition, Unsteady
-from pagemodel.crawl.lists.readings import Reading, read_page
-from pagemodel.crawl.lists.search import Search
 from pagemodel.crawl.lists.sessions import may_be_kept_in_session
-from pagemodel.crawl.lists.shown import Shown, shown_items
-from pagemodel.crawl.lists.strays import Stray, find_stray
 from pagemodel.crawl.lists.tally import Tally
-from pagemodel.crawl.lists.turner import Turner
 from pagemodel.model import steps
 from pagemodel.model.locators import FieldSpec
 from pagemodel.page.errors import Hopeless, PageError, Refused
@@ -43,7 +43,7 @@ class Walk:
         self._start = cursor.outcome.position()
 
     async def take_step(self) -> None:
-        steadiness.note_walker(self.cursor, self.position)
+        _steadiness.note_walker(self.cursor, self.position)
         try:
             reading = await self._next_reading()
             state = await self._state_of_control(reading)
@@ -129,7 +129,7 @@ class Walk:
             self._note_items(["page"], 0)
             known.feeds.learn(self.search.answers, ())
             return None
-        steadiness.note_page(self.cursor, self.position, shown, grows=self.step.grows)
+        _steadiness.note_page(self.cursor, self.position, shown, grows=self.step.grows)
         progress = self._count(known.tally, reading)
         in_answers = self._learn_from_feeds(known.tally, progress)
         count = await self._stated_count(reading, progress, in_answers)
@@ -210,7 +210,7 @@ class Walk:
     async def _go_on(self, reading: Reading, state: Live | Stop | None, progress: Progress | None) -> None:
         """Queues the next page, or raises `Stopped`."""
         self.position.name = reading.page.list_name
-        new = await seen.take_in(self.cursor, self.position, reading.page)
+        new = await _seen.take_in(self.cursor, self.position, reading.page)
         if reading.page.items == [] and await self.search.says_empty(reading):
             raise Stopped(Stop.SAYS_EMPTY)
         self.known.pending_scroll = None
@@ -222,7 +222,7 @@ class Walk:
         elif self.step.url:
             await self._look_for_stray(reading, progress)
         if self.step.max_pages and self.position.number >= self.step.max_pages:
-            await seen.warn_of_overflow(self.cursor, reading.page, new)
+            await _seen.warn_of_overflow(self.cursor, reading.page, new)
             raise Stopped(Stop.MAX_PAGES)
         self._queue_next(reading, state)
 
@@ -315,7 +315,7 @@ class Walk:
         if tally.count and tally.count.source is Source.MODEL and not self.step.partial:
             stated = [tally.count.total, self.step.line, self.position.labels]
             self.cursor.outcome.notes.append(Note(NoteKind.TOTAL, self.list_id, stated))
-        if unsteady := await steadiness.verdict(self.cursor, self.position):
+        if unsteady := await _steadiness.verdict(self.cursor, self.position):
             self._note(NoteKind.UNSTEADY, unsteady)
         if unsteady is Unsteady.MOVED:
             self._warn(f"{unsteady}, so items may have slipped past")

@@ -14,9 +14,9 @@ from importlib.metadata import version
 from aiohttp.abc import AbstractResolver
 
 from pagemodel.crawl.branches.outcome import SkipReason
+from pagemodel.crawl.manners._robots import Robots
 from pagemodel.crawl.manners.budget import Budget, Pace
 from pagemodel.crawl.manners.hosts import Hosts, Networks
-from pagemodel.crawl.manners.robots import Robots
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.model import Model
 from pagemodel.model.templates import Lookup, fill_text, fill_url

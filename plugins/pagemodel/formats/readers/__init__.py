@@ -1,8 +1,8 @@
 """A reader for each format of input file. All give a `Table` of text."""
 
-from pagemodel.formats.readers.delimited import read_delimited
-from pagemodel.formats.readers.json import read_json
-from pagemodel.formats.readers.table import MEGABYTE, Table, heading_key
-from pagemodel.formats.readers.workbook import read_workbook
+from pagemodel.formats.readers._delimited import read_delimited
+from pagemodel.formats.readers._json import read_json
+from pagemodel.formats.readers._table import MEGABYTE, Table, heading_key
+from pagemodel.formats.readers._workbook import read_workbook
 
 __all__ = ["MEGABYTE", "Table", "heading_key", "read_delimited", "read_json", "read_workbook"]

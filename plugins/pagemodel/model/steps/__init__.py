@@ -1,10 +1,10 @@
 """The shapes of pagemodel's own commands. What each does is in `pagemodel.crawl.commands`."""
 
 from pagemodel.model.step import Step
-from pagemodel.model.steps.actions import Click, Download, Fill, Goto, Hover, Press, Script, Select, Wait
-from pagemodel.model.steps.flow import Collect, Fork, Steps, Values, When
-from pagemodel.model.steps.lists import Blocks, Crawl, Each, Follow, Paginate, Table
-from pagemodel.model.steps.records import Article, Extract, Find, Yield
+from pagemodel.model.steps._actions import Click, Download, Fill, Goto, Hover, Press, Script, Select, Wait
+from pagemodel.model.steps._flow import Collect, Fork, Steps, Values, When
+from pagemodel.model.steps._lists import Blocks, Crawl, Each, Follow, Paginate, Table
+from pagemodel.model.steps._records import Article, Extract, Find, Yield
 
 __all__ = [
     "Article",

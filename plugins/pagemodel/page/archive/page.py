@@ -6,10 +6,10 @@ from typing import Any
 
 from pagemodel.model.keys import Key
 from pagemodel.page.answers import Answer
+from pagemodel.page.archive._snapshots import MEDIA_TYPES, rebuilt
 from pagemodel.page.archive.files import Found
 from pagemodel.page.archive.keys import Keys
 from pagemodel.page.archive.replay import Replay
-from pagemodel.page.archive.snapshots import MEDIA_TYPES, rebuilt
 from pagemodel.page.document import Element
 from pagemodel.page.errors import NotArchived
 from pagemodel.page.http.client import Client

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pagemodel.model.keys import Key
+from pagemodel.page.archive._snapshots import MEDIA_TYPES, flattened
 from pagemodel.page.archive.recorder import Recorder
-from pagemodel.page.archive.snapshots import MEDIA_TYPES, flattened
 from pagemodel.page.browser.browser import Browsers
 from pagemodel.page.browser.page import BrowserPage
 from pagemodel.page.document import Element

@@ -9,12 +9,12 @@ from typing import Any
 
 import aiohttp
 
-from pagemodel.page.browser.bidi import Bidi
-from pagemodel.page.browser.cdp import Cdp
-from pagemodel.page.browser.habits import Habits
+from pagemodel.page.browser._bidi import Bidi
+from pagemodel.page.browser._cdp import Cdp
+from pagemodel.page.browser._habits import Habits
+from pagemodel.page.browser._traffic import Traffic
+from pagemodel.page.browser._wire import GRACE_SECONDS, Rejected, Wire
 from pagemodel.page.browser.session import Needs, NoBrowser, Session, WebDriver
-from pagemodel.page.browser.traffic import Traffic
-from pagemodel.page.browser.wire import GRACE_SECONDS, Rejected, Wire
 from pagemodel.page.errors import BrowserLost
 from pagemodel.page.interface import Gate
 

@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from pagemodel.model.keys import Key, character_key, chord
+from pagemodel.page.browser._loader import Loader
+from pagemodel.page.browser._settled import settle
+from pagemodel.page.browser._unrolled_lists import reference_to
+from pagemodel.page.browser._wire import Rejected
 from pagemodel.page.browser.browser import Browser
-from pagemodel.page.browser.loader import Loader
-from pagemodel.page.browser.settled import settle
-from pagemodel.page.browser.unrolled_lists import reference_to
-from pagemodel.page.browser.wire import Rejected
 from pagemodel.page.document import Element
 from pagemodel.page.errors import BadStatus, Covered, NotReady, PageError
 from pagemodel.page.http.client import file_name

@@ -13,9 +13,9 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from pagemodel.stack.api import AirflowApi, Json
-from pagemodel.stack.bundled import bundled_text
-from pagemodel.stack.private_files import private_folder
+from pagemodel.stack._api import AirflowApi, Json
+from pagemodel.stack._bundled import bundled_text
+from pagemodel.stack._private_files import private_folder
 
 MODEL = "demo_shop"
 DAG_ID = f"pagemodel.{MODEL}"

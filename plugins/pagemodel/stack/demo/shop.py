@@ -11,8 +11,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from pagemodel.stack.demo.catalogue import CATEGORIES, PRODUCTS, Product
-from pagemodel.stack.ports import LOOPBACK, free_port
+from pagemodel.stack._ports import LOOPBACK, free_port
+from pagemodel.stack.demo._catalogue import CATEGORIES, PRODUCTS, Product
 
 USUAL_PORT = 8765
 PAGE_SIZE = 8

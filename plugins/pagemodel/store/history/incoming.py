@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from pagemodel.crawl.plan import Plan
-from pagemodel.store.bulk import copy_rows
+from pagemodel.store._bulk import copy_rows
 from pagemodel.store.judging.coverage import Coverage
 from pagemodel.store.judging.report import Report
 from pagemodel.store.ledger.staged_records import cutoff

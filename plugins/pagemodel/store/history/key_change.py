@@ -10,8 +10,8 @@ from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.commands.yield_ import record_key
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, steps
+from pagemodel.store.history._moves import move_records
 from pagemodel.store.history.incoming import CONTENT, Publication
-from pagemodel.store.history.moves import move_records
 from pagemodel.store.history.published import Record
 from pagemodel.store.incremental.equals import skips_seen
 from pagemodel.store.kinds import ChangeKind

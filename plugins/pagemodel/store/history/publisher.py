@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from pagemodel.store.history._restatement import restate
+from pagemodel.store.history._upgrade import Upgrade
 from pagemodel.store.history.incoming import Publication, load_incoming
 from pagemodel.store.history.key_change import follow_key
-from pagemodel.store.history.restatement import restate
-from pagemodel.store.history.upgrade import Upgrade
 from pagemodel.store.incremental.equals import rank_equals, remember_links, skips_seen
 from pagemodel.store.judging.checks import check_shrinking
 from pagemodel.store.judging.coverage import Coverage, write_coverage

@@ -10,7 +10,7 @@ from pagemodel.crawl.branches.novelty import gap_key, retried_key
 from pagemodel.crawl.branches.outcome import BranchState, NoteKind, SkipReason
 from pagemodel.crawl.plan import Plan
 from pagemodel.model.usage import all_steps
-from pagemodel.store.bulk import copy_rows
+from pagemodel.store._bulk import copy_rows
 from pagemodel.store.ledger.staged_records import winners
 from pagemodel.store.tables import branches, notes, retries, staged
 

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.outcome import BranchState, NoteKind, SkipReason
 from pagemodel.crawl.plan import Plan
-from pagemodel.store.bulk import copy_rows
-from pagemodel.store.judging.lists import short_lists
+from pagemodel.store._bulk import copy_rows
+from pagemodel.store.judging._lists import short_lists
 from pagemodel.store.judging.report import Report
 from pagemodel.store.tables import branches, notes, run_inputs, runs, staged
 

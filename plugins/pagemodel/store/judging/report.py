@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.branches.outcome import BranchState, EngineReason, Failure, NoteKind, SkipReason
 from pagemodel.crawl.engines.precedents import FIRST_LOOK
 from pagemodel.crawl.plan import Plan
-from pagemodel.store.judging.lists import list_endings, short_lists
+from pagemodel.store.judging._lists import list_endings, short_lists
 from pagemodel.store.ledger.staged_records import cutoff, ranked, winners
 from pagemodel.store.tables import branches, distrusted, failures, notes
 

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.branches.branch import order_bytes
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome, Sample
 from pagemodel.store import tables
-from pagemodel.store.bulk import copy_new_rows
+from pagemodel.store._bulk import copy_new_rows
 from pagemodel.store.database import insert_new, upsert
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.samples import write_samples

@@ -14,8 +14,8 @@ from pagemodel.crawl.plan import Plan
 from pagemodel.page.state import State
 from pagemodel.store.database import reconnecting, upsert
 from pagemodel.store.incremental.delivered import seen_among
-from pagemodel.store.ledger.claims import Claims
-from pagemodel.store.ledger.distrust import distrust_proofs, distrusted_proofs
+from pagemodel.store.ledger._claims import Claims
+from pagemodel.store.ledger._distrust import distrust_proofs, distrusted_proofs
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.rows import Rows
 from pagemodel.store.ledger.staged_records import cutoff

@@ -1,5 +1,5 @@
 """Questions to a corpus."""
 
-from pagemodel.studio.corpora import routes
+from pagemodel.studio.corpora import _routes
 
-ROUTERS = (routes.router,)
+ROUTERS = (_routes.router,)

@@ -1,5 +1,5 @@
 """The point-and-click editor."""
 
-from pagemodel.studio.editor import routes, socket
+from pagemodel.studio.editor import _routes, socket
 
-ROUTERS = (routes.router, socket.router)
+ROUTERS = (_routes.router, socket.router)

@@ -11,10 +11,10 @@ from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 
 from pagemodel.errors import UsageError
 from pagemodel.settings import settings
-from pagemodel.studio.access import MODEL_NAME, TheHost, TheUser, find_run, require
-from pagemodel.studio.editor.failed_branch import open_branch
-from pagemodel.studio.editor.preview import Preview
-from pagemodel.studio.editor.session import EditorSession
+from pagemodel.studio._access import MODEL_NAME, TheHost, TheUser, find_run, require
+from pagemodel.studio.editor._failed_branch import open_branch
+from pagemodel.studio.editor._preview import Preview
+from pagemodel.studio.editor._session import EditorSession
 from pagemodel.studio.host import Host, User
 
 Result = TypeVar("Result")

@@ -1,5 +1,5 @@
-"""A close look at failures, records and running browsers."""
+"""A close look at _failures, records and running browsers."""
 
-from pagemodel.studio.inspection import evidence, failures, records, repairs, sessions
+from pagemodel.studio.inspection import _evidence, _failures, _records, _repairs, _sessions
 
-ROUTERS = (evidence.router, failures.router, repairs.router, records.router, sessions.router)
+ROUTERS = (_evidence.router, _failures.router, _repairs.router, _records.router, _sessions.router)

@@ -1,5 +1,5 @@
 """Labels the blocks of pages, for `pagemodel train`."""
 
-from pagemodel.studio.labelling import routes
+from pagemodel.studio.labelling import _routes
 
-ROUTERS = (routes.router,)
+ROUTERS = (_routes.router,)

@@ -1,6 +1,6 @@
-"""What a news robot's readers get: its figures, its keywords and its feeds."""
+"""What a news robot's readers get: its _figures, its keywords and its _feeds."""
 
-from pagemodel.studio.news import feeds, figures
+from pagemodel.studio.news import _feeds, _figures
 
-ROUTERS = (figures.router, feeds.router)
-OPEN_ROUTER = feeds.open_router
+ROUTERS = (_figures.router, _feeds.router)
+OPEN_ROUTER = _feeds.open_router

@@ -1,5 +1,5 @@
 """Models and their runs: listing, saving, starting, stopping and downloading."""
 
-from pagemodel.studio.operations import downloads, files, models, runs, triggers
+from pagemodel.studio.operations import _downloads, _files, _models, _runs, _triggers
 
-ROUTERS = (models.router, files.router, triggers.router, runs.router, downloads.router)
+ROUTERS = (_models.router, _files.router, _triggers.router, _runs.router, _downloads.router)

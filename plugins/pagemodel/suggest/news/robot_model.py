@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from pagemodel.model.yaml_writer import on_one_line
-from pagemodel.suggest.news.sources import Source, SourceKind
+from pagemodel.suggest._pagination import Pagination
+from pagemodel.suggest.news._sources import Source, SourceKind
 from pagemodel.suggest.news.survey import Findings, Section
-from pagemodel.suggest.pagination import Pagination
 
 Lines = list[str]  # of one step, without its indentation
 

@@ -9,15 +9,15 @@ from pagemodel.content.articles import Article, read_article, story_url
 from pagemodel.page.document import Document
 from pagemodel.page.errors import PageError
 from pagemodel.page.urls import site_of
-from pagemodel.suggest.news.evidence import Evidence
-from pagemodel.suggest.news.feeds import find_feeds
-from pagemodel.suggest.news.links import Link, ListPage, Place, links_of, section_candidates, shows_headlines
-from pagemodel.suggest.news.pagers import consent_button, pager_of
-from pagemodel.suggest.news.patterns import exclusions, matches, patterns
-from pagemodel.suggest.news.sitemaps import find_sitemaps
-from pagemodel.suggest.news.sources import Source, SourceKind
+from pagemodel.suggest._pagination import Pagination
+from pagemodel.suggest.news._evidence import Evidence
+from pagemodel.suggest.news._feeds import find_feeds
+from pagemodel.suggest.news._links import Link, ListPage, Place, links_of, section_candidates, shows_headlines
+from pagemodel.suggest.news._pagers import consent_button, pager_of
+from pagemodel.suggest.news._patterns import exclusions, matches, patterns
+from pagemodel.suggest.news._sitemaps import find_sitemaps
+from pagemodel.suggest.news._sources import Source, SourceKind
 from pagemodel.suggest.news.visitor import Visitor
-from pagemodel.suggest.pagination import Pagination
 
 _LISTS_BUDGET = 0.75  # the share of the visitor's after which no more lists are opened
 

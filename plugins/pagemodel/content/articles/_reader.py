@@ -1,0 +1,97 @@
+"""Reads one page as an article."""
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pagemodel.content.articles._addresses import address_of_story
+from pagemodel.content.articles._dates import published_of
+from pagemodel.content.articles._declared import Declared
+from pagemodel.content.articles._kinds import holds_article
+from pagemodel.content.articles._segments import Outline, Segment, joined, outline_of, words_of
+from pagemodel.content.articles._titles import author_of, title_of
+from pagemodel.page.document import Document
+
+if TYPE_CHECKING:
+    from pagemodel.content.articles._trees import Trees
+
+_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    """What a page says when it is read as an article."""
+
+    url: str | None
+    title: str | None
+    text: str  # the page's main text, article or not, with an empty line between paragraphs
+    published: str | None  # ISO 8601: as much of date, time and offset as the page gives
+    author: str | None
+    language: str | None
+    is_article: bool
+
+
+def read_article(document: Document) -> Article:
+    return read_with(document, None)
+
+
+def read_with(document: Document, trees: "Trees | None") -> Article:
+    """`trees` stand in for the shipped ones, so that a benchmark can score pages that they never saw."""
+    from pagemodel.content.articles._body import body_of  # numpy is slow to import
+
+    declared = Declared(document)
+    outline = outline_of(document)
+    body = body_of(outline, declared, trees)
+    title = title_of(declared, outline, body_start=min(body, default=0))
+    headline = _headline(outline, title, body)
+    body = [number for number in body if number != headline] or body
+    url = address_of_story(document, title)
+    language = _language(declared)
+    text = joined([outline.segments[number] for number in body])
+    is_article = bool(body) and document.kind == "html" and holds_article(declared, outline, body, title, url)
+    # A page that a script fills in may still carry its story as data.
+    if len(text) < 300 and len(stated := declared.of_story("articleBody")) > 2 * len(text):
+        text = stated
+        is_article = True
+    return Article(
+        url=url,
+        title=title,
+        text=text,
+        published=published_of(declared, _datelines(outline, headline, body), url, language),
+        author=author_of(declared),
+        language=language,
+        is_article=is_article,
+    )
+
+
+def _headline(outline: Outline, title: str | None, body: list[int]) -> int | None:
+    """The title's last showing before the text or at its start, an `<h1>` before any other."""
+    if not body:
+        return None
+    words = words_of((title or "").lower())
+    above = outline.segments[: body[0] + 3]
+    showings = [number for number, segment in enumerate(above) if segment.words == words]
+    return max(showings, key=lambda number: (above[number].tag == "h1", number), default=None)
+
+
+def _datelines(outline: Outline, headline: int | None, body: list[int]) -> list[Segment]:
+    """The segments in which the date of publication may stand, the likeliest first."""
+    if not body:
+        return []
+    if headline is None:
+        headline = body[0]
+    under_headline = range(headline, headline + 8)
+    over_headline = range(headline - 1, headline - 4, -1)
+    over_text = range(body[0], body[0] - 8, -1)
+    under_text = range(body[-1], body[-1] + 4)
+    places = dict.fromkeys((*under_headline, *over_headline, *over_text, *under_text))
+    return [outline.segments[number] for number in places if 0 <= number < len(outline.segments)]
+
+
+def _language(declared: Declared) -> str | None:
+    given = (declared.document.language or "", *declared.meta("content-language", "og:locale"))
+    for text in (*given, declared.of_story("inLanguage")):
+        if match := _LANGUAGE.match(text.strip()):
+            language, script, region = match.groups("")
+            return "-".join(filter(None, (language.lower(), script.title(), region.upper())))
+    return None

@@ -1,0 +1,164 @@
+"""XPath over a snapshot, through a twin of its tree in lxml."""
+
+import math
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagemodel.model.paths import XPATH_LITERAL, replace_prefixes
+from pagemodel.page._xml_names import OUTRANKED, PREFIXES
+from pagemodel.page.document import Document, Element, Item, Value, clean, document_of
+from pagemodel.page.errors import Hopeless
+from pagemodel.page.nodes import parent_id
+
+_NOT_XML_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML_NAME = re.compile(r"^[^a-zA-Z_]|[^\w.-]", re.ASCII)
+
+
+class TwinTree(NamedTuple):
+    """A document's tree in lxml, and the way from each of its elements to the snapshot's and back."""
+
+    root: Any
+    nodes: dict[Any, LexborNode]  # by twin
+    twins: dict[int, Any]  # by mem_id
+
+
+def by_xpath(scope: Document | Element, xpath: str, *, any_namespace: bool = False) -> list[Item]:
+    from lxml import etree
+
+    document = document_of(scope)
+    if "xpath" not in document.cache:
+        document.cache["xpath"] = _twin(document)
+    tree: TwinTree = document.cache["xpath"]
+    start = tree.root
+    inside = False
+    if isinstance(scope, Element) and scope.node.mem_id in tree.twins:
+        start = tree.twins[scope.node.mem_id]
+        inside = True
+    named = xpath
+    if document.names.namespaces and not any_namespace:
+        named = document.names.in_xpath(xpath)
+    try:
+        if named == xpath:
+            compiled = _compiled(xpath, inside, document.kind == "xml")
+        else:
+            compiled = _with_namespaces(_spelled(named, inside, in_xml=True), document, tree)
+        result = compiled(start)
+    except (etree.XPathError, ValueError) as error:
+        raise Hopeless(f"the XPath `{xpath}` failed: {error}") from None
+    if isinstance(result, list):
+        return _node_items(result, document, tree)
+    return _scalar_items(result)
+
+
+def _node_items(matches: list[Any], document: Document, tree: TwinTree) -> list[Item]:
+    items: list[Item] = []
+    for match in matches:
+        if not isinstance(match, str):
+            items.append(Element(document, tree.nodes[match]))
+        elif match.strip() or getattr(match, "is_attribute", False):  # the white space between tags is no value
+            items.append(Value(clean(match), from_json=False))
+    return items
+
+
+def _scalar_items(result: str | bool | float) -> list[Item]:
+    if isinstance(result, str):
+        return [Value(clean(result), from_json=False)]
+    if isinstance(result, bool):
+        return [Value(result)]
+    if not math.isfinite(result):
+        return []
+    if result.is_integer():
+        return [Value(int(result))]
+    return [Value(result)]
+
+
+@lru_cache(maxsize=256)
+def _compiled(xpath: str, inside: bool, in_xml: bool) -> Any:
+    from lxml import etree
+
+    return etree.XPath(_spelled(xpath, inside, in_xml))
+
+
+def _with_namespaces(xpath: str, document: Document, tree: TwinTree) -> Any:
+    from lxml import etree
+
+    def answers_to(context: Any, prefix: str) -> bool:
+        return prefix in (tree.nodes[context.context_node].attrs.get(PREFIXES) or "").split()
+
+    if ("xpath", xpath) not in document.cache:
+        namespaces = document.names.namespaces
+        functions = {
+            (None, "answers-to"): answers_to,
+            (None, "is-outranked"): lambda context: OUTRANKED in tree.nodes[context.context_node].attrs,
+            (None, "namespace-of"): lambda _, prefix: namespaces[prefix],
+        }
+        document.cache["xpath", xpath] = etree.XPath(xpath, extensions=functions)
+    return document.cache["xpath", xpath]
+
+
+def _spelled(xpath: str, inside: bool, in_xml: bool) -> str:
+    """The XPath as the twin tree needs it."""
+    if inside:
+        xpath = _from_current_element(xpath)
+    if in_xml:
+        return replace_prefixes(xpath, "")
+    return replace_prefixes(xpath, r"\1_")
+
+
+def _from_current_element(xpath: str) -> str:
+    """The XPath with `.//` for each leading `//`, except in predicates."""
+    depth = 0
+
+    def from_here(token: re.Match[str]) -> str:
+        nonlocal depth
+        if token[0] == "[":
+            depth += 1
+        elif token[0] == "]":
+            depth -= 1
+        elif token["before"] is not None and not depth:
+            return f"{token['before']}.//"
+        return token[0]
+
+    return re.sub(rf"{XPATH_LITERAL}|[\[\]]|(?P<before>(?:^|[(|,])\s*)//", from_here, xpath)
+
+
+def _twin(document: Document) -> TwinTree:
+    from lxml import etree
+
+    nodes: dict[Any, Any] = {}
+    twins: dict[int, Any] = {}
+    last_child: dict[int, Any] = {}
+    for node in document.root.node.traverse(include_text=True):
+        place = parent_id(node)
+        parent = twins.get(place)
+        if node.is_text_node and parent is not None:
+            _append_text(parent, last_child.get(place), node.text_content or "")
+        elif node.is_element_node:
+            tag = _NOT_XML_NAME.sub("_", node.tag or "_")
+            if parent is None:
+                twin = etree.Element(tag, _xml_attributes(node))
+            else:
+                twin = etree.SubElement(parent, tag, _xml_attributes(node))
+            nodes[twin] = node
+            twins[node.mem_id] = twin
+            last_child[place] = twin
+    return TwinTree(root=twins[document.root.node.mem_id], nodes=nodes, twins=twins)
+
+
+def _append_text(parent: Any, last_child: Any, text: str) -> None:
+    text = _NOT_XML_TEXT.sub("", text)
+    if last_child is None:
+        parent.text = (parent.text or "") + text
+    else:
+        last_child.tail = (last_child.tail or "") + text
+
+
+def _xml_attributes(node: LexborNode) -> dict[str, str]:
+    attributes = {
+        _NOT_XML_NAME.sub("_", name): _NOT_XML_TEXT.sub("", value or "") for name, value in node.attributes.items()
+    }
+    attributes.pop("xmlns", None)
+    return attributes

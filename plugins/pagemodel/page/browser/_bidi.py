@@ -1,0 +1,283 @@
+"""WebDriver BiDi, for Firefox and for any driver that doesn't pass DevTools on."""
+
+import base64
+import contextlib
+import logging
+from collections.abc import Iterable
+
+from pagemodel.model.keys import Key
+from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire
+from pagemodel.page.state import Cookie
+
+log = logging.getLogger("pagemodel")
+
+_EVENTS = [
+    *(f"network.{name}" for name in ("beforeRequestSent", "responseStarted", "responseCompleted", "fetchError")),
+    "network.authRequired",
+    *(f"browsingContext.{name}" for name in ("contextCreated", "contextDestroyed", "userPromptOpened")),
+    *(f"browsingContext.{name}" for name in ("navigationStarted", "domContentLoaded")),
+]
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("image", "font"), "picture"),
+    **dict.fromkeys(("audio", "video", "report"), "stream"),
+    "": "data",
+    "script": "script",
+    "style": "style",
+}
+
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+def _text(value: str) -> Message:
+    return {"type": "string", "value": value}
+
+
+def _plain(value: Message) -> str:
+    if value["type"] == "string":
+        return str(value["value"])
+    return base64.b64decode(value["value"]).decode("latin-1")
+
+
+def _headers(rows: list[Message]) -> dict[str, str]:
+    return {row["name"].lower(): _plain(row["value"]) for row in rows}
+
+
+def _cookie_from(row: Message) -> Cookie:
+    return Cookie(
+        domain=row["domain"],
+        path=row["path"],
+        name=row["name"],
+        value=_plain(row["value"]),
+        secure=row["secure"],
+        http_only=row["httpOnly"],
+        same_site=row["sameSite"],
+    )
+
+
+def _row_of(cookie: Cookie) -> Message:
+    row = {
+        "domain": cookie.domain,
+        "path": cookie.path,
+        "name": cookie.name,
+        "value": _text(cookie.value),
+        "secure": cookie.secure,
+        "httpOnly": cookie.http_only,
+    }
+    # Chromium reports a cookie without the attribute as `none`, and refuses that back unless it is secure.
+    if cookie.same_site in ("lax", "strict") or (cookie.same_site == "none" and cookie.secure):
+        row["sameSite"] = cookie.same_site
+    return row
+
+
+class Bidi(Wire):
+    """A wire that speaks WebDriver BiDi."""
+
+    async def prepare(self) -> None:
+        self._loading: dict[str, str] = {}  # by tab: the request for its page
+        self.tabs = [(await self.send("browsingContext.getTree", {"maxDepth": 0}))["contexts"][0]["context"]]
+        await self.send("session.subscribe", {"events": _EVENTS})
+        await self.send("script.addPreloadScript", {"functionDeclaration": f"() => {{ {self.preload} }}"})
+        phases = ["beforeRequestSent", "responseStarted"]
+        if self.proxy_login:
+            phases.append("authRequired")
+        await self.send("network.addIntercept", {"phases": phases})
+        if self.timezone:
+            await self._set_timezone()
+
+    async def _set_timezone(self) -> None:
+        try:
+            await self.send("emulation.setTimezoneOverride", {"timezone": self.timezone, "userContexts": ["default"]})
+        except Rejected:
+            log.warning("this browser cannot be set to `timezone`; update it, or start it with TZ=%s", self.timezone)
+
+    async def _in_page(self, method: str, params: Message, wait: float = 0) -> Message:
+        return await self.send(method, {"context": self.tabs[-1], **params}, wait=wait)
+
+    def _request(self, params: Message) -> Request:
+        request = params["request"]
+        return Request(
+            id=request["request"],
+            url=request["url"],
+            method=request["method"],
+            kind=self._kind(params),
+            redirected=bool(params["redirectCount"]),
+        )
+
+    def _kind(self, params: Message) -> Kind:
+        request = params["request"]
+        if params["navigation"]:
+            return "page" if params["context"] in self.tabs else "frame"
+        if _headers(request["headers"]).get("accept") == "text/event-stream":
+            return "stream"
+        return _KINDS.get(request.get("destination", ""), "other")
+
+    def on_event(self, method: str, params: Message, session: str | None) -> None:
+        module, _, event = method.partition(".")
+        if module == "network":
+            self._on_network_event(event, params)
+        else:
+            self._on_context_event(event, params)
+
+    def _on_network_event(self, event: str, params: Message) -> None:
+        match event:
+            case "beforeRequestSent":
+                self._on_start(params)
+            case "responseStarted":
+                self.spawn(self._on_response(params))
+            case "responseCompleted" if params["response"]["status"] not in _REDIRECTS:
+                # A page is there once it is parsed. A script sent before that may go to the old one and never answer.
+                if self._kind(params) != "page" or params["response"]["status"] in (204, 205):
+                    self.listener.ended(params["request"]["request"], None)
+            case "fetchError":
+                error = params["errorText"]
+                if "ABORT" in error or "ERR_FAILED" in error:
+                    error = None  # the request was called off
+                self.listener.ended(params["request"]["request"], error)
+            case "authRequired" if params["isBlocked"]:
+                self._on_challenge(params)
+
+    def _on_context_event(self, event: str, params: Message) -> None:
+        context = params.get("context")
+        match event:
+            case "contextCreated" if not params.get("parent") and context not in self.tabs:
+                self.tabs.append(params["context"])
+                self.listener.expect_page()
+            case "contextDestroyed":
+                self._tab_closed(params["context"])
+            case "navigationStarted" if context in self.tabs:
+                self.listener.expect_page()
+            case "domContentLoaded" if context == self.tabs[-1] and params["url"] != "about:blank":
+                self.listener.ended(self._loading.get(params["context"], ""), None)
+                self.listener.page_replaced()
+            case "userPromptOpened":
+                answer = {"context": context, "accept": params["type"] == "beforeunload"}
+                self.spawn(self.send("browsingContext.handleUserPrompt", answer))
+
+    def _on_start(self, params: Message) -> None:
+        request = self._request(params)
+        self.listener.started(request)
+        if request.kind == "page":
+            self._loading[params["context"]] = request.id
+        if params["isBlocked"]:
+            self.spawn(self._on_request(params))
+
+    def _on_challenge(self, params: Message) -> None:
+        answer: Message = {"action": "cancel"}
+        if params["response"]["status"] == 407 and self.proxy_login:
+            answer = {"action": "provideCredentials", "credentials": {"type": "password", **self.proxy_login}}
+        self.spawn(self.send("network.continueWithAuth", {"request": params["request"]["request"], **answer}))
+
+    async def _on_request(self, params: Message) -> None:
+        request = self._request(params)
+        paused: Message = {"request": request.id}
+        verdict = await self.listener.admit(request)
+        if verdict is None:
+            await self.send("network.failRequest", paused)
+            self.listener.ended(request.id, None)
+        elif isinstance(verdict, bytes):
+            page = {"statusCode": 200, "headers": [{"name": "Content-Type", "value": _text("text/html")}]}
+            await self.send("network.provideResponse", paused | page | {"body": _text(verdict.decode())})
+        elif not verdict:
+            await self.send("network.continueRequest", paused)
+        else:
+            merged = _headers(params["request"]["headers"]) | {name.lower(): value for name, value in verdict.items()}
+            headers = {"headers": [{"name": name, "value": _text(value)} for name, value in merged.items()]}
+            await self.send("network.continueRequest", paused | headers)
+
+    async def _on_response(self, params: Message) -> None:
+        request = self._request(params)
+        status = params["response"]["status"]
+        headers = _headers(params["response"]["headers"])
+        if request.kind == "page" and self._loading.get(params["context"]) != request.id:
+            # Chromium lets a new tab's first request through unasked, so its response is judged instead.
+            self._loading[params["context"]] = request.id
+            self.listener.started(request)
+            if await self.listener.admit(request) is None:
+                await self.send("network.failRequest", {"request": request.id})
+                return
+        # BiDi cannot hand over the body of a paused response, so the listener asks for it again.
+        show = request.kind != "page" or await self.listener.page_answered(request.url, status, headers, None)
+        if params["isBlocked"]:
+            paused = {"request": request.id}
+            if show:
+                await self.send("network.continueResponse", paused)
+            else:
+                await self._withhold(paused)
+        if not show:
+            self.listener.ended(request.id, None)
+        elif status not in _REDIRECTS:
+            self.listener.answered(request.id, status, headers, None)
+
+    async def _withhold(self, paused: Message) -> None:
+        """Chromium puts an error page in place of a failed response, but stays on its page after a 204."""
+        try:
+            await self.send("network.provideResponse", paused | {"statusCode": 204, "headers": [], "body": _text("")})
+        except Rejected:  # Firefox cannot replace a response that has begun
+            await self.send("network.failRequest", paused)
+
+    async def navigate(self, url: str, referrer: str | None, wait: float) -> None:
+        self.spawn(self._in_page("browsingContext.navigate", {"url": url, "wait": "none"}, wait))
+
+    async def evaluate(self, expression: str, frame: str | None, wait: float) -> str:
+        target = {"context": frame or self.tabs[-1]}
+        if len(self.tabs) > 1:
+            # Chromium never answers for the context of a window that a script has opened, but does for its realm.
+            realms = (await self.send("script.getRealms", target | {"type": "window"}))["realms"]
+            if realms:
+                target = {"realm": realms[-1]["realm"]}
+        params = {"expression": expression, "target": target, "awaitPromise": True}
+        answer = await self.send("script.evaluate", params, wait=wait)
+        if answer["type"] == "exception":
+            raise ScriptFailed(answer["exceptionDetails"]["text"])
+        return str(answer["result"].get("value"))
+
+    async def frames(self) -> list[str]:
+        contexts = (await self.send("browsingContext.getTree", {"root": self.tabs[-1]}))["contexts"]
+        for context in contexts:
+            contexts += context["children"] or ()
+        return [context["context"] for context in contexts[1:]]
+
+    async def _act(self, source: str, actions: list[Message]) -> None:
+        with contextlib.suppress(Rejected):  # the input may have closed its tab
+            await self._in_page(
+                "input.performActions", {"actions": [{"type": source, "id": source, "actions": actions}]}
+            )
+
+    async def point(self, x: float, y: float, *, click: bool) -> None:
+        presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp") if click]
+        await self._act("pointer", [{"type": "pointerMove", "x": int(x), "y": int(y)}, *presses])
+
+    async def keys(self, chords: list[list[Key]]) -> None:
+        actions = []
+        for chord in chords:
+            actions += [{"type": "keyDown", "value": key.webdriver_code} for key in chord]
+            actions += [{"type": "keyUp", "value": key.webdriver_code} for key in reversed(chord)]
+        await self._act("key", actions)
+
+    async def cookies(self) -> frozenset[Cookie]:
+        answer = await self.send("storage.getCookies", {})
+        return frozenset(map(_cookie_from, answer["cookies"]))
+
+    async def replace_cookies(self, cookies: Iterable[Cookie]) -> None:
+        await self.send("storage.deleteCookies", {})
+        for cookie in cookies:
+            await self.send("storage.setCookie", {"cookie": _row_of(cookie)})
+
+    async def screenshot(self, box: dict[str, float] | None) -> bytes:
+        params: Message = {}
+        if box:
+            params = {"origin": "document", "clip": {"type": "box", **box}}
+        return base64.b64decode((await self._in_page("browsingContext.captureScreenshot", params))["data"])
+
+    async def glimpse(self) -> bytes:
+        params = {"format": {"type": "image/jpeg", "quality": 0.85}}
+        return base64.b64decode((await self._in_page("browsingContext.captureScreenshot", params))["data"])
+
+    async def resize(self, width: int, height: int) -> None:
+        await self._in_page("browsingContext.setViewport", {"viewport": {"width": width, "height": height}})
+
+    async def close_popups(self) -> None:
+        while len(self.tabs) > 1:
+            with contextlib.suppress(Rejected):
+                await self.send("browsingContext.close", {"context": self.tabs.pop()})

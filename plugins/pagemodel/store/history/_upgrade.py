@@ -1,0 +1,149 @@
+"""Keeps an upgrade from making news, where a run reads records otherwise than one of the first format did."""
+
+from collections.abc import Collection
+from typing import Self
+
+import sqlalchemy as sa
+
+from pagemodel.crawl.branches.outcome import NoteKind
+from pagemodel.crawl.plan import ARCHIVE
+from pagemodel.store.history._counterparts import EVERY_FIELD, Likeness, Rereading, counterparts
+from pagemodel.store.history._moves import move_records
+from pagemodel.store.history.incoming import Publication
+from pagemodel.store.incremental.equals import skips_seen
+from pagemodel.store.ledger.runs import FIRST_FORMAT
+from pagemodel.store.tables import changes, notes, runs
+
+# The run's inputs whose last run before it, of those without a `limit`, was of the first format.
+_UPGRADED_INPUTS = f"""
+    SELECT input FROM pagemodel.run_inputs this WHERE run = :run AND {FIRST_FORMAT} = (
+        SELECT format_version FROM pagemodel.run_inputs earlier JOIN pagemodel.runs ON runs.id = earlier.run
+        WHERE earlier.model = :model AND earlier.input = this.input AND earlier.as_of < :as_of
+            AND (record_limit IS NULL OR format_version = {FIRST_FORMAT})
+        ORDER BY earlier.as_of DESC LIMIT 1
+    )
+"""
+_NOTE_UNCOVERED = f"""
+    UPDATE pagemodel.run_inputs SET uncovered = true
+    WHERE run = :run
+        AND input IN (SELECT input FROM pagemodel.notes WHERE run = :run AND kind = '{NoteKind.UNCOVERED}')
+        AND input IN ({_UPGRADED_INPUTS})
+"""
+_OF_THE_FIRST_FORMAT = f"""
+    FROM pagemodel.records WHERE model = :model
+        AND last_seen IN (SELECT as_of FROM pagemodel.runs WHERE model = :model AND format_version = {FIRST_FORMAT})
+"""
+_UNCOVERED_FIELDS = f"""
+    SELECT jsonb_object_keys(data) FROM incoming
+    EXCEPT SELECT name FROM (SELECT data {_OF_THE_FIRST_FORMAT}) stored, jsonb_each_text(data) AS field (name, value)
+    WHERE value <> ''
+"""
+_STORED = f"SELECT key, data {_OF_THE_FIRST_FORMAT} {{which}} ORDER BY last_seen DESC, place, key"
+_OF_UPGRADED_INPUTS = f"""
+    AND key IN (SELECT key FROM pagemodel.sightings WHERE model = :model AND input IN ({_UPGRADED_INPUTS}))
+"""
+_FOUND = """
+    SELECT incoming.key, incoming.data, records.key IS NOT NULL AS is_stored
+    FROM incoming LEFT JOIN pagemodel.records ON model = :model AND records.key = incoming.key ORDER BY incoming.place
+"""
+_TAKE_NEW_KEYS = """
+    UPDATE incoming SET key = moved.new FROM (
+        SELECT first_key, min(key) AS new FROM pagemodel.records WHERE model = :model GROUP BY first_key
+    ) moved
+    WHERE incoming.key = moved.first_key
+        AND NOT EXISTS (SELECT FROM pagemodel.records WHERE model = :model AND key = incoming.key)
+        AND NOT EXISTS (SELECT FROM incoming other WHERE other.key = moved.new)
+"""
+_MARK = f"""
+    UPDATE pagemodel.changes SET upgrade = true, restated_by = coalesce(restated_by, run)
+    WHERE id > :after AND model = :model AND {{condition}}
+        AND run IN (SELECT id FROM pagemodel.runs WHERE reread IS NOT NULL OR format_version = {FIRST_FORMAT})
+"""
+# A run of the first format found the record before this change, or with it, and the other run reread its fields.
+_REREAD = f"""
+    change = 'changed' AND (
+        SELECT to_jsonb(fields) <@ other.reread OR other.reread @> '["{EVERY_FIELD}"]'
+        FROM pagemodel.sightings
+        CROSS JOIN LATERAL (
+            SELECT run FROM pagemodel.run_inputs
+            WHERE model = :model AND input = sightings.input AND as_of >= since AND as_of < least(changes.as_of, until)
+            ORDER BY as_of DESC LIMIT 1
+        ) sighted
+        JOIN pagemodel.runs previous ON previous.id = sighted.run
+        JOIN pagemodel.runs this ON this.id = changes.run
+        LEFT JOIN pagemodel.runs other ON other.id = CASE {FIRST_FORMAT}
+            WHEN previous.format_version THEN this.id WHEN this.format_version THEN previous.id END
+        WHERE sightings.model = :model AND sightings.key = changes.key
+        ORDER BY previous.as_of DESC LIMIT 1
+    )
+"""
+_UNCOVERED = """
+    change = 'added' AND (
+        SELECT bool_and(uncovered) FROM pagemodel.sightings JOIN pagemodel.run_inputs USING (model, input)
+        WHERE model = :model AND key = changes.key AND as_of = changes.as_of
+            AND since <= as_of AND as_of < coalesce(until, 'infinity')
+    )
+"""
+
+
+class Upgrade:
+    """The part of a publish that minds the runs of the first format. A model without such runs needs none."""
+
+    def __init__(self, publication: Publication) -> None:
+        self._publication = publication
+        self._last_change = publication.connection.scalar(sa.select(sa.func.max(changes.c.id))) or 0
+
+    @classmethod
+    def if_needed(cls, publication: Publication) -> Self | None:
+        first_format = sa.exists().where(runs.c.model == publication.run.model, runs.c.format_version == FIRST_FORMAT)
+        if not publication.connection.scalar(sa.select(first_format)):
+            return None
+        return cls(publication)
+
+    def prepare(self, *, newest: bool, finds_all: bool) -> None:
+        """Before the merge: note what the run reads otherwise, and move the records whose keys that changes.
+
+        `finds_all`: a stored record that the run does not find is gone.
+        """
+        publication = self._publication
+        run = publication.run
+        if run.format_version == FIRST_FORMAT and not newest:
+            publication.execute(_TAKE_NEW_KEYS)
+        noted = sa.select(notes.c.text).where(notes.c.run == run.id, notes.c.kind == NoteKind.REREAD).distinct()
+        reread = {*publication.connection.scalars(noted), *(run.reread or ())}
+        if publication.execute(_NOTE_UNCOVERED).rowcount:
+            reread.update(publication.execute(_UNCOVERED_FIELDS).scalars())  # such as columns that were not drawn
+        elif not reread:
+            return
+        publication.connection.execute(runs.update().where(runs.c.id == run.id).values(reread=sorted(reread)))
+        # The newest run writes a change under each new key, which is all that a consumer needs.
+        move_records(publication, self._new_keys(reread, finds_all=finds_all), renumber=not newest)
+
+    def _new_keys(self, reread: Collection[str], *, finds_all: bool) -> dict[str, str]:
+        publication = self._publication
+        plan = publication.plan
+        rereading = Rereading(frozenset(reread), plan.model.key)
+        reads_nothing_twice = skips_seen(plan.model) and plan.engine != ARCHIVE
+        if reads_nothing_twice or not rereading.moves_keys:
+            return {}
+        stored = self._stored(rereading, finds_all=finds_all)
+        if not stored:
+            return {}
+        compared = {record.key for record in stored}
+        rows = publication.stream(_FOUND)
+        found = [rereading.likeness(key, data) for key, data, is_stored in rows if key in compared or not is_stored]
+        return counterparts(stored, found)
+
+    def _stored(self, rereading: Rereading, *, finds_all: bool) -> list[Likeness]:
+        """The stored records that the first format read, and that this run may have read again."""
+        # A record that is kept for ever, or is another input's, would otherwise be a candidate in every run.
+        query = _STORED.format(which="" if finds_all else _OF_UPGRADED_INPUTS)
+        return [rereading.likeness(key, data) for key, data in self._publication.stream(query)]
+
+    def mark_changes(self) -> None:
+        """After the merge: mark the changes that only the upgrade made.
+
+        A late run writes other runs' changes again, so all that this publish wrote are judged.
+        """
+        for condition in (_REREAD, _UNCOVERED):
+            self._publication.execute(_MARK.format(condition=condition), after=self._last_change)

@@ -1,0 +1,109 @@
+"""Decides which pending branches a worker gets next."""
+
+import time
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from pagemodel.crawl.branches.outcome import BranchState
+from pagemodel.crawl.ledger import Assignment
+from pagemodel.crawl.plan import Plan
+from pagemodel.store.ledger._distrust import take_back
+from pagemodel.store.tables import UNFINISHED, branches, runs, workers
+
+SURPLUS = 100  # unstarted branches, from which an idle worker helps with those of other tasks
+
+
+class Claimed(NamedTuple):
+    """The branches that a worker now holds."""
+
+    payloads: list[bytes]
+    more_to_come: bool = False  # whether an idle worker should ask again, even if it got none
+
+
+class Claims:
+    """One worker's claims on a run's branches, within one transaction. A branch that is `held` is being worked on."""
+
+    def __init__(self, connection: sa.Connection, plan: Plan, assignment: Assignment) -> None:
+        self._connection = connection
+        self._plan = plan
+        self._task = assignment.task
+        self._of_run = branches.c.run == plan.run
+        self._pending = sa.and_(self._of_run, UNFINISHED, branches.c.state == BranchState.PENDING)
+        self._in_reach: sa.ColumnElement[bool] = sa.true()
+        if assignment.hands_off:
+            self._in_reach = branches.c.stage <= assignment.stage
+
+    def release(self) -> None:
+        """Let go of the pending branches that the worker holds."""
+        update = branches.update().where(self._pending, branches.c.held, branches.c.task == self._task)
+        self._connection.execute(update.values(held=False))
+
+    def claim(self, count: int, *, idle: bool) -> Claimed:
+        """Hold up to `count` branches. Only an `idle` worker looks beyond those that are free for it."""
+        if idle:
+            self.release()  # whatever it still holds was lost with a commit
+        payloads = self._hold_free(count)
+        if payloads or not idle:
+            return Claimed(payloads)
+        return self._find_more(count)
+
+    def _hold_free(self, count: int) -> list[bytes]:
+        is_own = branches.c.task == self._task
+        is_anyones = branches.c.task.is_(None) & self._in_reach
+        return self._hold(~branches.c.held & (is_own | is_anyones), count)
+
+    def _hold(self, which: sa.ColumnElement[bool], count: int) -> list[bytes]:
+        """Hold the first pending ones among these branches, and give their payloads."""
+        first = sa.select(branches.c.id).where(self._pending, which).order_by(branches.c.position).limit(count)
+        ids = list(self._connection.scalars(first.with_for_update(skip_locked=True)))
+        if not ids:
+            return []
+        update = branches.update().where(self._of_run, branches.c.id.in_(ids)).values(task=self._task, held=True)
+        return list(self._connection.scalars(update.returning(branches.c.payload)))
+
+    def _find_more(self, count: int) -> Claimed:
+        # One idle worker at a time decides whether a level is over.
+        self._connection.execute(sa.select(runs.c.id).where(runs.c.id == self._plan.run).with_for_update())
+        of_live_worker = branches.c.task.in_(self._live_tasks())
+        if orphans := self._hold(branches.c.held & ~of_live_worker, count):
+            return Claimed(orphans, more_to_come=True)
+        if self._is_slot_needed():
+            return Claimed([])
+        if self._any_pending(self._in_reach, of_live_worker):
+            return Claimed(self._hold_surplus(count), more_to_come=True)
+        if not self._any_pending(branches.c.held):
+            take_back(self._connection, self._plan.run, self._task)
+        if not self._any_pending(self._in_reach):
+            self._open_next_level()
+        return Claimed(self._hold_free(count))
+
+    def _any_pending(self, *conditions: sa.ColumnElement[bool]) -> bool:
+        return bool(self._connection.scalar(sa.select(sa.exists().where(self._pending, *conditions))))
+
+    def _enlisted_tasks(self) -> sa.Select[Any]:
+        return sa.select(workers.c.task).where(workers.c.run == self._plan.run)
+
+    def _live_tasks(self) -> sa.Select[Any]:
+        return self._enlisted_tasks().where(workers.c.alive_until > time.time())
+
+    def _is_slot_needed(self) -> bool:
+        """Whether a task that has not started must wait until this worker leaves."""
+        slots_in_use = len(self._connection.execute(self._live_tasks()).all())
+        if slots_in_use < self._plan.model.site.concurrency:
+            return False
+        return self._any_pending(branches.c.task.is_not(None), branches.c.task.not_in(self._enlisted_tasks()))
+
+    def _hold_surplus(self, count: int) -> list[bytes]:
+        unstarted = sa.select(branches.c.id).where(self._pending, ~branches.c.held)
+        if self._connection.scalar(unstarted.offset(SURPLUS).limit(1)) is None:
+            return []
+        return self._hold(~branches.c.held, count)
+
+    def _open_next_level(self) -> None:
+        """Make the nearest waiting level of a crawl pending."""
+        waiting = sa.and_(self._of_run, UNFINISHED, branches.c.state == BranchState.WAITING, self._in_reach)
+        level = self._connection.scalar(sa.select(sa.func.min(branches.c.level)).where(waiting))
+        if level is not None:
+            update = branches.update().where(waiting, branches.c.level == level)
+            self._connection.execute(update.values(state=BranchState.PENDING))
