@@ -69,7 +69,8 @@ nav:
       - Architecture: project/architecture.md
       - Extend:
           - Commands: project/adding-a-command.md
-          - Field types: project/extending-types.md
-          - Inputs and outputs: project/extending-inputs.md
+          - Field types and outputs: project/extending-types.md
+          - Inputs and strategies: project/extending-inputs.md
       - Performance: project/performance.md
       - Measured quality: project/quality.md
+      - Complete lists, measured: project/lists-measured.md
