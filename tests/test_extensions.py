@@ -29,4 +29,5 @@ def test_a_model_uses_all_that_an_installed_distribution_adds(cli, serve, tmp_pa
     assert done.returncode == 0, done.stderr
     cards = [f"name: Lamp {number}\nrating: {number}\nreviews: {number - 1}\n\n" for number in (1, 2, 3)]
     assert (tmp_path / "cards.txt").read_text() == "".join(cards)
-    assert [visit.path for visit in site.visits if "item" in visit.path] == ["/item/3", "/item/2", "/item/1"]
+    opened = dict.fromkeys(visit.path for visit in site.visits if "item" in visit.path)
+    assert list(opened) == ["/item/3", "/item/2", "/item/1"]

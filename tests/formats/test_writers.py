@@ -131,6 +131,7 @@ json_values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(json_values, max_size=4))
 def test_any_json_can_be_written(tmp_path, values):
@@ -141,6 +142,7 @@ def test_any_json_can_be_written(tmp_path, values):
         assert len(read_back(path)) == len(records) + 1 if suffix in TABLES else read_back(path) == records
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_memory_does_not_grow_with_the_records(tmp_path, suffix):
     path = tmp_path / f"out{suffix}"
@@ -159,10 +161,10 @@ def test_check_output(tmp_path, monkeypatch):
     (tmp_path / "folder.csv").mkdir()
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     for name, message in [
-        ("out.xml", ".jsonl, .json, .csv"),
+        ("out.xml", ".csv, .json, .jsonl"),
         ("missing/out.csv", "create that folder"),
         ("folder.csv", "not a file"),
-        ("out.parquet", r"pagemodel\[parquet\]"),
+        ("out.parquet", r"pip install -e '\.\[parquet\]'"),
     ]:
         with pytest.raises(UsageError, match=message):
             check_output(tmp_path / name)

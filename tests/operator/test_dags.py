@@ -11,6 +11,8 @@ import pytest
 
 from repository import REPOSITORY
 
+pytestmark = pytest.mark.slow
+
 STEPS = "steps: [goto: 'https://www.shop.example/', extract: {title: h1}]\n"
 OPTIONS = "{owner: ada, tags: [x], queue: q, catchup: true, start_date: 2026-01-01}"
 MODELS = {

@@ -61,6 +61,7 @@ def test_what_was_seen_stays_seen(stored, site, tmp_path):
     assert [visit.target for visit in site.asked("/")] == ["/robots.txt", "/"]
 
 
+@pytest.mark.slow
 def test_an_archive_is_replayed_without_the_site(release, tmp_path):
     records, _ = finished(start_run("archived", tmp_path, "", "--archive", release / "archive"))
     assert records == RECORDS

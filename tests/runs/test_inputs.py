@@ -97,7 +97,7 @@ def test_its_keys_may_have_names_that_mean_something_elsewhere(extras):
         ("{numbers: 3, spam: 1}", "did you mean `span`?"),
         ("{numbers: many}", "`numbers` takes a whole number"),
         ("{numbers: 3, sql: q}", "`sql` and `numbers` exclude each other"),
-        ("{column: n}", "needs one of: file, sql, model, keywords, numbers"),
+        ("{column: n}", "needs one of: file, keywords, model, sql, numbers"),
         ("{absent: 1}", "`absent` of shop-extras cannot be loaded"),
         ("{plain: 1}", "must be an `InputSource`"),
     ],

@@ -10,6 +10,8 @@ from pagemodel.errors import UsageError
 from pagemodel.stack._ports import is_listening
 from pagemodel.stack.driver import local_capabilities, local_driver
 
+pytestmark = pytest.mark.slow
+
 
 def open_session(url):
     capabilities = local_capabilities()

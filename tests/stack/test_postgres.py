@@ -18,6 +18,8 @@ from pagemodel.stack.postgres import database_url, local_postgres
 OTHER_USER = """
 import sys
 from pagemodel.stack.postgres import database_url
+
+pytestmark = pytest.mark.slow
 with database_url() as url:
     print(url, flush=True)
     sys.stdin.read()

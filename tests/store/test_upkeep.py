@@ -71,6 +71,7 @@ def test_saving_many_rows_twice_repeats_none(history):
     assert {data["id"] for data in history.current.values()} == {"tab\t, line\n, \\N, nul"}
 
 
+@pytest.mark.slow
 def test_a_publish_outlasts_a_restart_of_postgres(tmp_path):
     with local_postgres(tmp_path) as url, ThreadPoolExecutor(1) as pool:
         history = History(connect(url))

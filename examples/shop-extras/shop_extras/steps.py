@@ -10,6 +10,7 @@ class Count(ElementStep):
 
     command = "count"
     only_reads = True
+    passes_page_on = True
 
     name: str = Field("count", alias="as")
 
