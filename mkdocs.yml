@@ -74,4 +74,3 @@ nav:
       - Performance: project/performance.md
       - Measured quality: project/quality.md
       - Complete lists, measured: project/lists-measured.md
-      - Complete lists, measured: project/lists-measured.md

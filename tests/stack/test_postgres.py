@@ -15,11 +15,11 @@ from pagemodel.errors import UsageError
 from pagemodel.stack._ports import is_listening
 from pagemodel.stack.postgres import database_url, local_postgres
 
+pytestmark = pytest.mark.slow
+
 OTHER_USER = """
 import sys
 from pagemodel.stack.postgres import database_url
-
-pytestmark = pytest.mark.slow
 with database_url() as url:
     print(url, flush=True)
     sys.stdin.read()

@@ -6,33 +6,41 @@ import tomllib
 import pytest
 
 from pagemodel import extensions
+from pagemodel.formats.outputs import OUTPUTS
 from pagemodel.model.definition import STRATEGIES
 from pagemodel.model.input_sources import INPUT_SOURCES
+from pagemodel.values import FIELD_TYPES
+
+
+def write_distribution(folder, name, pyproject, files):
+    """Writes the files, each by its path, with the metadata that an installer would make of a pyproject.toml."""
+    lines = []
+    for group, points in tomllib.loads(pyproject)["project"]["entry-points"].items():
+        lines += [f"[{group}]", *(f"{point} = {target}" for point, target in points.items())]
+    info = f"{name.replace('-', '_')}-1.dist-info"
+    metadata = {
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
+        f"{info}/entry_points.txt": "\n".join(lines),
+    }
+    for path, text in (files | metadata).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
 
 
 def _forget_entry_points():
     extensions._entry_points.cache_clear()
-    for point in (STRATEGIES, INPUT_SOURCES):
+    for point in (STRATEGIES, INPUT_SOURCES, FIELD_TYPES, OUTPUTS):
         vars(point).pop("_points", None)
         point._loaded.clear()
 
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    """Takes the entry points of a pyproject.toml, and the text of each file by its path."""
+    """Installs `shop-extras` in this process."""
     folder = tmp_path / "site-packages"
 
     def write(pyproject, files):
-        lines = []
-        for group, points in tomllib.loads(pyproject)["project"]["entry-points"].items():
-            lines += [f"[{group}]", *(f"{name} = {target}" for name, target in points.items())]
-        metadata = {
-            "shop_extras-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: shop-extras\nVersion: 1\n",
-            "shop_extras-1.dist-info/entry_points.txt": "\n".join(lines),
-        }
-        for path, text in (files | metadata).items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_text(text)
+        write_distribution(folder, "shop-extras", pyproject, files)
         monkeypatch.syspath_prepend(folder)
         _forget_entry_points()
 

@@ -4,18 +4,15 @@ import json
 import re
 import subprocess
 import sys
-import tomllib
 from decimal import Decimal
 
 import pytest
 
 from databases import database, history, postgres  # noqa: F401
-from pagemodel import extensions
+from distributions import install  # noqa: F401
 from pagemodel.errors import UsageError
-from pagemodel.formats.outputs import OUTPUTS
 from pagemodel.formats.writers import write_records
 from pagemodel.model import ModelError, json_schema, parse_model
-from pagemodel.values import FIELD_TYPES
 from repository import REPOSITORY
 
 PAGE = (REPOSITORY / "docs/project/extending-types.md").read_text(encoding="utf-8")
@@ -31,23 +28,10 @@ def model_of(type_name):
 
 
 @pytest.fixture
-def installed(tmp_path, monkeypatch):
-    groups = tomllib.loads("\n".join(blocks("toml")))["project"]["entry-points"]
-    groups["pagemodel.field_types"]["careless"] = "shop_extras:CARELESS"
-    lines = []
-    for group, points in groups.items():
-        lines += [f"[{group}]", *(f"{name} = {target}" for name, target in points.items())]
-    info = tmp_path / "shop_extras-1.0.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: shop-extras\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text("\n".join(lines))
-    (tmp_path / "shop_extras.py").write_text("\n".join([*blocks("python"), CARELESS_TYPE]))
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(extensions, "_entry_points", extensions._entry_points.__wrapped__)
-    for point in (FIELD_TYPES, OUTPUTS):
-        monkeypatch.setattr(point, "__dict__", vars(extensions.ExtensionPoint(point.group)))
-    yield
-    sys.modules.pop("shop_extras", None)
+def installed(install):  # noqa: F811
+    types, outputs = blocks("toml")
+    pyproject = f'{types}careless = "shop_extras:CARELESS"\n{outputs}'
+    install(pyproject, {"shop_extras.py": "\n".join([*blocks("python"), CARELESS_TYPE])})
 
 
 def test_a_model_knows_the_type_without_importing_it(installed):

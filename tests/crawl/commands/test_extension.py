@@ -5,12 +5,12 @@ import os
 import re
 import subprocess
 import sys
-import tomllib
 
 import jsonschema
 import pytest
 import yaml
 
+from distributions import write_distribution
 from repository import REPOSITORY
 from sites import html
 
@@ -42,18 +42,10 @@ print(json.dumps({"problems": found, "engines": engines, "schema": json_schema()
 @pytest.fixture
 def installed(tmp_path):
     """The example's files with the metadata that an installer would write. Gives the PYTHONPATH that finds them."""
-    for name, text in FILES.items():
-        (tmp_path / name).write_text(text)
-    groups = tomllib.loads(FILES["pyproject.toml"])["project"]["entry-points"]
     # Two that are registered wrongly, which must cost the others nothing.
-    groups["pagemodel.steps"] |= {"absent": "no_such_module:Step", "misnamed": "wordy_steps:Words"}
-    lines = []
-    for group, points in groups.items():
-        lines += [f"[{group}]", *(f"{name} = {target}" for name, target in points.items())]
-    metadata = tmp_path / "wordy-1.0.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: wordy\nVersion: 1.0\n")
-    (metadata / "entry_points.txt").write_text("\n".join(lines))
+    steps = '[project.entry-points."pagemodel.steps"]\n'
+    wrong = 'absent = "no_such_module:Step"\nmisnamed = "wordy_steps:Words"\n'
+    write_distribution(tmp_path, "wordy", FILES["pyproject.toml"].replace(steps, steps + wrong), FILES)
     return os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
 
 
