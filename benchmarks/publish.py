@@ -21,7 +21,7 @@ from pagemodel.crawl.branches.outcome import Entry, Outcome, Record
 from pagemodel.crawl.ledger import Assignment
 from pagemodel.crawl.plan import Plan
 from pagemodel.model import parse_model
-from pagemodel.runs.finish import finish_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.stack.postgres import local_postgres
 from pagemodel.store.database import connect
 from pagemodel.store.ledger.encryption import Seal
@@ -80,7 +80,7 @@ def measure(engine: sa.Engine, name: str, count: int, edition: int, days_ago: in
         ledger.save(Assignment(), outcomes, (), (), ())
         loading = loading.plus_time_since(start)
     start = Time.now()
-    verdict = finish_run(engine, plan)
+    verdict = judge_and_publish(engine, plan)
     publishing = Time().plus_time_since(start)
     if (verdict.status, verdict.added, verdict.changed) != (
         "success",

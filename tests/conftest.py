@@ -23,8 +23,8 @@ from pagemodel.page import WebDriver
 from pagemodel.page.document import Element
 from pagemodel.page.locators import locate
 from pagemodel.page.parser import parse_response
-from pagemodel.runs.finish import finish_run
 from pagemodel.runs.plan import Request, plan_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.stack.driver import local_capabilities, local_driver
 from pagemodel.store.database import scratch
 from pagemodel.store.files import FolderFiles
@@ -117,7 +117,7 @@ def crawl(webdriver, tmp_path):
             failures = [failure for _, failure in read_failures(database, plan)]
             crawled = Crawled(list(run_records(database, plan)), report, failures, report.faults(plan), noted)
             if history:
-                finish_run(database, plan)
+                judge_and_publish(database, plan)
             return crawled
         finally:
             database.dispose()

@@ -2,17 +2,18 @@ import pytest
 
 from databases import UNSTEADY, items
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run, finish_run
+from pagemodel.runs.finish import accept_run
+from pagemodel.runs.publication import judge_and_publish
 
 
 def test_an_empty_run_is_held_until_accepted(history):
     history.run(items(*"ab"))
     held = history.run([])
     assert (held.status, held.published, history.keys) == ("held", False, "ab")
-    assert finish_run(history.engine, history.plan) == held
+    assert judge_and_publish(history.engine, history.plan) == held
     accepted = accept_run(history.engine, history.plan)
     assert (accepted.status, accepted.removed, history.keys) == ("success", 2, "")
-    assert finish_run(history.engine, history.plan) == accepted
+    assert judge_and_publish(history.engine, history.plan) == accepted
     with pytest.raises(UsageError, match="published already"):
         accept_run(history.engine, history.plan)
     with pytest.raises(UsageError, match="has not finished"):
@@ -66,7 +67,7 @@ def test_a_mended_run_is_judged_again(history):
     history.run(items(*"abc"))
     assert not history.run(["fail"]).published
     history.mend(history.plan, {"": items(*"ab")})
-    verdict = finish_run(history.engine, history.plan)
+    verdict = judge_and_publish(history.engine, history.plan)
     assert (verdict.status, verdict.removed, history.keys) == ("success", 1, "ab")
 
 
@@ -153,5 +154,5 @@ def test_what_a_mended_run_has_added_counts_for_it(history):
     history.run({"old": items(*range(30))})
     assert history.run({"new": [*items(*range(100, 128)), "fail"]}).added == 28
     history.mend(history.plan, {"new": items(128)})
-    assert finish_run(history.engine, history.plan).status == "success"
+    assert judge_and_publish(history.engine, history.plan).status == "success"
     assert len(history.current) == 29

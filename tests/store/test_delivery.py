@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from databases import History, day, items
-from pagemodel.runs.finish import finish_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.store.delivery.webhooks import TRIES, Undelivered, deliver
 from repository import REPOSITORY
 from sites import Reply, moved
@@ -33,8 +33,8 @@ def test_the_documented_queries_after_a_backfill(history):
 
 def test_of_two_runs_for_one_time_the_later_started_wins(history):
     first, second = (history.start(items("a", price=price), on=1) for price in (1, 2))
-    finish_run(history.engine, second)
-    finish_run(history.engine, first)
+    judge_and_publish(history.engine, second)
+    judge_and_publish(history.engine, first)
     assert history.current["a"]["price"] == 2
 
 
@@ -48,7 +48,7 @@ def test_a_cursor_misses_nothing_while_models_publish_at_once(history, database)
     ]
     handled = []
     with ThreadPoolExecutor(6) as pool:
-        publishes = [pool.submit(finish_run, database, plan) for plan in plans * 2]
+        publishes = [pool.submit(judge_and_publish, database, plan) for plan in plans * 2]
         while True:
             over, rows = all(publish.done() for publish in publishes), history.sql(CATCH_UP, cursor=cursor)
             if over and not rows:
@@ -66,7 +66,7 @@ def test_listeners_hear_of_a_run_once(history, postgres):
     with psycopg.connect(postgres, autocommit=True) as listener:
         listener.execute("listen pagemodel")
         history.run(items(*"ab"))
-        finish_run(history.engine, history.plan)
+        judge_and_publish(history.engine, history.plan)
         history.run([])
         heard = [json.loads(notice.payload) for notice in listener.notifies(timeout=60, stop_after=2)]
     assert [(one["model"], one["status"], one["added"]) for one in heard] == [

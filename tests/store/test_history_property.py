@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from databases import UNSTEADY, Consumer, History, day
-from pagemodel.runs.finish import finish_run
+from pagemodel.runs.publication import judge_and_publish
 
 LENIENT = "checks: {min_records: 0, max_drop: 100%}\n"
 
@@ -130,5 +130,5 @@ def test_history_is_as_if_the_runs_had_come_in_order(database, seed):
             history.mend(plan, more)
             for name, things in run.found.items():
                 run.found[name] = [new for thing in things for new in (more[name] if thing == "fail" else [thing])]
-            assert finish_run(database, plan).published
+            assert judge_and_publish(database, plan).published
             check()

@@ -4,7 +4,8 @@ import pytest
 
 from databases import Consumer, day
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run, finish_run
+from pagemodel.runs.finish import accept_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.store.delivery.exports import select_export
 from pagemodel.store.delivery.feeds import atom_feed
 from pagemodel.store.delivery.topics import Interest
@@ -127,7 +128,7 @@ def test_a_run_from_before_the_change_is_refused(history):
     run(history, goods("a"), "key: id")
     slow = history.start(goods(*"ab"), fields=FIELDS)
     run(history, goods("a"), "key: sku")
-    verdict = finish_run(history.engine, slow)
+    verdict = judge_and_publish(history.engine, slow)
     assert (verdict.status, verdict.published, history.keys) == ("failed", False, "A")
     with pytest.raises(UsageError, match=r"has changed it to \[sku\]; run the model again"):
         accept_run(history.engine, slow)

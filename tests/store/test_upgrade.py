@@ -4,7 +4,7 @@ import pytest
 
 from databases import Consumer
 from pagemodel.crawl.branches.outcome import Note
-from pagemodel.runs.finish import finish_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.store.delivery.exports import select_export
 from pagemodel.store.delivery.feeds import atom_feed
 from pagemodel.store.delivery.topics import Interest
@@ -133,7 +133,7 @@ def test_marks_outlast_late_runs_of_either_format(history, top):
     assert counts(run(history, [*trees(), NAME], top, on=2)) == (0, 0, 0)
     assert consumer.catch_up() == history.current
     assert counts(run(history, [*trees(), NAME], top, on=5)) == (0, 0, 0)
-    assert counts(finish_run(history.engine, slow)) == (0, 0, 0)
+    assert counts(judge_and_publish(history.engine, slow)) == (0, 0, 0)
     news = "select change from pagemodel.changes where model = :model and not upgrade and change <> 'rekeyed'"
     assert history.sql(news) == [("added",)] * 3
     assert consumer.catch_up() == history.current

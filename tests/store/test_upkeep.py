@@ -11,7 +11,8 @@ from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.outcome import Entry, Outcome, Record
 from pagemodel.crawl.ledger import Assignment
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run, finish_run
+from pagemodel.runs.finish import accept_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.stack.postgres import local_postgres
 from pagemodel.store.database import connect
 from pagemodel.store.delivery.exports import select_export
@@ -32,7 +33,7 @@ def test_a_whole_run_keeps_only_its_records(history):
     verdict = history.run(items(*"ba"))
     assert rows_in(history, "branches", history.plan) == 0
     assert exported(history, history.plan, changes=False) == items(*"ba")
-    assert finish_run(history.engine, history.plan) == verdict
+    assert judge_and_publish(history.engine, history.plan) == verdict
 
 
 def test_pruning_keeps_history_and_recent_runs(history, monkeypatch):
@@ -54,7 +55,7 @@ def test_pruning_keeps_history_and_recent_runs(history, monkeypatch):
     assert rows_in(history, "failures", history.plan) == 1
     assert history.sql("select status from pagemodel.runs where id = :id", id=abandoned.run) == [("failed",)]
     assert (history.keys, len(exported(history, failed, changes=True))) == ("ab", 1)
-    assert finish_run(history.engine, failed).report.failed == 1
+    assert judge_and_publish(history.engine, failed).report.failed == 1
     with pytest.raises(UsageError, match="pruned"):
         exported(history, failed, changes=False)
     with pytest.raises(UsageError, match="pruned"):
@@ -67,7 +68,7 @@ def test_saving_many_rows_twice_repeats_none(history):
     for count in (30, 60):
         outcome = Outcome(Entry(Branch("root", (0,), "", None), "done"), records=records[:count])
         SqlLedger(history.engine, plan, SEAL).save(Assignment(), [outcome], (), (), ())
-    assert finish_run(history.engine, plan).added == 60
+    assert judge_and_publish(history.engine, plan).added == 60
     assert {data["id"] for data in history.current.values()} == {"tab\t, line\n, \\N, nul"}
 
 
@@ -79,7 +80,7 @@ def test_a_publish_outlasts_a_restart_of_postgres(tmp_path):
         plan = history.start(items(*"bc"))
         blocker = psycopg.connect(url)
         blocker.execute("lock pagemodel.records in share mode")  # the changes are written by then, the records not
-        finishing = pool.submit(finish_run, history.engine, plan)
+        finishing = pool.submit(judge_and_publish, history.engine, plan)
         while not blocker.execute("select 1 from pg_locks where not granted").fetchone():
             assert not finishing.done()
             time.sleep(0.05)

@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from databases import History, items
-from pagemodel.runs.finish import finish_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.studio.host import LatestDagRun, Scheduled
 from pagemodel.studio.operations import _triggers
 
@@ -125,7 +125,7 @@ def test_the_list_follows_a_dag_run_that_the_ledger_knows_nothing_of(studio, dat
         [model] = studio.viewer.get("/api/models").json()["models"]
         return model["last_run"]["status"], model["unbegun"] and model["unbegun"]["state"]
 
-    finish_run(database, studio.start("a", TEXT, dag_run_id="first"))
+    judge_and_publish(database, studio.start("a", TEXT, dag_run_id="first"))
     assert shown("first", "failed") == ("failed", None)
     assert shown("first", "queued") == ("running", None)
     assert shown("second", "failed") == ("failed", "failed")

@@ -9,7 +9,7 @@ import pytest
 
 from databases import History, items
 from pagemodel.crawl.worker import RunStopped
-from pagemodel.runs.finish import finish_run
+from pagemodel.runs.publication import judge_and_publish
 from scheduler import until
 from sites import links
 
@@ -45,7 +45,7 @@ def test_a_run_is_followed_stopped_and_downloaded(studio, database, serve):
                 working.result(30)
         finally:
             released.set()
-    finish_run(database, plan)
+    judge_and_publish(database, plan)
     run = studio.viewer.get(path).json()
     assert (run["status"], run["live"], run["progress"]["waiting"]) == ("failed", False, 3)
     assert rows(studio.viewer.get(f"{path}/download")) == rows(so_far)

@@ -16,8 +16,8 @@ from pagemodel.crawl.ledger import Assignment
 from pagemodel.crawl.plan import first_branches
 from pagemodel.crawl.secrets import Secrets, from_environment
 from pagemodel.model import parse_model
-from pagemodel.runs.finish import finish_run
 from pagemodel.runs.plan import Request, plan_run
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.stack.postgres import ensure_database, local_postgres
 from pagemodel.store.database import connect
 from pagemodel.store.ledger.encryption import Seal
@@ -86,7 +86,7 @@ class History:
 
     def run(self, found, **options):
         self.plan = self.start(found, **options)
-        return finish_run(self.engine, self.plan)
+        return judge_and_publish(self.engine, self.plan)
 
     def mend(self, plan, found):
         """Run the failed branches again. Each finds its input's records in `found`."""

@@ -27,8 +27,8 @@ from pagemodel.crawl.worker import Worker
 from pagemodel.errors import UsageError
 from pagemodel.model import load_model
 from pagemodel.model.loader import model_files
-from pagemodel.runs.finish import finish_run
 from pagemodel.runs.inputs import read_inputs
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.store.files import DatabaseFiles
 from pagemodel.store.inputs import model_rows
 from pagemodel.store.ledger.runs import start_run
@@ -191,7 +191,7 @@ class Studio:
         """Crawls, judges and publishes. Gives the plan, whose `run` is the id. Screenshots need `engine="browser"`."""
         plan = self.start(name, text, *inputs, **options)
         self.work(plan)
-        finish_run(self.host.engine, plan)
+        judge_and_publish(self.host.engine, plan)
         return plan
 
     def run_when_triggered(self):

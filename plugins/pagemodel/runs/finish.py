@@ -41,15 +41,10 @@ def finish(
     release(run.database, run.id, webdriver)
     requested_stop = _take_stop_request(run)
     archive = store_archive(run) if moves_archive else StoredArchive()
-    verdict = finish_run(run.database, run.plan, stopped or requested_stop)
+    verdict = judge_and_publish(run.database, run.plan, stopped=stopped or requested_stop)
     undelivered = notify(run.database, run.plan, verdict, webhook)
     unpruned = _prune(run.database)
     return Ending(verdict=verdict, archive=archive.folder, problems=[*archive.problems, *undelivered, *unpruned])
-
-
-def finish_run(engine: sa.Engine, plan: Plan, stopped: str | None = None) -> Verdict:
-    """The heart of `finish`: judge the run, and publish it unless a check holds it back."""
-    return judge_and_publish(engine, plan, stopped=stopped)
 
 
 def accept_run(engine: sa.Engine, plan: Plan) -> Verdict:
