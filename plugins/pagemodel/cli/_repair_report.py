@@ -78,6 +78,7 @@ def proposal_for(name: str, given: list[str] | None = None, good: str | None = N
         secrets = Secrets(model, surroundings.secrets)
         inputs = given or read_inputs(model, local.LocalSources(model, stack))
         terms = trial_terms(model, last, inputs, secrets)
+        say("trying the model on the site; each broken selector is waited for, so this may take a minute")
         return until_stopped(propose_live(database, terms, memory, inputs, surroundings))
 
 

@@ -108,7 +108,9 @@ def _show_ending(run: Run, ending: Ending) -> None:
     say("\n".join(verdict.report.lines()))
     if run.is_saved:
         say(f"run {run.id} {_STATUS_IN_WORDS[verdict.status]}: {verdict.message}")
-        if not verdict.published:
+        if not verdict.published and verdict.report.failed and not verdict.report.records:
+            say("nothing was published, and the stored records are as they were")
+        elif not verdict.published:
             say(f"nothing was published. If the records are right: pagemodel accept {run.id}")
     elif verdict.status != "success":
         say(f"the run failed: {verdict.message}")
