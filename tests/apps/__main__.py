@@ -1,4 +1,4 @@
-"""Starts the app of one case and leaves it running: `PYTHONPATH=tests python -m apps ag-grid`."""
+"""Starts the app of one case and leaves it running: `PYTHONPATH=tests:tests/support python -m apps ag-grid`."""
 
 import argparse
 import signal
