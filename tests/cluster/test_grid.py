@@ -21,6 +21,10 @@ def webdriver(grid, socket):
     return WebDriver(grid.url, {"webSocketUrl": True} if socket == "bidi" else {})
 
 
+def keys_sent(site, path):
+    return {visit.headers["X-Key"] for visit in site.asked(path)}
+
+
 def test_redirects_are_refused_and_headers_stay_on_their_site(grid, socket, serve, crawl):
     sessions = []
 
@@ -45,8 +49,9 @@ def test_redirects_are_refused_and_headers_stay_on_their_site(grid, socket, serv
     assert result.column("title") == ["plain", "other"]
     assert sum(result.report.skipped.values()) == 2
     assert stranger.visits + site.asked("/private") == []
-    assert [visit.headers["X-Key"] for visit in site.asked("/plain") + site.asked("/data")] == ["ours", "ours"]
-    assert [visit.headers["X-Key"] for visit in allowed.asked("/page")] == [None]
+    # The two pages are unlike each other, so each may be opened again.
+    assert keys_sent(site, "/plain") == keys_sent(site, "/data") == {"ours"}
+    assert keys_sent(allowed, "/page") == {None}
     [session] = sessions
     assert ("webSocketUrl" in session) == (socket == "bidi")
     assert session["webSocketUrl" if socket == "bidi" else "se:cdp"].startswith(grid.url.replace("http", "ws"))

@@ -1,4 +1,4 @@
-"""Keeps what a release stores: `PYTHONPATH=tests:RELEASE/plugins python tests/releases/record.py FOLDER URL`.
+"""Keeps what a release stores: `PYTHONPATH=tests/support:RELEASE/plugins python tests/releases/record.py FOLDER URL`.
 
 URL is that of an empty Postgres database.
 """
