@@ -55,6 +55,7 @@ class Scripts:
         self._learning = asyncio.Lock()
         self._linked: dict[str, str | None] = {}  # by URL without its query
         self._reader: CueReader | None = None
+        self._unlearned: list[tuple[Collection[View], list[Conduct]]] = []  # confirmed, and not yet learned from
         self._known: set[Cue] = set()  # the cues of any confirmed page
         self._common: set[Cue] | None = None  # and of all of them
         self._surprises: Counter[str] = Counter()  # by subject: the confirmed pages on which it looked new
@@ -69,6 +70,13 @@ class Scripts:
 
     async def confirm(self, pages: Collection[View], conducts: Iterable[Conduct]) -> None:
         """Learns from pages on which a browser gave the results that HTTP gave."""
+        self._unlearned.append((pages, list(conducts)))
+        if self._reader is None and len(self._unlearned) == 1:
+            return  # it may be the only page of its kind, whose scripts are not worth reading
+        while self._unlearned:
+            await self._learn_from(*self._unlearned.pop(0))
+
+    async def _learn_from(self, pages: Collection[View], conducts: Iterable[Conduct]) -> None:
         page = next(iter(pages))
         loaded = {url.partition("?")[0]: url for conduct in conducts for url in conduct.scripts if is_web(url)}
         async with self._learning:
