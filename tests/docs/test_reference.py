@@ -7,7 +7,7 @@ from pagemodel.crawl import plan
 from pagemodel.crawl.branches import subtree
 from pagemodel.crawl.fields import conversion
 from pagemodel.model import json_schema, parse_model, rules, shape, source
-from pagemodel.model.locators import Getter
+from pagemodel.model.fields import Getter
 from pagemodel.model.step import COMMANDS
 from pagemodel.page import parser, tables
 from pagemodel.values import FIELD_TYPES

@@ -1,16 +1,15 @@
-"""How a model points at elements, and how it turns them into fields."""
+"""How a model points at elements."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from pagemodel.model.css import check_css, whole_selector
 from pagemodel.model.paths import check_jsonpath, check_xpath
-from pagemodel.model.shape import EMPTY_HINT, Duration, Pattern, Shape, Template, bounded, mistake, suggestion
+from pagemodel.model.shape import EMPTY_HINT, Shape, Template, bounded
 from pagemodel.model.templates import Lookup, fill_css, fill_jsonpath, fill_text, fill_xpath
-from pagemodel.values import FIELD_TYPES
 
 LOCATOR_KEYS = ("css", "xpath", "link_text", "partial_link_text", "label", "json_path")
 _FILL = {"css": fill_css, "xpath": fill_xpath, "json": fill_jsonpath}
@@ -86,80 +85,6 @@ class Locator(MaybeLocator):
     def of_css(cls, css: str, within: str | None = None) -> "Locator":
         """For a selector that has been validated already."""
         return cls.model_construct(css=css, within=within)
-
-
-def _known_type(name: object) -> object:
-    """Looks only at the names, so that loading a model imports no type's code."""
-    if not isinstance(name, str) or name not in FIELD_TYPES:
-        raise ValueError(f"`type` cannot be `{name}`; {suggestion(str(name), FIELD_TYPES)}")
-    return name
-
-
-def _schema_of_types(*_: object) -> dict[str, Any]:
-    return {"enum": list(FIELD_TYPES), "type": "string"}
-
-
-TypeName = Annotated[str, BeforeValidator(_known_type), GetPydanticSchema(get_pydantic_json_schema=_schema_of_types)]
-Getter = Literal[
-    "text", "visible_text", "value", "html", "tag", "rect", "screenshot", "image", "url", "title", "source", "captured"
-]
-
-
-PAGE_GETTERS = ("url", "title", "source", "captured")  # these read the page, and no element
-
-
-class Typed(Shape):
-    """The keys that make a value of a text, and say what happens if there is none."""
-
-    regex: Pattern | None = None
-    type: TypeName | None = None
-    optional: bool = False
-    default: Any = None
-
-    may_be_empty = frozenset({"default"})
-
-    @property
-    def may_be_absent(self) -> bool:
-        return self.optional or "default" in self.model_fields_set
-
-
-class FieldSpec(MaybeLocator, Typed):
-    """A CSS selector whose text is the value, or a mapping that says what to read and how."""
-
-    may_be_empty = Typed.may_be_empty
-
-    get: Getter | None = None
-    attr: str | None = None
-    value: Template | list[Any] | dict[str, Any] | None = None
-    all: bool = False
-    fields: dict[str, "FieldSpec"] | None = None
-    timeout: Duration | None = None
-
-    @property
-    def is_plain_text(self) -> bool:
-        """Whether it is an element's text and nothing more, as most fields are."""
-        return self.model_fields_set <= {"css", "xpath", "all", "optional", "within", "timeout"}
-
-    @model_validator(mode="after")
-    def _reads_one_thing(self) -> Self:
-        self.one_of("get", "attr", "value", "fields", required=False)
-        if self.written and self.value is not None:
-            raise mistake("value", "this `value` reads no element, so it takes no locator; remove one")
-        if self.written and self.get in PAGE_GETTERS:
-            repair = "use `attr: href` or `attr: title`"
-            raise mistake("get", f"this `get` reads no element, so it takes no locator; {repair}")
-        if self.fields is not None and (self.type or self.regex):
-            raise mistake("fields", "`type` and `regex` belong on the nested fields")
-        return self
-
-
-class Column(Typed):
-    """A table's column: its heading, or a mapping that also says how to read it."""
-
-    short = "heading"
-
-    heading: Template
-    attr: str | None = None
 
 
 def shapes_in(value: Any) -> Iterator[Shape]:

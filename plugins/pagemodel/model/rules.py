@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from pagemodel.model.definition import After, Model
-from pagemodel.model.locators import FieldSpec, MaybeLocator, shapes_in
+from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import MaybeLocator, shapes_in
 from pagemodel.model.shape import Shape, suggestion
 from pagemodel.model.step import Step
 from pagemodel.model.templates import references

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from pagemodel.model.definition import Model, Notify
+from pagemodel.model.definition import Model
+from pagemodel.model.notify import Notify
 from pagemodel.model.shape import Shape
 from pagemodel.model.step import Step, WrappingStep, usable_shapes
 

@@ -8,7 +8,8 @@ from pydantic import PrivateAttr
 
 from pagemodel.errors import UsageError
 from pagemodel.extensions import ExtensionPoint
-from pagemodel.model.locators import FieldSpec, Locator, MaybeLocator
+from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import Locator, MaybeLocator
 from pagemodel.model.shape import Duration, Shape
 
 log = logging.getLogger("pagemodel")

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pagemodel.model.definition import Model
-from pagemodel.model.locators import Typed, shapes_in
+from pagemodel.model.fields import Typed
+from pagemodel.model.locators import shapes_in
 from pagemodel.model.shape import Holds, Shape
 from pagemodel.model.step import Step
 from pagemodel.model.templates import references, regex_references

@@ -1,7 +1,7 @@
 """Judges a field's locator by the values that it gave, and looks for one that gives them again."""
 
 from pagemodel.model import Model
-from pagemodel.model.locators import FieldSpec
+from pagemodel.model.fields import FieldSpec
 from pagemodel.page.document import Element
 from pagemodel.page.nodes import children
 from pagemodel.repair._columns import Baseline, Column, read_column

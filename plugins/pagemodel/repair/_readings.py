@@ -3,7 +3,8 @@
 from itertools import zip_longest
 
 from pagemodel.model import Model
-from pagemodel.model.locators import FieldSpec, Selector
+from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import Selector
 from pagemodel.page.document import Element
 from pagemodel.repair._values import Reader
 from pagemodel.repair.cases import Case, Reading

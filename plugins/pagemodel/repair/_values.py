@@ -5,7 +5,7 @@ import json
 from pagemodel.crawl.fields.conversion import ABSENT, search
 from pagemodel.crawl.fields.reader import attribute_of
 from pagemodel.model import Model
-from pagemodel.model.locators import FieldSpec
+from pagemodel.model.fields import FieldSpec
 from pagemodel.page.document import Element, Item
 from pagemodel.page.errors import PageError
 from pagemodel.page.images import image_url

@@ -6,7 +6,8 @@ from enum import Enum, auto
 
 from pagemodel.crawl.branches.program import Program
 from pagemodel.model import Model, steps
-from pagemodel.model.locators import ITSELF, FieldSpec, MaybeLocator, Selector
+from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import ITSELF, MaybeLocator, Selector
 
 Path = tuple[str | int, ...]
 

@@ -60,6 +60,8 @@ runs = sa.Table(
     _required("format_version", sa.Integer, server_default="1"),  # of the rules by which it began to read pages
     sa.Column("reread", _JSON),  # the fields that it read otherwise than the first format; null if nothing differs
     _flag("unsteady"),  # whether one of its inputs was
+    sa.Column("model_parts", _JSON),  # by path, the text of each further file that its model draws on
+    sa.Column("watermarks", _JSON),  # where the last good run ended, as this one was told at its start
     sa.Index("runs_by_model", "model", "started_at"),
 )
 

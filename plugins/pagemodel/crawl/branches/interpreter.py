@@ -14,8 +14,8 @@ from pagemodel.crawl.branches.samples import Drafts
 from pagemodel.crawl.commands.base import Children, Command, command_for
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.likeness import kind_of_element, kind_of_value
-from pagemodel.crawl.engines.logins import Logins
-from pagemodel.crawl.engines.tab import LoggedOut, Login, Tab
+from pagemodel.crawl.engines.logins import LoggedOut, Login, Logins
+from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.model.locators import shapes_in
 from pagemodel.model.step import Step

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pagemodel.model import Model, steps
-from pagemodel.model.locators import FieldSpec
+from pagemodel.model.fields import FieldSpec
 from pagemodel.model.usage import flat_steps, parts_of
 
 MAX_STAGES = 5

@@ -10,7 +10,7 @@ from pagemodel.crawl.branches.interpreter import BranchFailed
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.dispatcher import Engines
-from pagemodel.crawl.engines.tab import LoggedOut
+from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.errors import UsageError
 from pagemodel.page.browser.session import GridFull, NoBrowser
 from pagemodel.page.errors import BadStatus, Hopeless, PageError, SecondLook, Unavailable

@@ -4,7 +4,8 @@ from pagemodel.crawl.branches.branch import Branch, Move
 from pagemodel.crawl.branches.choices import Choice, FileByClick, Link
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.commands.base import Children, Command
-from pagemodel.crawl.engines.tab import LoggedOut, Tab
+from pagemodel.crawl.engines.logins import LoggedOut
+from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.fields.files import stored
 from pagemodel.model import steps
 from pagemodel.page.document import Element, Item

@@ -8,7 +8,7 @@ from pagemodel.crawl.fields.reader import Missing, read_field, warn
 from pagemodel.crawl.fields.upgrade import note_page, note_reread
 from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.model import steps
-from pagemodel.model.locators import FieldSpec
+from pagemodel.model.fields import FieldSpec
 from pagemodel.page.document import Item
 from pagemodel.page.errors import Hopeless, NotReady, PageError
 from pagemodel.page.interface import Reach

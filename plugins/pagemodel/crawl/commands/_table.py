@@ -13,7 +13,8 @@ from pagemodel.crawl.fields.cells import column_names, read_cell
 from pagemodel.crawl.fields.conversion import ABSENT, Raw, typed
 from pagemodel.crawl.fields.reader import attribute_of, fallback, warn
 from pagemodel.model import steps
-from pagemodel.model.locators import Column, Selector
+from pagemodel.model.fields import Column
+from pagemodel.model.locators import Selector
 from pagemodel.page.document import Element, clean
 from pagemodel.page.errors import Hopeless, PageError
 from pagemodel.page.tables import Grid, read_table

@@ -14,11 +14,11 @@ from pagemodel.crawl.branches.outcome import BranchState, EngineReason, NoteKind
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines._scripts import Scripts, Sources
 from pagemodel.crawl.engines.likeness import page_kind
-from pagemodel.crawl.engines.logins import Logins
-from pagemodel.crawl.engines.tab import LoggedOut, Tab
+from pagemodel.crawl.engines.logins import LoggedOut, Logins
+from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.crawl.plan import ARCHIVE
-from pagemodel.model.locators import FieldSpec
+from pagemodel.model.fields import FieldSpec
 from pagemodel.model.usage import all_steps
 from pagemodel.page.browser.browser import Browsers
 from pagemodel.page.browser.page import BrowserPage

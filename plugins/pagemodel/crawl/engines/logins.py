@@ -1,10 +1,26 @@
-"""The logins that a browser made for the HTTP engine."""
+"""What `setup` leaves behind, and the logins that are still good."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
-from pagemodel.crawl.branches.branch import Branch
-from pagemodel.crawl.engines.tab import Login
+from pagemodel.crawl.branches.branch import NO_STATE, Branch
+from pagemodel.page.errors import PageError
+from pagemodel.page.state import State
+
+
+class LoggedOut(PageError):
+    """The page shows the model's sign of being logged out."""
+
+    is_ours = True
+
+
+class Login(NamedTuple):
+    """What `setup` left behind."""
+
+    input: str | None  # that it was made for, where `setup` uses the input
+    state: State = NO_STATE
+    url: str | None = None
 
 
 class Logins:

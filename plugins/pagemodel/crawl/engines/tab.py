@@ -5,13 +5,14 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, digest
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines._data_requests import judge_answers, judge_failed_requests, note_unanswered
 from pagemodel.crawl.engines._moved_pages import past_notices
+from pagemodel.crawl.engines.logins import LoggedOut, Login
 from pagemodel.model.locators import Locator
 from pagemodel.page.document import Element, Item, Value
 from pagemodel.page.errors import BadStatus, NotReady, PageError
@@ -27,20 +28,6 @@ Player = Callable[["Tab", Move], Awaitable[object]]
 _LANDMARKS_KEPT = 3  # besides the newest
 _FIRST_PAUSE = 0.02  # seconds between two looks at a page that may yet change
 _LONGEST_PAUSE = 0.3
-
-
-class LoggedOut(PageError):
-    """The page shows the model's sign of being logged out."""
-
-    is_ours = True
-
-
-class Login(NamedTuple):
-    """What `setup` left behind."""
-
-    input: str | None  # that it was made for, where `setup` uses the input
-    state: State = NO_STATE
-    url: str | None = None
 
 
 def _looks(view: View) -> str:

@@ -6,7 +6,7 @@ from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.engines.likeness import styles_in
 from pagemodel.crawl.fields.conversion import Raw, typed
 from pagemodel.crawl.fields.upgrade import note_field, note_reread
-from pagemodel.model.locators import Typed
+from pagemodel.model.fields import Typed
 from pagemodel.page.document import Element
 from pagemodel.page.tables import Grid
 from pagemodel.page.text import is_bare, joined, runs_in_cell

@@ -11,7 +11,7 @@ import regex
 from pagemodel.crawl._replayed_secrets import refuse_stand_in
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.fields._split_digits import respelled
-from pagemodel.model.locators import Typed
+from pagemodel.model.fields import Typed
 from pagemodel.model.templates import as_text, fill_regex
 from pagemodel.page.document import Element, Item, Value
 from pagemodel.page.errors import Hopeless

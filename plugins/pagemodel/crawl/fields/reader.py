@@ -8,7 +8,8 @@ from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric, typed
 from pagemodel.crawl.fields.files import stored
 from pagemodel.crawl.fields.upgrade import note_field, note_matches
-from pagemodel.model.locators import PAGE_GETTERS, FieldSpec, Selector, Typed
+from pagemodel.model.fields import PAGE_GETTERS, FieldSpec, Typed
+from pagemodel.model.locators import Selector
 from pagemodel.model.templates import Lookup, as_text, fill_value
 from pagemodel.page.controls import held_by, is_control, is_tick, is_ticked
 from pagemodel.page.document import Document, Element, Item, Value

@@ -9,7 +9,8 @@ from selectolax.lexbor import LexborNode
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.fields.conversion import Raw, typed
-from pagemodel.model.locators import FieldSpec, Typed, shapes_in
+from pagemodel.model.fields import FieldSpec, Typed
+from pagemodel.model.locators import shapes_in
 from pagemodel.model.step import Step
 from pagemodel.model.usage import own_references
 from pagemodel.page.controls import is_control

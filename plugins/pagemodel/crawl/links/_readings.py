@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.program import Node
-from pagemodel.model.locators import ITSELF, FieldSpec, MaybeLocator, Selector
+from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import ITSELF, MaybeLocator, Selector
 from pagemodel.model.usage import parts_of
 from pagemodel.page.document import Document, Element, Item
 from pagemodel.page.errors import PageError

@@ -1,8 +1,9 @@
 """Keeps a login form, a robot check or an apology from being read as the page that a step has opened."""
 
 from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.crawl.engines.specimens import PageSpecimen
-from pagemodel.crawl.engines.tab import LoggedOut, Tab
+from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.lists.looks import Barrier, barrier_in
 from pagemodel.page.errors import PageError
 

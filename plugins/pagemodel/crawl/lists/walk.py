@@ -6,7 +6,7 @@ from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.novelty import listed_key
 from pagemodel.crawl.branches.outcome import Entry, Note, NoteKind, SkipReason
-from pagemodel.crawl.engines.tab import LoggedOut
+from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.crawl.fields.reader import Missing, read_field
 from pagemodel.crawl.lists import _seen, _steadiness, controls
 from pagemodel.crawl.lists._counts import Count, Progress, Source, stated_count
@@ -22,7 +22,7 @@ from pagemodel.crawl.lists.position import ListPosition, Unsteady
 from pagemodel.crawl.lists.sessions import may_be_kept_in_session
 from pagemodel.crawl.lists.tally import Tally
 from pagemodel.model import steps
-from pagemodel.model.locators import FieldSpec
+from pagemodel.model.fields import FieldSpec
 from pagemodel.page.errors import Hopeless, PageError, Refused
 
 _MOST_SCROLLS = 50  # to the end of one page that keeps growing

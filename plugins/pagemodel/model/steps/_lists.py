@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, PositiveInt, model_validator
 
-from pagemodel.model.locators import Column, Css, FieldSpec, Locator
+from pagemodel.model.fields import Column, FieldSpec
+from pagemodel.model.locators import Css, Locator
 from pagemodel.model.shape import Patterns, Template, mistake
 from pagemodel.model.step import ArrayStep, ListStep
 from pagemodel.model.templates import references

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from pagemodel.model.locators import FieldSpec
+from pagemodel.model.fields import FieldSpec
 from pagemodel.model.shape import Names
 from pagemodel.model.step import ElementStep, Step, WrappingStep
 

@@ -14,7 +14,7 @@ import urllib3
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.plan import Plan
 from pagemodel.errors import UsageError
-from pagemodel.model.definition import Notify
+from pagemodel.model.notify import Notify
 from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.topics import Interest
 from pagemodel.store.judging.verdict import Verdict, summary

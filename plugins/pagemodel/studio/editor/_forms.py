@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from pagemodel.model.locators import LOCATOR_KEYS, FieldSpec, MaybeLocator
+from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import LOCATOR_KEYS, MaybeLocator
 from pagemodel.model.schema import Schema, long_form
 from pagemodel.model.shape import Shape
 from pagemodel.model.step import Step, usable_shapes

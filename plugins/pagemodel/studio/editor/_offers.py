@@ -12,7 +12,8 @@ from pagemodel.crawl.branches.branch import Place
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.errors import UsageError
 from pagemodel.model import steps
-from pagemodel.model.locators import FieldSpec, Locator, Selector
+from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import Locator, Selector
 from pagemodel.model.usage import record_fields
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import PageError

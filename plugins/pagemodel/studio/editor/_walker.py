@@ -12,7 +12,7 @@ from pagemodel.crawl.branches.interpreter import BranchFailed
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Failure, Outcome
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.commands.base import command_for
-from pagemodel.crawl.engines.tab import Login
+from pagemodel.crawl.engines.logins import Login
 from pagemodel.model import steps
 from pagemodel.page.errors import BrowserLost, PageError
 from pagemodel.page.interface import View

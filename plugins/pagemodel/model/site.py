@@ -1,0 +1,64 @@
+"""A model's `site`: how the crawled site is approached."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+)
+
+from pagemodel.model.shape import (
+    SCALAR,
+    WORDS,
+    Patterns,
+    Shape,
+    Template,
+    listed,
+    seconds,
+)
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+def _rate(given: Any) -> float:
+    match = re.fullmatch(r"(\d*\.?\d+)\s*/\s*(\d*)\s*([a-zA-Z]+)", str(given).strip())
+    if not match or not float(match[1]):
+        raise ValueError(f"`{given}` is not a rate; write it like 5/s or 30/m")
+    count, units, unit = match.groups()
+    return float(count) / seconds((units or "1") + unit)
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name) or re.search(r"[\r\n\0]", value):
+            raise ValueError(f"the header `{name}` must be one word with a value of one line")
+    return headers
+
+
+def _proxy(url: str) -> str:
+    if not url.startswith(("http://", "https://", "${")):
+        raise ValueError("write the proxy like http://host:3128")
+    return url
+
+
+def _host_pattern(pattern: str) -> str:
+    if "/" in pattern:
+        raise ValueError(f"`{pattern}` is not a host; write it like shop.example or *.shop.example")
+    return pattern.lower()
+
+
+class Site(Shape):
+    """Politeness towards the crawled site."""
+
+    concurrency: Annotated[int, Field(ge=1, le=256)] = 2
+    rate: Annotated[float, BeforeValidator(_rate), SCALAR] = Field(2.0, description="Page loads and clicks: 5/s, 30/m")
+    robots: bool = True
+    allowed_hosts: Annotated[
+        tuple[Annotated[str, AfterValidator(_host_pattern)], ...], BeforeValidator(listed), WORDS
+    ] = ()
+    user_agent: Annotated[str, Field(pattern=r"^[ -~]+$")] | None = None
+    headers: Annotated[dict[str, Template], AfterValidator(_headers)] = Field(default_factory=dict)
+    proxy: Annotated[Template, AfterValidator(_proxy)] | None = None
+    ignore_requests: Patterns = Field((), description="Background requests that are neither awaited nor judged")
