@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from pagemodel.extensions import ExtensionPoint
+from pagemodel.model.deliver import Destinations
 from pagemodel.model.input_sources import InputSource, parse_source, source_schemas
 from pagemodel.model.locators import Locator, shapes_in
 from pagemodel.model.notify import Notify
@@ -171,7 +172,7 @@ _AFTER = {"type": "object", "properties": {"after": {"type": "string"}}, "additi
 class Model(Shape):
     """A page model: what to open, click and read, and how often."""
 
-    may_be_empty = frozenset({"description", "schedule", "locale", "keep", "notify"})
+    may_be_empty = frozenset({"description", "schedule", "locale", "keep", "notify", "deliver"})
 
     version: Annotated[int, BeforeValidator(_version)] = 1
     description: str | None = None
@@ -203,6 +204,7 @@ class Model(Shape):
     notify: Annotated[
         tuple[Notify, ...], BeforeValidator(lambda given: listed(given or [])), _one_or_more("Notify")
     ] = ()
+    deliver: Annotated[Destinations, _one_or_more("Deliver")] = ()
     checks: Checks = Field(default_factory=Checks)
     limits: Limits = Field(default_factory=Limits)
     steps: Annotated[Steps, Field(min_length=1)]

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from pagemodel.model.definition import Model
+from pagemodel.model.deliver import Deliver
 from pagemodel.model.notify import Notify
 from pagemodel.model.shape import Shape
 from pagemodel.model.step import Step, WrappingStep, usable_shapes
@@ -15,7 +16,7 @@ Schema = dict[str, Any]
 def json_schema() -> Schema:
     """The schema of a model, with every command that is installed."""
     commands = usable_shapes()
-    shapes: list[type[Shape]] = [Model, Notify, *commands.values()]
+    shapes: list[type[Shape]] = [Model, Notify, Deliver, *commands.values()]
     references, whole = models_json_schema([(shape, "validation") for shape in shapes])
     definitions = whole["$defs"]
     # Classes of one name, from two distributions, get longer names than their own.

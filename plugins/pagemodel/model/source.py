@@ -14,6 +14,8 @@ MAX_DEPTH = 40
 _TOO_DEEP = f"the model is nested more than {MAX_DEPTH} deep"
 _PLAIN_TAG = re.compile(r"tag:yaml.org,2002:(str|int|float|bool|null|timestamp|map|seq)")
 _KEYS_OF_TEXT = ("input", "value", "of")  # below these, even `null` is a word
+_LITERAL = re.compile(r"true|false|True|False|TRUE|FALSE|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
+_NULLS = ("null", "~")
 _CURLY_QUOTED = re.compile(r"[“„‘](.*[”“’]|[^”“’]*)", re.DOTALL)
 _ODD_SPACES = "\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 _ID_AS_COMMENT = re.compile(r" #[^\W\d][\w-]*(\s*$|[.\[]\w| [.#>+~]| (a|p|h\d|li|ul|div|span|img|table|tr|td)\b)")
@@ -52,6 +54,33 @@ class Spot(NamedTuple):
 
 class CutShort(str):
     """An unquoted value before a comment that reads like the rest of a selector, as in `.main #title`."""
+
+
+class Literal(str):
+    """An unquoted number, boolean or null. It is text as typed, but for the few keys that take JSON."""
+
+    @property
+    def value(self) -> int | float | bool | None:
+        if self in _NULLS:
+            return None
+        value: int | float | bool = json.loads(self.lower())
+        return value
+
+
+def reads_as_literal(text: str) -> bool:
+    """Whether the text would be a number or a boolean without quotes. `01234` and `NO` would not."""
+    return _LITERAL.fullmatch(text) is not None
+
+
+def typed(data: Any) -> Any:
+    """The data as JSON has it: with its unquoted numbers, booleans and nulls as such."""
+    if isinstance(data, dict):
+        return {str(key): typed(inner) for key, inner in data.items()}
+    if isinstance(data, list):
+        return [typed(inner) for inner in data]
+    if isinstance(data, Literal):
+        return data.value
+    return data
 
 
 def parse(text: str, *, is_json: bool = False) -> Any:
@@ -186,8 +215,10 @@ class _Reader:
     def _unquoted(self, event: Any, *, as_text: bool) -> str | None:
         text = str(event.value)
         line = event.start_mark.line + 1
-        if not text or (text in ("null", "~") and (self._is_json or not as_text)):
+        if not text or (text in _NULLS and (self._is_json or not as_text)):
             return None
+        if text in _NULLS or reads_as_literal(text):
+            return Literal(text)
         if _CURLY_QUOTED.fullmatch(text):
             raise SourceError(line, f"{text[:60]} has curly quotes; type straight ones in their place, or around them")
         if text[0] in _ODD_SPACES or re.search(f":[{_ODD_SPACES}]", text):
