@@ -13,6 +13,13 @@ def airflow_root() -> str:
     return urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
 
 
+def studio_url() -> str | None:
+    """For a message that is read elsewhere. Airflow knows its own address only if it was told."""
+    if base := conf.get("api", "base_url", fallback=""):
+        return str(base).rstrip("/") + MOUNT
+    return None
+
+
 def failures_path(run: str, task: str | None = None) -> str:
     path = f"{airflow_root()}{MOUNT}/runs/{run}/failures"
     if task:

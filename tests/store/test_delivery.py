@@ -8,12 +8,19 @@ import pytest
 
 from databases import History, day, items
 from pagemodel.runs.publication import judge_and_publish
-from pagemodel.store.delivery.webhooks import TRIES, Undelivered, deliver
+from pagemodel.store.delivery.notifications import send_notifications
+from pagemodel.store.delivery.webhooks import TRIES, Webhook
 from repository import REPOSITORY
 from sites import Reply, moved
 
 DOCS = (REPOSITORY / "docs/guides/history.md").read_text()
 TIMELINE, AS_OF, CATCH_UP = re.findall(r"```sql\n(.*?)```", DOCS, re.DOTALL)
+GUIDE = (REPOSITORY / "docs/guides/notifications.md").read_text()
+
+
+def tell(history, verdict, url, **options):
+    webhook = Webhook(name="team", url=url, secret="s3", pause=0)
+    return send_notifications(history.engine, history.plan, verdict, lambda _: webhook, **options)
 
 
 def test_the_documented_queries_after_a_backfill(history):
@@ -79,11 +86,11 @@ def test_a_webhook_is_signed_and_tried_again(history, serve):
     answers = [Reply(status=503), Reply(status=429), Reply(status=204)]
     hook = serve({"/": lambda _: answers.pop(0)})
     verdict = history.run(items("ž"), top="key: id\nnotify: {webhook: team}")
-    assert deliver(history.engine, history.plan, verdict, lambda _: (hook.url, "s3"), pause=0)
+    assert tell(history, verdict, hook.url) == []
     assert len(hook.visits) == 3
     assert len({visit.body for visit in hook.visits}) == 1
     visit, documented = hook.visits[-1], {"hmac": hmac}
-    exec(re.search(r"```python\n(.*?)```", DOCS, re.DOTALL)[1], documented)
+    exec(re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1], documented)
     assert documented["is_genuine"](b"s3", visit.headers, visit.body.encode())
     assert not documented["is_genuine"](b"other", visit.headers, visit.body.encode())
     message = json.loads(visit.body)
@@ -94,7 +101,7 @@ def test_a_webhook_hears_only_what_it_asked_for(history, serve):
     hook = serve({"/": Reply()})
     for found in (items("a"), items("a"), [*items("a"), "fail"], []):
         verdict = history.run(found, top="notify: {webhook: team, on: [held, changes]}")
-        deliver(history.engine, history.plan, verdict, lambda _: (hook.url, "s3"))
+        tell(history, verdict, hook.url)
     assert [json.loads(visit.body)["events"] for visit in hook.visits] == [["changes"], ["held"]]
 
 
@@ -102,6 +109,19 @@ def test_a_webhook_hears_only_what_it_asked_for(history, serve):
 def test_an_undelivered_message_is_an_error_that_hides_the_url(history, serve, answer, tries):
     hook = serve({"/token123": answer})
     verdict = history.run(items("a"), top="notify: {webhook: team}")
-    with pytest.raises(Undelivered, match="webhook team") as raised:
-        deliver(history.engine, history.plan, verdict, lambda _: (f"{hook.url}token123", "s3"), pause=0)
-    assert (len(hook.visits), "token123" in str(raised.value)) == (tries, False)
+    [problem] = tell(history, verdict, f"{hook.url}token123")
+    assert (len(hook.visits), "webhook team" in problem, "token123" in problem) == (tries, True, False)
+
+
+def test_a_failed_delivery_is_a_failure_of_a_good_run(history, serve):
+    hook = serve({"/": Reply()})
+    verdict = history.run(items("a"), top="notify: {webhook: team, on: failure}")
+    tell(history, verdict, hook.url)
+    tell(history, verdict, hook.url, undelivered=["the lake is full"])
+    [message] = [json.loads(visit.body) for visit in hook.visits]
+    assert (message["status"], message["events"]) == ("success", ["failure"])
+    assert message["undelivered"] == ["the lake is full"]
+        "success",
+        ["failure"],
+        ["the lake is full"],
+    )

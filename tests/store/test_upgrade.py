@@ -7,8 +7,9 @@ from pagemodel.crawl.branches.outcome import Note
 from pagemodel.runs.publication import judge_and_publish
 from pagemodel.store.delivery.exports import select_export
 from pagemodel.store.delivery.feeds import atom_feed
+from pagemodel.store.delivery.notifications import send_notifications
 from pagemodel.store.delivery.topics import Interest
-from pagemodel.store.delivery.webhooks import deliver
+from pagemodel.store.delivery.webhooks import Webhook
 from sites import Reply
 
 FIELDS = "{id: .id, name: .name, price: .price}"
@@ -52,7 +53,8 @@ def told(history, serve):
 
     def tell(verdict):
         hook.visits.clear()
-        deliver(history.engine, history.plan, verdict, lambda _: (hook.url, "s3"))
+        webhook = Webhook(name="team", url=hook.url, secret="s3")
+        assert send_notifications(history.engine, history.plan, verdict, lambda _: webhook) == []
         changes = (change for visit in hook.visits for change in json.loads(visit.body)["changes"])
         return [(change["after"] or change["before"])["id"] for change in changes]
 

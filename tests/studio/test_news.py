@@ -5,8 +5,10 @@ import pytest
 from lxml import etree
 
 from databases import History, day
-from pagemodel.store.delivery import feeds, webhooks
+from pagemodel.store.delivery import feeds
+from pagemodel.store.delivery.notifications import send_notifications
 from pagemodel.store.delivery.topics import Interest
+from pagemodel.store.delivery.webhooks import Webhook
 
 ATOM = {"a": "http://www.w3.org/2005/Atom"}
 FIELDS = "{id: h1, url: a, title: h1, text: p, published: time}"
@@ -71,8 +73,12 @@ def test_each_webhook_gets_all_that_it_follows(studio, database, serve):
     hooks, history = serve({"/*": "thanks"}), History(database)
     wishes = "[{webhook: sport, section: sport}, {webhook: rare, keyword: zebra}, {webhook: gone}, {webhook: team}]"
     verdict = publish(history, [story(n, "sport" if n % 5 else "arts") for n in range(300)], f"notify: {wishes}")
-    with pytest.raises(webhooks.Undelivered, match="gone"):
-        webhooks.deliver(database, history.plan, verdict, lambda name: (hooks.url + name, "s3" * (name != "gone")))
+
+    def webhook(notify):
+        return Webhook(name=notify.name, url=hooks.url + notify.name, secret="s3" * (notify.name != "gone"))
+
+    [problem] = send_notifications(database, history.plan, verdict, webhook)
+    assert "gone" in problem
     sport = [json.loads(visit.body) for visit in hooks.asked("/sport")]
     assert [(message["part"], message["last"]) for message in sport] == [(1, False), (2, False), (3, True)]
     assert sorted(int(c["key"]) for message in sport for c in message["changes"]) == [n for n in range(300) if n % 5]

@@ -1,28 +1,46 @@
 """A model's `notify`: who hears of a run, and when."""
 
-from typing import Annotated, Literal
+import re
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-)
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from pagemodel.model.shape import (
-    WORDS,
-    Shape,
-    listed,
-)
+from pagemodel.model.shape import WORDS, Shape, listed, mistake
+
+Event = Literal["changes", "failure", "held"]
+
+
+def _connection_name(given: str) -> str:
+    if not re.fullmatch(r"\w+", given):
+        # What was given is not repeated, since it may be an address with a token in it.
+        raise ValueError(
+            "takes a name of letters, digits and `_`, such as `team`. "
+            "The address belongs in the connection or the environment variable of that name, not in a model"
+        )
+    return given
+
+
+_Name = Annotated[str, AfterValidator(_connection_name)]
 
 
 class Notify(Shape):
-    """Sends a signed message to the connection pagemodel_webhook_NAME."""
+    """Tells people (`to`: Slack, Teams or e-mail) or a program (`webhook`: signed JSON) how a run went."""
 
-    webhook: Annotated[str, Field(pattern=r"^\w+$")]
-    on: Annotated[tuple[Literal["changes", "failure", "held"], ...], BeforeValidator(listed), WORDS] = (
-        "changes",
-        "failure",
-        "held",
-    )
+    to: _Name | None = None
+    webhook: _Name | None = None
+    on: Annotated[tuple[Event, ...], BeforeValidator(listed), WORDS] = ("changes", "failure", "held")
     section: str | None = None
     keyword: str | None = None
     every_change: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_recipient(self) -> Self:
+        self.one_of("to", "webhook")
+        if self.to and self.every_change:
+            raise mistake("every_change", "`every_change` needs a `webhook`; a message to people shows a few changes")
+        return self
+
+    @property
+    def name(self) -> str:
+        """The name of its recipient, of either kind."""
+        return self.to or self.webhook or ""
