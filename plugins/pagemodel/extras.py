@@ -7,6 +7,8 @@ from pagemodel.errors import UsageError
 _MODULES = {
     "parquet": ("pyarrow",),
     "learning": ("sklearn",),
+    "pdf": ("pypdfium2",),
+    "warehouse": ("dlt",),
     "corpus": ("fastwarc", "duckdb", "pyarrow", "re2", "py3langid", "scipy"),
 }
 

@@ -197,7 +197,7 @@ class Settings:
         """Whether that variable is there, be it empty."""
         return PREFIX + name in self.environment
 
-    def named(self, kind: Literal["SECRET", "HOSTS", "WEBHOOK"], name: str, suffix: str = "") -> str | None:
+    def named(self, kind: Literal["SECRET", "HOSTS", "NOTIFY", "WEBHOOK"], name: str, suffix: str = "") -> str | None:
         """A variable whose name has a model's own word in it, as that is spelled or in capitals."""
         for spelling in (name, name.upper()):
             if value := self.environment.get(f"{PREFIX}{kind}_{spelling}{suffix}"):
@@ -212,6 +212,7 @@ class Settings:
                 yield setting.variable, setting.meaning, setting.default
         yield f"{PREFIX}SECRET_NAME", "the value of `${secret.NAME}`, outside Airflow", "none"
         yield f"{PREFIX}HOSTS_NAME", "the host patterns that this secret may be sent to", "any allowed host"
+        yield f"{PREFIX}NOTIFY_NAME", "the Slack, Teams or e-mail address of that name, outside Airflow", "none"
         yield f"{PREFIX}WEBHOOK_NAME", "the URL of that webhook, outside Airflow", "none"
         yield f"{PREFIX}WEBHOOK_NAME_SECRET", "the secret that signs its messages", "none"
 

@@ -9,11 +9,15 @@ from airflow.sdk import BaseHook, Connection, conf
 from airflow.sdk.exceptions import AirflowNotFoundException
 
 from pagemodel.errors import UsageError
+from pagemodel.model.notify import Notify
 from pagemodel.page import WebDriver
 from pagemodel.settings import settings
 from pagemodel.store.database import connect, reconnecting
-from pagemodel.store.delivery.webhooks import check_webhook
+from pagemodel.store.delivery.channels import Channel
+from pagemodel.store.delivery.notifications import Recipient
+from pagemodel.store.delivery.webhooks import Webhook
 from pagemodel.store.ledger.encryption import Seal
+from pagemodel_operator._links import studio_url
 
 RECORDS = "pagemodel_postgres"
 INPUTS = "pagemodel_inputs"
@@ -55,13 +59,24 @@ def webdriver() -> WebDriver:
     return WebDriver(_url_of(connection), capabilities)
 
 
-def webhook(name: str) -> tuple[str, str]:
-    """Its URL, and the secret that signs its messages."""
+def recipient(notify: Notify) -> Recipient:
+    """Whom that entry of a model's `notify` names."""
+    if notify.to:
+        return _channel(notify.to)
+    return _webhook(notify.name)
+
+
+def _channel(name: str) -> Channel:
+    """Its address is a secret, and Airflow encrypts and masks a password, but not a host."""
+    connection = _connection(f"pagemodel_notify_{name}", "with the Slack, Teams or e-mail address as its password")
+    if not connection.password:
+        raise UsageError(f"The connection `{connection.conn_id}` has no password. Put the whole address there.")
+    return Channel(name=name, url=connection.password, studio=studio_url())
+
+
+def _webhook(name: str) -> Webhook:
     connection = _connection(f"pagemodel_webhook_{name}", "with the URL as its host and the signing secret as password")
-    url = _url_of(connection, with_login=False)
-    secret = connection.password or ""
-    check_webhook(name, url, secret)
-    return url, secret
+    return Webhook(name=name, url=_url_of(connection, with_login=False), secret=connection.password or "")
 
 
 def _url_of(connection: Connection, *, with_login: bool = True) -> str:

@@ -21,7 +21,7 @@ log = logging.getLogger("pagemodel")
 def publish(run: Run) -> Verdict:
     """A problem beside the records is only logged: the colour of a run speaks of its records alone."""
     ending = finish(
-        run, webdriver=_connections.webdriver, webhook=_connections.webhook, moves_archive=bool(settings.files_url)
+        run, webdriver=_connections.webdriver, recipients=_connections.recipient, moves_archive=bool(settings.files_url)
     )
     verdict = ending.verdict
     if verdict.report.failed:
@@ -37,14 +37,14 @@ def publish(run: Run) -> Verdict:
 
 
 def tell_of_false_start(file: Path, message: str) -> None:
-    """Tell the model's webhooks that its run never began."""
+    """Tell those in the model's `notify` that its run never began."""
     try:
         model = load_model(file)
         if not model.notify:
             return
         with open_starter() as starter:
-            problems = notify_of_false_start(starter.database, model, message, _connections.webhook)
+            problems = notify_of_false_start(starter.database, model, message, _connections.recipient)
     except UsageError as error:
         problems = [str(error)]
     for problem in problems:
-        log.error("The webhook was not told: %s", problem)
+        log.error("A notification was not sent: %s", problem)

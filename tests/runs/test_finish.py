@@ -6,6 +6,7 @@ from databases import SEAL, items
 from pagemodel.runs import control
 from pagemodel.runs.finish import finish
 from pagemodel.runs.run import Run
+from pagemodel.store.delivery.webhooks import Webhook
 from sites import Reply
 
 
@@ -13,7 +14,7 @@ from sites import Reply
 def finished(history):
     def run(plan, hook=None):
         run = Run(plan=plan, database=history.engine, seal=SEAL)
-        return finish(run, webdriver=None, webhook=lambda _: (hook.url, "secret"))
+        return finish(run, webdriver=None, recipients=lambda _: Webhook(name="team", url=hook.url, secret="secret"))
 
     return run
 

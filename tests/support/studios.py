@@ -134,8 +134,8 @@ class LightHost:
     def webdriver(self):
         return self.driver
 
-    def webhook(self, name):
-        raise UsageError(f"Airflow has no connection `pagemodel_webhook_{name}`.")
+    def recipient(self, notify):
+        raise UsageError(f"Airflow has no connection `pagemodel_webhook_{notify.name}`.")
 
     def seal(self):
         return SEAL

@@ -13,8 +13,10 @@ from pagemodel.crawl.context import Surroundings
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
 from pagemodel.model.input_sources import KeywordsSource, Row
+from pagemodel.model.notify import Notify
 from pagemodel.page import WebDriver
 from pagemodel.settings import settings
+from pagemodel.store.delivery.notifications import Recipient
 from pagemodel.store.files import FolderFiles
 from pagemodel.store.ledger.encryption import Seal, local_key
 
@@ -75,9 +77,24 @@ def _runs_our_browser(url: str) -> bool:
     return b"ChromeDriver" in status.data
 
 
-def webhook(model: Model, name: str) -> tuple[str, str]:
-    """The URL of one of the model's webhooks, and the secret that signs its messages."""
-    from pagemodel.store.delivery.webhooks import check_webhook
+def recipient(model: Model, notify: Notify) -> Recipient:
+    """Whom that entry of the model's `notify` names, by the environment."""
+    if notify.to:
+        return _channel(model, notify.to)
+    return _webhook(model, notify.name)
+
+
+def _channel(model: Model, name: str) -> Recipient:
+    from pagemodel.store.delivery.channels import Channel
+
+    url = settings.named("NOTIFY", name)
+    if not url:
+        raise UsageError(f"{model.file}: `notify` needs the address of {name} in PAGEMODEL_NOTIFY_{name.upper()}")
+    return Channel(name=name, url=url)
+
+
+def _webhook(model: Model, name: str) -> Recipient:
+    from pagemodel.store.delivery.webhooks import Webhook
 
     url = settings.named("WEBHOOK", name)
     secret = settings.named("WEBHOOK", name, "_SECRET")
@@ -86,8 +103,7 @@ def webhook(model: Model, name: str) -> tuple[str, str]:
         raise UsageError(
             f"{model.file}: `notify` needs the webhook's URL in {variable} and its secret in {variable}_SECRET"
         )
-    check_webhook(name, url, secret)
-    return url, secret
+    return Webhook(name=name, url=url, secret=secret)
 
 
 class LocalSources:

@@ -43,8 +43,8 @@ class LocalRun:
             return finish_unsaved(self.run, stopped)
         from pagemodel.runs.finish import finish
 
-        webhook = partial(local.webhook, self.run.plan.model)
-        return finish(self.run, webdriver=self.surroundings.webdriver, webhook=webhook, stopped=stopped)
+        recipients = partial(local.recipient, self.run.plan.model)
+        return finish(self.run, webdriver=self.surroundings.webdriver, recipients=recipients, stopped=stopped)
 
 
 @contextmanager
@@ -90,10 +90,11 @@ def _request(call: Call, visit: Visit) -> Request:
 
 
 def _open_saved(stack: ExitStack, request: Request, plan: Plan, secrets: Secrets, tell: Callable[[str], None]) -> Run:
-    from pagemodel.runs.start import Starter, check_webhooks
+    from pagemodel.runs.start import Starter
+    from pagemodel.store.delivery.notifications import check_recipients
     from pagemodel.store.ledger.retention import keep_time
 
-    check_webhooks(plan.model, partial(local.webhook, plan.model))
+    check_recipients(plan.model, partial(local.recipient, plan.model))
     keep_time()  # a bad setting is refused before the crawl, not after it
     starter = Starter(database=local.open_database(stack), seal=local.seal(), tell=tell)
     return stack.enter_context(starter.resume_or_begin(request, plan, secrets))

@@ -14,7 +14,7 @@ def accept(run: Annotated[str, typer.Argument(help="The run's id, or the start o
     from pagemodel.api import local
     from pagemodel.cli._report import say
     from pagemodel.runs import control
-    from pagemodel.runs.start import check_webhooks
+    from pagemodel.store.delivery.notifications import check_recipients
     from pagemodel.store.ledger.runs import find_run, plan_of
 
     with ExitStack() as stack:
@@ -22,21 +22,21 @@ def accept(run: Annotated[str, typer.Argument(help="The run's id, or the start o
         with database.connect() as connection:
             held = find_run(connection, run)
         model = plan_of(held).model
-        webhook = partial(local.webhook, model)
-        # The webhooks of a run under Airflow are its connections, which this command cannot read.
-        missing_webhook = None
+        recipients = partial(local.recipient, model)
+        # The recipients of a run under Airflow are its connections, which this command cannot read.
+        missing_address = None
         try:
-            check_webhooks(model, webhook)
+            check_recipients(model, recipients)
         except UsageError as error:
-            missing_webhook = error
+            missing_address = error
         ending = control.accept(
             database,
             held,
-            webhook=None if missing_webhook else webhook,
+            recipients=None if missing_address else recipients,
             on_published=lambda verdict: say(f"run {held.id} is published: {verdict.message}"),
         )
-    if missing_webhook:
-        say(f"warning: no message was sent. {missing_webhook}")
+    if missing_address:
+        say(f"warning: no message was sent. {missing_address}")
     if ending.problems:
         say("\n".join(ending.problems))
         raise typer.Exit(1)

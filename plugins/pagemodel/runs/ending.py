@@ -15,7 +15,7 @@ class Ending:
 
     verdict: Verdict
     archive: str | None = None  # the folder that it was moved to
-    problems: Sequence[str] = ()  # with the archive, a webhook or pruning; none of them changes the verdict
+    problems: Sequence[str] = ()  # with the archive, a notification or pruning; none of them changes the verdict
 
     @property
     def is_good(self) -> bool:

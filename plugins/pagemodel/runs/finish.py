@@ -14,7 +14,7 @@ from pagemodel.runs.plan import plan_of_false_start
 from pagemodel.runs.publication import judge_and_publish, stored_verdict
 from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
-from pagemodel.store.delivery.webhooks import Addresses, deliver
+from pagemodel.store.delivery.notifications import Recipients, send_notifications
 from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.judging.verdict import Verdict
 from pagemodel.store.kinds import RunStatus
@@ -29,7 +29,7 @@ def finish(
     run: Run,
     *,
     webdriver: Callable[[], WebDriver],
-    webhook: Addresses,
+    recipients: Recipients,
     stopped: str | None = None,
     moves_archive: bool = True,
 ) -> Ending:
@@ -42,9 +42,9 @@ def finish(
     requested_stop = _take_stop_request(run)
     archive = store_archive(run) if moves_archive else StoredArchive()
     verdict = judge_and_publish(run.database, run.plan, stopped=stopped or requested_stop)
-    undelivered = notify(run.database, run.plan, verdict, webhook)
+    untold = send_notifications(run.database, run.plan, verdict, recipients)
     unpruned = _prune(run.database)
-    return Ending(verdict=verdict, archive=archive.folder, problems=[*archive.problems, *undelivered, *unpruned])
+    return Ending(verdict=verdict, archive=archive.folder, problems=[*archive.problems, *untold, *unpruned])
 
 
 def accept_run(engine: sa.Engine, plan: Plan) -> Verdict:
@@ -68,18 +68,10 @@ def release(database: sa.Engine, run_id: str, webdriver: Callable[[], WebDriver]
             webdriver().end_session(session)
 
 
-def notify(database: sa.Engine, plan: Plan, verdict: Verdict, webhook: Addresses) -> list[str]:
-    """Tell the model's webhooks. Gives the problems, if a message was due and did not arrive."""
-    try:
-        deliver(database, plan, verdict, webhook)
-    except UsageError as error:
-        return [str(error)]
-    return []
-
-
-def notify_of_false_start(database: sa.Engine, model: Model, message: str, webhook: Addresses) -> list[str]:
-    """A run that never began has no row and no id, but its webhooks are there to hear of failures."""
-    return notify(database, plan_of_false_start(model), Verdict(RunStatus.FAILED.value, message, Report()), webhook)
+def notify_of_false_start(database: sa.Engine, model: Model, message: str, recipients: Recipients) -> list[str]:
+    """A run that never began has no row and no id, but its `notify` is there to hear of failures."""
+    verdict = Verdict(RunStatus.FAILED.value, message, Report())
+    return send_notifications(database, plan_of_false_start(model), verdict, recipients)
 
 
 @reconnecting

@@ -12,8 +12,10 @@ from starlette.requests import HTTPConnection
 from pagemodel.crawl.manners.hosts import Networks
 from pagemodel.crawl.secrets import Secret
 from pagemodel.model import Model
+from pagemodel.model.notify import Notify
 from pagemodel.page import WebDriver
 from pagemodel.runs.inputs import Sources
+from pagemodel.store.delivery.notifications import Recipient
 from pagemodel.store.ledger.encryption import Seal
 
 # view: the model and its runs. inspect: what its runs saw, which is as private as its tasks' logs.
@@ -103,8 +105,8 @@ class Host(Protocol):
 
     def webdriver(self) -> WebDriver: ...
 
-    def webhook(self, name: str) -> tuple[str, str]:
-        """Its URL, and the secret that signs its messages."""
+    def recipient(self, notify: Notify) -> Recipient:
+        """Whom that entry of a model's `notify` names."""
 
     def seal(self) -> Seal: ...
 

@@ -48,7 +48,7 @@ class AirflowHost:
 
     dag_id = staticmethod(dag_id_of)
     webdriver = staticmethod(_connections.webdriver)
-    webhook = staticmethod(_connections.webhook)
+    recipient = staticmethod(_connections.recipient)
     seal = staticmethod(_connections.seal)
     secret = staticmethod(read_secret)
     private_networks = staticmethod(_trust.private_networks)

@@ -59,7 +59,7 @@ class Accepted(BaseModel):
     """What accepting a run published."""
 
     message: str
-    warning: str | None = Field(None, description="Why the model's webhook was not told")
+    warning: str | None = Field(None, description="Why a notification was not sent")
 
 
 @router.get("/runs/{run}", include_in_schema=False)
@@ -120,7 +120,7 @@ def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: D
     if _is_live(run, user):
         raise HTTPException(409, "This run is still at work. Only one that a check held back can be accepted.")
     ending = control.accept(
-        database, run, webhook=host.webhook, on_published=lambda _: user.audit("accept", run.model, run=run.id)
+        database, run, recipients=host.recipient, on_published=lambda _: user.audit("accept", run.model, run=run.id)
     )
     if ending.problems:
         warning = "The records are published, but no message was sent. " + "\n".join(ending.problems)
