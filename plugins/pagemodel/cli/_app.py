@@ -23,6 +23,7 @@ VERBS = (
     "keywords",
     "runs",
     "accept",
+    "deliver",
     "debug",
     "repair",
     "train",
