@@ -6,6 +6,7 @@ from pagemodel.page.document import BLOCKS, Element, clean, text_of
 
 _TICKS = ("checkbox", "radio")
 _NO_FIELDS = (*_TICKS, "hidden", "submit", "reset", "button", "image", "file")
+_FILE_INPUT = "input[type=file i]"
 
 
 def _input_type(element: Element) -> str | None:
@@ -152,3 +153,13 @@ def _form_around(node: LexborNode) -> LexborNode:
     while node.tag != "form" and node.parent is not None and node.parent.is_element_node:
         node = node.parent
     return node
+
+
+def file_input_of(element: Element) -> Element | None:
+    """The file input that the element is, is the label of, or holds alone, as a drop zone does."""
+    nodes = element.node.css(_FILE_INPUT)
+    if element.node.tag == "label" and (name := element.attribute("for")):
+        nodes = [node for node in element.document.tree.css(_FILE_INPUT) if node.attrs.get("id") == name]
+    if len(nodes) != 1:
+        return None
+    return Element(element.document, nodes[0])

@@ -6,22 +6,16 @@ import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
+from pagemodel.model.browser import BrowserOptions, Size
 from pagemodel.page.errors import BrowserLost, Unavailable
 
 if TYPE_CHECKING:
     from selenium.webdriver.remote.webdriver import WebDriver as Remote
 
 Result = TypeVar("Result")
-
-
-class Size(NamedTuple):
-    """A size in pixels."""
-
-    width: int
-    height: int
 
 
 WINDOW = Size(width=1280, height=900)
@@ -94,6 +88,8 @@ class Needs:
     frames: bool = False
     ignored_requests: tuple[str, ...] = ()
     timezone: str | None = None  # none: the browser's own
+    options: BrowserOptions = field(default_factory=BrowserOptions)
+    kept_answers: tuple[str, ...] = ()  # patterns of the URLs whose JSON the model reads
 
 
 def _options(webdriver: WebDriver, needs: Needs, bidi: bool) -> Any:
