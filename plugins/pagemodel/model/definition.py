@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from pagemodel.extensions import ExtensionPoint
+from pagemodel.model.browser import BrowserOptions
 from pagemodel.model.deliver import Destinations
 from pagemodel.model.input_sources import InputSource, parse_source, source_schemas
 from pagemodel.model.locators import Locator, shapes_in
@@ -192,6 +193,7 @@ class Model(Shape):
     engine: Annotated[str, AfterValidator(_engine), WithJsonSchema({"enum": list(ENGINES)})] = "auto"
     strategy: _StrategyName = Field("depth_first", description="The order of trying branches; records keep page order")
     site: Site = Field(default_factory=Site)
+    browser: BrowserOptions = Field(default_factory=BrowserOptions)
     timeout: Duration = Field(10.0, description="The longest wait of one step")
     retries: Annotated[int, Field(ge=0, le=20)] = Field(2, description="Further tries of a failed branch")
     locale: Annotated[str, AfterValidator(_locale)] | None = Field(None, description="Decides ambiguous spellings")

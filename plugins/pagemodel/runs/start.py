@@ -16,7 +16,6 @@ from pagemodel.model import Model
 from pagemodel.runs.plan import Request
 from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
-from pagemodel.store.delivery.webhooks import Addresses
 from pagemodel.store.incremental.failed_links import retry_branches
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.encryption import Seal
@@ -37,12 +36,6 @@ class StartingTask:
     def mark(self) -> str:
         """The end of the id of each run that it starts."""
         return digest(self.dag_id, self.dag_run_id, self.task_id)[:8]
-
-
-def check_webhooks(model: Model, webhook: Addresses) -> None:
-    """A missing webhook is better told before the crawl than after it."""
-    for notify in model.notify:
-        webhook(notify.webhook)
 
 
 def request_digest(request: Request) -> str:
