@@ -6,6 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from inboxes import mail_server
 from sites import Reply
 
 
@@ -153,6 +154,19 @@ def test_a_webhook_comes_from_the_environment(pagemodel, shop, serve, monkeypatc
     undelivered = pagemodel("run", model, "--save")
     assert (undelivered.status, "HTTP 403" in undelivered.err) == (1, True)
     assert pagemodel("export", pagemodel.name).column("price") == [3, 5, 2]
+
+
+def test_an_address_for_people_comes_from_the_environment(pagemodel, shop, monkeypatch):
+    model = pagemodel.model(shop.model("key: name\nnotify: {to: team}"))
+    refused = pagemodel("run", model, "--save")
+    assert (refused.status, "PAGEMODEL_NOTIFY_TEAM" in refused.err, shop.site.visits) == (2, True, [])
+    shop.broken = {"a"}
+    with mail_server() as mailbox:
+        monkeypatch.setenv("PAGEMODEL_NOTIFY_TEAM", mailbox.address())
+        assert pagemodel("run", model, "--save").status == 1
+    [mail] = mailbox.mails
+    assert mail["Subject"] == f"{pagemodel.name}: the run failed, 2 added"
+    assert f"on {shop.site.url}" in mail.get_content()
 
 
 def test_debug_replays_one_branch_and_changes_nothing(pagemodel, shop, webdriver, monkeypatch):

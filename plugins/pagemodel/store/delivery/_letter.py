@@ -93,7 +93,7 @@ def _footer(news: News) -> str:
     if not news.verdict.published:
         return f"{found}. Nothing was published."
     if news.status is RunStatus.FAILED:
-        return f"{found}, and published them."
+        return f"{found}. What it found is published."
     return f"{found}."
 
 

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 TRIES = 3
 # These write a URL's path, which for Slack and Teams is the secret.
 _LOGGERS = ("apprise", "urllib3.connectionpool", "urllib3.connection")
-# Apprise tells an HTTP or SMTP status only to its log.
-_STATUS = re.compile(r"(?:Failed to send.*error=|SMTP recipient .* refused: |Socket Exception: [^(]*\()([45]\d\d)\b")
+# Apprise tells an HTTP status only to its log, and a mail server's answer not even there.
+_STATUS = re.compile(r"Failed to send.*error=(\d{3})")
 
 _withheld: ContextVar[list[str] | None] = ContextVar("withheld", default=None)
 
@@ -122,5 +122,5 @@ def _is_free_to_log(record: logging.LogRecord) -> bool:
 def _reason(logged: list[str]) -> str:
     for line in reversed(logged):
         if status := _STATUS.match(line):
-            return f"status {status[1]}"
-    return "no connection, or the server refused it"
+            return f"HTTP {status[1]}"
+    return "the server was not reached, or refused the login, the sender or a reader"
