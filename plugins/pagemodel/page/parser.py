@@ -8,8 +8,11 @@ import zlib
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
+from pagemodel.errors import UsageError
+from pagemodel.extras import require_extra
 from pagemodel.page.document import Document, Element, Value, empty_tree
 from pagemodel.page.errors import Hopeless, NotAPage, PageError
+from pagemodel.page.files import FileDocument, Taken, is_file_type, is_pdf, is_workbook, taken
 from pagemodel.page.json import parse_json
 from pagemodel.page.xml import is_feed, parse_xml, with_xml_entities
 
@@ -17,6 +20,7 @@ MAX_PAGE_BYTES = 64_000_000  # above the 50 MiB that a sitemap may have
 MAX_FILE_BYTES = 256_000_000
 _XML_STARTS = ("<?xml", "<urlset", "<sitemapindex", "<rss", "<feed")
 _TEMPLATE_TAGS = re.compile(r"""^<template(?:"[^"]*"|[^">])*>|</template>$""")
+_TAG_OF_A_PAGE = re.compile(r"<(?:html|head|body|title|table|form|input|script|noscript|template)\b", re.IGNORECASE)
 _SHADOW_ROOT = "template[shadowrootmode=open i]"
 _DEEPEST_SHADOW = 20  # each level is parsed anew
 
@@ -33,8 +37,11 @@ def is_html(content_type: str) -> bool:
     return media_type(content_type) in ("text/html", "application/xhtml+xml", "")
 
 
-def may_be_readable(content_type: str) -> bool:
+def may_be_readable(content_type: str, wanted: Taken | None = None) -> bool:
+    """`wanted` is for a caller outside the task that asked for the page."""
     kind = media_type(content_type)
+    if is_file_type(kind) and (wanted or taken()) is not Taken.PAGES:
+        return True
     return not kind or kind.startswith("text/") or kind.endswith(("xml", "json", "gzip", "octet-stream", "javascript"))
 
 
@@ -47,11 +54,16 @@ def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool 
     if body.startswith(b"\x1f\x8b"):
         body = unzipped(body, url)
         content_type = "application/octet-stream"
+    if taken() is not Taken.PAGES and (file := _parse_file(url, content_type, body)):
+        return file
     kind = media_type(content_type)
     charset, text = html_to_unicode(content_type, body)
     if not kind.endswith(("/xml", "rss+xml", "atom+xml")) and is_feed(text):
         return _parse_mislabelled_feed(url, kind, text)
     if _holds_html(kind, text):
+        if _is_bare_text(text):
+            tree = LexborHTMLParser(text)
+            return FileDocument(url, tree, served=text, charset=charset, content=body, content_type=content_type)
         document = parse_html(url, text, scripting=scripting)
         document.charset = charset
         return document
@@ -59,7 +71,24 @@ def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool 
         return data
     if "\0" in text[:2000] or not may_be_readable(kind) or body.startswith(b"%PDF"):
         raise not_a_page(content_type, url)
-    return _plain(url, text, "text", None)
+    return FileDocument(url, _in_pre(text), kind="text", source=text, content=body, content_type=content_type)
+
+
+def _parse_file(url: str, content_type: str, body: bytes) -> Document | None:
+    """The document of a PDF or a workbook, whatever type it is served as. None for anything else."""
+    if is_workbook(body):
+        return FileDocument(url, _in_pre(""), kind="workbook", source="", content=body, content_type=content_type)
+    if not is_pdf(body):
+        if media_type(content_type).endswith("pdf"):
+            raise PageError("the answer is said to be a PDF, but is none", url)
+        return None
+    try:
+        require_extra("pdf", "reading a PDF")
+    except UsageError as error:
+        raise NotAPage(f"{error}. Without it, `download` stores the file", url) from None
+    from pagemodel.page._pdf import parse_pdf
+
+    return parse_pdf(url, content_type, body)
 
 
 def _parse_mislabelled_feed(url: str, kind: str, text: str) -> Document:
@@ -80,6 +109,11 @@ def _holds_html(kind: str, text: str) -> bool:
     return not starts_as_data or "<html" in text[:1000]
 
 
+def _is_bare_text(text: str) -> bool:
+    """Whether it starts with no tag and has none of a page, as a CSV file that is served as HTML."""
+    return _start_of(text)[:1] not in ("", "<") and not _TAG_OF_A_PAGE.search(text)
+
+
 def _parse_data(url: str, kind: str, text: str) -> Document | None:
     """The document of XML or JSON. None for any other text."""
     start = _start_of(text)
@@ -87,7 +121,7 @@ def _parse_data(url: str, kind: str, text: str) -> Document | None:
         return parse_xml(url, text)
     if kind.endswith("json") or start.startswith(("{", "[")):
         try:
-            return _plain(url, text, "json", Value(parse_json(text)))
+            return Document(url, _in_pre(text), kind="json", source=text, data=Value(parse_json(text)))
         except ValueError as error:
             if kind.endswith("json"):
                 raise PageError(f"the response is not valid JSON: {error}", url) from None
@@ -147,7 +181,7 @@ def _attach_shadow_roots(outer: Document, original: LexborHTMLParser, depth: int
         _attach_shadow_roots(shadow, content, depth + 1)
 
 
-def _plain(url: str, text: str, kind: str, data: Value | None) -> Document:
+def _in_pre(text: str) -> LexborHTMLParser:
     tree = LexborHTMLParser("<!doctype html><pre></pre>")
     tree.css("pre")[0].insert_child(text)
-    return Document(url, tree, kind=kind, source=text, data=data)
+    return tree

@@ -98,10 +98,10 @@ def read_table(table: Element) -> Grid:
     if not data:
         warnings.clear()
     return Grid(
-        headings=_headings([row.shown for row in head], _width(rows)),
+        headings=named_columns([row.shown for row in head], _width(rows)),
         rows=data,
         warnings=warnings,
-        in_markup=_headings(head_texts, _width(rows)),
+        in_markup=named_columns(head_texts, _width(rows)),
     )
 
 
@@ -271,7 +271,7 @@ def _table_before(table: Element) -> Element | None:
     return None
 
 
-def _headings(head: list[list[str]], width: int) -> dict[str, str]:
+def named_columns(head: list[list[str]], width: int) -> dict[str, str]:
     headings: dict[str, str] = {}
     copies: Counter[str] = Counter()
     for column in range(width):

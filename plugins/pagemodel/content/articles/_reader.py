@@ -10,7 +10,7 @@ from pagemodel.content.articles._declared import Declared
 from pagemodel.content.articles._kinds import holds_article
 from pagemodel.content.articles._segments import Outline, Segment, joined, outline_of, words_of
 from pagemodel.content.articles._titles import author_of, title_of
-from pagemodel.page.document import Document
+from pagemodel.page.document import Document, text_of
 
 if TYPE_CHECKING:
     from pagemodel.content.articles._trees import Trees
@@ -32,7 +32,24 @@ class Article:
 
 
 def read_article(document: Document) -> Article:
+    if document.kind == "pdf":
+        return _read_pdf(document)
     return read_with(document, None)
+
+
+def _read_pdf(document: Document) -> Article:
+    """All of it is text. The day on which the file was made is not taken for that of publication."""
+    declared = Declared(document)
+    paragraphs = [text_of(paragraph) for paragraph in document.tree.css(".page > div")]
+    return Article(
+        url=address_of_story(document, None),
+        title=document.title or text_of(document.tree.css("p")[0]),
+        text="\n\n".join(paragraphs),
+        published=None,
+        author=next(filter(None, declared.meta("author")), None),
+        language=_language(declared),
+        is_article=True,
+    )
 
 
 def read_with(document: Document, trees: "Trees | None") -> Article:

@@ -8,6 +8,7 @@ from pagemodel.crawl.commands.base import Command
 from pagemodel.crawl.fields.upgrade import note_reread
 from pagemodel.crawl.links.stories import deliver_once
 from pagemodel.model import steps
+from pagemodel.page.files import refuse_workbook
 
 
 class Article(Command[steps.Article]):
@@ -17,6 +18,7 @@ class Article(Command[steps.Article]):
         from pagemodel.content.articles import read_article
 
         document = await cursor.document()
+        refuse_workbook(document)
         if (article := document.cache.get("article")) is None:
             # Reading takes tens of milliseconds, in which the other pages in flight have to go on.
             article = document.cache["article"] = await asyncio.to_thread(read_article, document)

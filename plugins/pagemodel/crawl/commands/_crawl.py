@@ -17,6 +17,7 @@ from pagemodel.crawl.links.unusual_pages import check_usual
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
 from pagemodel.page.errors import BadStatus, NotAPage, PageError, Refused
+from pagemodel.page.files import Taken, taking
 from pagemodel.page.urls import is_web, without_anchor
 
 _LINKS = Locator.of_css("a[href], area[href]")
@@ -105,7 +106,8 @@ async def _open(step: steps.Crawl, cursor: Cursor, url: str) -> None:
     page = (await cursor.runner.tab(cursor.branch)).page
     page.check_url = refuse_excluded
     try:
-        await cursor.open(url, linked=True)
+        with taking(Taken.PAGES):  # a site's files are many and large, and the later steps are for its pages
+            await cursor.open(url, linked=True)
         if _is_included(step, url):
             await check_found(url, "", cursor)
     except Refused as refused:

@@ -92,5 +92,8 @@ class _Reader:
 
 def _read_off_the_page(step: steps.Extract, values: dict[str, Any]) -> list[Any]:
     """Without the URL and constants, which differ, or don't, whatever the page holds."""
-    fields = step.fields.items()
-    return [values[name] for name, spec in fields if spec.value is None and spec.get not in ("url", "captured")]
+    return [
+        values[name]
+        for name, spec in step.fields.items()
+        if spec.value is None and spec.compute is None and spec.get not in ("url", "captured")
+    ]

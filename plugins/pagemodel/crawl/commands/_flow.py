@@ -2,8 +2,8 @@
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.commands.base import Children, Command
+from pagemodel.crawl.fields.cleaning import filled
 from pagemodel.crawl.fields.conversion import search
-from pagemodel.crawl.fields.reader import filled
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
 from pagemodel.model.templates import as_text, fill_regex

@@ -1,5 +1,7 @@
 """`table`: a branch per data row, with a field per column."""
 
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Pick
@@ -7,16 +9,22 @@ from pagemodel.crawl.branches.choices import Choice, TableRow
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import Listing, label_of, listing, resolve
 from pagemodel.crawl.commands._elements import put_scope
+from pagemodel.crawl.commands._file_rows import FileRows, rows_of_file
 from pagemodel.crawl.commands._items import item_key, listed, not_met_yet
 from pagemodel.crawl.commands.base import Children, Command
+from pagemodel.crawl.fields.branch_values import computed, fallback, typed
 from pagemodel.crawl.fields.cells import column_names, read_cell
-from pagemodel.crawl.fields.conversion import ABSENT, Raw, typed
-from pagemodel.crawl.fields.reader import attribute_of, fallback, warn
+from pagemodel.crawl.fields.cleaning import Lacking
+from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric
+from pagemodel.crawl.fields.reader import attribute_of, warn
+from pagemodel.formats.readers import heading_key
 from pagemodel.model import steps
 from pagemodel.model.fields import Column
 from pagemodel.model.locators import Selector
-from pagemodel.page.document import Element, clean
+from pagemodel.model.templates import as_text
+from pagemodel.page.document import Element, Value, clean
 from pagemodel.page.errors import Hopeless, PageError
+from pagemodel.page.locators import itself
 from pagemodel.page.tables import Grid, read_table
 
 _ROWS = Selector("css", "tr")
@@ -70,6 +78,8 @@ class Table(Command[steps.Table]):
     """Makes a branch per data row. Entering one reads its cells."""
 
     async def run(self, step: steps.Table, cursor: Cursor) -> Children:
+        if file := await rows_of_file(step, cursor):
+            return await _branches_of_file(step, file, cursor)
         rows = await listed(step, cursor, _rows, "data rows", items_in=_rows)
         matches = await cursor.matches(step)
         if not rows or (found := _find(matches)) is None:
@@ -98,26 +108,95 @@ class Table(Command[steps.Table]):
     async def enter(self, step: steps.Table, cursor: Cursor, choice: Choice) -> None:
         """Each row reads its own cells, so that a bad one fails no other."""
         row = await cursor.scope()
-        table = resolve(await cursor.document(), cursor.branch.scope[:-1])
-        assert isinstance(row, Element) and isinstance(table, Element)
-        if (grid := _grid(table)) is None or row.node.mem_id not in grid.rows:
-            raise PageError("the row is no longer a data row of the table")
-        elements = (Element(row.document, node) if node else None for node in grid.rows[row.node.mem_id].cells)
-        cells = dict(zip(grid.headings, elements, strict=True))
-        values = _values(step, grid, cells, cursor)
+        if isinstance(row, Value):
+            values = _values_in_file(step, row.value, cursor)
+        else:
+            assert isinstance(row, Element)
+            values = await _values_in_page(step, row, cursor)
         cursor.set(values, fields=True)
         cursor.note_read(values)
 
 
-def _values(step: steps.Table, grid: Grid, cells: dict[str, Element | None], cursor: Cursor) -> dict[str, Any]:
+async def _branches_of_file(step: steps.Table, file: FileRows, cursor: Cursor) -> Children:
+    """Each has its row as the current value."""
+    for column in (step.columns or {}).values():
+        _heading_in_file(column, tuple(file.headings), cursor)  # a text that is no such table may well have no rows
+    await listed(step, cursor, lambda _: file.rows, "data rows", items_in=lambda _: file.rows)
+    marks = Listing(list(file.rows)).marks
+    children = []
+    for number, position in enumerate(await not_met_yet(cursor, file.rows, list(map(item_key, marks)))):
+        row = file.rows[position]
+        mark = marks[position]
+        label = label_of(Value(" ".join(map(as_text, row.value.values()))))
+        child = cursor.child((mark.content, mark.rank), number, label, enter=TableRow(number))
+        put_scope(child, (Pick(itself(row), None, label),), row, step.name)
+        children.append(child)
+    return children
+
+
+def _values_in_file(step: steps.Table, cells: dict[str, Any], cursor: Cursor) -> dict[str, Any]:
+    def read(name: str, column: Column) -> Any:
+        cell = cells.get(_heading_in_file(column, tuple(cells), cursor))
+        text = _text_in_file(cell)
+        is_blank = not text and column.may_be_absent and "" not in (column.map or ())
+        if is_blank:
+            return fallback(column, cursor)
+        is_number = not isinstance(cell, str) and is_numeric(column.type)
+        value = typed(name, Raw(cell if is_number else text), column, Value(cell, from_json=is_number), cursor)
+        return _required(value, name, column, text, cursor)
+
+    if not step.columns:
+        return {heading: _text_in_file(cell) for heading, cell in cells.items()}
+    return _columns(step.columns, read, cursor)
+
+
+def _text_in_file(cell: Any) -> str:
+    if isinstance(cell, float):
+        return format(Decimal(repr(cell)), "f")
+    return as_text(cell)
+
+
+def _heading_in_file(column: Column, headings: tuple[str, ...], cursor: Cursor) -> str:
+    if column.heading is None:
+        return ""
+    if column.attr:
+        raise Hopeless("the cells of a file have no attributes; leave out `attr`")
+    wanted = clean(cursor.fill(column.heading))
+    if wanted in headings:
+        return wanted
+    found = [heading for heading in headings if heading_key(heading) == heading_key(wanted)]
+    return _only_heading(found, wanted, column, headings)
+
+
+def _columns(columns: Mapping[str, Column], read: Callable[[str, Column], Any], cursor: Cursor) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, column in columns.items():
+        try:
+            if column.compute is None:
+                values[name] = read(name, column)
+            else:
+                values[name] = computed(name, column, values, cursor)
+        except Lacking as lacking:
+            raise Hopeless(f"the column `{name}`: {lacking}") from None
+    return values
+
+
+async def _values_in_page(step: steps.Table, row: Element, cursor: Cursor) -> dict[str, Any]:
     """A row's fields, from its cells by their headings."""
+    table = resolve(await cursor.document(), cursor.branch.scope[:-1])
+    assert isinstance(table, Element)
+    if (grid := _grid(table)) is None or row.node.mem_id not in grid.rows:
+        raise PageError("the row is no longer a data row of the table")
+    elements = (Element(row.document, node) if node else None for node in grid.rows[row.node.mem_id].cells)
+    cells = dict(zip(grid.headings, elements, strict=True))
+
+    def read(name: str, column: Column) -> Any:
+        return _cell(name, column, cells.get(_heading(column, grid, cursor)), cursor)
+
     if not step.columns:
         named = zip(column_names(grid, cursor), cells.values(), strict=True)
         return {name: cell and read_cell(name, cell, cursor) for name, cell in named}
-    return {
-        name: _cell(name, column, cells.get(_heading(column, grid, cursor)), cursor)
-        for name, column in step.columns.items()
-    }
+    return _columns(step.columns, read, cursor)
 
 
 def _warn_of_omissions(found: _Found, matches: Listing, cursor: Cursor) -> None:
@@ -131,15 +210,19 @@ def _warn_of_omissions(found: _Found, matches: Listing, cursor: Cursor) -> None:
 
 
 def _heading(column: Column, grid: Grid, cursor: Cursor) -> str:
+    assert column.heading is not None
     wanted = clean(cursor.fill(column.heading))
     if wanted in grid.headings:
         return wanted
-    found = _headings_like(wanted, grid)
+    return _only_heading(_headings_like(wanted, grid), wanted, column, grid.headings)
+
+
+def _only_heading(found: list[str], wanted: str, column: Column, headings: Iterable[str]) -> str:
     if len(found) == 1:
         return found[0]
     if column.may_be_absent and not found:
         return ""
-    raise PageError(f"the table has no single column `{wanted}`; it has: {', '.join(grid.headings)}")
+    raise PageError(f"the table has no single column `{wanted}`; it has: {', '.join(headings)[:1000]}")
 
 
 def _headings_like(wanted: str, grid: Grid) -> list[str]:
@@ -159,9 +242,14 @@ def _cell(name: str, column: Column, cell: Element | None, cursor: Cursor) -> An
     value = _read(name, column, cell, cursor) if cell else ABSENT
     if value is not ABSENT:
         return value
+    return _required(value, name, column, cell.text if cell else "", cursor)
+
+
+def _required(value: Any, name: str, column: Column, text: str, cursor: Cursor) -> Any:
+    if value is not ABSENT:
+        return value
     if column.may_be_absent:
         return fallback(column, cursor)
-    text = cell.text if cell else ""
     raise Hopeless(f"the column `{name}` has no value in “{text}”; add `optional: true` if that is fine")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pagemodel.page.document import Element, hides_itself
 from pagemodel.page.text import Run
-from pagemodel.values.errors import unreadable
+from pagemodel.values.errors import Unreadable, unreadable
 from pagemodel.values.number_context import CURRENCY
 
 _NUMBER_AT_END = re.compile(r"(?:\d{1,3}(?:[ '’]\d{3})+|\d)(?:[.,]?\d)*$")
@@ -78,6 +78,14 @@ def respelled(text: str, span: tuple[int, int], runs: Sequence[Run], around: Ele
         pieces += [text[start : found.start + shift], found.spelling]
         start = found.end + shift
     return "".join([*pieces, text[start:end]])
+
+
+def is_set_apart(text: str, runs: Sequence[Run], around: Element | None) -> bool:
+    """Whether the text has digits that do not mean what they seem to without their markup."""
+    try:
+        return respelled(text, (0, len(text)), runs, around) != text
+    except Unreadable:
+        return True
 
 
 def _shift(text: str, whole: str, seam: _Seam) -> int | None:

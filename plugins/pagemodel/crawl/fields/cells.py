@@ -4,7 +4,8 @@ from typing import Any
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.engines.likeness import styles_in
-from pagemodel.crawl.fields.conversion import Raw, typed
+from pagemodel.crawl.fields.branch_values import typed
+from pagemodel.crawl.fields.conversion import Raw
 from pagemodel.crawl.fields.upgrade import note_field, note_reread
 from pagemodel.model.fields import Typed
 from pagemodel.page.document import Element

@@ -1,18 +1,22 @@
 """Reads a field: from its locator to a typed value."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import listing
 from pagemodel.crawl.branches.outcome import Note, NoteKind
-from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric, typed
+from pagemodel.crawl.fields.branch_values import computed, fallback, typed
+from pagemodel.crawl.fields.cleaning import Lacking, filled, joined, or_null
+from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric
 from pagemodel.crawl.fields.files import stored
 from pagemodel.crawl.fields.upgrade import note_field, note_matches
-from pagemodel.model.fields import PAGE_GETTERS, FieldSpec, Typed
+from pagemodel.model.fields import PAGE_GETTERS, FieldSpec
 from pagemodel.model.locators import Selector
-from pagemodel.model.templates import Lookup, as_text, fill_value
+from pagemodel.model.templates import as_text
 from pagemodel.page.controls import held_by, is_control, is_tick, is_ticked
 from pagemodel.page.document import Document, Element, Item, Value
+from pagemodel.page.files import refuse_workbook
 from pagemodel.page.images import image_url
 from pagemodel.page.interface import File
 from pagemodel.page.json import names_one_value
@@ -20,38 +24,50 @@ from pagemodel.page.labelled_controls import shown_in_controls
 from pagemodel.page.locators import former_matches, locate
 from pagemodel.page.text import Run, descendants_of, is_bare, runs_in, runs_of, shown_text
 from pagemodel.page.xml import foremost
-from pagemodel.values import Unreadable, convert
 
 
 class Missing(Exception):
     """A required value is not there, at least not yet."""
 
 
-def filled(value: Any, lookup: Lookup) -> Any:
-    if isinstance(value, list):
-        return [filled(inner, lookup) for inner in value]
-    if isinstance(value, dict):
-        return {key: filled(inner, lookup) for key, inner in value.items()}
-    if isinstance(value, str):
-        return fill_value(value, lookup)
-    return value
-
-
 def warn(text: str, cursor: Cursor) -> None:
     cursor.outcome.notes.append(Note(NoteKind.WARNING, f"line {cursor.node.step.line}: {text}"))
 
 
-async def read_field(name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None = None) -> Any:
-    """`parent` is the scope of a field that names none itself. Raises `Missing`."""
+async def read_field(
+    name: str,
+    spec: FieldSpec,
+    cursor: Cursor,
+    parent: Document | Item | None = None,
+    beside: Mapping[str, Any] | None = None,
+) -> Any:
+    """`parent` is the scope of a field that names none itself. Raises `Missing`.
+
+    `beside` has the earlier fields of the nested records that it is in.
+    """
+    try:
+        if spec.compute is not None:
+            return computed(name, spec, beside or {}, cursor)
+        return await _located(name, spec, cursor, parent, beside or {})
+    except Lacking as lacking:
+        raise Missing(f"field `{name}`: {lacking}") from None
+
+
+async def _located(
+    name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None, beside: Mapping[str, Any]
+) -> Any:
     items = await _matches(name, spec, cursor, parent)
     if items and isinstance(items[0], Element):
         cursor.runner.note_element(name, items[0])
+    value = ABSENT
     if spec.all:
-        return await _read_all(name, spec, items, cursor)
-    if items:
-        value = await _read(name, spec, items[0], cursor)
-        if value is not ABSENT:
-            return value
+        value = await _read_all(name, spec, items, cursor, beside)
+        if spec.join is not None:
+            value = joined(value, spec)
+    elif items:
+        value = await _read(name, spec, items[0], cursor, beside)
+    if value is not ABSENT:
+        return value
     if spec.may_be_absent:
         return fallback(spec, cursor)
     raise _missing(name, spec, next(iter(items), None), cursor)
@@ -67,6 +83,8 @@ async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document 
     scope = parent
     if scope is None or spec.within is not None:
         scope = await cursor.scope(spec.within)
+    if isinstance(scope, Document):
+        refuse_workbook(scope)
     selector = spec.selector(cursor.lookup)
     is_shared = isinstance(scope, Document) or (spec.within and isinstance(scope, Element))
     if is_shared and cursor.is_inside_an_item:
@@ -92,13 +110,17 @@ def _from_page(spec: FieldSpec, document: Document, cursor: Cursor) -> str:
     return moment.isoformat(timespec="seconds")
 
 
-async def _read_all(name: str, spec: FieldSpec, items: list[Item], cursor: Cursor) -> list[Any]:
+async def _read_all(
+    name: str, spec: FieldSpec, items: list[Item], cursor: Cursor, beside: Mapping[str, Any]
+) -> list[Any]:
     if len(items) == 1:
         items = _members_of(items[0], spec, cursor)
     values = []
     for item in items:
-        value = await _read(name, spec, item, cursor)
-        if value is not ABSENT:
+        value = await _read(name, spec, item, cursor, beside)
+        if spec.split is not None and isinstance(value, list):
+            values += value
+        elif value is not ABSENT:
             values.append(value)
         elif spec.may_be_absent:
             values.append(fallback(spec, cursor))
@@ -157,19 +179,19 @@ def _needs_an_element(spec: FieldSpec) -> bool:
     return spec.attr is not None or spec.get in ("html", "tag", "rect", "screenshot", "image")
 
 
-async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor) -> Any:
+async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor, beside: Mapping[str, Any]) -> Any:
     if isinstance(item, Element) and spec.is_plain_text and item.document.is_plain:
         return item.text
-    if isinstance(item, Value) and item.value is None:
+    if isinstance(item, Value) and item.value is None and "null" not in (spec.map or ()):
         return _null(spec)
     if spec.fields is not None:
-        return {key: await read_field(f"{name}.{key}", inner, cursor, item) for key, inner in spec.fields.items()}
+        return await _record(name, spec.fields, item, cursor, beside)
     if isinstance(item, Element):
         read = await _from_element(name, spec, item, cursor)
     elif _needs_an_element(spec):
         read = ABSENT
     else:
-        read = item.value
+        read = or_null(item.value)
     if read is ABSENT:
         return ABSENT
     raw = Raw(read, _markup_of(item, spec))
@@ -178,9 +200,19 @@ async def _read(name: str, spec: FieldSpec, item: Item, cursor: Cursor) -> Any:
     return value
 
 
+async def _record(
+    name: str, specs: dict[str, FieldSpec], item: Item, cursor: Cursor, outer: Mapping[str, Any]
+) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    beside = dict(outer)
+    for key, spec in specs.items():
+        record[key] = beside[key] = await read_field(f"{name}.{key}", spec, cursor, item, beside)
+    return record
+
+
 def _null(spec: FieldSpec) -> Any:
     """JSON's null is a value, unless the field is to convert it or says what to do without one."""
-    if spec.type or spec.regex or spec.may_be_absent:
+    if spec.type or spec.regex or spec.map or spec.may_be_absent:
         return ABSENT
     return None
 
@@ -265,20 +297,3 @@ async def _from_browser(name: str, spec: FieldSpec, element: Element, cursor: Cu
     part = None if element.tag == "html" else element
     picture = await page.picture(part, cursor.context.secrets.texts)
     return await stored(File(f"{name}.png", picture), cursor)
-
-
-def fallback(spec: Typed, cursor: Cursor) -> Any:
-    """A default is text as typed, and is read as the field's type where it can be."""
-    default = filled(spec.default, cursor.lookup)
-    type_name = spec.type
-    if type_name is None and getattr(spec, "json_path", None) and not spec.regex:
-        type_name = "json"
-    if type_name is None or not isinstance(default, str):
-        return default
-    try:
-        value = convert(default, type_name, locale="en", timezone=cursor.context.model.timezone)
-    except Unreadable:
-        return default
-    if value is None:
-        return default
-    return value

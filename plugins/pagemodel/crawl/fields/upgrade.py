@@ -8,10 +8,13 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
-from pagemodel.crawl.fields.conversion import Raw, typed
+from pagemodel.crawl.fields.branch_values import typed
+from pagemodel.crawl.fields.cleaning import Lacking
+from pagemodel.crawl.fields.conversion import Raw
 from pagemodel.model.fields import FieldSpec, Typed
 from pagemodel.model.locators import shapes_in
 from pagemodel.model.step import Step
+from pagemodel.model.steps import Table
 from pagemodel.model.usage import own_references
 from pagemodel.page.controls import is_control
 from pagemodel.page.document import Element, Item, Value
@@ -39,7 +42,10 @@ def _fields_made_from(field: str, cursor: Cursor) -> Iterator[str]:
     for step in cursor.context.model.parts:
         if not isinstance(step, Step):
             continue
-        for name, spec in step.field_specs.items():
+        specs: dict[str, Typed] = {**step.field_specs}
+        if isinstance(step, Table):
+            specs |= step.columns or {}
+        for name, spec in specs.items():
             used = {reference.partition(".")[0] for part in shapes_in(spec) for reference in own_references(part)}
             if field in used:
                 yield name
@@ -119,7 +125,7 @@ def _said(item: Item, spec: FieldSpec) -> object:
 def _former_value(text: Any, spec: Typed, item: Item, cursor: Cursor) -> Any:
     try:
         return typed("", Raw(text), spec, item, cursor)
-    except Hopeless:
+    except (Hopeless, Lacking):
         return None
 
 

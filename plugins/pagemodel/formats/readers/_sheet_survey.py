@@ -21,6 +21,8 @@ class Survey:
     rows: int = 0
     columns: int = 0
     faults: dict[tuple[int, int], str] = field(default_factory=dict)
+    errors: dict[tuple[int, int], str] = field(default_factory=dict)
+    """Those that are to be read as text."""
     zero_padded: dict[tuple[int, int], int] = field(default_factory=dict)
     """The number of digits that a format such as `00000` shows."""
 
@@ -28,8 +30,9 @@ class Survey:
 class Surveyor:
     """Surveys the sheets of one workbook."""
 
-    def __init__(self, archive: ZipFile) -> None:
+    def __init__(self, archive: ZipFile, *, shows_errors: bool) -> None:
         self._archive = archive
+        self._shows_errors = shows_errors
         targets = {link.get("Id"): link.get("Target", "") for link in self._part("xl/_rels/workbook.xml.rels")}
         self._sheets = {
             sheet.get("name"): targets[value]
@@ -51,7 +54,9 @@ class Surveyor:
             survey.rows = max(survey.rows, row + 1)
             survey.columns = max(survey.columns, column + 1)
             kind = _type_of(attributes)
-            if fault := _fault_of(reference["name"], kind, content):
+            if kind == b"e" and self._shows_errors and (error := _VALUE.search(content)):
+                survey.errors[row, column] = error[1].decode(errors="replace")
+            elif fault := _fault_of(reference["name"], kind, content):
                 survey.faults[row, column] = fault
             elif kind == b"n" and (digits := self._padding_of(attributes)) and _VALUE.search(content):
                 survey.zero_padded[row, column] = digits

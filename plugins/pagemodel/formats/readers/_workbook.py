@@ -29,7 +29,14 @@ if TYPE_CHECKING:
 LARGEST_UNPACKED = 128 * MEGABYTE
 
 
-def read_workbook(content: bytes, path: Path, wanted: Sequence[str], sheet: str | None) -> Table:
+class NumberText(str):
+    """The text of a cell that holds a number. Its point is a decimal mark in any locale."""
+
+
+def read_workbook(
+    content: bytes, path: Path, wanted: Sequence[str], sheet: str | None, *, shows_errors: bool = False
+) -> Table:
+    """With `shows_errors`, an error such as `#N/A` is its cell's text, and no fault."""
     from python_calamine import CalamineError
 
     try:
@@ -38,7 +45,7 @@ def read_workbook(content: bytes, path: Path, wanted: Sequence[str], sheet: str 
                 raise UsageError(
                     f"{path} unpacks to more than {LARGEST_UNPACKED // MEGABYTE} MB; save the sheet alone, or as CSV"
                 )
-            tables = _read_sheets(content, Surveyor(archive), path, wanted, sheet)
+            tables = _read_sheets(content, Surveyor(archive, shows_errors=shows_errors), path, wanted, sheet)
     except (zipfile.BadZipFile, zlib.error, CalamineError, ParseError, KeyError) as error:
         raise UsageError(
             f"{path} cannot be read as a workbook ({error}); save it again as .xlsx, without a password"
@@ -97,6 +104,8 @@ def _rows(sheet: "CalamineSheet", survey: Survey) -> list[Row]:
     for (row, column), digits in survey.zero_padded.items():
         if grid[row][column].isdecimal():
             grid[row][column] = grid[row][column].zfill(digits)
+    for (row, column), error in survey.errors.items():
+        grid[row][column] = error
     _fill_merged_cells(grid, sheet)
     return [Row(number, cells) for number, cells in enumerate(grid, 1) if any(cells)]
 
@@ -123,7 +132,7 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return _number_text(value)
+        return NumberText(_number_text(value))
     if isinstance(value, date | time):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, timedelta):

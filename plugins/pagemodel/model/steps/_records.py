@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from pagemodel.model.fields import FieldSpec
+from pagemodel.model.fields import FieldSpec, types_of
 from pagemodel.model.shape import Names
 from pagemodel.model.step import ElementStep, Step, WrappingStep
 
@@ -43,17 +43,11 @@ class Extract(WrappingStep):
 
     @property
     def sets_fields(self) -> Mapping[str, str]:
-        return {name: _type_of(spec) for name, spec in self.fields.items()}
+        return types_of(self.fields)
 
     @property
     def field_specs(self) -> Mapping[str, FieldSpec]:
         return self.fields
-
-
-def _type_of(spec: FieldSpec) -> str:
-    if spec.all or spec.fields or spec.get in ("rect", "screenshot") or isinstance(spec.value, list | dict):
-        return "json"
-    return spec.type or "text"
 
 
 class Article(Step):

@@ -1,0 +1,150 @@
+"""A PDF as a page: a `section.page` for each of its pages, a `div` for each paragraph and a `p` for each line."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+from selectolax.lexbor import LexborHTMLParser
+
+from pagemodel.page.document import clean
+from pagemodel.page.errors import Hopeless, PageError
+from pagemodel.page.files import FileDocument
+
+MAX_PAGES = 5000
+MAX_CHARACTERS = 20_000_000
+
+_PDFIUM = threading.Lock()  # the library allows one thread at a time, even on separate files
+_BREAKING_HYPHEN = 2  # the library's code for a hyphen at a line's end, after which it leaves out the break
+_SPACES = frozenset(b"\0\t\n\r ")
+_COLUMN_GAP = 1.0  # in heights of the type; so is the next
+_PARAGRAPH_GAP = 0.6
+
+
+@dataclass(slots=True)
+class _Word:
+    """Some text, and its box on the page. Heights count upwards."""
+
+    text: str
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+
+_Line = list[_Word]
+
+
+class _Sheet(NamedTuple):
+    """One page of the file."""
+
+    markup: str  # empty if it has no text
+    is_picture: bool
+
+
+def parse_pdf(url: str, content_type: str, content: bytes) -> FileDocument:
+    try:
+        with _PDFIUM, closing(pdfium.PdfDocument(content)) as pdf:
+            head = _head(pdf)
+            title = clean(pdf.get_metadata_value("Title"))
+            sheets = list(_sheets(pdf, url))
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Hopeless("the PDF is encrypted, and needs a password; `download` stores it", url) from None
+        raise PageError(f"the PDF is damaged or cut short: {error}", url) from None
+    if not any(sheet.markup for sheet in sheets):
+        raise Hopeless("the PDF has no text, as a scan has none; `download` stores it for an OCR tool", url)
+    pages = (
+        f'<section class="page" data-number="{number}">{sheet.markup}</section>'
+        for number, sheet in enumerate(sheets, 1)
+    )
+    tree = LexborHTMLParser(f"<!doctype html>{head}<body>{''.join(pages)}")
+    document = FileDocument(url, tree, kind="pdf", content=content, content_type=content_type)
+    document.stated_title = title
+    if any(sheet.is_picture for sheet in sheets):
+        document.warnings.add("some pages of a PDF have pictures and no text; if they are scans, they were not read")
+    return document
+
+
+def _head(pdf: Any) -> str:
+    author = escape(pdf.get_metadata_value("Author"))
+    language = escape(_language(pdf))
+    return f'<html lang="{language}"><meta name="author" content="{author}">'
+
+
+def _language(pdf: Any) -> str:
+    buffer = (ctypes.c_ushort * 64)()
+    raw.FPDFCatalog_GetLanguage(pdf, buffer, ctypes.sizeof(buffer))
+    return bytes(buffer).decode("utf-16-le", errors="replace").rstrip("\0")
+
+
+def _sheets(pdf: Any, url: str) -> Iterator[_Sheet]:
+    too_long = f"the PDF has more than {MAX_PAGES:,} pages or {MAX_CHARACTERS:,} characters; `download` stores it"
+    if len(pdf) > MAX_PAGES:
+        raise Hopeless(too_long, url)
+    characters = 0
+    for number in range(len(pdf)):
+        with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+            characters += text.count_chars()
+            if characters > MAX_CHARACTERS:
+                raise Hopeless(too_long, url)
+            markup = _markup(list(_lines(text)))
+            yield _Sheet(markup, is_picture=not markup and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])))
+
+
+def _lines(text: Any) -> Iterator[_Line]:
+    handle = text.raw
+    codes = [raw.FPDFText_GetUnicode(handle, index) for index in range(text.count_chars())]
+    line: _Line = []
+    for is_space, group in groupby(range(len(codes)), key=lambda index: codes[index] in _SPACES):
+        places = list(group)
+        if not is_space:
+            line.append(_word(text, places, codes))
+        elif line and any(codes[place] == ord("\n") for place in places):
+            yield line
+            line = []
+    if line:
+        yield line
+
+
+def _word(text: Any, places: list[int], codes: list[int]) -> _Word:
+    left, bottom, _, top = text.get_charbox(places[0], loose=True)
+    _, _, right, _ = text.get_charbox(places[-1], loose=True)
+    units = "".join(chr(min(codes[place], 0x10FFFF)) for place in places).replace(chr(_BREAKING_HYPHEN), "-")
+    # A letter beyond 16 bits may come as two halves.
+    letters = units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _Word(letters, left=left, bottom=bottom, right=right, top=top)
+
+
+def _markup(lines: list[_Line]) -> str:
+    if not lines:
+        return ""
+    pieces = ["<div>", _line_markup(lines[0])]
+    for above, line in pairwise(lines):
+        if _starts_paragraph(line[0], after=above[-1]):
+            pieces.append("</div><div>")
+        pieces.append(_line_markup(line))
+    return "".join([*pieces, "</div>"])
+
+
+def _starts_paragraph(word: _Word, after: _Word) -> bool:
+    return after.bottom - word.top > _PARAGRAPH_GAP * min(word.height, after.height)
+
+
+def _line_markup(line: _Line) -> str:
+    """Words that stand far apart, as the cells of a table do, are in separate spans."""
+    pieces = [escape(line[0].text)]
+    for before, word in pairwise(line):
+        is_apart = word.left - before.right > _COLUMN_GAP * word.height
+        pieces += ["</span> <span>" if is_apart else " ", escape(word.text)]
+    return f"<p><span>{''.join(pieces)}</span></p>"
