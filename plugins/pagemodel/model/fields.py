@@ -38,6 +38,15 @@ def _valid_expression(text: str) -> str:
     return text
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, errors="ignore")
+    except (LookupError, UnicodeError):
+        raise ValueError(f"`{name}` is no known encoding; write it like windows-1252, iso-8859-2 or utf-16") from None
+    return name
+
+
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
 _Replacements = Annotated[dict[Pattern, Template], Field(min_length=1), AfterValidator(check_replacements)]
 TypeName = Annotated[str, BeforeValidator(_known_type), GetPydanticSchema(get_pydantic_json_schema=_schema_of_types)]
 Getter = Literal[
