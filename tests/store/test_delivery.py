@@ -121,7 +121,3 @@ def test_a_failed_delivery_is_a_failure_of_a_good_run(history, serve):
     [message] = [json.loads(visit.body) for visit in hook.visits]
     assert (message["status"], message["events"]) == ("success", ["failure"])
     assert message["undelivered"] == ["the lake is full"]
-        "success",
-        ["failure"],
-        ["the lake is full"],
-    )

@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -119,21 +119,3 @@ def _post(url: str, body: bytes, secret: str) -> int:
     if answer.status >= 500 or answer.status in (408, 429):
         raise _TryLater(f"HTTP {answer.status}")
     return answer.status
-
-
-Addresses = Callable[[str], tuple[str, str]]
-
-
-def check_webhook(name: str, url: str, secret: str) -> None:
-    Webhook(name=name, url=url, secret=secret)
-
-
-def deliver(engine: Any, plan: Any, verdict: Any, address_of: Addresses) -> None:
-    from pagemodel.store.delivery.notifications import send_notifications
-
-    def recipient(notify: Any) -> Webhook:
-        url, secret = address_of(notify.name)
-        return Webhook(name=notify.name, url=url, secret=secret)
-
-    if problems := send_notifications(engine, plan, verdict, recipient):
-        raise Undelivered("\n".join(problems))
