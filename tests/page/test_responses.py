@@ -62,7 +62,7 @@ def test_xml_entities_neither_multiply_nor_read_files(tmp_path):
         ("text/xml", b"<a>" * 1000 + b"</a>" * 1000, "not well-formed"),
         ("application/json", b'{"a": [1,', "not valid JSON"),
         ("application/json", b"[" * 100_000, "not valid JSON"),
-        ("application/octet-stream", b"%PDF-1.4", "not a page"),
+        ("application/octet-stream", b"%PDF-1.4", "PDF is damaged"),
     ],
     ids=["large", "cut gzip", "cut xml", "deep xml", "cut json", "deep json", "pdf"],
 )

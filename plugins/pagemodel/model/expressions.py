@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pagemodel.model import operations
 from pagemodel.model.operations import FUNCTIONS, OPERATORS, Gives, Operation, bounded, from_json, to_json
 from pagemodel.model.shape import suggestion
-from pagemodel.model.templates import Lookup, references
+from pagemodel.model.templates import Lookup, fill_text, fill_value, references
 
 MAX_LENGTH = 1000
 MAX_NESTING = 20
@@ -30,11 +30,13 @@ _MEANT = {"=": "==", "<>": "!=", "&&": "and", "||": "or", "!": "not", "×": "*",
 
 
 class Constant(NamedTuple):
-    """A number, a text, a boolean or null."""
+    """A number, a boolean, null, or a text, which may hold variables."""
 
     value: Any
 
     def evaluate(self, lookup: Lookup) -> Any:
+        if isinstance(self.value, str):
+            return fill_text(self.value, lookup)
         return self.value
 
     def type_among(self, fields: Mapping[str, str]) -> str | None:
@@ -47,7 +49,7 @@ class Name(NamedTuple):
     name: str
 
     def evaluate(self, lookup: Lookup) -> Any:
-        return from_json(lookup(self.name))
+        return from_json(fill_value(f"${{{self.name}}}", lookup))
 
     def type_among(self, fields: Mapping[str, str]) -> str | None:
         return fields.get(self.name, "text")
@@ -98,9 +100,15 @@ class Expression(NamedTuple):
 @lru_cache(maxsize=1024)
 def parse_expression(text: str) -> Expression:
     """Raises `ValueError`."""
+    return _Parser(text).expression()
+
+
+def check_expression(text: str) -> str:
+    """For one as a model writes it. It may grow later, by the values of `with`."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"is longer than {MAX_LENGTH:,} characters; compute a part of it in a field before")
-    return _Parser(text).expression()
+    parse_expression(text)
+    return text
 
 
 class _Parser:
@@ -159,6 +167,7 @@ class _Parser:
         if token["number"]:
             return Constant(bounded(Fraction(token[0])))
         if token["text"]:
+            self._names |= dict.fromkeys(references(token[0]))
             return Constant(token[0][1:-1])
         if token["variable"]:
             return self._name(token[0])
@@ -183,9 +192,8 @@ class _Parser:
         return self._call(function, *arguments)
 
     def _name(self, variable: str) -> Name:
-        [name] = references(variable)
-        self._names[name] = None
-        return Name(name)
+        self._names |= dict.fromkeys(references(variable))
+        return Name(variable[2:-1].strip())
 
     def _call(self, operation: Operation, *arguments: Node) -> Call:
         self._operations += 1

@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, 
 
 from pagemodel.model import source
 from pagemodel.model._replacements import check_replacements
-from pagemodel.model.expressions import parse_expression
+from pagemodel.model.expressions import check_expression, parse_expression
 from pagemodel.model.locators import MaybeLocator
-from pagemodel.model.shape import SCALAR, Duration, Pattern, Shape, Template, mistake, suggestion
+from pagemodel.model.shape import Duration, Pattern, Shape, Template, mistake, suggestion
 from pagemodel.model.templates import regex_references
 from pagemodel.values import FIELD_TYPES
 
@@ -31,11 +31,6 @@ def _valid_format(spelling: str) -> str:
 
     date_format(spelling)
     return spelling
-
-
-def _valid_expression(text: str) -> str:
-    parse_expression(text)
-    return text
 
 
 def _known_encoding(name: str) -> str:
@@ -60,7 +55,7 @@ PAGE_GETTERS = ("url", "title", "source", "captured")  # these read the page, an
 class Typed(Shape):
     """The keys that make a value of a text, and say what happens if there is none."""
 
-    compute: Annotated[str, AfterValidator(_valid_expression), SCALAR] | None = None
+    compute: Annotated[Template, AfterValidator(check_expression)] | None = None
     replace: _Replacements | None = None
     regex: Pattern | None = None
     split: str | None = None

@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from enum import Enum, auto
+from enum import Enum
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ class Gives(Enum):
     NUMBER = "number"
     BOOL = "bool"
     TEXT = "text"
-    ITS_ARGUMENTS = auto()
+    ITS_ARGUMENTS = "as its arguments"
 
 
 class Operation(NamedTuple):

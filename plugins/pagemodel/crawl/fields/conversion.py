@@ -125,12 +125,8 @@ def converted(raw: Any, type_name: str, spec: Typed, setting: Setting) -> Any:
 
         return read_by_format(text, spec.format, locale, setting.timezone, with_time=type_name == "datetime")
     model_decides = setting.locale and isinstance(raw, str)
-    if (
-        not model_decides
-        and is_numeric(type_name)
-        and _is_for_programs(spec, setting.item)
-        and _DECIMAL.fullmatch(text)
-    ):
+    is_decimal = is_numeric(type_name) and _is_for_programs(spec, setting.item) and _DECIMAL.fullmatch(text)
+    if is_decimal and not model_decides:
         locale = "en"  # data that is meant for programs has a decimal point, whatever the page's language
     value = _reader_of(type_name)(text, locale, setting.timezone)
     is_plainly_json = isinstance(value, _ALWAYS_JSON) or (isinstance(value, float) and math.isfinite(value))
@@ -154,7 +150,9 @@ def _converted_plainly(raw: Any, type_name: str, setting: Setting) -> Any:
 def _language_of(setting: Setting) -> str | None:
     if isinstance(setting.item, Element) and (language := setting.item.document.language):
         return language
-    return setting.page and setting.page.language
+    if setting.page:
+        return setting.page.language
+    return None
 
 
 def _is_for_programs(spec: Typed, item: Item | None) -> bool:
