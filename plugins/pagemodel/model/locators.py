@@ -8,10 +8,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from pagemodel.model.css import check_css, whole_selector
 from pagemodel.model.paths import check_jsonpath, check_xpath
+from pagemodel.model.request import check_header_name
 from pagemodel.model.shape import EMPTY_HINT, Shape, Template, bounded
 from pagemodel.model.templates import Lookup, fill_css, fill_jsonpath, fill_text, fill_xpath
 
-LOCATOR_KEYS = ("css", "xpath", "link_text", "partial_link_text", "label", "json_path")
+LOCATOR_KEYS = ("css", "xpath", "link_text", "partial_link_text", "label", "json_path", "header")
 _FILL = {"css": fill_css, "xpath": fill_xpath, "json": fill_jsonpath}
 
 
@@ -51,7 +52,15 @@ class MaybeLocator(Shape):
     partial_link_text: _Words | None = None
     label: _Words | None = None
     json_path: Annotated[_Words, AfterValidator(check_jsonpath)] | None = Field(None, alias="json")
+    header: Annotated[str, AfterValidator(check_header_name)] | None = None
     within: str | None = Field(None, alias="in")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _header_is_of_the_page(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "header" in given:
+            return {"in": "page", **given}
+        return given
 
     @model_validator(mode="after")
     def _at_most_one_locator(self) -> Self:
@@ -73,12 +82,12 @@ class MaybeLocator(Shape):
 
 
 class Locator(MaybeLocator):
-    """A CSS selector, or a mapping with one of css, xpath, link_text, partial_link_text, label and json."""
+    """A CSS selector, or a mapping with one of css, xpath, link_text, partial_link_text, label, json and header."""
 
     @model_validator(mode="after")
     def _has_a_locator(self) -> Self:
         if self.written is None:
-            raise ValueError("needs one of: css, xpath, link_text, partial_link_text, label, json")
+            raise ValueError("needs one of: css, xpath, link_text, partial_link_text, label, json, header")
         return self
 
     @classmethod

@@ -10,6 +10,7 @@ from pagemodel.errors import UsageError
 from pagemodel.extensions import ExtensionPoint
 from pagemodel.model.fields import FieldSpec
 from pagemodel.model.locators import Locator, MaybeLocator
+from pagemodel.model.request import RequestKeys
 from pagemodel.model.shape import Duration, Shape
 
 log = logging.getLogger("pagemodel")
@@ -44,6 +45,7 @@ class Step(Shape):
 
     timeout: Duration | None = None
     _line: int = PrivateAttr(0)
+    _arguments: Mapping[str, Any] | None = PrivateAttr(None)
 
     @classmethod
     def spelled_out(cls, given: Any) -> Any:
@@ -54,6 +56,11 @@ class Step(Shape):
     @property
     def line(self) -> int:
         return self._line
+
+    @property
+    def arguments(self) -> Mapping[str, Any]:
+        """The values of `with` that its script finds in `vars`."""
+        return self._arguments or {}
 
     @property
     def subject(self) -> str:
@@ -113,6 +120,16 @@ class Step(Shape):
     def opened_url(self) -> str | None:
         """The template of the URL that it opens, if the model gives that."""
         return None
+
+    @property
+    def sent_request(self) -> RequestKeys | None:
+        """The request of the model's that it sends, which takes no browser."""
+        return None
+
+    @property
+    def fetched_urls(self) -> tuple[str, ...]:
+        """Patterns of the URLs whose answers it reads, once the page has fetched them."""
+        return ()
 
     @property
     def script_source(self) -> str | None:

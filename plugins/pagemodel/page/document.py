@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagemodel.page._markup_names import MarkupNames
 from pagemodel.page._xml_names import XmlNames
+from pagemodel.page.fetched import Fetched
 from pagemodel.page.urls import absolute
 
 BLOCKS = frozenset(
@@ -119,6 +120,7 @@ class Document:
     forwarded: bool = False  # a page led here by a refresh that format version 1 did not wait for
     conduct: Conduct = field(default_factory=Conduct)
     host: "Element | None" = None  # of a shadow root
+    fetched: Sequence[Fetched] | None = None  # by its scripts, in order; none where no browser kept them
     # Only a browser knows these. Each is keyed by a node's mem_id.
     hidden: set[int] | None = None
     handles: dict[int, int] = field(default_factory=dict)

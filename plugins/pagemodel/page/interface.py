@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 from pagemodel.model.keys import Key
 from pagemodel.page.answers import Answer
 from pagemodel.page.document import Document, Element
-from pagemodel.page.errors import NeedsBrowser
+from pagemodel.page.errors import Hopeless, NeedsBrowser
 from pagemodel.page.state import State
 
 if TYPE_CHECKING:
@@ -62,6 +62,8 @@ class View:
     stitched: set[int] = field(default_factory=set)  # elements that hold more here than the page draws at a time
     gained_columns: bool = False  # whether that is so of columns too
     undrawn: str | None = None  # what shows that such a list has still more
+    held: str | None = None  # by the field that was just filled, if that is still shown
+    is_answer: bool = False  # to a request of the model's, which reads the same in every engine
 
     @property
     def url(self) -> str:
@@ -112,6 +114,9 @@ class Page(ABC):
     async def fill(self, element: Element, text: str, timeout: float) -> View:
         raise self._cannot("fill")
 
+    async def upload(self, element: Element, files: list[File], timeout: float) -> View:
+        raise self._cannot("fill")
+
     async def select(self, element: Element, option: str, timeout: float) -> View:
         raise self._cannot("select")
 
@@ -160,5 +165,5 @@ class Page(ABC):
     async def close(self) -> None:  # noqa: B027
         """Give back what the page holds."""
 
-    def _cannot(self, what: str) -> NeedsBrowser:
+    def _cannot(self, what: str) -> Hopeless:
         return NeedsBrowser(f"{what} needs a browser; use `engine: auto`")

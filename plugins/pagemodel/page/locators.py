@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 
 from pagemodel.model.css import SCOPE_MARK, chains, for_engine, without_prefixes
 from pagemodel.model.locators import ITSELF, Selector
+from pagemodel.page import fetched
 from pagemodel.page._labels import beside_label
 from pagemodel.page._xpath import by_xpath
 from pagemodel.page.document import Document, Element, Item, Value, clean, document_of, elements_after
@@ -33,10 +34,14 @@ def locate(scope: Document | Item, selector: Selector) -> list[Item]:
         return [scope]
     if selector.kind == "value":
         return [Value(*json.loads(selector.text))]
+    if selector.kind == fetched.SELECTOR_KIND and isinstance(scope, Document):
+        return [Value(value) for value in fetched.find_answer(scope.fetched, selector)]
     if selector.kind == "json":
         return by_json(scope, selector.text)
     if isinstance(scope, Value):
         raise Hopeless(f"the current value is no element, so `{selector}` cannot look in it; use `json` or `in: page`")
+    if selector.kind == "header":
+        return _by_header(document_of(scope), selector.text)
     if selector.kind == "css":
         return list(by_css(scope, selector.text))
     if selector.kind == "xpath":
@@ -44,6 +49,12 @@ def locate(scope: Document | Item, selector: Selector) -> list[Item]:
     if selector.kind == "label":
         return beside_label(_element_of(scope), selector.text)
     return _by_link_text(scope, clean(selector.text), whole=selector.kind == "link_text")
+
+
+def _by_header(document: Document, name: str) -> list[Item]:
+    if (text := document.headers.get(name.lower())) is None:
+        return []
+    return [Value(text.encode(errors="surrogateescape").decode(errors="replace"), from_json=False)]
 
 
 def _element_of(scope: Document | Element) -> Element:

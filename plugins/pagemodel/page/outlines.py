@@ -8,7 +8,7 @@ Path = tuple[str, ...]
 
 _DEEPEST = 4
 _MOST_KEYS = 60  # of one object; past them, keys are data
-_ERROR_KEYS = frozenset(("error", "errors", "exception", "fault", "errormessage", "errorcode"))
+ERROR_KEYS = frozenset(("error", "errors", "exception", "fault", "errormessage", "errorcode"))
 _SUCCESS_KEYS = frozenset(("ok", "success"))
 _FAILED = frozenset(("error", "fail", "failed", "failure"))
 
@@ -47,7 +47,7 @@ def is_error(value: Any) -> bool:
         return False
     for key, inner in value.items():
         name = bare(key)
-        if name in _ERROR_KEYS and inner not in (None, False, "", "0", [], {}):
+        if name in ERROR_KEYS and inner not in (None, False, "", "0", [], {}):
             return True
         if name in _SUCCESS_KEYS and inner is False:
             return True

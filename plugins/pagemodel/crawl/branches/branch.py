@@ -59,13 +59,23 @@ class Move(NamedTuple):
     argument: str = ""
 
 
+class Sending(NamedTuple):
+    """A request of the model's, as a branch keeps it: without its secrets, which may also change meanwhile."""
+
+    node: int  # of the step that gives it
+    values: str  # of its other variables, as JSON
+    base: str | None  # that a relative URL is resolved against
+    next_url: str | None = None  # of a later page, which is asked for in its place, with its headers
+
+
 class Route(NamedTuple):
-    """The way to a page: a URL opened with a state, then moves."""
+    """The way to a page: a URL opened or a request sent with a state, then moves."""
 
     url: str | None  # none: where `setup` ended
     state: State = NO_STATE
     referrer: str | None = None
     moves: tuple[Move, ...] = ()
+    request: Sending | None = None
 
     def then(self, move: Move) -> "Route":
         return self._replace(moves=(*self.moves, move))
@@ -73,9 +83,13 @@ class Route(NamedTuple):
     def first(self, count: int) -> "Route":
         return self._replace(moves=self.moves[:count])
 
+    @property
+    def _start(self) -> tuple[object, ...]:
+        return self.url, self.state, self.referrer, self.request
+
     def shared_moves(self, other: "Route | None") -> int:
         """How far two routes go together; -1 if they start apart."""
-        if other is None or (self.url, self.state, self.referrer) != (other.url, other.state, other.referrer):
+        if other is None or self._start != other._start:
             return -1
         for count, (mine, theirs) in enumerate(zip(self.moves, other.moves, strict=False)):
             if mine != theirs:
@@ -199,15 +213,18 @@ class Branch:
 def _route_as_json(route: Route) -> list[Any]:
     """A list may take the same click hundreds of times, so equal moves are counted."""
     counted = [[move, len(list(repeats))] for move, repeats in groupby(route.moves)]
-    return [route.url, route.state.digest, route.referrer, counted]
+    stored = [route.url, route.state.digest, route.referrer, counted]
+    if route.request:
+        return [*stored, route.request]
+    return stored
 
 
 def _route_from(stored: list[Any], state_of: Callable[[str], State]) -> Route:
-    url, state, referrer, counted = stored
+    url, state, referrer, counted, *request = stored
     moves: list[Move] = []
     for (node, place, selector, argument), count in counted:
         moves += [Move(node, place_from(place), selector and Selector(*selector), argument)] * count
-    return Route(url, state_of(state), referrer, tuple(moves))
+    return Route(url, state_of(state), referrer, tuple(moves), *map(Sending._make, request))
 
 
 def place_from(rows: Any) -> Place:

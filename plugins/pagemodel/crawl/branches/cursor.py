@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Place, Route, digest
+from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Place, Route, Sending, digest
 from pagemodel.crawl.branches.choices import Choice
 from pagemodel.crawl.branches.identity import Listing, carried_over, listing, resolve
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Note, NoteKind, Outcome
@@ -17,6 +17,7 @@ from pagemodel.model.step import ElementStep
 from pagemodel.model.templates import Lookup, fill_text
 from pagemodel.page.document import Conduct, Document, Element, Item, Value
 from pagemodel.page.errors import Hopeless, PageError
+from pagemodel.page.fetched import AnswersMet
 from pagemodel.page.interface import Reach, View
 from pagemodel.page.urls import absolute
 
@@ -79,6 +80,8 @@ class ListPage:
     matches: Sequence[Item] = ()
     inner_items: int = 0  # choices of the array commands after that one
     is_outgrown: bool = False  # whether scrolling has added items since
+    answers_met: AnswersMet | None = None  # by a `response`: on the earlier pages, and then with this one
+    is_repeated: bool = False  # whether it has no items because all were met before
 
 
 @dataclass(slots=True)
@@ -176,12 +179,14 @@ class Cursor:
 
     def _show(self, tab: Tab) -> None:
         self.view = tab.view
+        self.branch.url = tab.url
+        self.branch.state = tab.view.state.changes_from(tab.base)
+        if tab.view.is_answer:
+            return
         if tab.page.engine != "browser":
             self.runner.views.add(tab.view)
         elif tab.view.document.conduct not in self.runner.conducts[-1:]:
             self.runner.conducts.append(tab.view.document.conduct)
-        self.branch.url = tab.view.url
-        self.branch.state = tab.view.state.changes_from(tab.base)
 
     async def document(self) -> Document:
         """The snapshot of this branch's page."""
@@ -295,15 +300,26 @@ class Cursor:
         if branch.route and not self.context.surroundings.shortcuts:
             await self.move(Move(OPENING, argument=f"{url} {referrer or ''}"))
         else:
-            route = Route(url, branch.state, referrer)
-            tab = await self.runner.tab(branch)
-            self.view = None
-            branch.url = url
-            await tab.load(route, self.timeout)
-            branch.route = route
-            self._show(tab)
-        branch.scope = ()
-        branch.named = dict.fromkeys(branch.named)
+            await self._load(Route(url, branch.state, referrer))
+        self._leave_scope()
+
+    async def send(self, sending: Sending) -> None:
+        """Send a request of the model's. Its answer is the page."""
+        draft = (await self.runner.tab(self.branch)).draft(sending)
+        await self._load(Route(draft.concealed(draft.url), self.branch.state, request=sending))
+        self._leave_scope()
+
+    async def _load(self, route: Route) -> None:
+        tab = await self.runner.tab(self.branch)
+        self.view = None
+        self.branch.url = route.url
+        await tab.load(route, self.timeout)
+        self.branch.route = route
+        self._show(tab)
+
+    def _leave_scope(self) -> None:
+        self.branch.scope = ()
+        self.branch.named = dict.fromkeys(self.branch.named)
 
     async def move(self, move: Move) -> Any:
         """Do something to the page. The scope stays on its element, unless that takes it away."""

@@ -14,6 +14,7 @@ from pagemodel.crawl.commands.base import Children, Command
 from pagemodel.crawl.commands.yield_ import emit
 from pagemodel.crawl.fields.conversion import search
 from pagemodel.crawl.fields.upgrade import EVERY_FIELD, former_url, note_reread, note_uncovered
+from pagemodel.crawl.links.errors_in_json import check_no_errors
 from pagemodel.crawl.links.fragments import routes_in_list, routes_of_page
 from pagemodel.crawl.links.not_found import check_found, check_not_a_notice
 from pagemodel.crawl.links.stories import leads_to_article, open_once, story_of
@@ -34,7 +35,7 @@ class Goto(Command[steps.Goto]):
     async def run(self, step: steps.Goto, cursor: Cursor) -> None:
         url = cursor.resolve_url(fill_url(step.url, cursor.lookup))
         if step.only_new:
-            await _skip_if_seen(seen_key(url), cursor)
+            await skip_if_seen(seen_key(url), cursor)
         try:
             await cursor.open(url)
         except Refused as refused:
@@ -43,11 +44,12 @@ class Goto(Command[steps.Goto]):
             if is_a_link or refused.reason == SkipReason.ROBOTS:
                 raise Skipped(refused.reason) from None
             raise
+        await check_no_errors(cursor)
         await check_not_a_notice(url, cursor)
         await check_usual(cursor)
 
 
-async def _skip_if_seen(key: str, cursor: Cursor) -> None:
+async def skip_if_seen(key: str, cursor: Cursor) -> None:
     is_retry = cursor.branch.variables.get(RETRYING) == key
     if not is_retry and await cursor.context.seen([key]):
         raise Skipped(SkipReason.SEEN_BEFORE)
@@ -92,6 +94,7 @@ class Follow(Command[steps.Follow]):
             raise Skipped(refused.reason) from None
         except BadStatus as error:
             return _after_bad_status(error, step, cursor)
+        await check_no_errors(cursor)
         if leads_to_article(cursor.node):
             await check_usual(cursor)  # a paywall is no article, and is skipped as such
         else:

@@ -7,20 +7,25 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, digest
+from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, Sending, digest
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines._data_requests import judge_answers, judge_failed_requests, note_unanswered
 from pagemodel.crawl.engines._moved_pages import past_notices
 from pagemodel.crawl.engines.logins import LoggedOut, Login
+from pagemodel.crawl.engines.posts import post
+from pagemodel.crawl.engines.requests import Draft
 from pagemodel.model.locators import Locator
 from pagemodel.page.document import Element, Item, Value
-from pagemodel.page.errors import BadStatus, NotReady, PageError
+from pagemodel.page.errors import BadStatus, NeedsBrowser, NotReady, PageError
+from pagemodel.page.http.answer_page import AnswerPage
+from pagemodel.page.http.client import Response
 from pagemodel.page.interface import Page, Reach, View
+from pagemodel.page.json_errors import said_with_status
 from pagemodel.page.nodes import ancestors
 from pagemodel.page.rows import holders_that_may_hide_rows
 from pagemodel.page.state import State
-from pagemodel.page.urls import is_web
+from pagemodel.page.urls import address_of, is_web
 
 Found = TypeVar("Found")
 Player = Callable[["Tab", Move], Awaitable[object]]
@@ -28,6 +33,7 @@ Player = Callable[["Tab", Move], Awaitable[object]]
 _LANDMARKS_KEPT = 3  # besides the newest
 _FIRST_PAUSE = 0.02  # seconds between two looks at a page that may yet change
 _LONGEST_PAUSE = 0.3
+_LONGEST_QUOTE = 300
 
 
 def _looks(view: View) -> str:
@@ -53,7 +59,9 @@ class Tab:
     view: View
 
     def __init__(self, page: Page, context: Context, play: Player) -> None:
-        self.page = page
+        self._page = page
+        self._answer: AnswerPage | None = None
+        self._draft: Draft | None = None  # that the answer is to
         self.context = context
         self._play = play
         self.route: Route | None = None  # none while it is not known what the page shows
@@ -67,6 +75,19 @@ class Tab:
         self._loaded_for_try = 0
         self._arrived = 0.0
         self._landmarks: dict[int, View] = {}  # pages that Back may lead to, by the number of moves that led there
+
+    @property
+    def page(self) -> Page:
+        if self._answer and self._answer.is_shown:
+            return self._answer
+        return self._page
+
+    @property
+    def url(self) -> str:
+        """The URL of what it shows, as a branch may keep it."""
+        if self._draft and self.view.is_answer:
+            return self._draft.concealed(self.view.url)
+        return self.view.url
 
     @property
     def base(self) -> State:
@@ -107,8 +128,47 @@ class Tab:
         url = route.url or (self.login and self.login.url)
         if not url:
             raise PageError("no page is open yet; start with a `goto`")
-        await self.open(url, route.state.over(self.base), timeout, route.referrer)
+        state = route.state.over(self.base)
+        if route.request:
+            await self._send(self.draft(route.request), state, timeout)
+        else:
+            await self.open(url, state, timeout, route.referrer)
         self.route = route
+
+    def draft(self, sending: Sending) -> Draft:
+        """The request as it would be sent now, with this tab's login."""
+        keys = self.context.program.nodes[sending.node].step.sent_request
+        assert keys is not None
+        return Draft(keys, sending, self.context.lookup({}))
+
+    async def _send(self, draft: Draft, state: State, timeout: float) -> None:
+        gate = self.context.gate
+        url = draft.url
+        message = draft.message
+        self.last_view = None
+        for receiver in filter(None, (url, gate.proxy)):
+            self.context.secrets.guard(draft.texts, receiver)
+
+        async def fetch() -> Response:
+            async with gate.turn(url, opens=True):
+                return await gate.client.fetch(url, state, timeout, message=message)
+
+        if message.is_safe:
+            response = await fetch()
+        elif self._has_unconfirmed_page:
+            raise NeedsBrowser(f"a {message.method} is sent only from a page that a browser has read")
+        else:
+            response = await post(draft.identity, fetch, in_browser=self._page.engine == "browser")
+        self._answer = AnswerPage(self._page, response, url)
+        self._draft = draft
+        self._accept(self._answer.view)
+        self.context.last_good_url = url if message.is_safe else f"{address_of(url).origin}/"
+
+    @property
+    def _has_unconfirmed_page(self) -> bool:
+        """Whether `auto` may yet find that a browser reads this branch's pages otherwise."""
+        is_trial = self.context.plan.engine == "auto" and self._page.engine == "http" and not self.in_setup
+        return is_trial and any(view.document.kind == "html" for view in self.loads)
 
     async def open(self, url: str, state: State, timeout: float, referrer: str | None) -> None:
         self.last_view = None
@@ -218,6 +278,7 @@ class Tab:
         *,
         spaced: bool = True,
         enabled: bool = False,
+        even_hidden: Callable[[Element], object] | None = None,
     ) -> None:
         """Act on the first visible match, as soon as it can take that."""
         problem = ""
@@ -226,7 +287,7 @@ class Tab:
         async def attempt() -> bool:
             nonlocal problem
             await self.dismiss(timeout, unless=move)
-            target = self.target(move, enabled=enabled)
+            target = self.target(move, enabled=enabled, even_hidden=even_hidden)
             if isinstance(target, str):
                 problem = target
                 return False
@@ -243,7 +304,9 @@ class Tab:
             problem += f", after {timeout:g}s"
         raise PageError(problem)
 
-    def target(self, move: Move, *, enabled: bool = False) -> Element | str:
+    def target(
+        self, move: Move, *, enabled: bool = False, even_hidden: Callable[[Element], object] | None = None
+    ) -> Element | str:
         """The element of a move, or why there is none."""
         assert move.selector is not None
         if (scope := resolve(self.view.document, move.place)) is None:
@@ -253,6 +316,9 @@ class Tab:
             return f"nothing matches `{move.selector}`"
         for item in matches:
             if isinstance(item, Element) and item.visible and not (enabled and item.disabled):
+                return item
+        for item in matches:
+            if even_hidden and isinstance(item, Element) and even_hidden(item):
                 return item
         return f"`{move.selector}` matches nothing that is visible"
 
@@ -301,7 +367,7 @@ class Tab:
     def _accept(self, view: View, *, fresh: bool = True) -> None:
         self.view = self.last_view = view
         self._arrived = time.monotonic()
-        if fresh and self.page.engine == "http":
+        if fresh and self.page.engine == "http" and not view.is_answer:
             self.loads.append(view)
         self._check_page(view)
         if view.troubles:
@@ -311,6 +377,12 @@ class Tab:
         if view.unanswered:
             self.warnings += note_unanswered(view)
 
+    def _explanation_in(self, view: View) -> str:
+        """What an API says with an error status."""
+        if said := said_with_status(view.document):
+            return f": “{self.context.secrets.redact(said)[:_LONGEST_QUOTE]}”"
+        return ""
+
     def _check_page(self, view: View) -> None:
         logged_out = self.context.model.logged_out
         if logged_out and not self.in_setup and self.showing(logged_out):
@@ -318,6 +390,6 @@ class Tab:
                 f"the page shows `{logged_out.written}`: we are logged out, and `setup` did not help", view.url
             )
         if view.status >= 400:
-            raise BadStatus(view.status, view.url)
+            raise BadStatus(view.status, view.url, self._explanation_in(view))
         if not is_web(view.url) and not view.url.startswith(("about:", "blob:")):
             raise PageError("the page could not be loaded", view.url)

@@ -38,6 +38,7 @@ def _has_only_new(node: Node | None) -> bool:
 async def _blank_page(step: steps.Paginate, cursor: Cursor, position: ListPosition) -> ListPage:
     page = ListPage(later=position.number > 1, scrolls=step.scroll is not None)
     page.until_seen = step.until is not None and not _has_only_new(cursor.node.next)
+    page.answers_met = position.walk.answers_met
     if step.grows:
         page.met = list(position.met)
     if step.until:
@@ -98,6 +99,8 @@ def _judge_empty(step: steps.Paginate, position: ListPosition, reading: Reading)
         has_grown = tally is not None and len(shown.keys) > tally.shown + 1
         if not has_grown:
             reading.stop = Stop.NOTHING_NEW
+    elif reading.page.is_repeated:
+        reading.stop = Stop.REPEATED
     elif len(shown.keys) < 2:  # one row may be the words for "nothing"
         reading.stop = Stop.EMPTY
     elif reading.signature in position.read:

@@ -16,6 +16,7 @@ from pagemodel.crawl.lists._strays import Stray
 from pagemodel.crawl.lists.batches import Met
 from pagemodel.crawl.lists.looks import Look
 from pagemodel.crawl.lists.tally import Tally
+from pagemodel.page.fetched import AnswersMet
 
 
 class FirstPage(NamedTuple):
@@ -49,6 +50,7 @@ class Knowledge:
     in_session: bool = False  # whether each page needs the search made again
     sleepy_control: bool = False  # whether it gets its handler only once it is in view
     pending_scroll: Move | None = None  # has brought the next batch, though the model has `more`
+    answers_met: AnswersMet | None = None
 
 
 @dataclass

@@ -275,6 +275,7 @@ class Walk:
         position.number += 1
         position.read = (*position.read, reading.signature)
         position.met = tuple(reading.page.met or ())
+        self.known.answers_met = reading.page.answers_met
 
     def _branch_of_page(self, start: Branch) -> Branch:
         position = self.position
@@ -313,7 +314,7 @@ class Walk:
     async def _note_complete(self, tally: Tally) -> None:
         """What may yet speak against a list that was walked to its end."""
         if tally.count and tally.count.source is Source.MODEL and not self.step.partial:
-            stated = [tally.count.total, self.step.line, self.position.labels]
+            stated = [tally.count.total, str(self.step.line), self.position.labels]
             self.cursor.outcome.notes.append(Note(NoteKind.TOTAL, self.list_id, stated))
         if unsteady := await _steadiness.verdict(self.cursor, self.position):
             self._note(NoteKind.UNSTEADY, unsteady)

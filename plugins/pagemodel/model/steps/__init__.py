@@ -5,6 +5,8 @@ from pagemodel.model.steps._actions import Click, Download, Fill, Goto, Hover, P
 from pagemodel.model.steps._flow import Collect, Fork, Steps, Values, When
 from pagemodel.model.steps._lists import Blocks, Crawl, Each, Follow, Paginate, Table
 from pagemodel.model.steps._records import Article, Extract, Find, Yield
+from pagemodel.model.steps._request import Request
+from pagemodel.model.steps._response import Response
 
 __all__ = [
     "Article",
@@ -23,6 +25,8 @@ __all__ = [
     "Hover",
     "Paginate",
     "Press",
+    "Request",
+    "Response",
     "Script",
     "Select",
     "Step",

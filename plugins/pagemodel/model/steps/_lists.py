@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, PositiveInt, model_validator
 
-from pagemodel.model.fields import Column, FieldSpec
+from pagemodel.model.fields import Column, Encoding, FieldSpec, types_of
 from pagemodel.model.locators import Css, Locator
 from pagemodel.model.shape import Patterns, Template, mistake
 from pagemodel.model.step import ArrayStep, ListStep
@@ -36,11 +36,13 @@ class Table(ListStep):
     names_element = True
 
     columns: dict[str, Column] | None = None
+    sheet: Template | None = None  # of a workbook
+    encoding: Encoding | None = None  # of a CSV file that does not state its own
     name: str | None = Field(None, alias="as")
 
     @property
     def sets_fields(self) -> Mapping[str, str]:
-        return {name: column.type or "text" for name, column in (self.columns or {}).items()}
+        return types_of(self.columns or {})
 
     @property
     def sets_unknown_fields(self) -> bool:

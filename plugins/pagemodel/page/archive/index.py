@@ -10,7 +10,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from pagemodel.page.urls import absolute, address_of, is_web
 
-_OWN = ("Key", "Status", "Visit", "Looks", "Rendered")
+_OWN = ("Key", "Status", "Visit", "Looks", "Rendered", "Method")
 
 
 class Line(NamedTuple):

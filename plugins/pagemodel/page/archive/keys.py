@@ -13,6 +13,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import Element, text_of
+from pagemodel.page.http.message import Message
 from pagemodel.page.nodes import ancestors
 from pagemodel.page.state import State
 
@@ -42,6 +43,9 @@ class Keys:
 
     def of_load(self, how: str, url: str, state: State) -> LoadKeys:
         return LoadKeys(in_this_state=self.of(how, url, state.lineage), in_any_state=self.of(how, url))
+
+    def of_fetch(self, url: str, state: State, message: Message) -> LoadKeys:
+        return self.of_load(f"fetch{message.name}", url.partition("#")[0], state)
 
     def state_after(self, before: State, after: State, cause: str) -> State:
         """The later state, with a lineage that names the cause if anything changed."""

@@ -3,7 +3,7 @@
 import base64
 import json
 import uuid
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,9 @@ from pagemodel.page.archive.recorder import Recorder
 from pagemodel.page.browser.browser import Browsers
 from pagemodel.page.browser.page import BrowserPage
 from pagemodel.page.document import Element
+from pagemodel.page.files import FileDocument
 from pagemodel.page.http.client import Client, Response
+from pagemodel.page.http.message import Message
 from pagemodel.page.http.page import link_target
 from pagemodel.page.interface import File, Gate, Reach, View
 from pagemodel.page.outlines import total_in_headers
@@ -27,14 +29,12 @@ class RecordingClient(Client):
         super().__init__(gate)
         self._recorder = recorder
 
-    async def _hop(
-        self, url: str, state: State, headers: Mapping[str, str], timeout: float, any_file: bool
-    ) -> Response:
+    async def _hop(self, url: str, state: State, message: Message, timeout: float, any_file: bool) -> Response:
         names = self._recorder.keys
-        keys = names.of_load("fetch", url.partition("#")[0], state)
+        keys = names.of_fetch(url, state, message)
         with self._recorder.noting_refusals(keys, url):
-            response = await super()._hop(url, state, headers, timeout, any_file)
-        response = response._replace(state=names.state_after(state, response.state, url))
+            response = await super()._hop(url, state, message, timeout, any_file)
+        response = response._replace(state=names.state_after(state, response.state, url + message.name))
         self._recorder.response(keys, response._replace(url=url.partition("#")[0]))
         return response
 
@@ -102,6 +102,9 @@ class RecordingPage(BrowserPage):
     def _write(self, view: View) -> None:
         keys = self._step.keys
         content = _content(view, self._step.outcome)
+        if isinstance(file := view.document, FileDocument):
+            del content["text"]
+            content["body"] = [file.content_type, _in_base64(self._recorder.cleaned(file.content))]
         digest = self._keys.of(keys[0], json.dumps(content))
         if digest == self._written:  # a wait looks at the same page many times
             return
@@ -160,6 +163,10 @@ class RecordingPage(BrowserPage):
 
     async def fill(self, element: Element, text: str, timeout: float) -> View:
         return self._acted(self._key("fill", element, text), await super().fill(element, text, timeout))
+
+    async def upload(self, element: Element, files: list[File], timeout: float) -> View:
+        key = self._key("upload", element, *(file.name for file in files))
+        return self._acted(key, await super().upload(element, files, timeout))
 
     async def select(self, element: Element, option: str, timeout: float) -> View:
         return self._acted(self._key("select", element, option), await super().select(element, option, timeout))

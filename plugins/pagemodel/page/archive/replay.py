@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -16,6 +16,7 @@ from pagemodel.page.archive.masks import Masks
 from pagemodel.page.captures import Capture, Captures
 from pagemodel.page.errors import NotAPage, NotArchived, Refused
 from pagemodel.page.http.client import Client, Response
+from pagemodel.page.http.message import Message
 from pagemodel.page.interface import Gate
 from pagemodel.page.parser import is_html, may_be_readable, not_a_page
 from pagemodel.page.state import State
@@ -120,14 +121,14 @@ class ArchiveClient(Client):
         self._replay = replay
         self._keys = keys
 
-    async def _hop(
-        self, url: str, state: State, headers: Mapping[str, str], timeout: float, any_file: bool
-    ) -> Response:
+    async def _hop(self, url: str, state: State, message: Message, timeout: float, any_file: bool) -> Response:
         address, mark, fragment = url.partition("#")
         is_robots = address.endswith("/robots.txt")
+        if not self._replay.own and (message.body or not message.is_safe):
+            raise NotArchived(f"another tool's archive cannot answer a {message.method} of the model's", url)
         found = None
         if self._replay.own or not is_robots:  # whoever made another archive has asked robots.txt already
-            keys = self._keys.of_load("fetch", address, state)
+            keys = self._keys.of_fetch(address, state, message)
             found = await asyncio.to_thread(self._replay.response, keys, address)
         if found is None and is_robots:
             return Response(url, status=404, headers={}, body=b"", state=state)

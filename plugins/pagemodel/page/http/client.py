@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from email.message import Message
+from email.message import Message as MimeHeaders
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import aiohttp
+from multidict import CIMultiDict
 from yarl import URL
 
 from pagemodel.page.errors import BadStatus, PageError, Unavailable
 from pagemodel.page.http.codings import ACCEPT_ENCODING, BadCoding, decoded
+from pagemodel.page.http.message import PAGE_LOAD, Message
 from pagemodel.page.interface import ACCEPT_LANGUAGE, File, Gate, Purpose
 from pagemodel.page.parser import MAX_FILE_BYTES, MAX_PAGE_BYTES, is_html, may_be_readable, not_a_page, too_large
 from pagemodel.page.state import State
@@ -31,11 +33,12 @@ class Response(NamedTuple):
     body: bytes
     state: State
     captured: datetime | None = None  # where it comes from an archive
+    method: str = "GET"
 
 
 def file_name(url: str, disposition: str = "") -> str:
     """A safe name for a download: the one that the site gives, or the last part of its URL."""
-    message = Message()
+    message = MimeHeaders()
     message["Content-Disposition"] = disposition
     given = message.get_filename() or ""
     if not given and is_web(url):
@@ -76,36 +79,49 @@ class Client:
         purpose: Purpose = "page",
         any_file: bool = False,
         check_url: Callable[[str], None] | None = None,
+        message: Message | None = None,
     ) -> Response:
+        """The response after any redirects. Without a `message`, it is asked for as a browser asks for a page."""
+        sent = message or PAGE_LOAD
         for _ in range(MAX_REDIRECTS):
             if check_url:
                 check_url(url)
-            headers = dict(await self._gate.admit(url, purpose))
+            headers = CIMultiDict(await self._gate.admit(url, purpose))
+            headers.update(sent.headers)
+            if message:
+                headers.setdefault("Accept", "*/*")
             if cookies := state.cookie_header(url):
                 headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), cookies)))
             if referrer:
                 headers.setdefault("Referer", _referer_header(referrer, url))
-            response = await self._hop(url, state, headers, timeout, any_file)
+            response = await self._hop(url, state, sent._replace(headers=headers), timeout, any_file)
             if not _redirects(response.status, response.headers):
                 return response
-            url = _redirected(response.url, response.headers["Location"])
+            target = _redirected(response.url, response.headers["Location"])
+            if message and is_web(target):
+                sent = sent.redirected(response.status, url, target)
+            url = target
             state = response.state
         raise PageError(f"more than {MAX_REDIRECTS} redirects", url)
 
-    async def _hop(
-        self, url: str, state: State, headers: Mapping[str, str], timeout: float, any_file: bool
-    ) -> Response:
+    async def _hop(self, url: str, state: State, message: Message, timeout: float, any_file: bool) -> Response:
         deadline = aiohttp.ClientTimeout(timeout * _SLOWEST_TRANSFER, sock_connect=timeout, sock_read=timeout)
         try:
-            async with self._session.get(
-                URL(url, encoded=True), headers=headers, allow_redirects=False, timeout=deadline, proxy=self._gate.proxy
+            async with self._session.request(
+                message.method,
+                URL(url, encoded=True),
+                headers=message.headers,
+                data=message.body,
+                allow_redirects=False,
+                timeout=deadline,
+                proxy=self._gate.proxy,
             ) as answer:
                 state = state.after_response(url, answer.headers.getall("Set-Cookie", ()))
                 await self._gate.answered(url, answer.status, answer.headers.get("Retry-After"))
                 body = b""
                 if not _redirects(answer.status, answer.headers):
                     body = await _body(answer, url, any_file)
-                return Response(url, answer.status, answer.headers, body, state)
+                return Response(url, answer.status, answer.headers, body, state, method=message.method)
         except TimeoutError:
             raise Unavailable(f"the site did not answer within {timeout:g}s", url) from None
         except aiohttp.ClientResponseError as error:  # its text would show the proxy's password

@@ -25,8 +25,8 @@ def link_target(element: Element) -> str | None:
     return None
 
 
-def view_of(response: Response, loaded_from: str, *, scripting: bool = False) -> View:
-    content_type = response.headers.get("Content-Type", "")
+def view_of(response: Response, loaded_from: str, *, scripting: bool = False, content_type: str | None = None) -> View:
+    content_type = content_type or response.headers.get("Content-Type", "")
     if response.status >= 400:
         content_type = "text/html"  # an error page is evidence, whatever it holds
     document = parse_response(response.url, content_type, response.body, scripting=scripting)

@@ -1,0 +1,28 @@
+"""`request`: sends a request, whose answer is the page."""
+
+from pagemodel.crawl.branches.cursor import Cursor, Skipped
+from pagemodel.crawl.branches.novelty import seen_key
+from pagemodel.crawl.branches.outcome import SkipReason
+from pagemodel.crawl.commands._links import skip_if_seen
+from pagemodel.crawl.commands.base import Command
+from pagemodel.crawl.engines.requests import sending_of
+from pagemodel.crawl.links.errors_in_json import check_no_errors
+from pagemodel.model import steps
+from pagemodel.page.errors import Refused
+
+
+class Request(Command[steps.Request]):
+    """Sends the request that the model gives."""
+
+    async def run(self, step: steps.Request, cursor: Cursor) -> None:
+        sending = sending_of(step, cursor.node.id, cursor.lookup, cursor.branch.url)
+        if step.only_new:
+            tab = await cursor.runner.tab(cursor.branch)
+            await skip_if_seen(seen_key(tab.draft(sending).identity), cursor)
+        try:
+            await cursor.send(sending)
+        except Refused as refused:
+            if refused.reason == SkipReason.ROBOTS:
+                raise Skipped(refused.reason) from None
+            raise
+        await check_no_errors(cursor)
