@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pagemodel.errors import UsageError
 
@@ -197,8 +197,8 @@ class Settings:
         """Whether that variable is there, be it empty."""
         return PREFIX + name in self.environment
 
-    def named(self, kind: Literal["SECRET", "HOSTS", "NOTIFY", "WEBHOOK"], name: str, suffix: str = "") -> str | None:
-        """A variable whose name has a model's own word in it, as that is spelled or in capitals."""
+    def named(self, kind: str, name: str, suffix: str = "") -> str | None:
+        """`PAGEMODEL_KIND_NAME`, where the name is a model's own word, as that is spelled or in capitals."""
         for spelling in (name, name.upper()):
             if value := self.environment.get(f"{PREFIX}{kind}_{spelling}{suffix}"):
                 return value
@@ -215,6 +215,10 @@ class Settings:
         yield f"{PREFIX}NOTIFY_NAME", "the Slack, Teams or e-mail address of that name, outside Airflow", "none"
         yield f"{PREFIX}WEBHOOK_NAME", "the URL of that webhook, outside Airflow", "none"
         yield f"{PREFIX}WEBHOOK_NAME_SECRET", "the secret that signs its messages", "none"
+        yield f"{PREFIX}FOLDER_NAME", "the path or fsspec URL of that folder of `deliver`, outside Airflow", "none"
+        yield f"{PREFIX}FOLDER_NAME_OPTIONS", "the options of its file system, as JSON", "none"
+        yield f"{PREFIX}WAREHOUSE_NAME", "the URL of that warehouse of `deliver`, outside Airflow", "none"
+        yield f"{PREFIX}WAREHOUSE_NAME_OPTIONS", "its `dataset` and other options, as JSON", "none"
 
 
 settings = Settings(os.environ)

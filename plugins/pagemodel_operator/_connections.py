@@ -9,11 +9,13 @@ from airflow.sdk import BaseHook, Connection, conf
 from airflow.sdk.exceptions import AirflowNotFoundException
 
 from pagemodel.errors import UsageError
+from pagemodel.model.deliver import Kind
 from pagemodel.model.notify import Notify
 from pagemodel.page import WebDriver
 from pagemodel.settings import settings
 from pagemodel.store.database import connect, reconnecting
 from pagemodel.store.delivery.channels import Channel
+from pagemodel.store.delivery.destinations import Destination
 from pagemodel.store.delivery.notifications import Recipient
 from pagemodel.store.delivery.webhooks import Webhook
 from pagemodel.store.ledger.encryption import Seal
@@ -77,6 +79,34 @@ def _channel(name: str) -> Channel:
 def _webhook(name: str) -> Webhook:
     connection = _connection(f"pagemodel_webhook_{name}", "with the URL as its host and the signing secret as password")
     return Webhook(name=name, url=_url_of(connection, with_login=False), secret=connection.password or "")
+
+
+def destination(kind: Kind, name: str) -> Destination:
+    """The folder or warehouse of that name. The connection's extra holds its options."""
+    connection = _connection(f"pagemodel_{kind}_{name}", f"with the {kind}'s URL as its host")
+    place = _place_of(connection)
+    options = connection.extra_dejson
+    if not (connection.login or connection.password):
+        return Destination(place, options)
+    scheme, _, rest = place.partition("://")
+    if scheme in ("s3", "s3a"):
+        return Destination(place, {"key": connection.login, "secret": connection.password} | options)
+    if not rest:
+        raise UsageError(f"The connection `{connection.conn_id}` takes no login or password. Use its extra.")
+    user = quote(connection.login or "", safe="")
+    password = quote(connection.password or "", safe="")
+    return Destination(f"{scheme}://{user}:{password}@{rest}", options)
+
+
+def _place_of(connection: Connection) -> str:
+    """The host may be a whole URL or a path. Otherwise the type is the scheme, as in a Postgres connection."""
+    host = connection.host or ""
+    if "://" in host or host.startswith("/"):
+        return host
+    if not (host or connection.schema) or connection.conn_type in (None, "generic"):
+        raise UsageError(f"The connection `{connection.conn_id}` needs a whole URL or a full path as its host.")
+    port = f":{connection.port}" if connection.port else ""
+    return f"{connection.conn_type}://{host}{port}/{connection.schema or ''}"
 
 
 def _url_of(connection: Connection, *, with_login: bool = True) -> str:

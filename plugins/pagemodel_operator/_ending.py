@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pagemodel.errors import UsageError
 from pagemodel.model import load_model
+from pagemodel.runs.ending import Ending
 from pagemodel.runs.finish import finish, notify_of_false_start
 from pagemodel.runs.run import Run
 from pagemodel.settings import settings
-from pagemodel.store.judging.verdict import Verdict
 from pagemodel_operator import _connections
 from pagemodel_operator._replay import log_failures
 from pagemodel_operator._run import open_starter
@@ -18,10 +18,14 @@ _MOST_LOGGED_FAILURES = 10
 log = logging.getLogger("pagemodel")
 
 
-def publish(run: Run) -> Verdict:
-    """A problem beside the records is only logged: the colour of a run speaks of its records alone."""
+def publish(run: Run) -> Ending:
+    """Finish the run, and log all that came of it."""
     ending = finish(
-        run, webdriver=_connections.webdriver, recipients=_connections.recipient, moves_archive=bool(settings.files_url)
+        run,
+        webdriver=_connections.webdriver,
+        recipients=_connections.recipient,
+        destinations=_connections.destination,
+        moves_archive=bool(settings.files_url),
     )
     verdict = ending.verdict
     if verdict.report.failed:
@@ -31,9 +35,11 @@ def publish(run: Run) -> Verdict:
         log.warning("Nothing was published. If the records are right: pagemodel accept %s", run.id)
     if ending.archive:
         log.info("The archive is in %s", ending.archive)
+    for remark in ending.remarks:
+        log.info("%s", remark)
     for problem in ending.problems:
         log.error("%s", problem)
-    return verdict
+    return ending
 
 
 def tell_of_false_start(file: Path, message: str) -> None:

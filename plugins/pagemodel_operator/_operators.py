@@ -83,11 +83,15 @@ class _Crawling(BaseOperator):
         from pagemodel.store.judging.verdict import summary
         from pagemodel_operator._ending import publish
 
-        verdict = publish(run)
+        ending = publish(run)
+        verdict = ending.verdict
         if verdict.status == "held":
             raise RunHeld(verdict.message)
         if verdict.status == "failed":
             raise AirflowFailException(verdict.message)
+        # Other problems are only logged: a run's colour says whether its records are whole, and have arrived.
+        if ending.undelivered:
+            raise AirflowFailException(f"The records are published, but {'; '.join(ending.undelivered)}")
         counts = summary(run.plan, verdict)
         context["outlet_events"][asset_of(run.plan.model.name)].extra = counts
         return counts

@@ -15,6 +15,7 @@ from pagemodel.runs.inputs import confine_given_inputs, given_inputs, read_input
 from pagemodel.runs.plan import Request, day_of, given_limit, plan_run
 from pagemodel.runs.run import Run
 from pagemodel.runs.start import Starter, StartingTask
+from pagemodel.store.delivery.courier import check_destinations
 from pagemodel.store.delivery.notifications import check_recipients
 from pagemodel_operator import _connections
 from pagemodel_operator._run import open_starter
@@ -60,6 +61,7 @@ def started_run(file: Path, given: dict[str, Any], dag_run: Any, task_id: str) -
 
 def _begin(starter: Starter, task: StartingTask, model: Model, conf: Conf, logical_date: Any) -> Run:
     check_recipients(model, _connections.recipient)
+    check_destinations(model, _connections.destination)
     strategy_named(model.strategy)  # one that cannot be loaded fails this task, and not every later one
     secrets = masked_secrets(model)
     sources = ConfinedSources(model, starter.database)

@@ -1,4 +1,4 @@
-"""What no task can do, done beside Airflow's API server: pools, and the endings that `load` could not see to."""
+"""What no task can do, done beside Airflow's API server: pools, and the endings and deliveries that `load` left."""
 
 import logging
 import threading
@@ -12,8 +12,11 @@ from airflow.assets.manager import asset_manager
 from airflow.models.asset import AssetEvent, AssetModel
 from airflow.utils.session import create_session
 
+from pagemodel.store.delivery.courier import deliver_owed
+from pagemodel.store.delivery.outbox import overdue
 from pagemodel.store.kinds import RunStatus
-from pagemodel.store.tables import runs
+from pagemodel.store.tables import deliveries, runs
+from pagemodel_operator import _connections
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
 from pagemodel_operator._unattended import end_unattended_runs
@@ -22,21 +25,24 @@ ROUND_SECONDS = 3
 _CATCH_UP = timedelta(days=2)  # on what was published while the API server was down
 _LONGEST_PUBLISH = timedelta(hours=1)  # a publish is dated by its start, and seen at its end
 
+Jobs = dict[str, Callable[[], None]]  # by what each does
+
 log = logging.getLogger(__name__)
 
 
 @contextmanager
 def upkeep(database: Callable[[], sa.Engine]) -> Iterator[None]:
-    """Does its jobs in a thread, every few seconds, until the block ends."""
+    """Does its jobs in the background, every few seconds, until the block ends."""
     is_over = threading.Event()
     announcer = Announcer()
-    jobs: dict[str, Callable[[], None]] = {
+    quick_jobs: Jobs = {
         "create the pools": Pools().sync,
         "announce published runs": lambda: announcer.announce(database()),
         "end unattended runs": lambda: end_unattended_runs(database()),
     }
+    slow_jobs: Jobs = {"make up for deliveries": lambda: _deliver_overdue(database())}
 
-    def keep_up() -> None:
+    def keep_up(jobs: Jobs) -> None:
         troubles: dict[str, str] = {}
         while not is_over.is_set():
             for name, job in jobs.items():
@@ -49,15 +55,26 @@ def upkeep(database: Callable[[], sa.Engine]) -> Iterator[None]:
                     troubles[name] = repr(error)
             is_over.wait(ROUND_SECONDS)
 
-    threading.Thread(target=keep_up, name="pagemodel upkeep", daemon=True).start()
+    for jobs in (quick_jobs, slow_jobs):
+        threading.Thread(target=keep_up, args=(jobs,), name="pagemodel upkeep", daemon=True).start()
     try:
         yield
     finally:
         is_over.set()
 
 
+def _deliver_overdue(database: sa.Engine) -> None:
+    with database.connect() as connection:
+        owed = overdue(connection)
+    sent = deliver_owed(database, owed, _connections.destination)
+    for remark in sent.remarks:
+        log.info("pagemodel: %s", remark)
+    for problem in sent.problems:
+        log.warning("pagemodel: %s", problem)
+
+
 class Announcer:
-    """Fires a model's Asset for a publish that no green task made: a partial one, an accepted one, `run --save`."""
+    """Fires a model's Asset for a publish that no green task made: partial, accepted, undelivered, `run --save`."""
 
     def __init__(self) -> None:
         self._since = datetime.now(UTC) - _CATCH_UP
@@ -66,7 +83,8 @@ class Announcer:
     def announce(self, database: sa.Engine) -> None:
         is_partial = runs.c.status != RunStatus.SUCCESS.value
         is_accepted = runs.c.accepted_at == runs.c.published_at
-        unheard = is_partial | is_accepted | runs.c.dag_id.is_(None)
+        failed_to_deliver = sa.exists().where(deliveries.c.run == runs.c.id, deliveries.c.problem.is_not(None))
+        unheard = is_partial | is_accepted | failed_to_deliver | runs.c.dag_id.is_(None)
         counts = (runs.c.added, runs.c.changed, runs.c.removed, runs.c.account["records"].label("records"))
         query = sa.select(runs.c.id, runs.c.model, runs.c.status, runs.c.published_at, *counts)
         with database.begin() as connection:

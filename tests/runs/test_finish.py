@@ -14,7 +14,12 @@ from sites import Reply
 def finished(history):
     def run(plan, hook=None):
         run = Run(plan=plan, database=history.engine, seal=SEAL)
-        return finish(run, webdriver=None, recipients=lambda _: Webhook(name="team", url=hook.url, secret="secret"))
+        return finish(
+            run,
+            webdriver=None,
+            recipients=lambda _: Webhook(name="team", url=hook.url, secret="secret"),
+            destinations=None,
+        )
 
     return run
 

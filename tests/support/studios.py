@@ -137,6 +137,9 @@ class LightHost:
     def recipient(self, notify):
         raise UsageError(f"Airflow has no connection `pagemodel_webhook_{notify.name}`.")
 
+    def destination(self, kind, name):
+        raise UsageError(f"Airflow has no connection `pagemodel_{kind}_{name}`.")
+
     def seal(self):
         return SEAL
 

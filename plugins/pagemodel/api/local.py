@@ -12,10 +12,12 @@ import sqlalchemy as sa
 from pagemodel.crawl.context import Surroundings
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
+from pagemodel.model.deliver import Kind
 from pagemodel.model.input_sources import KeywordsSource, Row
 from pagemodel.model.notify import Notify
 from pagemodel.page import WebDriver
 from pagemodel.settings import settings
+from pagemodel.store.delivery.destinations import Destination
 from pagemodel.store.delivery.notifications import Recipient
 from pagemodel.store.files import FolderFiles
 from pagemodel.store.ledger.encryption import Seal, local_key
@@ -104,6 +106,19 @@ def _webhook(model: Model, name: str) -> Recipient:
             f"{model.file}: `notify` needs the webhook's URL in {variable} and its secret in {variable}_SECRET"
         )
     return Webhook(name=name, url=url, secret=secret)
+
+
+def destination(kind: Kind, name: str) -> Destination:
+    """The folder or warehouse of that name, by the environment."""
+    variable = f"PAGEMODEL_{kind.name}_{name.upper()}"
+    url = settings.named(kind.name, name)
+    if not url or url.startswith("{"):  # those are the options of another
+        raise UsageError(f"set {variable} to its URL")
+    try:
+        options = dict(json.loads(settings.named(kind.name, name, "_OPTIONS") or "{}"))
+    except (ValueError, TypeError):
+        raise UsageError(f'{variable}_OPTIONS takes JSON such as {{"name": "value"}}') from None
+    return Destination(url.strip(), options)
 
 
 class LocalSources:

@@ -44,7 +44,13 @@ class LocalRun:
         from pagemodel.runs.finish import finish
 
         recipients = partial(local.recipient, self.run.plan.model)
-        return finish(self.run, webdriver=self.surroundings.webdriver, recipients=recipients, stopped=stopped)
+        return finish(
+            self.run,
+            webdriver=self.surroundings.webdriver,
+            recipients=recipients,
+            destinations=local.destination,
+            stopped=stopped,
+        )
 
 
 @contextmanager
@@ -91,10 +97,12 @@ def _request(call: Call, visit: Visit) -> Request:
 
 def _open_saved(stack: ExitStack, request: Request, plan: Plan, secrets: Secrets, tell: Callable[[str], None]) -> Run:
     from pagemodel.runs.start import Starter
+    from pagemodel.store.delivery.courier import check_destinations
     from pagemodel.store.delivery.notifications import check_recipients
     from pagemodel.store.ledger.retention import keep_time
 
     check_recipients(plan.model, partial(local.recipient, plan.model))
+    check_destinations(plan.model, local.destination)
     keep_time()  # a bad setting is refused before the crawl, not after it
     starter = Starter(database=local.open_database(stack), seal=local.seal(), tell=tell)
     return stack.enter_context(starter.resume_or_begin(request, plan, secrets))

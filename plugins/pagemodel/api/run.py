@@ -98,6 +98,8 @@ def _run(call: Call, cancelled: threading.Event | None = None) -> Result:
     verdict = ending.verdict
     if verdict.status != "success":
         log.warning("run %s ended as `%s`: %s", local.run.id, verdict.status, verdict.message)
+    for remark in ending.remarks:
+        log.info("%s", remark)
     for problem in ending.problems:
         log.warning("%s", problem)
     return Result(

@@ -114,5 +114,7 @@ def _show_ending(run: Run, ending: Ending) -> None:
             say(f"nothing was published. If the records are right: pagemodel accept {run.id}")
     elif verdict.status != "success":
         say(f"the run failed: {verdict.message}")
-    for problem in ending.problems:
-        say(problem)
+    for line in (*ending.remarks, *ending.problems):
+        say(line)
+    if ending.undelivered:
+        say(f"the next run makes up for that, and so does: pagemodel deliver {run.plan.model.name}")

@@ -35,9 +35,9 @@ class Content(StrEnum):
 
 
 def _name(given: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", given):
+    if not re.fullmatch(r"[a-z0-9_]{1,64}", given):
         raise ValueError(
-            "takes a name of letters, digits and _, such as `lake`. Its URL goes in the connection "
+            "takes a name of small letters, digits and _, such as `lake`. Its URL goes in the connection "
             "pagemodel_folder_NAME or pagemodel_warehouse_NAME, or in the environment variable of that name in capitals"
         )
     return given
@@ -129,7 +129,7 @@ class Deliver(Shape):
 def _distinct(entries: tuple[Deliver, ...]) -> tuple[Deliver, ...]:
     if len(entries) > MOST_DESTINATIONS:
         raise ValueError(f"`deliver` takes {MOST_DESTINATIONS} entries at most")
-    places = {(entry.name.lower(), entry.path if entry.folder else entry.content) for entry in entries}
+    places = {(entry.name, entry.path if entry.folder else entry.content) for entry in entries}
     if len(places) < len(entries):
         raise ValueError("two entries of `deliver` write to one place; give each its own `path`, or remove one")
     return entries

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from pagemodel.errors import UsageError
 from pagemodel.page import WebDriver
 from pagemodel.runs.ending import Ending
-from pagemodel.runs.finish import accept_run, release
-from pagemodel.store.delivery.notifications import Recipients, send_notifications
+from pagemodel.runs.finish import accept_run, release, send_out
+from pagemodel.store.delivery.destinations import FindDestination
+from pagemodel.store.delivery.notifications import Recipients
 from pagemodel.store.judging.verdict import Verdict
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.ledger.stages import abandon
@@ -21,15 +22,18 @@ class CannotRetry(UsageError):
 
 
 def accept(
-    database: sa.Engine, run: sa.Row[Any], *, recipients: Recipients | None, on_published: Callable[[Verdict], None]
+    database: sa.Engine,
+    run: sa.Row[Any],
+    *,
+    recipients: Recipients | None,
+    destinations: FindDestination | None,
+    on_published: Callable[[Verdict], None],
 ) -> Ending:
-    """Publish a run that a check held back, and then send its notifications, which may take a while."""
+    """Publish a run that a check held back, and then deliver it and notify, which may take a while."""
     plan = plan_of(run)
     verdict = accept_run(database, plan)
     on_published(verdict)
-    if recipients is None:
-        return Ending(verdict=verdict)
-    return Ending(verdict=verdict, problems=send_notifications(database, plan, verdict, recipients))
+    return send_out(database, plan, verdict, recipients=recipients, destinations=destinations)
 
 
 def request_stop(database: sa.Engine, run_id: str) -> None:

@@ -15,7 +15,9 @@ class Ending:
 
     verdict: Verdict
     archive: str | None = None  # the folder that it was moved to
-    problems: Sequence[str] = ()  # with the archive, a notification or pruning; none of them changes the verdict
+    problems: Sequence[str] = ()  # in the steps around publishing; none of them changes the verdict
+    undelivered: Sequence[str] = ()  # those of the problems that are failed deliveries
+    remarks: Sequence[str] = ()  # on what was delivered
 
     @property
     def is_good(self) -> bool:

@@ -1,7 +1,8 @@
-"""Ends a saved run: archive, judge, publish, notify, prune."""
+"""Ends a saved run: archive, judge, publish, deliver, notify, prune."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import sqlalchemy as sa
 
@@ -14,6 +15,8 @@ from pagemodel.runs.plan import plan_of_false_start
 from pagemodel.runs.publication import judge_and_publish, stored_verdict
 from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
+from pagemodel.store.delivery.courier import Sent, deliver_for
+from pagemodel.store.delivery.destinations import FindDestination
 from pagemodel.store.delivery.notifications import Recipients, send_notifications
 from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.judging.verdict import Verdict
@@ -30,6 +33,7 @@ def finish(
     *,
     webdriver: Callable[[], WebDriver],
     recipients: Recipients,
+    destinations: FindDestination,
     stopped: str | None = None,
     moves_archive: bool = True,
 ) -> Ending:
@@ -42,9 +46,27 @@ def finish(
     requested_stop = _take_stop_request(run)
     archive = store_archive(run) if moves_archive else StoredArchive()
     verdict = judge_and_publish(run.database, run.plan, stopped=stopped or requested_stop)
-    untold = send_notifications(run.database, run.plan, verdict, recipients)
+    ending = send_out(run.database, run.plan, verdict, recipients=recipients, destinations=destinations)
     unpruned = _prune(run.database)
-    return Ending(verdict=verdict, archive=archive.folder, problems=[*archive.problems, *untold, *unpruned])
+    return replace(ending, archive=archive.folder, problems=[*archive.problems, *ending.problems, *unpruned])
+
+
+def send_out(
+    database: sa.Engine,
+    plan: Plan,
+    verdict: Verdict,
+    *,
+    recipients: Recipients | None,
+    destinations: FindDestination | None,
+) -> Ending:
+    """Deliver what the model owes, and then notify, of failed deliveries too. None leaves that step out."""
+    sent = Sent()
+    if destinations:
+        sent = deliver_for(database, plan.model, destinations)
+    untold = []
+    if recipients:
+        untold = send_notifications(database, plan, verdict, recipients, undelivered=sent.problems)
+    return Ending(verdict=verdict, problems=[*sent.problems, *untold], undelivered=sent.problems, remarks=sent.remarks)
 
 
 def accept_run(engine: sa.Engine, plan: Plan) -> Verdict:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from pagemodel.crawl.plan import ARCHIVE, Plan
 from pagemodel.store.database import reconnecting
+from pagemodel.store.delivery.outbox import owe
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.history.key_change import OutdatedKey
 from pagemodel.store.history.publisher import publish
@@ -124,7 +125,8 @@ class _Judgement:
         return [*of_records, *of_count]
 
     def _follow_publish(self) -> list[str]:
-        """Bring the view, the seen links and the ledger up to date. Gives remarks for the run's message."""
+        """Bring the outbox, the view, the seen links and the ledger up to date. Gives remarks for the message."""
+        owe(self._connection, self._plan, self._run)
         remarks = list(refresh_view(self._connection, self._run.model))
         if self._plan.model.incremental and self._plan.engine != ARCHIVE:
             remarks += note_delivered(self._connection, self._plan)

@@ -37,4 +37,7 @@ def finish_unsaved(run: Run, stopped: str | None) -> Ending:
     """Store the archive, and judge by the checks that need no history."""
     archive = store_archive(run)
     verdict = judge_unsaved(run.database, run.plan, stopped)
-    return Ending(verdict=verdict, archive=archive.folder, problems=archive.problems)
+    remarks = []
+    if run.plan.model.deliver:
+        remarks.append("nothing was delivered: only a saved run is (--save)")
+    return Ending(verdict=verdict, archive=archive.folder, problems=archive.problems, remarks=remarks)

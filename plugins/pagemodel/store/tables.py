@@ -287,4 +287,37 @@ subscriptions = sa.Table(
     _required("created_at", _TIME),
 )
 
+# What a publish owes one entry of `deliver`.
+OWED = sa.text("state = 'owed'")
+deliveries = sa.Table(
+    "deliveries",
+    metadata,
+    sa.Column("id", sa.BigInteger, sa.Identity(), primary_key=True),  # grows in the order of publishing
+    _required("model", sa.Text),
+    _required("run", _BYTEWISE),
+    _required("kind", sa.Text),  # a `Kind`
+    _required("destination", sa.Text),  # its name
+    _required("content", sa.Text),  # a `Content`
+    sa.Column("path", sa.Text),  # as the model spells it
+    sa.Column("file", sa.Text),  # that path, filled in
+    _required("as_of", _TIME),  # of its data, which decides whose file is newer
+    _required("after_change", sa.BigInteger),  # the id of the last change that earlier deliveries cover
+    _required("last_change", sa.BigInteger),
+    _required("state", sa.Text),  # a `DeliveryState`
+    sa.Column("problem", sa.Text),  # of the last try that failed
+    _required("updated_at", _TIME),
+    sa.Index("deliveries_by_model", "model", "destination"),
+    sa.Index("deliveries_by_run", "run"),
+    sa.Index("deliveries_owed", "id", postgresql_where=OWED),
+)
+
+# A delivery's own copy of its rows, kept until it has arrived.
+owed_rows = sa.Table(
+    "owed_rows",
+    metadata,
+    _key("delivery", sa.BigInteger),
+    _key("number", sa.BigInteger),
+    _required("data", sa.Text),  # JSON
+)
+
 LEDGER = (branches, staged, notes, failures, states, distrusted, workers)

@@ -12,9 +12,11 @@ from starlette.requests import HTTPConnection
 from pagemodel.crawl.manners.hosts import Networks
 from pagemodel.crawl.secrets import Secret
 from pagemodel.model import Model
+from pagemodel.model.deliver import Kind
 from pagemodel.model.notify import Notify
 from pagemodel.page import WebDriver
 from pagemodel.runs.inputs import Sources
+from pagemodel.store.delivery.destinations import Destination
 from pagemodel.store.delivery.notifications import Recipient
 from pagemodel.store.ledger.encryption import Seal
 
@@ -107,6 +109,9 @@ class Host(Protocol):
 
     def recipient(self, notify: Notify) -> Recipient:
         """Whom that entry of a model's `notify` names."""
+
+    def destination(self, kind: Kind, name: str) -> Destination:
+        """The folder or warehouse that a model's `deliver` names."""
 
     def seal(self) -> Seal: ...
 

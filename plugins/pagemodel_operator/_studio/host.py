@@ -49,6 +49,7 @@ class AirflowHost:
     dag_id = staticmethod(dag_id_of)
     webdriver = staticmethod(_connections.webdriver)
     recipient = staticmethod(_connections.recipient)
+    destination = staticmethod(_connections.destination)
     seal = staticmethod(_connections.seal)
     secret = staticmethod(read_secret)
     private_networks = staticmethod(_trust.private_networks)

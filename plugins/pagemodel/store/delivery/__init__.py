@@ -1,1 +1,1 @@
-"""Gets published records to their readers: exports, feeds and webhooks."""
+"""Gets published records to their readers: deliveries, exports, feeds and webhooks."""

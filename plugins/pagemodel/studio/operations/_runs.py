@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from pagemodel.runs import control
 from pagemodel.runs.publication import stored_verdict
+from pagemodel.store.delivery.outbox import DeliveryState, deliveries_of
 from pagemodel.store.history.published import fields_of
 from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.kinds import RunStatus
@@ -33,6 +34,14 @@ class Progress(BaseModel):
     records: int
 
 
+class Delivery(BaseModel):
+    """What the run has sent to one destination, or still owes it."""
+
+    place: str
+    state: DeliveryState
+    problem: str | None = Field(description="Why the last try failed, if one has")
+
+
 class Run(RunSummary):
     """A run in full, with what the user may do to it."""
 
@@ -44,6 +53,7 @@ class Run(RunSummary):
     published: bool
     acceptable: bool = Field(description="Whether a check keeps its records back")
     pruned: bool = Field(description="Whether its records and failures have been cleared out")
+    deliveries: list[Delivery]
     rights: list[Right]
     dag_page: str | None
 
@@ -59,7 +69,7 @@ class Accepted(BaseModel):
     """What accepting a run published."""
 
     message: str
-    warning: str | None = Field(None, description="Why a notification was not sent")
+    warning: str | None = Field(None, description="Why a delivery failed, or a notification was not sent")
 
 
 @router.get("/runs/{run}", include_in_schema=False)
@@ -77,6 +87,7 @@ def read_run(run: RunToInspect, host: TheHost, user: TheUser, database: Database
         summary = connection.execute(SUMMARY.where(this)).one()
         live = _is_live(run, user)
         report = _present_report(connection, run, live=live)
+        deliveries = deliveries_of(connection, run.id)
     verdict = stored_verdict(run)
     return Run(
         **summary._asdict(),
@@ -88,6 +99,7 @@ def read_run(run: RunToInspect, host: TheHost, user: TheUser, database: Database
         published=verdict.published,
         acceptable=run.account is not None and not (live or verdict.published or run.pruned_at),
         pruned=run.pruned_at is not None,
+        deliveries=[Delivery(place=one.place, state=one.state, problem=one.problem) for one in deliveries],
         rights=[right for right in get_args(Right) if user.may(right, run.model, run.dag_id)],
         dag_page=run.dag_id and host.dag_page(run.dag_id, run.dag_run_id),
     )
@@ -120,10 +132,14 @@ def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: D
     if _is_live(run, user):
         raise HTTPException(409, "This run is still at work. Only one that a check held back can be accepted.")
     ending = control.accept(
-        database, run, recipients=host.recipient, on_published=lambda _: user.audit("accept", run.model, run=run.id)
+        database,
+        run,
+        recipients=host.recipient,
+        destinations=host.destination,
+        on_published=lambda _: user.audit("accept", run.model, run=run.id),
     )
     if ending.problems:
-        warning = "The records are published, but no message was sent. " + "\n".join(ending.problems)
+        warning = "The records are published, but: " + "\n".join(ending.problems)
         return Accepted(message=ending.verdict.message, warning=warning)
     return Accepted(message=ending.verdict.message)
 

@@ -83,6 +83,16 @@ function verdict(run, refresh) {
   return notice(kind, [h("strong", `${title}: `), worded(run.message)], failures, resumption, acceptance, changesLink);
 }
 
+function deliveries(run) {
+  return run.deliveries.map(({ place, state, problem }) => {
+    if (state === "delivered") return notice("good", [h("strong", "Delivered: "), place]);
+    if (state === "superseded") return notice("good", [h("strong", "A newer run is there already: "), place]);
+    if (state === "given up") return notice("doubtful", [h("strong", "Given up, and not delivered: "), place]);
+    if (!problem) return notice("doubtful", [h("strong", "On its way: "), place]);
+    return notice("bad", [h("strong", "Not delivered, and still owed: "), `${place}. `, worded(problem)]);
+  });
+}
+
 function progress({ progress: { records, done, waiting, failed, skipped }, live }) {
   const share = (kind, branches) => {
     const part = h(`span.${kind}`);
@@ -126,7 +136,7 @@ export default async function show(main, given) {
     const first = await get(at`/api/runs/${run.id}/records?limit=${FIRST_RECORDS}`);
     const again = () => refresh();
     update(top, heading(run, again));
-    update(outcome, verdict(run, again));
+    update(outcome, [verdict(run, again), ...deliveries(run)]);
     update(counts, progress(run));
     fill(
       account,
@@ -135,8 +145,9 @@ export default async function show(main, given) {
     fill(title, run.progress.records > FIRST_RECORDS ? `The first ${FIRST_RECORDS} records` : "Records");
     update(records, preview(run, first));
   };
-  // A run that is not green may be retried or accepted from elsewhere.
-  const pause = (run) => (run.live ? 1 : run.status === "success" ? null : 5);
+  // A run that is not green may be retried or accepted from elsewhere, and what is owed may arrive.
+  const isSettled = (run) => run.status === "success" && run.deliveries.every(({ state }) => state !== "owed");
+  const pause = (run) => (run.live ? 1 : isSettled(run) ? null : 5);
   const refresh = await follow(() => get(at`/api/runs/${given.run}`), draw, pause);
   fill(main, top, outcome, counts, h("h2", "Report"), account, title, records);
 }
