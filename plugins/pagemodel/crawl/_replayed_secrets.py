@@ -12,6 +12,8 @@ _STAND_IN = re.compile(r"(?:\$|%24)(?:\{|%7B)secret\.([\w-]+)")
 def refuse_stand_in(what: str, value: object, cursor: Cursor) -> None:
     if cursor.context.surroundings.replay is None:
         return
+    if cursor.context.surroundings.excerpt:
+        return  # a test's records are not stored, and are expected to hold the masks
     for text in _texts_in(value):
         if found := _STAND_IN.search(text):
             raise Hopeless(

@@ -3,31 +3,40 @@
 import uuid
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.branches.samples import Sampler
-from pagemodel.crawl.branches.variables import look_up
+from pagemodel.crawl.branches.variables import look_up, variable
 from pagemodel.crawl.engines.precedents import Precedents, SecondLooks
 from pagemodel.crawl.engines.specimens import AnswerSpecimen, PageSpecimen
+from pagemodel.crawl.excerpt import Excerpt
 from pagemodel.crawl.ledger import Files
 from pagemodel.crawl.manners.archive_gate import ArchiveGate
 from pagemodel.crawl.manners.budget import Budget, LocalBudget
 from pagemodel.crawl.manners.gate import SiteGate
 from pagemodel.crawl.manners.hosts import ANY_NETWORK, Networks
-from pagemodel.crawl.plan import Plan, Terms
+from pagemodel.crawl.plan import Plan, Terms, key_of_input
 from pagemodel.crawl.secrets import Secrets, SecretSource, from_environment
 from pagemodel.crawl.strategy import DepthFirst, Strategy
-from pagemodel.model.templates import Lookup
+from pagemodel.crawl.watermarks import from_json, look_up_watermark
+from pagemodel.model.setup import SetupTraits
+from pagemodel.model.templates import WATERMARK, Lookup
 from pagemodel.page import WebDriver
 from pagemodel.page.http.client import Client
 from pagemodel.page.interface import Gate
 
 if TYPE_CHECKING:
+    from pagemodel.crawl.engines.tab import Tab
     from pagemodel.crawl.links.not_found import Siblings
     from pagemodel.page.archive.recorder import Recorder
     from pagemodel.page.archive.replay import Replay
+
+_TAB_AT_WORK: "ContextVar[Tab | None]" = ContextVar("the tab that this task works on", default=None)
+_WATERMARKS = "watermarks"  # their key in an archive
 
 
 @dataclass
@@ -45,6 +54,8 @@ class Surroundings:
     waits_for_webdriver: bool = False  # even if it has never answered
     shortcuts: bool = True  # without them every branch replays every step: slow, and right by definition
     on_step: Callable[[str], None] | None = None
+    on_context: "Callable[[Context], None] | None" = None  # is given the context before any page is opened
+    excerpt: Excerpt | None = None  # in a model's test: the part of the crawl that is run
     replay: "Replay | None" = None  # under the engine `archive`
 
 
@@ -65,6 +76,9 @@ class Context:
         self.surroundings = surroundings
         self.seen = seen
         self.program = Program(plan.model)
+        self.setup = SetupTraits.of(plan.model)
+        self.tab_at_work: Callable[[], Tab | None] = _TAB_AT_WORK.get
+        self._watermarks = plan.watermarks
         self.secrets = Secrets(plan.model, surroundings.secrets)
         self.sampler = Sampler(self.program, self.secrets.redact)
         self.budget = surroundings.budget()
@@ -93,6 +107,9 @@ class Context:
         self.fragments_in_vain: dict[tuple[int, str], int] = {}  # by step and kind; -1 once one has mattered
         self.last_good_url: str | None = None
 
+        if surroundings.on_context:
+            surroundings.on_context(self)
+
     def _gate(self, kind: type[SiteGate], client: Callable[[Gate], Client]) -> SiteGate:
         private = self.surroundings.private_networks
         return kind(self.model, self.plan.origins, private, self.budget, self.secrets, self.lookup({}), client)
@@ -103,19 +120,41 @@ class Context:
         from pagemodel.page.archive.replay import ArchiveClient
 
         self.seen = replay.seen
+        if found := replay.best([_WATERMARKS], ""):
+            self._watermarks = from_json(replay.answer(found)["told"])
         return self._gate(ArchiveGate, lambda gate: ArchiveClient(gate, replay, Keys(self.secrets.redact)))
 
     def _recording_gate(self) -> SiteGate:
         from pagemodel.page.archive.recorded import RecordingClient
         from pagemodel.page.archive.recorder import Recorder
 
-        recorder = Recorder(self.secrets.redact, self.secrets.texts)
+        recorder = Recorder(self.secrets.redact, lambda: self.secrets.texts, self._is_in_confidential_setup)
+        if self._watermarks:
+            recorder.note(_WATERMARKS, {"told": self._watermarks})
         self.recorder = recorder
         self.seen = recorder.noting_seen(self.seen)
         return self._gate(SiteGate, lambda gate: RecordingClient(gate, recorder))
 
+    def _is_in_confidential_setup(self) -> bool:
+        tab = self.tab_at_work()
+        return tab is not None and tab.in_setup and self.setup.is_confidential
+
+    def work_on(self, tab: "Tab") -> None:
+        """Have this task, and those that it starts, go by the tab's login."""
+        _TAB_AT_WORK.set(tab)
+
     def lookup(self, variables: dict[str, Any]) -> Lookup:
-        return lambda name: look_up(name, variables, self.plan.day, self.secrets)
+        return partial(self._look_up, variables)
+
+    def _look_up(self, variables: dict[str, Any], name: str) -> Any:
+        if name.startswith("run.") and (reference := WATERMARK.fullmatch(name)):
+            mark = self._watermarks.get(key_of_input(variables.get("input", "")))
+            return look_up_watermark(reference, mark, self.model.timezone)
+        if name.startswith("setup.") and not (name in variables or "setup" in variables):
+            tab = self.tab_at_work()
+            if tab and tab.login:
+                return variable(name, {"setup": dict(tab.login.values)})
+        return look_up(name, variables, self.plan.day, self.secrets)
 
     async def close(self) -> None:
         await self.gate.client.close()

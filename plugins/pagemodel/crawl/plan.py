@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import partial
 from itertools import product
@@ -14,6 +14,7 @@ from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.branches.variables import look_up
 from pagemodel.crawl.secrets import Secrets
+from pagemodel.crawl.watermarks import Watermarks
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, steps
 from pagemodel.model.templates import fill_url, references
@@ -39,6 +40,7 @@ class Terms:
     day: date  # what `${run.date}` is
     started: datetime  # what "an hour ago" on a page counts back from
     origins: tuple[str, ...]
+    watermarks: Watermarks = field(default_factory=dict)
 
     @classmethod
     def from_now(cls, model: Model, engine: str, inputs: Sequence[Input], secrets: Secrets) -> Self:
@@ -59,10 +61,11 @@ class Plan:
     started: datetime
     origins: tuple[str, ...]
     limit: int | None = None
+    watermarks: Watermarks = field(default_factory=dict)
 
     @property
     def terms(self) -> Terms:
-        return Terms(model=self.model, engine=self.engine, day=self.day, started=self.started, origins=self.origins)
+        return Terms(model=self.model, engine=self.engine, day=self.day, started=self.started, origins=self.origins, watermarks=self.watermarks)
 
     @property
     def records_archive(self) -> bool:
@@ -75,13 +78,13 @@ def first_branches(model: Model, inputs: Sequence[Input], secrets: Secrets) -> I
     start = Program(model).start.id
     ranks: Counter[str] = Counter()
     for position, value in enumerate(inputs):
-        key = _key_of(value)
+        key = key_of_input(value)
         labels = (secrets.redact(key[:_LONGEST_LABEL]),) if key else ()
         yield Branch(digest(key, ranks[key]), (position,), key, start, labels, variables={"input": value})
         ranks[key] += 1
 
 
-def _key_of(value: Input) -> str:
+def key_of_input(value: Input) -> str:
     """The text by which history knows an input."""
     if not isinstance(value, str):
         value = json.dumps(value, sort_keys=True, ensure_ascii=False)

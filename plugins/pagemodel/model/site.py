@@ -1,14 +1,16 @@
 """A model's `site`: how the crawled site is approached."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    model_validator,
 )
 
+from pagemodel.model.auth import BasicAuth
 from pagemodel.model.shape import (
     SCALAR,
     WORDS,
@@ -16,6 +18,7 @@ from pagemodel.model.shape import (
     Shape,
     Template,
     listed,
+    mistake,
     seconds,
 )
 
@@ -60,5 +63,13 @@ class Site(Shape):
     ] = ()
     user_agent: Annotated[str, Field(pattern=r"^[ -~]+$")] | None = None
     headers: Annotated[dict[str, Template], AfterValidator(_headers)] = Field(default_factory=dict)
+    auth: BasicAuth | None = Field(None, description="HTTP Basic, for this site alone")
     proxy: Annotated[Template, AfterValidator(_proxy)] | None = None
     ignore_requests: Patterns = Field((), description="Background requests that are neither awaited nor judged")
+
+    @model_validator(mode="after")
+    def _one_authorization(self) -> Self:
+        if self.auth and "authorization" in map(str.lower, self.headers):
+            advice = "for Basic on one request alone, give `auth` to that `request`"
+            raise mistake("auth", f"`auth` and the header `Authorization` exclude each other; {advice}")
+        return self

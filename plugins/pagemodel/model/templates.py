@@ -7,13 +7,19 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
+from pagemodel.model.packing import unpacked
+
 Lookup = Callable[[str], Any]
 
 RUN_DATE = re.compile(r"run\.date\s*(?P<shift>[+-]\s*\d{1,5})?(?::(?P<spelling>.+))?")
-_REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)\}|\$\{")
+WATERMARK = re.compile(
+    r"run\.(?:since|highest\.(?P<field>[^:]+?))\s*(?:(?P<shift>[+-]\s*\d{1,5})(?P<unit>[smhd]))?(?::(?P<spelling>.+))?"
+)
+_RUN_NAMES = "${run.date}, ${run.date-1:%d.%m.%Y}, ${run.since}, ${run.since-10m:%s} or ${run.highest.FIELD}"
+REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)\}|\$\{")
 _LITERAL_OR_REFERENCE = re.compile(r"""'[^']*'|"[^"]*"|\$\{[^{}]*\}""")
 _LITERAL_OR_MEMBER = re.compile(r"""'[^']*'|"[^"]*"|(\.\.?)(\$\{[^{}]*\})""")
-_REFERENCE_IN_REGEX = re.compile(r"\\.|\$\{(\s*[^\W\d][^{}]*)\}")
+REFERENCE_IN_REGEX = re.compile(r"\\.|\$\{(\s*[^\W\d][^{}]*)\}")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")  # `01234` is a code, not a number
 
 
@@ -21,15 +27,43 @@ _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")  # `01234` is a code,
 def references(template: str) -> tuple[str, ...]:
     """The names that a template uses."""
     names = []
-    for match in _REFERENCE.finditer(template):
+    for match in REFERENCE.finditer(template):
         if match[0] == "$${":
             continue
         if not (name := (match[1] or "").strip()):
             raise ValueError(f"`{template}` has a `${{` without a name and a `}}`; write `$${{` for the plain signs")
-        if name.startswith("run.") and not RUN_DATE.fullmatch(name):
-            raise ValueError(f"`${{{name}}}` is unknown; write it like ${{run.date}} or ${{run.date-1:%d.%m.%Y}}")
-        names.append(name)
+        if name.startswith("run.") and not (RUN_DATE.fullmatch(name) or WATERMARK.fullmatch(name)):
+            raise ValueError(f"`${{{name}}}` is unknown; write it like {_RUN_NAMES}")
+        names += _names_behind(name)
     return tuple(names)
+
+
+def _names_behind(name: str) -> list[str]:
+    """The name itself, or for a packed value those that it uses."""
+    value = unpacked(name)
+    if value is None:
+        return [name]
+    names: list[str] = []
+    with_texts(value, lambda template: names.extend(references(template)))
+    return names
+
+
+def with_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """Plain data with each of its texts changed."""
+    if isinstance(value, list):
+        return [with_texts(inner, change) for inner in value]
+    if isinstance(value, dict):
+        return {key: with_texts(inner, change) for key, inner in value.items()}
+    if isinstance(value, str):
+        return change(value)
+    return value
+
+
+def _value_of(name: str, lookup: Lookup) -> Any:
+    value = unpacked(name)
+    if value is None:
+        return lookup(name)
+    return with_texts(value, lambda template: fill_value(template, lookup))
 
 
 def as_text(value: Any) -> str:
@@ -45,9 +79,9 @@ def _fill(template: str, lookup: Lookup, escape: Callable[[str, re.Match[str]], 
     def replace(match: re.Match[str]) -> str:
         if not match[1]:
             return "${"
-        return escape(as_text(lookup(match[1].strip())), match)
+        return escape(as_text(_value_of(match[1].strip(), lookup)), match)
 
-    return _REFERENCE.sub(replace, template)
+    return REFERENCE.sub(replace, template)
 
 
 def fill_text(template: str, lookup: Lookup) -> str:
@@ -56,9 +90,9 @@ def fill_text(template: str, lookup: Lookup) -> str:
 
 def fill_value(template: str, lookup: Lookup) -> Any:
     """A template that is one reference gives that value as it is: a list stays a list."""
-    match = _REFERENCE.fullmatch(template)
+    match = REFERENCE.fullmatch(template)
     if match and match[1]:
-        return lookup(match[1].strip())
+        return _value_of(match[1].strip(), lookup)
     return fill_text(template, lookup)
 
 
@@ -84,7 +118,8 @@ def fill_css(template: str, lookup: Lookup) -> str:
 
 
 def regex_references(pattern: str) -> list[str]:
-    return [match[1].strip() for match in _REFERENCE_IN_REGEX.finditer(pattern) if match[1]]
+    written = [match[1].strip() for match in REFERENCE_IN_REGEX.finditer(pattern) if match[1]]
+    return [name for reference in written for name in _names_behind(reference)]
 
 
 def fill_regex(pattern: str, lookup: Lookup) -> str:
@@ -94,9 +129,9 @@ def fill_regex(pattern: str, lookup: Lookup) -> str:
     def replace(match: re.Match[str]) -> str:
         if not match[1]:
             return match[0]
-        return re.escape(as_text(lookup(match[1].strip())))
+        return re.escape(as_text(_value_of(match[1].strip(), lookup)))
 
-    return _REFERENCE_IN_REGEX.sub(replace, pattern)
+    return REFERENCE_IN_REGEX.sub(replace, pattern)
 
 
 def _fill_path(template: str, lookup: Lookup, literal: Callable[[str], str]) -> str:

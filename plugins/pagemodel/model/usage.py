@@ -1,14 +1,16 @@
 """Which names a model uses, and which fields it gives."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-from pagemodel.model.definition import Model
 from pagemodel.model.fields import Typed
 from pagemodel.model.locators import shapes_in
 from pagemodel.model.shape import Holds, Shape
 from pagemodel.model.step import Step
-from pagemodel.model.templates import references, regex_references
+from pagemodel.model.templates import WATERMARK, references, regex_references
+
+if TYPE_CHECKING:
+    from pagemodel.model.definition import Model
 
 
 def texts_in(value: Any) -> Iterator[str]:
@@ -36,21 +38,50 @@ def own_references(part: Shape) -> list[str]:
     return names
 
 
-def names_under(model: Model, prefix: str) -> list[str]:
-    """Each NAME of `${prefix.NAME}` in the model."""
-    names = (name for part in model.parts for name in own_references(part))
+def references_in(value: Any) -> list[str]:
+    """The `${names}` in every part at or below this value."""
+    return [name for part in shapes_in(value) for name in own_references(part)]
+
+
+def with_prefix(prefix: str, names: Iterable[str]) -> list[str]:
+    """Each NAME of `prefix.NAME`, once."""
     return list(dict.fromkeys(name.removeprefix(f"{prefix}.") for name in names if name.startswith(f"{prefix}.")))
 
 
-def all_steps(model: Model) -> list[Step]:
+def names_under(model: "Model", prefix: str) -> list[str]:
+    """Each NAME of `${prefix.NAME}` in the model."""
+    return with_prefix(prefix, (name for part in model.parts for name in own_references(part)))
+
+
+def reads_watermarks(model: "Model") -> bool:
+    """Whether the model uses `${run.since}` or `${run.highest.FIELD}`."""
+    return any(map(WATERMARK.fullmatch, references_in(model.steps)))
+
+
+def watermark_fields(model: "Model") -> list[str]:
+    """Each FIELD of `${run.highest.FIELD}` in the model."""
+    matches = map(WATERMARK.fullmatch, references_in(model.steps))
+    return list(dict.fromkeys(match["field"] for match in matches if match and match["field"]))
+
+
+def all_steps(model: "Model") -> list[Step]:
     """Every step at any depth, those of `setup` too."""
     return [part for part in model.parts if isinstance(part, Step)]
 
 
-def declared_names(model: Model) -> set[str]:
+def declared_names(model: "Model") -> set[str]:
     """Every field and `as` name that the model spells out."""
+    return _names_of(all_steps(model))
+
+
+def names_set_by(sequence: Sequence[Step]) -> set[str]:
+    """The fields and `as` names of these steps, at any depth."""
+    return _names_of(part for part in shapes_in(sequence) if isinstance(part, Step))
+
+
+def _names_of(steps: Iterable[Step]) -> set[str]:
     names: set[str] = set()
-    for step in all_steps(model):
+    for step in steps:
         names.update(step.sets_fields)
         if step.sets_variable:
             names.add(step.sets_variable)
@@ -65,7 +96,7 @@ def flat_steps(sequence: Sequence[Step]) -> Iterator[Step]:
             yield from flat_steps(way)
 
 
-def record_fields(model: Model) -> dict[str, str]:
+def record_fields(model: "Model") -> dict[str, str]:
     """The fields that the model's records are known to have, in order, with their types."""
     known: dict[str, str] = {}
     yielded: dict[str, str] = {}

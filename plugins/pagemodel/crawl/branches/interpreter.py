@@ -149,6 +149,8 @@ class Interpreter:
             running = command.enter(node.step, cursor, choice) if choice else command.run(node.step, cursor)
             if node.id in self.context.sampler.wanted:
                 running = self.context.sampler.watch(running, cursor, self._drafts, entering=choice is not None)
+            if excerpt := self.context.surroundings.excerpt:
+                running = excerpt.crop(running, cursor)
             return await running
         except PageError as error:
             raise BranchFailed.at(node.step, branch, error, self.context) from None

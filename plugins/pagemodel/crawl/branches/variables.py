@@ -1,5 +1,6 @@
 """What `${name}` stands for in a branch."""
 
+from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -11,10 +12,15 @@ from pagemodel.page.errors import Hopeless
 def look_up(name: str, variables: dict[str, Any], day: date, secrets: Secrets) -> Any:
     if name.startswith("secret."):
         return secrets.value(name.removeprefix("secret."))
+    if name not in variables and (match := RUN_DATE.fullmatch(name)):
+        return _run_date(day, match["shift"], match["spelling"])
+    return variable(name, variables)
+
+
+def variable(name: str, variables: Mapping[str, Any]) -> Any:
+    """A variable, or what the dots in the name lead to inside it."""
     if name in variables:
         return variables[name]
-    if match := RUN_DATE.fullmatch(name):
-        return _run_date(day, match["shift"], match["spelling"])
     root, *path = name.split(".")
     if root not in variables:
         raise Hopeless(f"${{{name}}} is not set in this branch")

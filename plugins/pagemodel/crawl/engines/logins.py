@@ -1,8 +1,9 @@
 """What `setup` leaves behind, and the logins that are still good."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import NO_STATE, Branch
 from pagemodel.page.errors import PageError
@@ -10,9 +11,14 @@ from pagemodel.page.state import State
 
 
 class LoggedOut(PageError):
-    """The page shows the model's sign of being logged out."""
+    """The site has ended the login: it answers 401, or its page shows the model's sign of that."""
 
     is_ours = True
+    is_of_new_login = False  # whether the try that met it had just logged in itself
+
+    @classmethod
+    def by_status(cls, url: str | None) -> "LoggedOut":
+        return cls("HTTP 401: we are logged out, and `setup` did not help", url)
 
 
 class Login(NamedTuple):
@@ -21,6 +27,7 @@ class Login(NamedTuple):
     input: str | None  # that it was made for, where `setup` uses the input
     state: State = NO_STATE
     url: str | None = None
+    values: Mapping[str, Any] = MappingProxyType({})  # each `${setup.NAME}`
 
 
 class Logins:
@@ -38,5 +45,5 @@ class Logins:
             return self._by_input[wanted]
 
     def expired(self, login: Login | None) -> None:
-        if login and self._by_input.get(login.input) == login:
+        if login and self._by_input.get(login.input) is login:
             del self._by_input[login.input]

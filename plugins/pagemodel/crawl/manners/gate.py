@@ -14,12 +14,13 @@ from importlib.metadata import version
 from aiohttp.abc import AbstractResolver
 
 from pagemodel.crawl.branches.outcome import SkipReason
+from pagemodel.crawl.manners._headers import SiteHeaders
 from pagemodel.crawl.manners._robots import Robots
 from pagemodel.crawl.manners.budget import Budget, Pace
 from pagemodel.crawl.manners.hosts import Hosts, Networks
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.model import Model
-from pagemodel.model.templates import Lookup, fill_text, fill_url
+from pagemodel.model.templates import Lookup, fill_url
 from pagemodel.page.errors import Hopeless, Refused
 from pagemodel.page.http.client import Client
 from pagemodel.page.interface import Gate, Purpose
@@ -77,7 +78,7 @@ class SiteGate:
         self._secrets = secrets
         self.user_agent = site.user_agent or f"Mozilla/5.0 (compatible; pagemodel/{version('pagemodel')})"
         self.proxy = site.proxy and fill_url(site.proxy, lookup)
-        self._headers = {name: fill_text(value, lookup).strip() for name, value in site.headers.items()}
+        self._headers = SiteHeaders(site, secrets, lookup)
         self._hosts = Hosts(origins, site.allowed_hosts, private, proxied=bool(self.proxy))
         self.client = client(self)
         self._robots: Robots | None = None
@@ -108,7 +109,7 @@ class SiteGate:
         self._secrets.guard(url, url)
         if self.proxy:
             await self._hosts.check_addresses(self.proxy, named=True)
-            self._secrets.guard(" ".join([url, self.proxy, *self._headers.values()]), self.proxy)
+            self._secrets.guard(" ".join([url, self.proxy, *self._headers.current().values()]), self.proxy)
         if purpose == "page" and self._robots:
             await self._robots.check(url)
         if purpose in ("page", "robots"):
@@ -116,9 +117,10 @@ class SiteGate:
         return self._headers_for(url)
 
     def _headers_for(self, url: str) -> dict[str, str]:
-        if not self._headers or not self._hosts.is_own_site(url):
+        headers = self._headers.current()
+        if not headers or not self._hosts.is_own_site(url):
             return {}
-        return {name: value for name, value in self._headers.items() if self._secrets.may_send(value, url)}
+        return {name: value for name, value in headers.items() if self._secrets.may_send(value, url)}
 
     async def _wait_out_pause(self, url: str) -> None:
         while self._resume and (wait := self._resume.get(site_of(url), 0) - time.monotonic()) > 0:

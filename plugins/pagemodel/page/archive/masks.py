@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-_MASK = re.compile(rb"(?P<start>\$\{secret\.[^\s{}:]+)(?::\d+)?\}")
+_MASK = re.compile(rb"(?P<start>\$\{(?:secret|setup)\.[^\s{}:]+)(?::\d+)?\}")
 
 
 class Masks:

@@ -30,10 +30,19 @@ Seen = Callable[[Sequence[str]], Awaitable[set[str]]]
 class Recorder:
     """A buffer of WARC records, which its owner empties with `take`."""
 
-    def __init__(self, redact: Callable[[str], str] = str, secrets: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        redact: Callable[[str], str] = str,
+        secrets: Callable[[], Sequence[str]] = tuple,
+        is_confidential: Callable[[], bool] = bool,
+    ) -> None:
+        """`secrets` gives their texts, which every login adds to. No page is written while `is_confidential`."""
         self.keys = Keys(redact)
         self._redact = redact
-        self._masks = Masks(redact, secrets)
+        self._secrets = secrets
+        self._is_confidential = is_confidential
+        self._masked: Sequence[str] = ()
+        self._masks = Masks()
         self._buffer = io.BytesIO()
         self._writer = WARCWriter(self._buffer, gzip=True, warc_version="1.1")
 
@@ -47,7 +56,11 @@ class Recorder:
     def describe_run(self, run: dict[str, Any]) -> None:
         fields = {"software": f"pagemodel {version('pagemodel')}", "format": "WARC File Format 1.1"}
         self._writer.write_record(self._writer.create_warcinfo_record("", fields | {"isPartOf": run["run"]}))
-        self.answer([RUN], _NOWHERE, run)
+        self.note(RUN, run)
+
+    def note(self, key: str, content: Any) -> None:
+        """Write what a replay has to know, and no page says."""
+        self.answer([key], _NOWHERE, content)
 
     def response(self, keys: Sequence[str], response: Response) -> None:
         body = self.cleaned(response.body)
@@ -80,18 +93,23 @@ class Recorder:
     def noting_seen(self, seen: Seen) -> Seen:
         async def noted(keys: Sequence[str]) -> set[str]:
             if known := await seen(keys):
-                self.answer([SEEN], _NOWHERE, sorted(known))
+                self.note(SEEN, sorted(known))
             return known
 
         return noted
 
     def cleaned(self, content: bytes) -> bytes:
+        if (texts := self._secrets()) is not self._masked:
+            self._masked = texts
+            self._masks = Masks(self._redact, texts)
         return self._masks.put_on(content)
 
     def _header(self, text: str) -> str:
         return self.cleaned(text.encode(errors="surrogateescape")).decode(errors="replace")
 
     def _write(self, kind: str, url: str, body: bytes, own: dict[str, str], **options: Any) -> None:
+        if self._is_confidential() and not url.endswith("/robots.txt"):  # that one is fetched once for all steps
+            return
         bare = re.sub(r"^(\w+://)[^/@]*@", r"\1", self._redact(url))
         target = (absolute(bare) or _NOWHERE).replace("{", "%7B").replace("}", "%7D").replace(" ", "%20")
         headers = {f"Pagemodel-{name}": value for name, value in own.items() if value}

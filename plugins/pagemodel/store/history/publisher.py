@@ -14,6 +14,7 @@ from pagemodel.store.history._upgrade import Upgrade
 from pagemodel.store.history.incoming import Publication, load_incoming
 from pagemodel.store.history.key_change import follow_key
 from pagemodel.store.incremental.equals import rank_equals, remember_links, skips_seen
+from pagemodel.store.incremental.watermarks import move_watermarks
 from pagemodel.store.judging.checks import check_shrinking
 from pagemodel.store.judging.coverage import Coverage, write_coverage
 from pagemodel.store.judging.report import Report
@@ -131,7 +132,8 @@ def publish(publication: Publication, report: Report, coverage: Coverage) -> Pub
     shrinking = _merge_and_check(publication, newest=newest, removes=removes)
     if upgrade:
         upgrade.mark_changes()
-    return _outcome(publication, key_change.remarks, key_change.doubts + shrinking)
+    remarks = key_change.remarks + move_watermarks(publication.connection, plan, run, coverage)
+    return _outcome(publication, remarks, key_change.doubts + shrinking)
 
 
 def _is_newest(publication: Publication) -> bool:
