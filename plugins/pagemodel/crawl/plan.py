@@ -65,7 +65,14 @@ class Plan:
 
     @property
     def terms(self) -> Terms:
-        return Terms(model=self.model, engine=self.engine, day=self.day, started=self.started, origins=self.origins, watermarks=self.watermarks)
+        return Terms(
+            model=self.model,
+            engine=self.engine,
+            day=self.day,
+            started=self.started,
+            origins=self.origins,
+            watermarks=self.watermarks,
+        )
 
     @property
     def records_archive(self) -> bool:

@@ -4,20 +4,31 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from pagemodel.model.computed import unset_in_computed
 from pagemodel.model.definition import After, Model
-from pagemodel.model.fields import FieldSpec
+from pagemodel.model.fields import FieldSpec, Typed
 from pagemodel.model.locators import MaybeLocator, shapes_in
+from pagemodel.model.setup import SetupTraits, value_named
 from pagemodel.model.shape import Shape, suggestion
 from pagemodel.model.step import Step
-from pagemodel.model.templates import references
-from pagemodel.model.usage import all_steps, flat_steps, own_references, parts_of, record_fields
+from pagemodel.model.templates import WATERMARK, references
+from pagemodel.model.usage import (
+    all_steps,
+    flat_steps,
+    names_set_by,
+    own_references,
+    parts_of,
+    record_fields,
+    references_in,
+    watermark_fields,
+)
 
 MAX_STEPS = 500
 
 Problem = tuple[int | str, str]  # a line or a top-level key, and the message
 
 _RENDERED_GETTERS = ("visible_text", "rect", "screenshot")
-_PLACES_FOR_SECRETS = "`fill`, `select`, a URL, `headers` or `proxy`"
+_PLACES_FOR_SECRETS = "`fill`, `select`, `request`, a URL, `headers`, `auth` or `proxy`"
 _SECRET = re.compile(r"\$\{\s*secret\.\w+\s*\}")
 # A script with a `secret` of its own may well use that in a template literal.
 _DECLARES_SECRET = re.compile(r"\b(?:const|let|var)\b[^;=\n]*\bsecret\b|\bsecret\b[\w\s,]*\)?\s*(?:=>|\)\s*\{)")
@@ -32,6 +43,8 @@ class _Known:
     elements: set[str] = field(default_factory=lambda: {"page"})
     any_field: bool = False  # a table without `columns` names its fields at run time
     page_open: bool = False
+    of_setup: set[str] = field(default_factory=set)  # each NAME that `${setup.NAME}` may have here
+    in_setup: bool = False
 
     def copy(self) -> "_Known":
         return replace(self, variables=set(self.variables), elements=set(self.elements))
@@ -53,6 +66,17 @@ class _Known:
         root = name.partition(".")[0]
         return name.startswith("run.") or self.any_field or name in self.variables or root in self.variables
 
+    def is_secret(self, name: str) -> bool:
+        """Whether it is kept like a secret. A field may be called `setup` or `totp`, and is then nothing special."""
+        root = name.partition(".")[0]
+        if root == name or root not in ("secret", "setup", "totp"):
+            return False
+        if root == "secret":
+            return True
+        if name in self.variables or root in self.variables:
+            return False
+        return not self.any_field or value_named(name) in self.of_setup
+
 
 def problems(model: Model) -> Iterator[Problem]:
     """What keeps a model from running."""
@@ -60,8 +84,9 @@ def problems(model: Model) -> Iterator[Problem]:
         yield "steps", f"a model may have {MAX_STEPS} steps; split it, or use `values` for steps that repeat"
         return
     source = model.text.splitlines()
-    yield from _sequence(model.setup, _Known(source))
-    known = _Known(source, page_open=bool(model.setup))
+    yield from _sequence(model.setup, _Known(source, in_setup=True))
+    leaves_a_page = SetupTraits.of(model).needs_browser
+    known = _Known(source, page_open=leaves_a_page, of_setup=names_set_by(model.setup))
     yield from _sequence(model.steps, known)
     yield from _top_level_names(model)
     if not known.any_field:
@@ -70,7 +95,10 @@ def problems(model: Model) -> Iterator[Problem]:
     if model.engine == "http":
         yield from browser_only(model)
     if model.incremental and model.keep == "current":
-        yield "keep", "`only_new` and `until` need `keep: all`, as a run no longer sees every record"
+        yield (
+            "keep",
+            "`only_new`, `until`, `${run.since}` and `${run.highest…}` need `keep: all`, as a run no longer sees every record",
+        )
     if isinstance(model.schedule, After) and model.schedule.after == model.name:
         yield "schedule", "a model cannot run after itself"
 
@@ -98,6 +126,9 @@ def _sequence(sequence: Sequence[Step], known: _Known) -> Iterator[Problem]:
             yield step.line, f"`{step.command}` needs a page; put a `goto` before it"
             known.page_open = True  # once is enough to say so
         known.page_open |= step.opens_page
+        if not known.any_field:
+            for words, message in unset_in_computed(step, {*known.variables, *step.own_variables}):
+                yield _line_with(words, step, known.source), message
         # A field may use the ones before it in the same `extract`.
         known.variables.update(step.own_variables, step.sets_fields)
         yield from _names_in_step(step, known)
@@ -115,7 +146,8 @@ def _nested(step: Step, known: _Known) -> Iterator[Problem]:
 
 def _names_in_step(step: Step, known: _Known) -> Iterator[Problem]:
     for part in parts_of(step):
-        for words, message in _names(part, known, secrets=part is step and step.takes_secrets):
+        is_sent = step.takes_secrets and (part is step or not isinstance(part, MaybeLocator))
+        for words, message in _names(part, known, secrets=is_sent):
             yield _line_with(words, step, known.source), message
     for name in step.emitted_names:
         if name not in known.variables and not known.any_field:
@@ -124,7 +156,12 @@ def _names_in_step(step: Step, known: _Known) -> Iterator[Problem]:
 
 
 def _top_level_names(model: Model) -> Iterator[Problem]:
-    nothing = _Known(source=[], variables=set())
+    nothing = _Known(source=[], variables=set(), of_setup=names_set_by(model.setup))
+    if any(map(value_named, references_in(model.site.model_copy(update={"headers": {}, "auth": None})))):
+        yield "site", "`setup` itself goes through `proxy`, which therefore cannot hold `${setup.NAME}`"
+    for key in ("setup", "site", "logged_out", "dismiss"):
+        if any(map(WATERMARK.fullmatch, references_in(getattr(model, key)))):
+            yield key, "`${run.since}` and `${run.highest.FIELD}` can be used only in `steps`"
     for key in ("site", "logged_out", "dismiss"):
         for part in shapes_in(getattr(model, key)):
             for _, message in _names(part, nothing, secrets=key == "site"):
@@ -140,15 +177,29 @@ def _names(part: Shape, known: _Known, *, secrets: bool) -> Iterator[tuple[str, 
         return
     for name in names:
         spelled = f"${{{name}}}"
-        if name.startswith("secret."):
-            if not secrets or name in references(_selector_of(part)):
+        if known.is_secret(name):
+            if problem := _why_unset(name, known):
+                yield spelled, f"`{spelled}` {problem}"
+            elif not secrets or name in references(_selector_of(part)):
                 yield spelled, f"`{spelled}` would be stored; a secret goes in {_PLACES_FOR_SECRETS}"
-        elif not known.has(name):
+        elif not known.has(name) and not (isinstance(part, Typed) and name in part.computed_from):
             valid = [*sorted(known.variables), "run.date", "secret"]
             yield spelled, f"`{spelled}` is not set here; {suggestion(name.partition('.')[0], valid)}"
     within = getattr(part, "within", None)
     if within is not None and within not in known.elements | known.variables:
         yield f"in: {within}", f"`in: {within}` names no element; {suggestion(within, sorted(known.elements))}"
+
+
+def _why_unset(name: str, known: _Known) -> str | None:
+    """Why a one-time code or a value of `setup` is not to be had here."""
+    if name.startswith("totp.") and not known.in_setup:
+        return "works only in `setup`, as other steps may be repeated with a code that is spent"
+    wanted = value_named(name)
+    if wanted is None or wanted in known.of_setup:
+        return None
+    if known.in_setup:
+        return f"is for `steps` and `site`; inside `setup`, write `${{{wanted}}}`"
+    return f"is not extracted in `setup`; {suggestion(wanted, sorted(known.of_setup))}"
 
 
 def _selector_of(part: Shape) -> str:
@@ -161,7 +212,7 @@ def _selector_of(part: Shape) -> str:
 
 def _record_names(model: Model) -> Iterator[Problem]:
     fields = record_fields(model)
-    for key, names in (("key", model.key), ("checks", model.checks.min_fill)):
+    for key, names in (("key", model.key), ("checks", model.checks.min_fill), ("steps", watermark_fields(model))):
         for name in names:
             if name not in fields:
                 yield key, f"`{name}` is not a field of the records; {suggestion(name, fields)}"

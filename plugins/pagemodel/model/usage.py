@@ -35,6 +35,8 @@ def own_references(part: Shape) -> list[str]:
         names += references(template)
     for pattern in texts_in(patterns):
         names += regex_references(pattern)
+    if isinstance(part, Typed):
+        names += part.further_references
     return names
 
 
