@@ -29,6 +29,7 @@ Problem = tuple[int | str, str]  # a line or a top-level key, and the message
 
 _RENDERED_GETTERS = ("visible_text", "rect", "screenshot")
 _PLACES_FOR_SECRETS = "`fill`, `select`, `request`, a URL, `headers`, `auth` or `proxy`"
+_INCREMENTAL = "`only_new`, `until`, `${run.since}` and `${run.highest.FIELD}`"
 _SECRET = re.compile(r"\$\{\s*secret\.\w+\s*\}")
 # A script with a `secret` of its own may well use that in a template literal.
 _DECLARES_SECRET = re.compile(r"\b(?:const|let|var)\b[^;=\n]*\bsecret\b|\bsecret\b[\w\s,]*\)?\s*(?:=>|\)\s*\{)")
@@ -95,10 +96,7 @@ def problems(model: Model) -> Iterator[Problem]:
     if model.engine == "http":
         yield from browser_only(model)
     if model.incremental and model.keep == "current":
-        yield (
-            "keep",
-            "`only_new`, `until`, `${run.since}` and `${run.highest…}` need `keep: all`, as a run no longer sees every record",
-        )
+        yield "keep", f"{_INCREMENTAL} need `keep: all`, as a run no longer sees every record"
     if isinstance(model.schedule, After) and model.schedule.after == model.name:
         yield "schedule", "a model cannot run after itself"
 

@@ -340,4 +340,6 @@ def _needs(context: Context) -> Needs:
         ">>>" in model.text,
         model.site.ignore_requests,
         model.timezone if "timezone" in model.model_fields_set else None,
+        options=model.browser,
+        kept_answers=tuple(pattern for step in all_steps(model) for pattern in step.fetched_urls),
     )

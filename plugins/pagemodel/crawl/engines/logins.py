@@ -27,6 +27,7 @@ class Login(NamedTuple):
     input: str | None  # that it was made for, where `setup` uses the input
     state: State = NO_STATE
     url: str | None = None
+    made_for: str = ""  # the id of the branch that first needed it
     values: Mapping[str, Any] = MappingProxyType({})  # each `${setup.NAME}`
 
 

@@ -76,7 +76,9 @@ class SiteGate:
         self._site = site
         self._budget = budget
         self._secrets = secrets
-        self.user_agent = site.user_agent or f"Mozilla/5.0 (compatible; pagemodel/{version('pagemodel')})"
+        own_name = f"Mozilla/5.0 (compatible; pagemodel/{version('pagemodel')})"
+        self.user_agent = site.user_agent or own_name + model.browser.user_agent_suffix
+        self._headers_for_all = model.browser.headers
         self.proxy = site.proxy and fill_url(site.proxy, lookup)
         self._headers = SiteHeaders(site, secrets, lookup)
         self._hosts = Hosts(origins, site.allowed_hosts, private, proxied=bool(self.proxy))
@@ -114,7 +116,7 @@ class SiteGate:
             await self._robots.check(url)
         if purpose in ("page", "robots"):
             await self._wait_out_pause(url)
-        return self._headers_for(url)
+        return self._headers_for_all | self._headers_for(url)
 
     def _headers_for(self, url: str) -> dict[str, str]:
         headers = self._headers.current()
