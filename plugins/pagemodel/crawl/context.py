@@ -19,6 +19,7 @@ from pagemodel.crawl.manners.archive_gate import ArchiveGate
 from pagemodel.crawl.manners.budget import Budget, LocalBudget
 from pagemodel.crawl.manners.gate import SiteGate
 from pagemodel.crawl.manners.hosts import ANY_NETWORK, Networks
+from pagemodel.crawl.one_time_codes import generator_of
 from pagemodel.crawl.plan import Plan, Terms, key_of_input
 from pagemodel.crawl.secrets import Secrets, SecretSource, from_environment
 from pagemodel.crawl.strategy import DepthFirst, Strategy
@@ -80,6 +81,9 @@ class Context:
         self.tab_at_work: Callable[[], Tab | None] = _TAB_AT_WORK.get
         self._watermarks = plan.watermarks
         self.secrets = Secrets(plan.model, surroundings.secrets)
+        if surroundings.replay is None:
+            for seed in self.setup.seeds:
+                generator_of(seed, self.secrets.value(seed))  # a bad one is refused before anything is fetched
         self.sampler = Sampler(self.program, self.secrets.redact)
         self.budget = surroundings.budget()
         self.recorder: Recorder | None = None

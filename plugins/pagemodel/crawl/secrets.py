@@ -84,7 +84,7 @@ class Secrets:
 
     def __init__(self, model: Model, source: SecretSource) -> None:
         setup = SetupTraits.of(model)
-        self._expects_tokens = bool(setup.values)
+        self.expects_tokens = bool(setup.values)
         self._secrets: dict[str, Secret] = {}
         for name in (*names_under(model, "secret"), *setup.seeds):
             if (secret := source(name)) is None:
@@ -108,7 +108,7 @@ class Secrets:
         self._pattern = re.compile("|".join(map(re.escape, self.texts)))
 
     def __bool__(self) -> bool:
-        return bool(self._secrets) or self._expects_tokens
+        return bool(self._secrets) or self.expects_tokens
 
     def value(self, name: str) -> str:
         return self._secrets[name].value

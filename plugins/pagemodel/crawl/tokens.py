@@ -22,6 +22,8 @@ _NAME_AND_VALUE = re.compile(r"""(?<![\w-])([\w-]+)["']?\s*[:=>]\s*["']?([^\s"'&
 
 def is_token(name: str, value: str) -> bool:
     """Whether the value is a credential: by its name if that tells, and else by looking random."""
+    if value.startswith("${setup."):  # what an archive has in a token's place
+        return True
     if len(value) < _SHORTEST_TOKEN or _WORD_OR_NUMBER.fullmatch(value):
         return False
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
@@ -52,3 +54,15 @@ def _texts_by_path(path: str, value: Any) -> Iterator[tuple[str, str]]:
 def tokens_in_answer(text: str) -> dict[str, str]:
     """The tokens that a login's answer holds, extracted or not, by the names that it gives them."""
     return {name: value for name, value in _NAME_AND_VALUE.findall(text) if is_token(name, value)}
+
+
+def without_answered_tokens(text: str) -> str:
+    """A login's answer as evidence: with an ellipsis in place of each of its tokens."""
+
+    def masked(match: re.Match[str]) -> str:
+        name, value = match.groups()
+        if not is_token(name, value):
+            return match[0]
+        return f"{match[0].removesuffix(value)}…"
+
+    return _NAME_AND_VALUE.sub(masked, text)

@@ -5,9 +5,11 @@ import contextlib
 from typing import Any
 
 from pagemodel.crawl.branches._crashes import FATAL, Crashed, report_crash
+from pagemodel.crawl.branches._kept_tokens import take_tokens_out, with_tokens
 from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Route
-from pagemodel.crawl.branches.choices import signature_of
+from pagemodel.crawl.branches.choices import Choice, signature_of
 from pagemodel.crawl.branches.cursor import Cursor, NothingListed, Skipped
+from pagemodel.crawl.branches.logging_in import archived, keep_tokens, replayed_login, step_of_setup, values_of
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Failure, Note, NoteKind, Outcome
 from pagemodel.crawl.branches.program import Node
 from pagemodel.crawl.branches.samples import Drafts
@@ -17,11 +19,10 @@ from pagemodel.crawl.engines.likeness import kind_of_element, kind_of_value
 from pagemodel.crawl.engines.logins import LoggedOut, Login, Logins
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.engines.tabs import Tabs
-from pagemodel.model.locators import shapes_in
+from pagemodel.crawl.tokens import without_answered_tokens
 from pagemodel.model.step import Step
-from pagemodel.model.usage import own_references
 from pagemodel.page.document import Conduct, Element
-from pagemodel.page.errors import BrowserLost, Hopeless, PageError, SecondLook
+from pagemodel.page.errors import BadStatus, BrowserLost, Hopeless, PageError, SecondLook
 from pagemodel.page.interface import View
 
 _EVIDENCE_SECONDS = 10
@@ -67,7 +68,7 @@ class Interpreter:
     """One try of one branch, on one engine."""
 
     def __init__(self, context: Context, tabs: Tabs, logins: Logins | None = None) -> None:
-        """With `logins`, the tabs cannot run `setup`, and take over what a browser's `setup` left."""
+        """With `logins`, the tabs do not run `setup`, but take over what it left in another tab."""
         self.context = context
         self.features: set[str] = set()
         self.styled: set[str] = set()
@@ -88,7 +89,7 @@ class Interpreter:
         self._tries = branch.tries
         self._drafts = self.context.sampler.begin(branch.id)
         try:
-            await self.advance(Cursor(self, branch.copy(), outcome))
+            await self.advance(Cursor(self, await self._runnable(branch), outcome))
         except Skipped as skipped:
             outcome = Outcome(Entry(branch, BranchState.SKIPPED, skipped.reason))
         except BranchFailed as failed:
@@ -98,19 +99,36 @@ class Interpreter:
         finally:
             if self._tab:
                 self._give_back(self._tab, outcome)
+        if self.context.setup.is_confidential:
+            take_tokens_out(outcome, self.context.secrets)
         return outcome
+
+    async def _runnable(self, branch: Branch) -> Branch:
+        """A copy of the branch for this try. Where it may need a login's values, it logs in before its first step."""
+        if branch.node is None or not self.context.setup.is_confidential:
+            return branch.copy()
+        try:
+            login = (await self.tab(branch)).login
+            assert login is not None
+            return with_tokens(branch.copy(), login)
+        except PageError as error:
+            raise BranchFailed.at(self.context.program.nodes[branch.node].step, branch, error, self.context) from None
 
     async def _clean_up_after(self, failed: BranchFailed, branch: Branch, tab: Tab) -> None:
         error = failed.error
         if isinstance(error, LoggedOut):
+            error.is_of_new_login = tab.login is None or tab.login.made_for == branch.id
             self._forget_login(branch, tab)
-        is_last_try = isinstance(error, Hopeless) or branch.tries >= self.context.model.retries
-        if is_last_try and not isinstance(error, SecondLook):
+        if self._is_last_try(branch, error):
             await self._add_evidence(failed)
         if isinstance(error, SecondLook | BrowserLost | Crashed):
             tab.route = None
         if isinstance(error, BrowserLost):
             tab.login = None
+
+    def _is_last_try(self, branch: Branch, error: PageError) -> bool:
+        is_out_of_tries = isinstance(error, Hopeless) or branch.tries >= self.context.model.retries
+        return is_out_of_tries and not isinstance(error, SecondLook)
 
     def _give_back(self, tab: Tab, outcome: Outcome) -> None:
         self.views.update(tab.loads)
@@ -146,19 +164,32 @@ class Interpreter:
         choice = branch.choice
         branch.choice = None
         try:
-            running = command.enter(node.step, cursor, choice) if choice else command.run(node.step, cursor)
-            if node.id in self.context.sampler.wanted:
-                running = self.context.sampler.watch(running, cursor, self._drafts, entering=choice is not None)
-            if excerpt := self.context.surroundings.excerpt:
-                running = excerpt.crop(running, cursor)
-            return await running
+            if self._is_in_setup:
+                async with step_of_setup(node.step, cursor):
+                    return await self._run_command(command, node, cursor, choice)
+            return await self._run_command(command, node, cursor, choice)
         except PageError as error:
-            raise BranchFailed.at(node.step, branch, error, self.context) from None
+            raise BranchFailed.at(node.step, branch, self._meaning_of(error), self.context) from None
         except _EXPECTED:
             raise
         except Exception as error:
             crash = report_crash(error, branch, self.context.secrets)
             raise BranchFailed.at(node.step, branch, crash, self.context) from None
+
+    async def _run_command(self, command: Command[Any], node: Node, cursor: Cursor, choice: Choice | None) -> Children:
+        running = command.enter(node.step, cursor, choice) if choice else command.run(node.step, cursor)
+        if node.id in self.context.sampler.wanted:
+            running = self.context.sampler.watch(running, cursor, self._drafts, entering=choice is not None)
+        if excerpt := self.context.surroundings.excerpt:
+            running = excerpt.crop(running, cursor)
+        return await running
+
+    def _meaning_of(self, error: PageError) -> PageError:
+        """A 401 is the end of a login, where there is a `setup` to make another."""
+        is_unauthorized = isinstance(error, BadStatus) and error.status == 401
+        if is_unauthorized and self.context.model.setup and not self._is_in_setup:
+            return LoggedOut.by_status(error.url)
+        return error
 
     def _park(self, cursor: Cursor, *, leaves: bool) -> None:
         """List the branch as pending."""
@@ -197,10 +228,13 @@ class Interpreter:
 
     async def _add_evidence(self, failed: BranchFailed) -> None:
         tab = self._tab
-        if tab is None or tab.last_view is None:
+        if tab is None or tab.last_view is None or failed.failure.html:
             return
         secrets = self.context.secrets
-        failed.failure.html = secrets.redact(tab.last_view.document.markup)
+        markup = tab.last_view.document.markup
+        if tab.login is None and self.context.setup.is_confidential:  # the page is one of `setup`
+            markup = without_answered_tokens(markup)
+        failed.failure.html = secrets.redact(markup)
         if tab.page.engine == "browser" and tab.last_view.document.kind == "html":
             with contextlib.suppress(PageError, TimeoutError):
                 async with asyncio.timeout(_EVIDENCE_SECONDS):
@@ -224,44 +258,57 @@ class Interpreter:
             return [self._tab.route]
         return []
 
+    @property
+    def _is_in_setup(self) -> bool:
+        return self._tab is not None and self._tab.in_setup
+
     async def tab(self, branch: Branch) -> Tab:
         """The tab of this try, which is taken and logged in when it is first needed."""
         if self._tab is None:
+            setup = self.context.program.setup
+            if setup and self._logins:
+                await self._logins.get(self._login_input(branch), branch)  # no browser starts for a login that fails
             tab = self._tab = await self._tabs.take(branch.route)
             tab.branch = self._branch_id
             tab.tries = self._tries
             tab.loads = []
             tab.warnings = []
-            if setup := self.context.program.setup:
+            if setup:
                 await self._log_in(tab, branch, setup)
+            self.context.work_on(tab)
         return self._tab
 
+    def _login_input(self, branch: Branch) -> str | None:
+        return branch.input if self.context.setup.is_per_input else None
+
     async def _log_in(self, tab: Tab, branch: Branch, setup: Node) -> None:
-        names = (name for part in shapes_in(self.context.model.setup) for name in own_references(part))
-        is_per_input = any(name.startswith("input") for name in names)
-        input_ = branch.input if is_per_input else None
+        input_ = self._login_input(branch)
+        login = tab.login
         if self._logins is not None:
             login = await self._logins.get(input_, branch)
-            if tab.login != login:
-                tab.route = None
-            tab.login = login
-        elif tab.login is None or tab.login.input != input_:
-            await self._run_setup(tab, branch, setup)
-            tab.login = Login(input_, tab.view.state, tab.view.url)
+        elif login is None or login.input != input_:
+            login = replayed_login(input_, self.context) or await self._run_setup(tab, branch, setup)
+        if login != tab.login:
             tab.route = None
+            keep_tokens(dict(login.values), self.context)
+        tab.login = login
 
-    async def _run_setup(self, tab: Tab, branch: Branch, first: Node) -> None:
+    async def _run_setup(self, tab: Tab, branch: Branch, first: Node) -> Login:
         variables = {"input": branch.variables.get("input")}
         setup = Branch(id="setup", order=(), input=branch.input, node=first.id, labels=branch.labels)
         setup.set(variables)
         tab.login = tab.route = None
         tab.in_setup = True
+        self.context.work_on(tab)
         try:
             await self.advance(Cursor(self, setup, Outcome(Entry(setup)), nested=True))
         except Skipped as skipped:
             raise Hopeless(f"`setup` opens a page that is ruled out: {skipped}") from None
         finally:
             tab.in_setup = False
+        url = tab.view.url if self.context.setup.needs_browser else None
+        login = Login(self._login_input(branch), tab.view.state, url, made_for=branch.id, values=values_of(setup))
+        return archived(login, self.context)
 
     async def hand_over(self, branch: Branch) -> Login:
         """Log in, and give the login away for good: a site may count its uses."""
@@ -271,6 +318,10 @@ class Interpreter:
             assert login is not None
             tab.login = None
             return login
+        except BranchFailed as failed:
+            if self._is_last_try(branch, failed.error):
+                await self._add_evidence(failed)
+            raise
         finally:
             if self._tab:
                 self._tabs.give_back(self._tab)

@@ -17,6 +17,7 @@ from pagemodel.page.errors import BadStatus, Hopeless, PageError, SecondLook, Un
 
 PATIENCE_SECONDS = 60  # with a site or a WebDriver that is down
 _FREE_TRIES = 4  # after a new login or a 429, which are no fault of the branch
+_OUTLIVED_LOGINS = 32  # that were made for other branches, and ended before this one had its page
 
 log = logging.getLogger("pagemodel")
 
@@ -46,11 +47,14 @@ class Retrier:
 
     async def _last_try(self, branch: Branch) -> Outcome:
         free_tries = _FREE_TRIES
+        outlived_logins = 0
         while True:
             try:
                 outcome = await self._engines.run(branch)
             except BranchFailed as failed:
-                if free_tries and self._earns_a_free_try(failed.error):
+                if outlived_logins < _OUTLIVED_LOGINS and self._has_outlived_a_login(failed.error):
+                    outlived_logins += 1
+                elif free_tries and self._earns_a_free_try(failed.error):
                     free_tries -= 1
                 elif not await self._prepare_another_try(branch, failed):
                     return self._failed(branch, failed)
@@ -66,14 +70,19 @@ class Retrier:
             self._had_browser = True
             self._no_browser_since = None
 
+    def _has_outlived_a_login(self, error: PageError) -> bool:
+        """Many branches meet the end of one login, and none of them has had a new one in vain."""
+        return isinstance(error, LoggedOut) and not error.is_of_new_login and self._login_may_help
+
     def _earns_a_free_try(self, error: PageError) -> bool:
         if isinstance(error, LoggedOut):
-            return self._login_may_help()
+            self._logins_in_vain += 1
+            return self._login_may_help
         return isinstance(error, BadStatus) and error.status == 429
 
+    @property
     def _login_may_help(self) -> bool:
         """Not for long where no page has come through since, as a wrong password can lock the account."""
-        self._logins_in_vain += 1
         return self._logins_in_vain <= self._context.model.site.concurrency + 1
 
     async def _prepare_another_try(self, branch: Branch, failed: BranchFailed) -> bool:

@@ -104,7 +104,10 @@ class Engines:
         self._http = Tabs(lambda: Tab(_plain_page(context), context, play), 2 * pages)
         self._pages = pages
         self._lately_http = False
-        self._logins = Logins(lambda branch: Interpreter(context, self._browser).hand_over(branch))
+        # A `setup` of only requests has a tab of its own, and its one login serves the browsers too.
+        self._for_setup = Tabs(lambda: Tab(_plain_page(context), context, play), 1)
+        setup_tabs = self._browser if context.setup.needs_browser else self._for_setup
+        self._logins = Logins(lambda branch: Interpreter(context, setup_tabs).hand_over(branch))
 
     @property
     def open_routes(self) -> list[Route]:
@@ -124,6 +127,7 @@ class Engines:
     async def close(self) -> None:
         await self._browser.close()
         await self._http.close()
+        await self._for_setup.close()
         await self._sources.close()
 
     async def run(self, branch: Branch) -> Outcome:
@@ -151,8 +155,13 @@ class Engines:
             return await self._in_browser(branch, why)
         return await self._try_http(branch)
 
+    def _browser_interpreter(self) -> Interpreter:
+        if self._context.setup.needs_browser:
+            return Interpreter(self._context, self._browser)
+        return Interpreter(self._context, self._browser, self._logins)
+
     async def _in_browser(self, branch: Branch, why: EngineReason | None = None) -> Outcome:
-        outcome = await Interpreter(self._context, self._browser).run(branch)
+        outcome = await self._browser_interpreter().run(branch)
         outcome.why = why
         return outcome
 
@@ -185,7 +194,7 @@ class Engines:
         try:
             outcome = await http.run(branch)
         except BranchFailed as failed:
-            if _browser_would_fail_too(failed.error):
+            if _browser_would_fail_too(failed.error) or self._is_of_shared_login(failed):
                 raise
             return await self._in_browser(branch, self._note_loss(branch.node, failed.error))
         if _reads_the_same_in_a_browser(outcome, http.views):
@@ -193,6 +202,13 @@ class Engines:
             outcome.why = EngineReason.NO_HTML
             return outcome
         return await self._judge(branch, _trial_of(branch, outcome, http))
+
+    def _is_of_shared_login(self, failed: BranchFailed) -> bool:
+        """Whether a login has failed or ended that a browser would only be handed as well."""
+        if self._context.setup.needs_browser:
+            return False
+        lines_of_setup = [step.line for step in self._context.model.setup]
+        return isinstance(failed.error, LoggedOut) or failed.failure.line in lines_of_setup
 
     def _note_loss(self, step: int | None, error: PageError) -> EngineReason:
         """Learn from a try over HTTP that was for nothing, and give the reason for the browser."""
@@ -239,7 +255,7 @@ class Engines:
             self._losses[branch.node] += 1  # where every page is of a new kind, HTTP never gains anything
         news = trial.news_for(proof)
         proof.sampling.append(news)
-        browser = Interpreter(self._context, self._browser)
+        browser = self._browser_interpreter()
         try:
             outcome = await browser.run(branch)
         except BranchFailed as failed:

@@ -9,11 +9,14 @@ from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.choices import CrawlPage
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.interpreter import BranchFailed
+from pagemodel.crawl.branches.logging_in import step_of_setup, values_of
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Failure, Outcome
 from pagemodel.crawl.branches.program import Program
-from pagemodel.crawl.commands.base import command_for
+from pagemodel.crawl.commands.base import Children, command_for
 from pagemodel.crawl.engines.logins import Login
+from pagemodel.crawl.tokens import tokens_in_answer
 from pagemodel.model import steps
+from pagemodel.model.setup import SetupTraits
 from pagemodel.page.errors import BrowserLost, PageError
 from pagemodel.page.interface import View
 from pagemodel.studio.editor._way import Leg, Path
@@ -127,6 +130,7 @@ class Walker:
 
     async def walk(self, key: str, start: Branch, legs: list[Leg], *, ends_in_setup: bool) -> Walk:
         setup = [leg for leg in legs if leg.path[0] == "setup"]
+        self.stage.context.setup = SetupTraits.of(self.stage.context.model)  # the draft may have changed
         keys = keys_along(key, legs)
         walk = Walk(legs, [Stop(start)])
         try:
@@ -148,7 +152,9 @@ class Walker:
         """A route means another page under another login."""
         self.stage.shown.login = None
         if end_of_setup:
-            self.stage.shown.login = Login(None, end_of_setup.branch.state, end_of_setup.branch.url)
+            branch = end_of_setup.branch
+            url = branch.url if self.stage.context.setup.needs_browser else None
+            self.stage.shown.login = Login(None, branch.state, url, values=values_of(branch))
         self._wanted_login = key
 
     async def _go(self, walk: Walk, keys: list[str]) -> None:
@@ -190,7 +196,10 @@ class Walker:
         command = command_for(step)
         acts = command.acts(step, cursor.branch) or step.acts_on_element
         try:
-            children = await command.run(step, cursor)
+            if leg.path[0] == "setup":
+                children = await _run_in_setup(step, cursor)
+            else:
+                children = await command.run(step, cursor)
         except PageError:
             walk.failed_field = cursor.failed_field
             raise
@@ -243,6 +252,16 @@ class Walker:
             return [], [failed.failure.cause]
         causes = [_cause_of(entry.failure) for entry in cursor.outcome.children if entry.failure]
         return [record.data for record in cursor.outcome.records if record.data], causes
+
+
+async def _run_in_setup(step: steps.Step, cursor: Cursor) -> Children:
+    """The editor shows a login's answer before anything is extracted from it, so its tokens are masked at once."""
+    async with step_of_setup(step, cursor):
+        children = await command_for(step).run(step, cursor)
+    if cursor.view and cursor.view.document.kind != "html" and step.acts:
+        context = cursor.context
+        context.secrets.add_tokens(tokens_in_answer(cursor.view.document.markup), got_with=context.setup.secrets)
+    return children
 
 
 def _with_one_yield(reading: list[steps.Step]) -> list[steps.Step]:

@@ -13,6 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
+from pagemodel.page.urls import address_of, is_web
 from pagemodel.page import WebDriver
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.tables import runs, workers
@@ -75,8 +76,15 @@ class _Watched:
             return BrowserView(url=None, picture=None, withheld=_SECRET)
         withheld = _SECRET if self.secrets else None
         if seen := await glance(self.webdriver, session, picture=picture and not withheld):
-            return BrowserView(url=self.secrets.redact(seen.url), picture=seen.picture, withheld=withheld)
+            return BrowserView(url=self._shown(seen.url, self.secrets), picture=seen.picture, withheld=withheld)
         return BrowserView(url=None, picture=None, withheld=withheld)
+
+    @staticmethod
+    def _shown(url: str, secrets: Secrets) -> str:
+        """Only the workers know their tokens, so where there are any, a URL is cut off after its host."""
+        if secrets.expects_tokens and is_web(url):
+            url = f"{address_of(url).origin}/…"
+        return secrets.redact(url)
 
 
 def _public_id(session: str) -> str:
