@@ -24,6 +24,7 @@ from pagemodel.crawl.plan import Plan, Terms, key_of_input
 from pagemodel.crawl.secrets import Secrets, SecretSource, from_environment
 from pagemodel.crawl.strategy import DepthFirst, Strategy
 from pagemodel.crawl.watermarks import from_json, look_up_watermark
+from pagemodel.model.locators import MaybeLocator, shapes_in
 from pagemodel.model.setup import SetupTraits
 from pagemodel.model.templates import WATERMARK, Lookup
 from pagemodel.page import WebDriver
@@ -132,7 +133,13 @@ class Context:
         from pagemodel.page.archive.recorded import RecordingClient
         from pagemodel.page.archive.recorder import Recorder
 
-        recorder = Recorder(self.secrets.redact, lambda: self.secrets.texts, self._is_in_confidential_setup)
+        locators = [part for part in shapes_in(self.model.steps) if isinstance(part, MaybeLocator)]
+        recorder = Recorder(
+            self.secrets.redact,
+            lambda: self.secrets.texts,
+            is_confidential=self._is_in_confidential_setup,
+            read_headers={locator.header.lower() for locator in locators if locator.header},
+        )
         if self._watermarks:
             recorder.note(_WATERMARKS, {"told": self._watermarks})
         self.recorder = recorder

@@ -24,8 +24,8 @@ class SetupTraits:
         own_names = names_set_by(model.setup)
         seeds = [] if "totp" in own_names else with_prefix("totp", used)
         of_site = references_in(model.site.model_copy(update={"proxy": None}))
-        sends_requests = any(step.command == "request" for step in model.setup)
-        does_more = any(not (step.command == "request" or step.only_reads) for step in model.setup)
+        sends_requests = any(step.sent_request for step in model.setup)
+        does_more = any(not (step.sent_request or step.only_reads) for step in model.setup)
         return cls(
             values=frozenset(own_names & _wanted_values(model)),
             seeds=tuple(seeds),

@@ -186,9 +186,9 @@ class Interpreter:
 
     def _meaning_of(self, error: PageError) -> PageError:
         """A 401 is the end of a login, where there is a `setup` to make another."""
-        is_unauthorized = isinstance(error, BadStatus) and error.status == 401
-        if is_unauthorized and self.context.model.setup and not self._is_in_setup:
-            return LoggedOut.by_status(error.url)
+        has_login = self.context.model.setup and not self._is_in_setup
+        if has_login and isinstance(error, BadStatus) and error.status == 401:
+            return LoggedOut.by_status(error)
         return error
 
     def _park(self, cursor: Cursor, *, leaves: bool) -> None:
@@ -306,7 +306,7 @@ class Interpreter:
             raise Hopeless(f"`setup` opens a page that is ruled out: {skipped}") from None
         finally:
             tab.in_setup = False
-        url = tab.view.url if self.context.setup.needs_browser else None
+        url = None if tab.view.is_answer else tab.view.url
         login = Login(self._login_input(branch), tab.view.state, url, made_for=branch.id, values=values_of(setup))
         return archived(login, self.context)
 

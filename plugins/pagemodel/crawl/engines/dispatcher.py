@@ -15,6 +15,8 @@ from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines._scripts import Scripts, Sources
 from pagemodel.crawl.engines.likeness import page_kind
 from pagemodel.crawl.engines.logins import LoggedOut, Logins
+from pagemodel.crawl.engines.posts import posting_once
+from pagemodel.crawl.engines.requests import reads_only_answers
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.crawl.plan import ARCHIVE
@@ -83,6 +85,8 @@ class Engines:
     def __init__(self, context: Context, pages: int, sessions: set[str]) -> None:
         self._context = context
         self._engine = context.plan.engine
+        if self._engine != ARCHIVE and reads_only_answers(context.model):
+            self._engine = "http"
         self.distrusted: set[str] = set()
         self._sources = Sources(context)
         self._proofs: defaultdict[str, _Proof] = defaultdict(lambda: _Proof(Scripts(self._sources)))
@@ -153,7 +157,8 @@ class Engines:
             return await Interpreter(self._context, self._http, self._logins).run(branch)
         if why := self._reason_not_to_try(branch):
             return await self._in_browser(branch, why)
-        return await self._try_http(branch)
+        with posting_once():
+            return await self._try_http(branch)
 
     def _browser_interpreter(self) -> Interpreter:
         if self._context.setup.needs_browser:

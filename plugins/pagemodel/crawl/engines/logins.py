@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import NO_STATE, Branch
-from pagemodel.page.errors import PageError
+from pagemodel.page.errors import BadStatus, PageError
 from pagemodel.page.state import State
 
 
@@ -17,8 +17,8 @@ class LoggedOut(PageError):
     is_of_new_login = False  # whether the try that met it had just logged in itself
 
     @classmethod
-    def by_status(cls, url: str | None) -> "LoggedOut":
-        return cls("HTTP 401: we are logged out, and `setup` did not help", url)
+    def by_status(cls, error: BadStatus) -> "LoggedOut":
+        return cls(f"{error}; we are logged out, and `setup` did not help", error.url)
 
 
 class Login(NamedTuple):

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
 from importlib.metadata import version
@@ -35,8 +35,13 @@ class Recorder:
         redact: Callable[[str], str] = str,
         secrets: Callable[[], Sequence[str]] = tuple,
         is_confidential: Callable[[], bool] = bool,
+        read_headers: Collection[str] = (),
     ) -> None:
-        """`secrets` gives their texts, which every login adds to. No page is written while `is_confidential`."""
+        """`secrets` gives their texts, which every login adds to. No page is written while `is_confidential`.
+
+        `read_headers` are kept whatever they are called, as a cursor may be a "token". Their names are in lower case.
+        """
+        self._read_headers = set(read_headers) - {"set-cookie"}
         self.keys = Keys(redact)
         self._redact = redact
         self._secrets = secrets
@@ -64,11 +69,20 @@ class Recorder:
 
     def response(self, keys: Sequence[str], response: Response) -> None:
         body = self.cleaned(response.body)
-        kept = [(name, self._header(text)) for name, text in response.headers.items() if not _LEFT_OUT.search(name)]
+        kept = [(name, self._header(text)) for name, text in response.headers.items() if self._keeps(name)]
         reason = next((status.phrase for status in HTTPStatus if status == response.status), "Unknown")
         head = StatusAndHeaders(f"{response.status} {reason}", [*kept, ("Content-Length", str(len(body)))], "HTTP/1.1")
         own = {"Key": " ".join(keys), "Status": str(response.status), "Lineage": response.state.lineage}
+        if response.method != "GET":  # so that no reader takes this answer for the page
+            own["Method"] = response.method
         self._write("response", response.url, body, own, http_headers=head)
+
+    def kept_headers(self, headers: Mapping[str, str]) -> dict[str, str]:
+        """Those that an archive may hold, without secrets."""
+        return {name: self._header(text) for name, text in headers.items() if self._keeps(name)}
+
+    def _keeps(self, header: str) -> bool:
+        return header.lower() in self._read_headers or not _LEFT_OUT.search(header)
 
     def resource(self, url: str, content_type: str, content: bytes) -> None:
         """Write a rendered page for other tools. A replay does not read it."""

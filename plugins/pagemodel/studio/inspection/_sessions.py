@@ -13,8 +13,8 @@ from starlette.concurrency import run_in_threadpool
 
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
-from pagemodel.page.urls import address_of, is_web
 from pagemodel.page import WebDriver
+from pagemodel.page.urls import address_of, is_web
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.tables import runs, workers
 from pagemodel.studio._access import Database, RunToInspect, TheHost, TheUser
