@@ -138,8 +138,7 @@ def _values_in_file(step: steps.Table, cells: dict[str, Any], cursor: Cursor) ->
     def read(name: str, column: Column) -> Any:
         cell = cells.get(_heading_in_file(column, tuple(cells), cursor))
         text = _text_in_file(cell)
-        is_blank = not text and column.may_be_absent and "" not in (column.map or ())
-        if is_blank:
+        if cell is None:
             return fallback(column, cursor)
         is_number = not isinstance(cell, str) and is_numeric(column.type)
         value = typed(name, Raw(cell if is_number else text), column, Value(cell, from_json=is_number), cursor)
@@ -240,8 +239,6 @@ def _headings_like(wanted: str, grid: Grid) -> list[str]:
 
 def _cell(name: str, column: Column, cell: Element | None, cursor: Cursor) -> Any:
     value = _read(name, column, cell, cursor) if cell else ABSENT
-    if value is not ABSENT:
-        return value
     return _required(value, name, column, cell.text if cell else "", cursor)
 
 
