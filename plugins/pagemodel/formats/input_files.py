@@ -15,7 +15,6 @@ _WORKBOOKS = (".xlsx", ".xlsm")
 _JSON_LINES = (".jsonl", ".ndjson")
 _TEXT = (".txt", ".text", ".list", ".lst", "")
 _SUFFIXES = (*_DELIMITED, *_WORKBOOKS, ".json", *_JSON_LINES, *_TEXT)
-_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum(?:me)?:?|gesamt:?", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +105,7 @@ def _unfence(text: str) -> str:
 
 
 def _warn_of_doubtful_rows(table: Table, places: dict[str, int], path: Path) -> None:
-    if table.headings and table.rows and _TOTAL.fullmatch(table.rows[-1][0]):
+    if table.may_end_with_a_sum:
         log.warning('%s: the last row, "%s", is used as an input; delete it if it is a sum', path, table.rows[-1][0])
     for name, place in places.items():
         if empty := sum(not row[place] for row in table.rows):

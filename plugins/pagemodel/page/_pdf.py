@@ -17,13 +17,13 @@ from pagemodel.page.document import clean
 from pagemodel.page.errors import Hopeless, PageError
 from pagemodel.page.files import FileDocument
 
-MAX_PAGES = 5000
-MAX_CHARACTERS = 20_000_000
+MAX_PAGES = 2000
+MAX_CHARACTERS = 5_000_000
 
 _PDFIUM = threading.Lock()  # the library allows one thread at a time, even on separate files
 _BREAKING_HYPHEN = 2  # the library's code for a hyphen at a line's end, after which it leaves out the break
 _SPACES = frozenset(b"\0\t\n\r ")
-_COLUMN_GAP = 1.0  # in heights of the type; so is the next
+_COLUMN_GAP = 0.7  # in heights of the type; so is the next
 _PARAGRAPH_GAP = 0.6
 
 
@@ -53,6 +53,8 @@ class _Sheet(NamedTuple):
 
 
 def parse_pdf(url: str, content_type: str, content: bytes) -> FileDocument:
+    if content.rfind(b"%%EOF") < content.rfind(b"endobj"):  # the library would make the best of the rest
+        raise PageError("the PDF is damaged: it is cut short", url)
     try:
         with _PDFIUM, closing(pdfium.PdfDocument(content)) as pdf:
             head = _head(pdf)

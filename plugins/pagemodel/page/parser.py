@@ -103,6 +103,8 @@ def _start_of(text: str) -> str:
 
 
 def _holds_html(kind: str, text: str) -> bool:
+    if "excel" in kind and may_be_readable(kind):  # many an export for Excel is a table in HTML
+        return _start_of(text).startswith("<") and not _start_of(text).startswith("<?xml")
     if kind:
         return is_html(kind)
     starts_as_data = _start_of(text).startswith(("{", "[", *_XML_STARTS))

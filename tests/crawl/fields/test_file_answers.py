@@ -9,6 +9,7 @@ from sites import Reply, html, links
 CSV = 'Ort;Miete\r\nKöln;1.250,50\r\n"Halle; Saale";640\r\n'
 RENTS = [{"town": "Köln", "rent": 1250.5}, {"town": "Halle; Saale", "rent": 640}]
 BOOK = workbook(Rents=[["Rents"], [], ["Ort", "Miete"], ["Köln", 1250.5], ["Halle; Saale", 640]], Notes=[["Note"], ["x"]])
+XLS = "application/vnd.ms-excel"
 ATTACHED = {"Content-Disposition": "attachment"}
 LOGIN = "<title>Sign in</title><table><tr><td>Name<td><input><tr><td>Password<td><input type=password></table>"
 
@@ -22,8 +23,9 @@ ANSWERS = {
     "UTF-16 with tabs": Reply(CSV.replace("Ort;", "Ort\t").replace("n;", "n\t").replace('";', '"\t').encode("utf-16")),
     "stated charset": Reply(CSV.encode("cp1252"), type="text/csv; charset=iso-8859-1"),
     "wrong charset": Reply(CSV.encode(), type="text/plain; charset=iso-8859-1"),
-    "as Excel's": Reply(f"Rents, 2026\n{CSV};\n\n", type="application/vnd.ms-excel"),
+    "as Excel's": Reply(f"Rents, 2026\n{CSV};\n\n", type=XLS),
     "as HTML": Reply(CSV.encode(), type="text/html"),
+    "HTML as Excel's": Reply("<table><tr><th>Ort<th>Miete<tr><td>Köln<td>1250,5<tr><td>Halle; Saale<td>640", type=XLS),
     "gzipped": Reply(gzip.compress(CSV.encode()), type="application/gzip"),
     "workbook": Reply(BOOK, type=XLSX),
     "workbook as text": Reply(BOOK, type="text/csv"),
@@ -73,6 +75,13 @@ def test_a_bad_row_fails_alone_and_the_others_lead_on(read):
     steps = "- table: {css: ., columns: {url: url, n: {heading: n, type: int}}}\n- goto: ${url}\n- extract: {h: h1}"
     found = read(answer, steps, more={"/a": "<h1>A</h1>"})
     assert (found.records, "“many”" in found.cause) == ([{"url": "/a", "n": 1, "h": "A"}], True)
+
+
+def test_a_spreadsheets_error_is_no_number_and_a_sum_is_warned_of(read):
+    answer = Reply("a,n\nx,#DIV/0!\nTotal,1\n", type="text/csv")
+    found = read(answer, "- table: {css: ., columns: {n: {heading: n, type: number, optional: true}}}")
+    assert found.column("n") == [None, 1]
+    assert "looks like a sum" in found.noted("warning").pop()
 
 
 def test_files_as_the_pages_of_a_list(read):

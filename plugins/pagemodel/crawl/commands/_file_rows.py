@@ -1,6 +1,7 @@
 """The rows of a CSV or xlsx answer, for `table: .`."""
 
 import codecs
+from collections.abc import Iterator
 from contextlib import suppress
 from email.message import Message
 from pathlib import Path
@@ -33,6 +34,7 @@ class FileRows(NamedTuple):
 
     headings: list[str]
     rows: list[Value]  # each a mapping of the headings to its cells
+    warnings: list[str]
 
 
 def taken_before(node: Node | None) -> Taken:
@@ -116,7 +118,18 @@ def _read(file: FileDocument, wanted: list[str], sheet: str | None, encoding: st
         # The readers speak of an input file, whose key is `column`.
         raise PageError(str(error).replace("`column`", "`columns`")) from None
     headings = list(named_columns([[clean(heading) for heading in table.headings]], len(table.headings)))
-    return FileRows(headings, [Value(dict(zip(headings, map(_cell, row), strict=True))) for row in table.rows])
+    rows = [Value(dict(zip(headings, map(_cell, row), strict=True))) for row in table.rows]
+    return FileRows(headings, rows, warnings=list(_doubts_about(table)))
+
+
+def _doubts_about(table: Table) -> Iterator[str]:
+    if not table.rows:
+        return
+    first, *others = table.rows[-1]
+    if table.may_end_with_a_sum or (len(others) > 1 and not any(others)):
+        yield "a file's last row looks like a sum or a note, and was read as data; `when` can leave it out"
+    if len(table.rows) > 1 and not table.rows[0][0] and all(row[0] for row in table.rows[1:]):
+        yield "a file's first row may be a part of its header, and was read as data; `when` can leave it out"
 
 
 def _used_places(table: Table, wanted: list[str]) -> list[int]:

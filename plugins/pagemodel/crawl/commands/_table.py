@@ -1,5 +1,6 @@
 """`table`: a branch per data row, with a field per column."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ from pagemodel.page.locators import itself
 from pagemodel.page.tables import Grid, read_table
 
 _ROWS = Selector("css", "tr")
+_ERROR_IN_CELL = re.compile(r"#\w+/0!|Err:\d+")  # those of a spreadsheet that hold a number
 _SORT_SIGNS = " :▲▼△▽↑↓↕⇅⬆⬇▴▾"
 
 
@@ -122,6 +124,8 @@ async def _branches_of_file(step: steps.Table, file: FileRows, cursor: Cursor) -
     for column in (step.columns or {}).values():
         _heading_in_file(column, tuple(file.headings), cursor)  # a text that is no such table may well have no rows
     await listed(step, cursor, lambda _: file.rows, "data rows", items_in=lambda _: file.rows)
+    for text in file.warnings:
+        warn(text, cursor)
     marks = Listing(list(file.rows)).marks
     children = []
     for number, position in enumerate(await not_met_yet(cursor, file.rows, list(map(item_key, marks)))):
@@ -140,6 +144,8 @@ def _values_in_file(step: steps.Table, cells: dict[str, Any], cursor: Cursor) ->
         text = _text_in_file(cell)
         if cell is None:
             return fallback(column, cursor)
+        if is_numeric(column.type) and not column.map and _ERROR_IN_CELL.fullmatch(text):
+            return _required(ABSENT, name, column, text, cursor)
         is_number = not isinstance(cell, str) and is_numeric(column.type)
         value = typed(name, Raw(cell if is_number else text), column, Value(cell, from_json=is_number), cursor)
         return _required(value, name, column, text, cursor)

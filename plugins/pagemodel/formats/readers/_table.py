@@ -13,6 +13,8 @@ MEGABYTE = 1024 * 1024
 MOST_CELLS = 10_000_000
 HEADER_WITHIN = 30
 
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum(?:me)?:?|gesamt:?", re.IGNORECASE)
+
 
 class Row(NamedTuple):
     """The cells of a row that is not blank, and its number in the file, from one."""
@@ -51,6 +53,10 @@ class Table:
     @property
     def is_empty(self) -> bool:
         return not self.headings and not self.rows
+
+    @property
+    def may_end_with_a_sum(self) -> bool:
+        return bool(self.headings and self.rows and _TOTAL.fullmatch(self.rows[-1][0]))
 
     def require_readable(self, places: Iterable[int]) -> None:
         for place in places:
