@@ -14,6 +14,7 @@ from pagemodel.model.usage import record_fields
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 WIDE = decimal.Context(prec=400, rounding=decimal.ROUND_HALF_UP)
 AMOUNTS = st.decimals(-100_000, 100_000, places=3)
+TOKENS = "a b c 1 .5 'x' null true ( ) , + - / % < == and not if( min( round( length( ${ } \""
 ARITHMETIC = {"+": WIDE.add, "-": WIDE.subtract, "*": WIDE.multiply}
 
 
@@ -51,7 +52,40 @@ def test_fields_precedence_and_rounding_agree_with_decimal(a, b, c, places):
 
 
 @SEEDED
-@given(st.lists(st.sampled_from("a b c 1 .5 'x' null true ( ) , + - / % < == and not if( min( round( length( ${ } \"".split())))
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "a",
+                "b",
+                "c",
+                "1",
+                ".5",
+                "'x'",
+                "null",
+                "true",
+                "(",
+                ")",
+                ",",
+                "+",
+                "-",
+                "/",
+                "%",
+                "<",
+                "==",
+                "and",
+                "not",
+                "if(",
+                "min(",
+                "round(",
+                "length(",
+                "${",
+                "}",
+                '"',
+            ]
+        )
+    )
+)
 def test_any_text_is_refused_or_has_a_value(tokens):
     try:
         check_expression(text := " ".join(tokens))

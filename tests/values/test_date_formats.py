@@ -12,7 +12,9 @@ from repository import REPOSITORY
 
 SECTION = (REPOSITORY / "docs/reference/types.md").read_text(encoding="utf-8").split("## Format")[1].split("\n## ")[0]
 EXAMPLES = [
-    [cell.strip().strip("`") for cell in line.split("|")[1:5]] for line in SECTION.splitlines() if line.startswith("| `")
+    [cell.strip().strip("`") for cell in line.split("|")[1:5]]
+    for line in SECTION.splitlines()
+    if line.startswith("| `")
 ]
 
 

@@ -171,6 +171,8 @@ class FieldSpec(MaybeLocator, Typed):
             raise mistake("value", "this `value` reads no element, so it takes no locator; remove one")
         if self.written and self.compute is not None:
             raise mistake("compute", "`compute` takes no locator; read the element as a field before it, and name that")
+        if self.all and self.compute is not None:
+            raise mistake("all", "`compute` gives one value; remove `all`")
         if self.written and self.get in PAGE_GETTERS:
             repair = "use `attr: href` or `attr: title`"
             raise mistake("get", f"this `get` reads no element, so it takes no locator; {repair}")

@@ -8,7 +8,9 @@ from sites import Reply, html, links
 
 CSV = 'Ort;Miete\r\nKöln;1.250,50\r\n"Halle; Saale";640\r\n'
 RENTS = [{"town": "Köln", "rent": 1250.5}, {"town": "Halle; Saale", "rent": 640}]
-BOOK = workbook(Rents=[["Rents"], [], ["Ort", "Miete"], ["Köln", 1250.5], ["Halle; Saale", 640]], Notes=[["Note"], ["x"]])
+BOOK = workbook(
+    Rents=[["Rents"], [], ["Ort", "Miete"], ["Köln", 1250.5], ["Halle; Saale", 640]], Notes=[["Note"], ["x"]]
+)
 XLS = "application/vnd.ms-excel"
 ATTACHED = {"Content-Disposition": "attachment"}
 LOGIN = "<title>Sign in</title><table><tr><td>Name<td><input><tr><td>Password<td><input type=password></table>"

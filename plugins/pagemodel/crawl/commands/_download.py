@@ -10,6 +10,7 @@ from pagemodel.crawl.fields.files import stored
 from pagemodel.model import steps
 from pagemodel.page.document import Element, Item
 from pagemodel.page.errors import PageError
+from pagemodel.page.files import Taken, taking
 from pagemodel.page.http.page import link_target, view_of
 from pagemodel.page.images import image_url
 from pagemodel.page.interface import File, View
@@ -81,8 +82,9 @@ async def _fetch(url: str, cursor: Cursor) -> File:
         file, response = await context.gate.client.download(url, state, cursor.timeout, branch.url)
     if media_type(response.headers.get("Content-Type", "")) == "text/html":
         logged_out = context.model.logged_out
-        if logged_out and locate(view_of(response, url).document, logged_out.selector(cursor.lookup)):
-            raise LoggedOut(f"the download shows `{logged_out.written}`: we are logged out", url)
+        with taking(Taken.PAGES):  # a PDF that is served as HTML is to be stored, not read
+            if logged_out and locate(view_of(response, url).document, logged_out.selector(cursor.lookup)):
+                raise LoggedOut(f"the download shows `{logged_out.written}`: we are logged out", url)
         suffix = address_of(url).path.rpartition("/")[2].rpartition(".")[2].lower()
         is_markup = response.body.lstrip()[:15].lower().startswith((b"<!doctype html", b"<html"))
         if is_markup and suffix in _NEVER_MARKUP:

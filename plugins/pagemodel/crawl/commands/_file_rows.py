@@ -21,7 +21,6 @@ from pagemodel.page.document import Document, Element, Value, clean
 from pagemodel.page.errors import Hopeless, PageError
 from pagemodel.page.files import FileDocument, Taken
 from pagemodel.page.http.client import file_name
-from pagemodel.page.locators import locate
 from pagemodel.page.tables import named_columns
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".csv.gz")
@@ -50,7 +49,8 @@ async def rows_of_file(step: steps.Table, cursor: Cursor) -> FileRows | None:
         return None
     file = await _file_in(document, cursor)
     if file is None:
-        _refuse_page_in_its_place(document, step, cursor)
+        if not await shows_empty(step, cursor):
+            _refuse_page_in_its_place(document, step, cursor)
         return None
     columns = (step.columns or {}).values()
     wanted = [cursor.fill(column.heading) for column in columns if column.heading and not column.may_be_absent]
@@ -88,8 +88,6 @@ def _is_bare_text(document: Document) -> bool:
 
 def _refuse_page_in_its_place(document: Document, step: steps.Table, cursor: Cursor) -> None:
     """A login form may be laid out as a table, and `optional` would take a page without one for an empty list."""
-    if step.empty and cursor.view and _shows_empty(document, step, cursor):
-        return
     asked = cursor.view and cursor.view.loaded_from
     is_file_meant = step.sheet or step.encoding or file_name(asked or "").lower().endswith(_SUFFIXES)
     barrier = barrier_in(document)
@@ -105,9 +103,8 @@ def _refuse_page_in_its_place(document: Document, step: steps.Table, cursor: Cur
     raise PageError(problem)
 
 
-def _shows_empty(document: Document, step: steps.Table, cursor: Cursor) -> bool:
-    assert step.empty is not None
-    return any(item.visible for item in locate(document, step.empty.selector(cursor.lookup)))
+async def shows_empty(step: steps.Table, cursor: Cursor) -> bool:
+    return step.empty is not None and await cursor.shows(step.empty)
 
 
 def _read(file: FileDocument, wanted: list[str], sheet: str | None, encoding: str | None) -> FileRows:
@@ -125,7 +122,7 @@ def _read(file: FileDocument, wanted: list[str], sheet: str | None, encoding: st
 def _doubts_about(table: Table) -> Iterator[str]:
     if not table.rows:
         return
-    first, *others = table.rows[-1]
+    _, *others = table.rows[-1]
     if table.may_end_with_a_sum or (len(others) > 1 and not any(others)):
         yield "a file's last row looks like a sum or a note, and was read as data; `when` can leave it out"
     if len(table.rows) > 1 and not table.rows[0][0] and all(row[0] for row in table.rows[1:]):

@@ -10,7 +10,7 @@ from pagemodel.crawl.branches.choices import Choice, TableRow
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import Listing, label_of, listing, resolve
 from pagemodel.crawl.commands._elements import put_scope
-from pagemodel.crawl.commands._file_rows import FileRows, rows_of_file
+from pagemodel.crawl.commands._file_rows import FileRows, rows_of_file, shows_empty
 from pagemodel.crawl.commands._items import item_key, listed, not_met_yet
 from pagemodel.crawl.commands.base import Children, Command
 from pagemodel.crawl.fields.branch_values import computed, fallback, typed
@@ -121,8 +121,9 @@ class Table(Command[steps.Table]):
 
 async def _branches_of_file(step: steps.Table, file: FileRows, cursor: Cursor) -> Children:
     """Each has its row as the current value."""
-    for column in (step.columns or {}).values():
-        _heading_in_file(column, tuple(file.headings), cursor)  # a text that is no such table may well have no rows
+    if step.columns and not await shows_empty(step, cursor):
+        for column in step.columns.values():
+            _heading_in_file(column, tuple(file.headings), cursor)  # a text that is no such table may have no rows
     await listed(step, cursor, lambda _: file.rows, "data rows", items_in=lambda _: file.rows)
     for text in file.warnings:
         warn(text, cursor)
