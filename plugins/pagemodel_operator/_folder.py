@@ -8,6 +8,7 @@ from airflow.sdk import conf
 
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, ModelError, load_model
+from pagemodel.model.lines import file_of, number_of
 from pagemodel.model.loader import model_files
 from pagemodel.model.neighbours import checked_among
 from pagemodel.settings import settings
@@ -43,6 +44,22 @@ def raise_for_broken_models() -> None:
     """Raise an error that names each broken model with its line. Call it in a DAG file that defines no DAG."""
     if not (folder := models_folder()).is_dir():
         raise UsageError(f"There is no folder {folder}. Set PAGEMODEL_MODELS to the folder of your page models.")
-    if errors := [str(error) for error in read_folder() if isinstance(error, UsageError)]:
+    errors = [error for error in read_folder() if isinstance(error, UsageError)]
+    if errors:
         heading = "This page model has no DAG:" if len(errors) == 1 else "These page models have no DAG:"
-        raise UsageError("\n".join([heading, *errors]))
+        raise UsageError("\n".join([heading, *_each_mistake_once(errors)]))
+
+
+def _each_mistake_once(errors: list[UsageError]) -> Iterator[str]:
+    """One mistake in a shared file breaks all the models that draw on it, and fifty copies would hide the others."""
+    alike: dict[object, list[ModelError]] = {}
+    for error in errors:
+        if isinstance(error, ModelError):
+            mistakes = tuple((file_of(line, error.file), number_of(line), text) for line, text in error.problems)
+            alike.setdefault(mistakes, []).append(error)
+        else:
+            yield str(error)
+    for first, *others in alike.values():
+        yield str(first)
+        if others:
+            yield f"  and for the same reason: {', '.join(Path(other.file).name for other in others)}"

@@ -52,6 +52,19 @@ def store(serve, pagemodel):
     return Store(serve, pagemodel)
 
 
+def test_a_shared_file_is_named_in_failures_and_repaired_in_place(store):
+    store.file = store.pagemodel.model(f"key: name\nsteps:\n- goto: {store.site.url}\n- use: shared/item.yaml\n")
+    shared = store.file.parent / "shared/item.yaml"
+    shared.parent.mkdir()
+    shared.write_text("- follow: a.item\n- extract:\n    name: h1\n    price: {css: .price, type: int}\n")
+    text = store.file.read_text()
+    assert store.run().status == 0
+    store.design["detail"] = '<h1>{name}</h1><p class="cost">${price}</p>'
+    assert f"{shared}:2: extract: name, price (used at {store.file}:" in store.run().err
+    assert f"wrote {shared}" in store.repair("--apply").err
+    assert (store.file.read_text(), ".cost" in shared.read_text()) == (text, True)
+
+
 def test_a_redesign_is_repaired_through_steps_that_the_failed_run_never_reached(store):
     store.remember().design = AFTER
     store.prices["Amber lamp"] = 99

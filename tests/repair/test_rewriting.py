@@ -59,3 +59,25 @@ def test_a_file_that_was_edited_meanwhile_is_left_alone(tmp_path):
     with pytest.raises(UsageError, match="has changed"):
         write_model(model, changed(model, ".new"))
     assert file.read_text() == edited
+
+
+def test_a_shared_selector_is_written_into_its_own_file(tmp_path):
+    (tmp_path / "shared").mkdir()
+    texts = {
+        "m.yaml": GOTO + "- click: .mine\n- use: shared/a.yaml\n- fork: [[{use: shared/b.json}]]\n- click: .old\n",
+        "shared/a.yaml": "- use: shared/b.json\n- fork: [[{click: .other}, {click: .old}]]\n",
+        "shared/b.json": '[{"click": ".kept"}, {"click": ".old"}]',
+    }
+    for path, text in texts.items():
+        (tmp_path / path).write_text(text)
+    write_model(model := load_model(tmp_path / "m.yaml"), changed(model, ".new"))
+    for path, text in texts.items():
+        assert (tmp_path / path).read_text() == text.replace(".old", ".new")
+
+
+def test_two_uses_of_a_file_cannot_get_two_selectors():
+    model = parse_model(GOTO + "- use: a.yaml\n" * 2, shared={"a.yaml": "- click: .old"})
+    first, second = slots_of(model)
+    assert rewritten(model, {first.path: Selector("css", ".new")}).shared_files == {"a.yaml": "- click: .new"}
+    with pytest.raises(UsageError, match=r"a.yaml:1: .* second `use`"):
+        rewritten(model, {first.path: Selector("css", ".new"), second.path: Selector("css", ".other")})

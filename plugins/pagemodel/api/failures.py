@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pagemodel.model.lines import file_of, number_of
 from pagemodel.runs.run import Run
 from pagemodel.settings import settings
 
@@ -15,7 +16,8 @@ class Failure:
     """A branch that failed: where in the model, on which page, and why."""
 
     branch: str  # its id, for `pagemodel debug`
-    line: int
+    line: int  # in `file`
+    file: str = ""  # the model's, or the shared file that has the step
     step: str
     url: str | None
     choices: tuple[str, ...]  # the input and the items that led to it
@@ -39,7 +41,8 @@ def failures_of(run: Run) -> Iterator[Failure]:
             evidence = write_evidence(failures_folder(run.id), branch, failure.screenshot, failure.html)
         yield Failure(
             branch=branch,
-            line=failure.line,
+            line=number_of(failure.line),
+            file=file_of(failure.line, run.plan.model.file),
             step=failure.step,
             url=failure.url,
             choices=failure.choices,

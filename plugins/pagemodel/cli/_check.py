@@ -10,18 +10,15 @@ from pagemodel.errors import UsageError
 
 
 def check(models: Annotated[list[Path], typer.Argument(help="Model files, or folders of them.")]) -> None:
-    """Validate models. Nothing is fetched."""
+    """Validate models, and for a shared file those that use it. Nothing is fetched."""
     from pagemodel.model import load_model
-    from pagemodel.model.loader import model_files
+    from pagemodel.model.loader import model_files, models_among
 
-    files: list[Path] = []
-    for path in models:
-        if path.is_dir():
-            files += model_files(path)
-        else:
-            files.append(path)
-    if not files:
+    if all(path.is_dir() and not model_files(path) for path in models):
         raise UsageError("there is no .yaml, .yml or .json file in there")
+    files = models_among(models)
+    if not files:
+        print("no model draws on these shared files, so nothing was checked")
     status = 0
     for file in files:
         try:

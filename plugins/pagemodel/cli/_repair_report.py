@@ -14,12 +14,13 @@ from pagemodel.cli._report import printable, say, show_warnings
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, load_model
-from pagemodel.model.loader import SUFFIXES
+from pagemodel.model.lines import located
+from pagemodel.model.shared_files import SUFFIXES
 from pagemodel.repair.cases import Finding
 from pagemodel.repair.live import propose_live, trial_terms
 from pagemodel.repair.memory import last_run, recall
 from pagemodel.repair.proposals import Proposal
-from pagemodel.repair.selector_edits import write_model
+from pagemodel.repair.selector_edits import changed_files, write_model
 from pagemodel.repair.trial import count_differences
 from pagemodel.runs.inputs import read_inputs
 
@@ -37,7 +38,7 @@ def repair_model(name: str, inputs: list[str] | None, good: str | None, *, apply
     left = proposal.left(unsure=unsure)
     print(printable("\n".join(_proposal_lines(proposal, repaired))), flush=True)
     is_still_broken = bool(left or proposal.trial.failures)
-    if repaired.text != proposal.model.text:
+    if changed_files(proposal.model, repaired):
         _write_if_safe(proposal.model, repaired, left, apply=apply)
     elif is_still_broken:
         say("no repair to offer; the model is as it was")
@@ -60,7 +61,10 @@ def _write_if_safe(model: Model, repaired: Model, left: list[Finding], *, apply:
         say("nothing was written; add --apply to write this diff")
         return
     write_model(model, repaired)
-    message = f"wrote {model.file}"
+    written = [change.file for change in changed_files(model, repaired)]
+    message = f"wrote {', '.join(written)}"
+    if written != [model.file]:
+        message += "; every model that uses a shared file has its new selectors"
     if left:
         message += f"; still broken: {', '.join(str(finding.slot) for finding in left)}"
     say(message)
@@ -103,7 +107,7 @@ def _proposal_lines(proposal: Proposal, repaired: Model) -> Iterator[str]:
 
 def _finding_lines(model: Model, finding: Finding) -> Iterator[str]:
     slot = finding.slot
-    yield f"\n{model.file}:{slot.step.line}: {slot}: `{slot.selector}` {finding.problem}"
+    yield "\n" + located(model.file, slot.step.line, f"{slot}: `{slot.selector}` {finding.problem}")
     if finding.selector is None:
         yield "  no good candidate"
     elif finding.sure:
@@ -119,11 +123,9 @@ def _unchecked_lines(proposal: Proposal) -> Iterator[str]:
 
 
 def _diff_lines(model: Model, repaired: Model) -> Iterator[str]:
-    if repaired.text != model.text:
+    for file, before, after in changed_files(model, repaired):
         yield ""
-        yield from difflib.unified_diff(
-            model.text.splitlines(), repaired.text.splitlines(), model.file, model.file, lineterm=""
-        )
+        yield from difflib.unified_diff(before.splitlines(), after.splitlines(), file, file, lineterm="")
 
 
 def _trial_lines(proposal: Proposal) -> Iterator[str]:

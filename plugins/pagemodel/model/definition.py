@@ -1,7 +1,7 @@
 """A model's top-level keys."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -21,8 +21,10 @@ from pydantic import (
 
 from pagemodel.extensions import ExtensionPoint
 from pagemodel.model.browser import BrowserOptions
+from pagemodel.model.defaults import DEFAULT_KEYS, keys_taken
 from pagemodel.model.deliver import Destinations
 from pagemodel.model.input_sources import InputSource, parse_source, source_schemas
+from pagemodel.model.lines import LINES_PER_FILE, Inclusion, inclusion_of, number_of
 from pagemodel.model.locators import Locator, shapes_in
 from pagemodel.model.notify import Notify
 from pagemodel.model.shape import (
@@ -39,6 +41,7 @@ from pagemodel.model.shape import (
 from pagemodel.model.site import Site
 from pagemodel.model.step import Step
 from pagemodel.model.steps import Steps
+from pagemodel.model.usage import reads_watermarks
 
 ENGINES = ("auto", "browser", "http")
 STRATEGIES: ExtensionPoint[Callable[[], Any]] = ExtensionPoint("pagemodel.strategies")
@@ -168,6 +171,12 @@ def _strategy_schema(*_: object) -> dict[str, Any]:
 
 _StrategyName = Annotated[str, AfterValidator(_strategy), GetPydanticSchema(get_pydantic_json_schema=_strategy_schema)]
 _AFTER = {"type": "object", "properties": {"after": {"type": "string"}}, "additionalProperties": False}
+_DEFAULTS = {"anyOf": [{"type": "boolean"}, {"type": "array", "items": {"enum": list(DEFAULT_KEYS)}}]}
+
+
+def whole_text(text: str, shared_files: Mapping[str, str] | None) -> str:
+    """A model's text, then those of the files that it draws on. Digests hold it, so its layout must never change."""
+    return "\0".join([text, *(f"{path}\0{shared}" for path, shared in sorted((shared_files or {}).items()))])
 
 
 class Model(Shape):
@@ -177,6 +186,9 @@ class Model(Shape):
 
     version: Annotated[int, BeforeValidator(_version)] = 1
     description: str | None = None
+    defaults: Annotated[tuple[str, ...], PlainValidator(keys_taken), WithJsonSchema(_DEFAULTS)] = Field(
+        DEFAULT_KEYS, description="The keys to take from shared/defaults.yaml; false takes none"
+    )
     input: Annotated[
         tuple[Annotated[str | InputSource, PlainValidator(_input)], ...],
         BeforeValidator(listed),
@@ -214,6 +226,7 @@ class Model(Shape):
     _file: str = PrivateAttr("")
     _name: str = PrivateAttr("")
     _text: str = PrivateAttr("")
+    _inclusions: tuple[Inclusion, ...] = PrivateAttr(())
 
     @property
     def file(self) -> str:
@@ -226,7 +239,35 @@ class Model(Shape):
 
     @property
     def text(self) -> str:
+        """The text of its own file."""
         return self._text
+
+    @property
+    def shared_files(self) -> dict[str, str]:
+        """The text of each further file that it draws on, by the path from its folder."""
+        return {inclusion.path: inclusion.text for inclusion in self._inclusions}
+
+    @cached_property
+    def whole_text(self) -> str:
+        """All that it was made from. Where this differs, the model has changed."""
+        return whole_text(self.text, self.shared_files)
+
+    def line(self, stored: int) -> int:
+        """The line that a ledger keeps as a bare number, knowing its file again."""
+        if stored < LINES_PER_FILE:
+            return stored
+        return self._inclusions[stored // LINES_PER_FILE - 1].line(number_of(stored))
+
+    def text_at(self, line: int) -> str:
+        """The text of the file that has this line."""
+        inclusion = inclusion_of(line)
+        return inclusion.text if inclusion else self.text
+
+    def line_with(self, words: str, start: int) -> int:
+        """The first line that has these words, from `start` on and in its file; else `start`."""
+        lines = self.text_at(start).splitlines()[number_of(start) - 1 :]
+        distance = next((distance for distance, text in enumerate(lines) if words in text), 0)
+        return self.line(start + distance)
 
     @cached_property
     def parts(self) -> tuple[Shape, ...]:
@@ -238,7 +279,7 @@ class Model(Shape):
     def incremental(self) -> bool:
         """Whether a run leaves out what earlier runs have seen."""
         steps = (part for part in self.parts if isinstance(part, Step))
-        return any(step.skips_seen or step.stops_at_seen for step in steps)
+        return reads_watermarks(self) or any(step.skips_seen or step.stops_at_seen for step in steps)
 
     @property
     def removes_missing(self) -> bool:

@@ -1,8 +1,9 @@
 """Reads model files, and words their mistakes."""
 
-import json
 import logging
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,15 @@ from pydantic_core import ErrorDetails
 
 from pagemodel.errors import UsageError
 from pagemodel.model import rules, source
+from pagemodel.model._arguments import Binder
+from pagemodel.model._inclusions import Includer
+from pagemodel.model.defaults import DEFAULTS_FILES, Merger, checked_defaults, keys_taken
 from pagemodel.model.definition import Model
+from pagemodel.model.lines import located
 from pagemodel.model.shape import EMPTY_HINT, suggestion
+from pagemodel.model.shared_files import SHARED, SUFFIXES, SharedFiles, SharedFolder, read_text
+from pagemodel.model.source import LinedDict, SourceError
 
-SUFFIXES = (".yaml", ".yml", ".json")
 _MOST_PROBLEMS = 20
 _EXPECTED = {
     "string_type": "one value, not a list or mapping; put quotes around text that starts with [ or {",
@@ -37,8 +43,9 @@ class ModelError(UsageError):
     """A model that cannot run. Each line of the message is `FILE:LINE: what is wrong`."""
 
     def __init__(self, file: str, problems: list[tuple[int, str]]) -> None:
+        self.file = file
         self.problems = sorted(set(problems))[:_MOST_PROBLEMS]
-        super().__init__("\n".join(f"{file}:{line}: {message}" for line, message in self.problems))
+        super().__init__("\n".join(located(file, line, message) for line, message in self.problems))
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -46,60 +53,148 @@ def model_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES and path.is_file())
 
 
-def load_model(path: str | Path) -> Model:
-    """Read and validate a model file. What is doubtful in it, but can run, is logged as a warning."""
-    model = parse_model(_read_text(path), str(path))
+def models_among(paths: Iterable[Path]) -> list[Path]:
+    """The model files that files and folders stand for. A shared file stands for the models that draw on it."""
+    files = []
+    for path in paths:
+        for file in model_files(path) if path.is_dir() else [path]:
+            files += _users_of(file) if _is_shared(file) else [file]
+    return list(dict.fromkeys(files))
+
+
+def _is_shared(file: Path) -> bool:
+    """A model is no shared file, though it may well lie under /mnt/shared."""
+    if SHARED not in file.absolute().parent.parts or not file.is_file():
+        return False
+    try:
+        data = source.parse(read_text(file), is_json=file.suffix.lower() == ".json")
+    except (OSError, SourceError):
+        data = None
+    if isinstance(data, list) or "/".join(file.absolute().parts[-2:]) in DEFAULTS_FILES:
+        return True
+    return bool(_users_of(file))
+
+
+def _users_of(shared: Path) -> list[Path]:
+    """The models beside its `shared` folder that draw on a file."""
+    folders = (*shared.parents, *shared.absolute().parents)
+    home = next(folder for folder in folders if folder.name == SHARED).parent
+    users = []
+    for file in model_files(home):
+        folder = SharedFolder(home)
+        with suppress(UsageError):
+            parse_model(_model_text(file), str(file), folder)
+        if folder.was_asked_for(shared):
+            users.append(file)
+    return users
+
+
+def load_model(path: str | Path, shared: SharedFiles | None = None) -> Model:
+    """Read and validate a model file. What is doubtful in it, but can run, is logged as a warning.
+
+    The files that it draws on are read from beside it, unless `shared` has their texts.
+    """
+    if shared is None:
+        shared = SharedFolder(Path(path).parent)
+    model = parse_model(_model_text(path), str(path), shared)
     for line, message in rules.doubts(model):
-        log.warning("%s:%d: %s", model.file, line, message)
+        log.warning("%s", located(model.file, line, message))
     return model
 
 
-def _read_text(path: str | Path) -> str:
+def _model_text(path: str | Path) -> str:
     try:
-        with Path(path).open("rb") as file:
-            raw = file.read(source.MAX_BYTES + 1)
+        return read_text(Path(path))
     except OSError as error:
         raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
-    if len(raw) > source.MAX_BYTES:
-        raise ModelError(str(path), [(1, "a model may have 1 MB; move long lists of inputs to a file")])
+    except SourceError as error:
+        raise ModelError(str(path), [(error.line, str(error))]) from None
+
+
+def parse_model(text: str, file: str = "model.yaml", shared: SharedFiles | None = None) -> Model:
+    """Validate a model's text. The file gives the model its name, and is not read.
+
+    `shared` has the text of each file that the model draws on, by its path: another model's `shared_files`, say.
+    """
     try:
-        return raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise ModelError(str(path), [(line, "this is not UTF-8 text; save the file as UTF-8")]) from None
-
-
-def parse_model(text: str, file: str = "model.yaml") -> Model:
-    """Validate a model's text. The file gives the model its name."""
-    data = _plain_data(text, file)
-    model = _validated(data, file)
-    model._file = file
-    model._name = Path(file).stem
-    model._text = text
-    if problems := [(_line_at(data, place), message) for place, message in rules.problems(model)]:
-        raise ModelError(file, problems)
-    return model
-
-
-def _plain_data(text: str, file: str) -> dict[str, Any]:
-    try:
-        data = source.parse(text, is_json=file.lower().endswith(".json"))
-    except source.SourceError as error:
+        return _Loading(text, file, shared or {}).model()
+    except SourceError as error:
         raise ModelError(file, [(error.line, str(error))]) from None
-    if not isinstance(data, dict):
-        raise ModelError(file, [(1, "a model is a mapping with `steps:` and a list of steps below it")])
+
+
+class _Loading:
+    """One model on its way from text, through plain data, to its shapes."""
+
+    def __init__(self, text: str, file: str, shared: SharedFiles) -> None:
+        self._text = text
+        self._file = file
+        self._data = _plain_data(text, file)
+        self._includer = Includer(shared)
+        self._merger = Merger()
+
+    def model(self) -> Model:
+        self._add_defaults()
+        model = self._validated()
+        model._file = self._file
+        model._name = Path(self._file).stem
+        model._text = self._text
+        model._inclusions = tuple(self._includer.inclusions)
+        problems = self._bind_values(model)
+        problems += [(_line_at(self._data, place), message) for place, message in rules.problems(model)]
+        if problems:
+            raise self._error(problems)
+        return model
+
+    def _add_defaults(self) -> None:
+        try:
+            keys = keys_taken(self._data.get("defaults", True))
+        except ValueError:
+            return  # validation words it
+        if not keys:
+            return
+        found = [inclusion for path in DEFAULTS_FILES if (inclusion := self._includer.include(path, None))]
+        if len(found) > 1:
+            raise SourceError(found[1].line(1), f"{found[0].path} holds the folder's defaults; move these there")
+        for inclusion in found:
+            defaults = checked_defaults(self._includer.data_of(inclusion), inclusion.line(1))
+            self._merger.merge(self._data, defaults, keys)
+
+    def _validated(self) -> Model:
+        try:
+            return Model.model_validate(self._data, context=self._includer)
+        except ValidationError as invalid:
+            errors = invalid.errors()
+            # A list whose entries are all bad is reported as empty too.
+            told = [error for error in errors if error["type"] != "too_short"] or errors
+            raise self._error([_problem(self._data, error) for error in told]) from None
+
+    def _bind_values(self, model: Model) -> list[tuple[int, str]]:
+        """Gives a problem for each value that is not used."""
+        if not self._includer.uses:
+            return []
+        binder = Binder(self._includer.uses)
+        binder.bind(model.setup)
+        binder.bind(model.steps)
+        return list(binder.unused())
+
+    def _error(self, problems: list[tuple[int, str]]) -> ModelError:
+        """What is wrong with a merged mapping as a whole may come from either file."""
+        worded = []
+        for line, message in problems:
+            other = self._merger.merged_lines.get(line)
+            worded.append((line, f"{message} (this is merged with line {other})" if other else message))
+        return ModelError(self._file, worded)
+
+
+def _plain_data(text: str, file: str) -> LinedDict:
+    data = source.parse(text, is_json=file.lower().endswith(".json"))
+    if not isinstance(data, LinedDict):
+        problem = "a model is a mapping with `steps:` and a list of steps below it"
+        if isinstance(data, list):
+            problem += f"; a bare list is for `use`, and belongs in the folder `{SHARED}`"
+        raise SourceError(1, problem)
     data.pop("$schema", None)  # an editor's pointer to the JSON Schema
     return data
-
-
-def _validated(data: dict[str, Any], file: str) -> Model:
-    try:
-        return Model.model_validate(data)
-    except ValidationError as invalid:
-        errors = invalid.errors()
-        # A list whose entries are all bad is reported as empty too.
-        told = [error for error in errors if error["type"] != "too_short"] or errors
-        raise ModelError(file, [_problem(data, error) for error in told]) from None
 
 
 def _line_at(data: Any, place: int | str) -> int:

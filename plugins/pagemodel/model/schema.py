@@ -4,19 +4,28 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from pagemodel.model.defaults import DEFAULT_KEYS
 from pagemodel.model.definition import Model
 from pagemodel.model.deliver import Deliver
+from pagemodel.model.fields import FieldSpec
 from pagemodel.model.notify import Notify
 from pagemodel.model.shape import Shape
-from pagemodel.model.step import Step, WrappingStep, usable_shapes
+from pagemodel.model.step import Step, WrappingStep
+from pagemodel.model.use import written_shapes
 
 Schema = dict[str, Any]
 
 
 def json_schema() -> Schema:
     """The schema of a model, with every command that is installed."""
-    commands = usable_shapes()
-    shapes: list[type[Shape]] = [Model, Notify, Deliver, *commands.values()]
+    schema, _ = schema_with_names()
+    return schema
+
+
+def schema_with_names() -> tuple[Schema, dict[type[Any], str]]:
+    """That schema, and the name among its definitions of a field and of each command."""
+    commands = written_shapes()
+    shapes: list[type[Shape]] = [Model, Notify, Deliver, FieldSpec, *commands.values()]
     references, whole = models_json_schema([(shape, "validation") for shape in shapes])
     definitions = whole["$defs"]
     # Classes of one name, from two distributions, get longer names than their own.
@@ -27,7 +36,28 @@ def json_schema() -> Schema:
     definitions["step"] = {"anyOf": [bare, *written]}
     root = definitions.pop(names[Model]) | {"title": "pagemodel", "$defs": definitions}
     root["properties"]["$schema"] = {"type": "string"}
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_linked(root)}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_linked(root)}, names
+
+
+def shared_steps_schema() -> Schema:
+    """The schema of a file that `use` reads."""
+    model = json_schema()
+    return {**model["properties"]["steps"], **_of_a_part(model, "pagemodel shared steps")}
+
+
+def defaults_schema() -> Schema:
+    """The schema of a folder's defaults."""
+    model = json_schema()
+    keys = {key: schema for key, schema in model["properties"].items() if key in (*DEFAULT_KEYS, "$schema")}
+    return _of_a_part(model, "pagemodel defaults") | {
+        "type": "object",
+        "properties": keys,
+        "additionalProperties": False,
+    }
+
+
+def _of_a_part(model: Schema, title: str) -> Schema:
+    return {"$schema": model["$schema"], "$defs": model["$defs"], "title": title}
 
 
 def long_form(definition: Schema) -> Schema:

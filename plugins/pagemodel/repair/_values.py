@@ -2,10 +2,12 @@
 
 import json
 
-from pagemodel.crawl.fields.conversion import ABSENT, search
+from pagemodel.crawl.fields.cleaning import Lacking, cleaned
+from pagemodel.crawl.fields.conversion import ABSENT, Raw, Setting, search
 from pagemodel.crawl.fields.reader import attribute_of
 from pagemodel.model import Model
 from pagemodel.model.fields import FieldSpec
+from pagemodel.model.templates import as_text
 from pagemodel.page.document import Element, Item
 from pagemodel.page.errors import PageError
 from pagemodel.page.images import image_url
@@ -50,11 +52,20 @@ class Reader:
 
     def _value(self, raw: str | None, element: Element) -> str | None:
         try:
+            if raw and self.spec.cleans:
+                return self._cleaned(raw, element)
             if raw and (text := self._wanted_part(raw)):
                 return self._typed(text, element)
-        except (PageError, Unreadable):
+        except (PageError, Unreadable, Lacking):
             pass
         return None
+
+    def _cleaned(self, raw: str, element: Element) -> str | None:
+        """A saved page has no variables, so each stands for its own name."""
+        value = cleaned(Raw(raw), self.spec, Setting(str, self._model.locale, self._model.timezone, element))
+        if value is ABSENT or value == []:
+            return None
+        return as_text(value) or None
 
     def _wanted_part(self, text: str) -> str | None:
         if not self.spec.regex or self.spec.get == "html":

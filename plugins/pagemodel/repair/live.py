@@ -14,12 +14,13 @@ from pagemodel.model import Model
 from pagemodel.repair.memory import Memory
 from pagemodel.repair.proposals import Proposal, propose
 from pagemodel.repair.trial import Trial, run_trial
+from pagemodel.store.ledger.runs import whole_text_of
 from pagemodel.store.ledger.session_budget import SessionBudget
 
 
 def trial_terms(model: Model, last_run: sa.Row[Any], inputs: Sequence[Input], secrets: Secrets) -> Terms:
     """Gives the terms of a model's trials. Unless it was edited since, they use the engine of its last run."""
-    engine = last_run.engine if last_run.model_text == model.text else model.engine
+    engine = last_run.engine if whole_text_of(last_run) == model.whole_text else model.engine
     return Terms.from_now(model, engine, inputs, secrets)
 
 

@@ -13,7 +13,7 @@ from pagemodel.errors import UsageError
 from pagemodel.model import Model
 from pagemodel.repair._pages import Pages
 from pagemodel.repair.slots import Path, Slot, slots_of
-from pagemodel.store.ledger.runs import find_run, plan_of
+from pagemodel.store.ledger.runs import find_run, plan_of, whole_text_of
 from pagemodel.store.ledger.samples import read_samples
 from pagemodel.store.ledger.staged_records import run_records
 from pagemodel.store.tables import records, runs, samples
@@ -55,7 +55,7 @@ def recall(connection: sa.Connection, model: Model, good: str | None = None) -> 
     good_runs = _good_runs(connection, model.name, last, good)
     newest = good_runs[0]
     memory = Memory(good_run=newest.id, last_run=last.id, saved=[], records=_records(connection, newest))
-    if last.model_text == model.text and last.id != newest.id:
+    if whole_text_of(last) == model.whole_text and last.id != newest.id:
         memory.saved = read_samples(connection, last.id)
     for run in good_runs:
         pages = Pages(read_samples(connection, run.id))

@@ -12,6 +12,7 @@ import yaml
 
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, parse_model
+from pagemodel.model.lines import beside, located
 from pagemodel.model.locators import Selector
 from pagemodel.repair.slots import Path, slots_of
 
@@ -35,34 +36,73 @@ class _Entry(NamedTuple):
     value: yaml.Node
 
 
+class ChangedFile(NamedTuple):
+    """A model's file, or one that it uses, before and after a repair."""
+
+    file: str
+    before: str
+    after: str
+
+
 def rewritten(model: Model, changes: Mapping[Path, Selector]) -> Model:
-    source = _Source(model)
-    edits = {edit for path, new in changes.items() for edit in source.edits(path, new)}
-    result = parse_model(_edited(model.text, edits), model.file)
-    for before, after in zip(slots_of(model), slots_of(result), strict=True):
-        if after.selector != changes.get(before.path, before.selector):
-            raise UsageError(
-                f"{model.file}:{before.step.line}: {before} shares its selector through a YAML alias with a locator "
-                "that needs another. Spell it out in each place, and repair again."
+    """The model with these selectors, each changed in the file that has it."""
+    slots = slots_of(model)
+    wanted = {(slot.shared_file, slot.keys): changes[slot.path] for slot in slots if slot.path in changes}
+
+    def edited(text: str, shared_file: str | None) -> str:
+        own = {keys: new for (file, keys), new in wanted.items() if file == shared_file}
+        if not own:
+            return text
+        source = _Source(text, shared_file or model.file)
+        return _edited(text, {edit for keys, new in own.items() for edit in source.edits(keys, new)})
+
+    shared = {path: edited(text, path) for path, text in model.shared_files.items()}
+    result = parse_model(edited(model.text, None), model.file, shared)
+    for before, after in zip(slots, slots_of(result), strict=True):
+        of_its_place = wanted.get((before.shared_file, before.keys), before.selector)
+        if after.selector != changes.get(before.path, of_its_place):
+            problem = (
+                f"{before} shares its selector through a YAML alias or a second `use` with a locator that needs "
+                "another. Spell it out in each place, and repair again."
             )
+            raise UsageError(located(model.file, before.step.line, problem))
     return result
 
 
+def changed_files(original: Model, repaired: Model) -> list[ChangedFile]:
+    files = [ChangedFile(original.file, original.text, repaired.text)]
+    for path, text in original.shared_files.items():
+        files.append(ChangedFile(beside(original.file, path), text, repaired.shared_files[path]))
+    return [file for file in files if file.before != file.after]
+
+
 def write_model(original: Model, repaired: Model) -> None:
-    file = FilePath(original.file).resolve()
+    """Writes each file that the repair changes, or none if one has been edited meanwhile."""
+    changes = changed_files(original, repaired)
     try:
-        raw = file.read_bytes()
-        encoding = json.detect_encoding(raw)
-        if raw.decode(encoding, errors="replace") != original.text:
-            raise UsageError(f"{original.file} has changed since it was read, and is left as it is; repair it again")
-        # A scheduler may read the file at any moment, so it is replaced whole.
-        with tempfile.TemporaryDirectory(prefix=".repair", dir=file.parent) as folder:
-            draft = FilePath(folder, "draft")
-            draft.write_bytes(repaired.text.encode(encoding))
-            shutil.copymode(file, draft)
-            draft.replace(file)
+        encodings = [_encoding_if_unchanged(change) for change in changes]
+        for change, encoding in zip(changes, encodings, strict=True):
+            _replace(FilePath(change.file).resolve(), change.after.encode(encoding))
     except OSError as error:
-        raise UsageError(f"{original.file}: cannot be written: {error.strerror}; copy the diff by hand") from None
+        files = ", ".join(change.file for change in changes)
+        raise UsageError(f"{files}: cannot be written: {error.strerror}; copy the diff by hand") from None
+
+
+def _encoding_if_unchanged(change: ChangedFile) -> str:
+    raw = FilePath(change.file).read_bytes()
+    encoding = json.detect_encoding(raw)
+    if raw.decode(encoding, errors="replace") != change.before:
+        raise UsageError(f"{change.file} has changed since it was read, and is left as it is; repair it again")
+    return encoding
+
+
+def _replace(file: FilePath, content: bytes) -> None:
+    """A scheduler may read the file at any moment, so it is replaced whole."""
+    with tempfile.TemporaryDirectory(prefix=".repair", dir=file.parent) as folder:
+        draft = FilePath(folder, "draft")
+        draft.write_bytes(content)
+        shutil.copymode(file, draft)
+        draft.replace(file)
 
 
 def _edited(text: str, edits: set[_Edit]) -> str:
@@ -75,11 +115,11 @@ def _edited(text: str, edits: set[_Edit]) -> str:
 
 
 class _Source:
-    """A model's text, with the place of each thing in it."""
+    """A file's text, with the place of each thing in it."""
 
-    def __init__(self, model: Model) -> None:
-        self._text = model.text
-        self._is_json = model.file.lower().endswith(".json")
+    def __init__(self, text: str, file: str) -> None:
+        self._text = text
+        self._is_json = file.lower().endswith(".json")
         if self._is_json:  # which is YAML, but for its tabs
             self._text = self._text.replace("\t", " ")
         self._root = yaml.compose(self._text, yaml.BaseLoader)
@@ -92,10 +132,10 @@ class _Source:
             if new.kind != "css":
                 value = f"{{{kind}: {value}}}"
             return [self._replacing(node, value)]
-        located = _entry_near(node, outer, *_LOCATOR_KEYS)
-        edits = [self._replacing(located.value, self._spelled(new.text, located.value.style))]
-        if located.key.value != new.kind:
-            edits.append(self._replacing(located.key, kind))
+        entry = _entry_near(node, outer, *_LOCATOR_KEYS)
+        edits = [self._replacing(entry.value, self._spelled(new.text, entry.value.style))]
+        if entry.key.value != new.kind:
+            edits.append(self._replacing(entry.key, kind))
         return edits
 
     def _find(self, path: Path) -> tuple[yaml.Node, yaml.Node]:

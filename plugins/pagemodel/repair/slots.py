@@ -7,7 +7,9 @@ from enum import Enum, auto
 from pagemodel.crawl.branches.program import Program
 from pagemodel.model import Model, steps
 from pagemodel.model.fields import FieldSpec
+from pagemodel.model.lines import Inclusion, inclusion_of
 from pagemodel.model.locators import ITSELF, MaybeLocator, Selector
+from pagemodel.model.use import Used, as_written
 
 Path = tuple[str | int, ...]
 
@@ -25,13 +27,24 @@ class Role(Enum):
 class Slot:
     """One locator of a model."""
 
-    path: Path  # the keys that lead to it in the file
+    path: Path  # the keys that lead to it in its file; in a shared one, after the number of that inclusion
     node: int  # its step's number in the program
     step: steps.Step
     name: str  # unique within its step
     locator: MaybeLocator
     role: Role
     parent: "Slot | None" = None  # of a nested field
+
+    @property
+    def shared_file(self) -> str | None:
+        """The path of the file that has it, unless that is the model's own."""
+        inclusion = inclusion_of(self.step.line)
+        return inclusion.path if inclusion else None
+
+    @property
+    def keys(self) -> Path:
+        """Those that lead to it in its file."""
+        return self.path[1:] if self.shared_file else self.path
 
     @property
     def selector(self) -> Selector:
@@ -66,16 +79,19 @@ def slots_of(model: Model) -> list[Slot]:
     return [slot for path, step in every_step for slot in _slots_in(step, nodes[id(step)], path)]
 
 
-def _steps_in(sequence: steps.Steps, path: Path) -> Iterator[tuple[Path, steps.Step]]:
+def _steps_in(sequence: steps.Steps, path: Path, within: Inclusion | None = None) -> Iterator[tuple[Path, steps.Step]]:
     """Each step with its path. A trait does not say under which keys inner steps stand, so commands are named."""
-    for position, step in enumerate(sequence):
+    for position, step in enumerate(as_written(sequence, within)):
+        if isinstance(step, Used):
+            yield from _steps_in(step.steps, (step.inclusion.number,), step.inclusion)
+            continue
         here = (*path, position, step.command)
         yield here, step
         if isinstance(step, steps.Collect):
-            yield from _steps_in(step.steps, (*here, "steps"))
+            yield from _steps_in(step.steps, (*here, "steps"), within)
         elif isinstance(step, steps.Fork):
             for number, way in enumerate(step.paths):
-                yield from _steps_in(way, (*here, number))
+                yield from _steps_in(way, (*here, number), within)
 
 
 def _slots_in(step: steps.Step, node: int, path: Path) -> Iterator[Slot]:

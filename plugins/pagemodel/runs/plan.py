@@ -66,7 +66,7 @@ def chosen_engine(model: Model, asked: str | None) -> str:
     if engine not in ENGINES:
         raise UsageError(f"there is no engine `{engine}`; use one of: {', '.join(ENGINES)}")
     if engine == "http":
-        problems = [(int(line), text) for line, text in browser_only(model)]
+        problems = [(model.line(int(line)), text) for line, text in browser_only(model)]
         if problems:
             raise ModelError(model.file, problems)
     return engine

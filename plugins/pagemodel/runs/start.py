@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Literal
@@ -17,6 +17,7 @@ from pagemodel.runs.plan import Request
 from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
 from pagemodel.store.incremental.failed_links import retry_branches
+from pagemodel.store.incremental.watermarks import read_watermarks
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.runs import read_plan, start_run
@@ -47,7 +48,8 @@ def request_digest(request: Request) -> str:
         dating = (request.day, request.as_of)
     else:
         dating = (request.day, False)  # it is dated by its start, which differs for every try
-    return digest(request.model.text, request.inputs, request.own_inputs, request.engine, request.limit, dating)
+    text = request.model.whole_text
+    return digest(text, request.inputs, request.own_inputs, request.engine, request.limit, dating)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +62,7 @@ class Starter:
 
     def begin(self, request: Request, plan: Plan, secrets: Secrets, task: StartingTask | None = None) -> Run:
         """Write a new run, with a branch for each input and for each link that failed in earlier runs."""
+        plan = replace(plan, watermarks=read_watermarks(self.database, plan, request.inputs, request.as_of))
         branches = list(first_branches(plan.model, request.inputs, secrets))
         branches += self._failed_links(request, plan, branches)
         start = partial(
@@ -90,7 +93,7 @@ class Starter:
             if not run_id.endswith(task.mark):
                 continue
             plan = read_plan(self.database, run_id)
-            if plan.model.text == model.text and plan.limit == limit:
+            if plan.model.whole_text == model.whole_text and plan.limit == limit:
                 return self._resumed(plan)
             abandon(self.database, run_id, "it was started again with a changed model")
         return None

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Branch
+from pagemodel.model.lines import located
 
 
 class BranchState(StrEnum):
@@ -97,7 +98,7 @@ class Failure:
     html: str | None = None
 
     def describe(self, file: str) -> str:
-        lines = [f"{file}:{self.line}: {self.step}", f"  cause:   {self.cause}"]
+        lines = [located(file, self.line, self.step), f"  cause:   {self.cause}"]
         if self.url:
             lines.append(f"  url:     {self.url}")
         lines.append(f"  choices: {' › '.join(self.choices) or 'none'}")

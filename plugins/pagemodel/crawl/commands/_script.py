@@ -8,6 +8,7 @@ from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import resolve
 from pagemodel.crawl.commands.base import Command
 from pagemodel.crawl.engines.tab import Tab
+from pagemodel.crawl.fields.cleaning import filled
 from pagemodel.model import steps
 from pagemodel.page.document import Element
 from pagemodel.page.errors import PageError
@@ -32,6 +33,13 @@ def variables_for(js: str, branch: Branch) -> str:
     return json.dumps(branch.variables if "vars" in js else {})
 
 
+def script_variables(step: steps.Step, cursor: Cursor) -> str:
+    """A script's `vars`, as JSON. One that never names them gets none, so that its move is the same in each branch."""
+    if "vars" not in (step.script_source or ""):
+        return "{}"
+    return json.dumps(cursor.branch.variables | filled(dict(step.arguments), cursor.lookup))
+
+
 class Script(Command[steps.Script]):
     """Runs a function body. Unless that plainly only reads, it is a move, which a replay makes again."""
 
@@ -39,7 +47,7 @@ class Script(Command[steps.Script]):
         return not only_reads(step.js)
 
     async def run(self, step: steps.Script, cursor: Cursor) -> None:
-        move = Move(cursor.node.id, cursor.place(step.within), argument=variables_for(step.js, cursor.branch))
+        move = Move(cursor.node.id, cursor.place(step.within), argument=script_variables(step, cursor))
         if only_reads(step.js):
             tab = await cursor.live()
             await cursor.scope(step.within)

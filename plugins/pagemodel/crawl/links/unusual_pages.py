@@ -20,7 +20,7 @@ async def check_usual(cursor: Cursor, *, linked_as: str | None = None) -> None:
     needs_no_look = precedents.gives_anything(source) or (is_whole and cursor.node.has_strict_readers)
     if needs_no_look and barrier_in(document) is None:
         return
-    page = PageSpecimen(document, cursor.context.model.text)
+    page = PageSpecimen(document, cursor.context.model.whole_text)
     precedents.judge(source, page, tab.branch)
     if linked_as is not None and page.barrier is not None:
         _check_barrier(page, linked_as, precedents.usual(source), tab, cursor)

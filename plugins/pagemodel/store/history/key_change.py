@@ -16,7 +16,7 @@ from pagemodel.store.history.published import Record
 from pagemodel.store.incremental.equals import skips_seen
 from pagemodel.store.kinds import ChangeKind
 from pagemodel.store.ledger.rows import storable
-from pagemodel.store.ledger.runs import plan_of
+from pagemodel.store.ledger.runs import plan_of, whole_text_of
 from pagemodel.store.tables import runs
 
 # Every record that the model has ever had, with its last values. The current ones come first, in page order.
@@ -72,7 +72,7 @@ def _model_of_history(publication: Publication) -> Model | None:
     run = publication.run
     published = sa.select(runs).where(runs.c.model == run.model, runs.c.published_at.is_not(None))
     last = publication.connection.execute(published.order_by(runs.c.started_at.desc()).limit(1)).first()
-    if last is None or last.model_text == run.model_text:
+    if last is None or whole_text_of(last) == whole_text_of(run):
         return None
     model = plan_of(last).model
     if last.started_at > run.started_at and not _is_same_key(model, publication.plan.model):

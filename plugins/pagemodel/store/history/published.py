@@ -6,10 +6,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from pagemodel.errors import UsageError
-from pagemodel.model import parse_model
 from pagemodel.model.shape import suggestion
 from pagemodel.model.usage import record_fields
 from pagemodel.store.kinds import ChangeKind
+from pagemodel.store.ledger.runs import model_of
 from pagemodel.store.tables import changes, records, runs
 
 Record = dict[str, Any]
@@ -30,7 +30,7 @@ def newest_run(connection: sa.Connection, model: str) -> sa.Row[Any]:
 
 def fields_of(run: sa.Row[Any]) -> dict[str, str]:
     """The type of each field of a run's records, in the model's order."""
-    return record_fields(parse_model(run.model_text, run.model_file))
+    return record_fields(model_of(run))
 
 
 def _in_order(data: Record, fields: Sequence[str]) -> Record:

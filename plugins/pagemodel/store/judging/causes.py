@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.outcome import BranchState
+from pagemodel.store.ledger.runs import whole_text_of
 from pagemodel.store.tables import branches, failures
 
 _LONGEST = 1000  # characters of a cause that decide its group
@@ -55,7 +56,7 @@ def _generalised(cause: str, model_text: str) -> str:
 
 def read_causes(connection: sa.Connection, run: sa.Row[Any], task: str | None = None) -> list[Cause]:
     """The causes of a run's failures, or of one task's, with the most frequent first."""
-    model_text = run.model_text
+    model_text = whole_text_of(run)
     causes: dict[tuple[int, str, str], Cause] = {}
     for branch, line, step, text in _failures_in_order(connection, run.id, task):
         group = (line, step, gist(text, model_text))

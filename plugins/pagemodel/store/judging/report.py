@@ -213,7 +213,7 @@ def read_failures(engine: sa.Engine, plan: Plan, task: str | None = None) -> Ite
             query = query.where(branches.c.task == task)
         for row in connection.execute(query.execution_options(yield_per=20)):
             failure = Failure(
-                line=row.line,
+                line=plan.model.line(row.line),
                 step=row.step,
                 url=row.url,
                 choices=tuple(row.choices),

@@ -134,7 +134,8 @@ class Rows:
 
     def _add_failure(self, entry: Entry) -> None:
         if entry.failure:
-            self.failures.append({"run": self.run, "branch": entry.branch.id, **storable(asdict(entry.failure))})
+            failure = storable(asdict(entry.failure)) | {"line": int(entry.failure.line)}
+            self.failures.append({"run": self.run, "branch": entry.branch.id, **failure})
 
     def _add_findings(self, outcome: Outcome) -> None:
         """Add its records, notes and samples."""

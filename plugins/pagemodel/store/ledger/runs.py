@@ -11,8 +11,10 @@ from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.outcome import Entry
 from pagemodel.crawl.plan import Plan
 from pagemodel.crawl.secrets import Secrets
+from pagemodel.crawl.watermarks import as_column, told_in
 from pagemodel.errors import UsageError
-from pagemodel.model import parse_model
+from pagemodel.model import Model, parse_model
+from pagemodel.model.definition import whole_text
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.archived_secrets import sealed_digests
 from pagemodel.store.ledger.encryption import Seal
@@ -54,6 +56,7 @@ def start_run(
             "model": model.name,
             "model_file": model.file,
             "model_text": model.text,
+            "model_parts": model.shared_files or None,
             "status": RunStatus.RUNNING.value,
             "as_of": as_of,
             "started_at": plan.started,
@@ -61,6 +64,7 @@ def start_run(
             "day": plan.day,
             "origins": plan.origins,
             "record_limit": plan.limit,
+            "watermarks": as_column(plan.watermarks),
             "own_inputs": own_inputs,
             "stage": _NO_STAGE,
             "stop_requested": False,
@@ -146,14 +150,25 @@ def read_plan(engine: sa.Engine, run: str) -> Plan:
         return plan_of(read_run(connection, run))
 
 
+def model_of(row: sa.Row[Any]) -> Model:
+    """The model as a run has kept it. No file is read."""
+    return parse_model(row.model_text, row.model_file, row.model_parts)
+
+
+def whole_text_of(row: sa.Row[Any]) -> str:
+    """The `whole_text` of a run's model."""
+    return whole_text(row.model_text, row.model_parts)
+
+
 def plan_of(row: sa.Row[Any]) -> Plan:
     """The plan that a run's row holds."""
     return Plan(
         run=row.id,
-        model=parse_model(row.model_text, row.model_file),
+        model=model_of(row),
         engine=row.engine,
         day=row.day,
         started=row.started_at.replace(tzinfo=row.started_at.tzinfo or UTC),  # SQLite keeps no zone
         origins=tuple(row.origins),
         limit=row.record_limit,
+        watermarks=told_in(row.watermarks),
     )

@@ -2,13 +2,16 @@
 
 import re
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
+import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from pagemodel.model.lines import LINES_PER_FILE, Inclusion, inclusion_of, number_of
 from pagemodel.runs import control
 from pagemodel.store.judging.causes import Cause, read_causes, read_details
+from pagemodel.store.ledger.runs import model_of
 from pagemodel.studio._access import Database, RunToControl, RunToInspect, TheHost, TheUser
 from pagemodel.studio._screens import screen
 
@@ -40,6 +43,8 @@ class FailureGroup(BaseModel):
     count: int
     step: str
     line: int
+    shared_file: str | None = Field(description="The file that has the step, unless that is the model's own.")
+    where: str = Field(description="Its line in words, with each `use` that led there.")
     source: list[ModelLine] = Field(description="The lines around the step, in the model as the run had it.")
 
 
@@ -99,7 +104,6 @@ def failure_groups(
     """The failed branches, grouped by step and cause."""
     with database.connect() as connection:
         causes = read_causes(connection, run, task)
-    lines = run.model_text.replace("\r\n", "\n").split("\n")
     return Failures(
         run=run.id,
         model=run.model,
@@ -112,11 +116,14 @@ def failure_groups(
         may_edit=user.may("edit", run.model),
         total=sum(len(cause.branches) for cause in causes),
         total_groups=len(causes),
-        groups=[_group(cause, lines) for cause in causes[offset : offset + CAUSES_PER_PAGE]],
+        groups=[_group(cause, run) for cause in causes[offset : offset + CAUSES_PER_PAGE]],
     )
 
 
-def _group(cause: Cause, lines: list[str]) -> FailureGroup:
+def _group(cause: Cause, run: sa.Row[Any]) -> FailureGroup:
+    inclusion = _inclusion_at(cause.line, run)
+    text = inclusion.text if inclusion else run.model_text
+    lines = text.replace("\r\n", "\n").split("\n")
     line = _line_of(cause, lines)
     first = max(line - _LINES_AROUND, 1)
     last = min(line + _LINES_AROUND, len(lines))
@@ -128,20 +135,29 @@ def _group(cause: Cause, lines: list[str]) -> FailureGroup:
         count=len(cause.branches),
         step=cause.step,
         line=line,
+        shared_file=inclusion.path if inclusion else None,
+        where=f"line {inclusion.line(line) if inclusion else line}",
         source=[ModelLine(number=number, text=lines[number - 1][:_LONGEST_LINE]) for number in numbers],
     )
 
 
+def _inclusion_at(stored: int, run: sa.Row[Any]) -> Inclusion | None:
+    if stored < LINES_PER_FILE:
+        return None  # no need to parse the model
+    return inclusion_of(model_of(run).line(stored))
+
+
 def _line_of(cause: Cause, lines: list[str]) -> int:
     """A step's line is its first, and the field that failed may stand well below it."""
+    first = number_of(cause.line)
     field = _FAILED_FIELD.match(cause.example)
     if field is None:
-        return cause.line
+        return first
     name = field[1].rpartition(".")[2]
-    for number, text in enumerate(lines[cause.line - 1 :], cause.line):
+    for number, text in enumerate(lines[first - 1 :], first):
         if f" {name}:" in text.replace("{", " "):
             return number
-    return cause.line
+    return first
 
 
 @router.get("/api/runs/{run}/failures/{group}")

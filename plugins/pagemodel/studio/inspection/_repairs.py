@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from pagemodel.model.lines import number_of
 from pagemodel.model.locators import Selector
 from pagemodel.repair.cases import Finding
 from pagemodel.repair.proposals import Proposal
@@ -47,10 +48,11 @@ class BrokenLocator(BaseModel):
 
     name: str
     line: int
+    shared_file: str | None = Field(description="The file that has it, unless that is the model's own.")
     old: str
     problem: str
     new: str | None
-    change: SelectorChange | None = Field(description="Null if there is no good candidate.")
+    change: SelectorChange | None = Field(description="Null without a good candidate, and in a shared file.")
     confidence: Confidence
     evidence: str
     doubt: str | None
@@ -125,7 +127,7 @@ def draft_repair(model: ModelToEdit, host: TheHost, chosen: Chosen) -> RepairedM
     """The model's text with these changes and no other, to save with `PUT /api/models/{model}`."""
     current = Folder(host.models_folder()).load(model)
     changes = {tuple(change.path): Selector(change.kind, change.selector) for change in chosen.changes}
-    if not changes.keys() <= {slot.path for slot in slots_of(current)}:
+    if not changes.keys() <= {slot.path for slot in slots_of(current) if not slot.shared_file}:
         raise HTTPException(409, "The model has no such locator. If it was edited meanwhile, look for a repair again.")
     text = rewritten(current, changes).text
     diff = list(difflib.unified_diff(current.text.splitlines(), text.splitlines(), lineterm=""))
@@ -163,10 +165,13 @@ def _confidence(finding: Finding) -> Confidence:
 def _broken(finding: Finding) -> BrokenLocator:
     slot = finding.slot
     new = finding.selector
-    change = new and SelectorChange.model_validate({"path": slot.path, "kind": new.kind, "selector": new.text})
+    change = None
+    if new and not slot.shared_file:  # the right to edit one model is none to change the others that use that file
+        change = SelectorChange.model_validate({"path": slot.path, "kind": new.kind, "selector": new.text})
     return BrokenLocator(
         name=str(slot),
-        line=slot.step.line,
+        line=number_of(slot.step.line),
+        shared_file=slot.shared_file,
         old=str(slot.selector),
         problem=finding.problem,
         new=new and str(new),

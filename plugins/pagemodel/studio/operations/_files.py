@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pagemodel.errors import UsageError
 from pagemodel.model import parse_model
 from pagemodel.model.neighbours import checked_among
+from pagemodel.model.shared_files import SharedFolder
 from pagemodel.model.source import MAX_BYTES
 from pagemodel.studio._access import Database, ModelToDelete, ModelToEdit, ModelToView, TheHost, TheUser
 from pagemodel.studio.host import Host
@@ -68,7 +69,8 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
             raise UsageError(f"{file.name}:{line}: this line has half of a character; type it again") from None
         if len(content) > MAX_BYTES:
             raise UsageError(f"{file.name}:1: {_TOO_LARGE}")
-        checked_among(parse_model(edit.text.removeprefix("\ufeff"), file.name), folder.names | Counter([model]))
+        edited = parse_model(edit.text.removeprefix("\ufeff"), file.name, SharedFolder(folder.path))
+        checked_among(edited, folder.names | Counter([model]))
         folder.replace(file, content)
     saved = _described(file, content)
     user.audit("save", model, revision=saved.revision)

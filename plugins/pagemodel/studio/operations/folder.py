@@ -16,6 +16,7 @@ from pagemodel.errors import UsageError
 from pagemodel.model import Model, load_model
 from pagemodel.model.loader import model_files
 from pagemodel.model.neighbours import checked_among
+from pagemodel.model.shared_files import SharedFolder, version_of
 
 _READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY)  # busy: the file is a mount of its own
 
@@ -38,8 +39,7 @@ class Folder:
         """As the scheduler would. Raises `UsageError` for a model that gets no DAG."""
         file = self.file(model)
         try:
-            status = file.stat()
-            loaded = _load(file, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            loaded = _current(file)
             if isinstance(loaded, str):
                 raise UsageError(loaded)
             return checked_among(loaded, self.names)
@@ -65,14 +65,24 @@ class Folder:
             draft.replace(target)
 
 
+def _current(file: Path) -> Model | str:
+    """The model or its error, read again only if it or a file that it draws on has changed."""
+    shared, loaded = _load(file, version_of(file))
+    if shared.has_changed():
+        _load.cache_clear()  # other models draw on that file too
+        _, loaded = _load(file, version_of(file))
+    return loaded
+
+
 @lru_cache(maxsize=2048)
-def _load(file: Path, *_version: int) -> Model | str:
+def _load(file: Path, _version: tuple[int, ...]) -> tuple[SharedFolder, Model | str]:
+    shared = SharedFolder(file.parent)
     try:
-        return load_model(file)
+        return shared, load_model(file, shared)
     except UsageError as error:
-        return str(error)
+        return shared, str(error)
     except Exception as error:  # one file must never take the list of the others away
-        return f"{file}:1: cannot be read: {error!r}"
+        return shared, f"{file}:1: cannot be read: {error!r}"
 
 
 def is_writable(file: Path) -> bool:

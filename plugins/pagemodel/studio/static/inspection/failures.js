@@ -76,7 +76,7 @@ function causes(found, task, paging) {
       { type: "button", onclick: () => choose(group) },
       h("b.tally", count(group.count)),
       h("span", withCode(group.cause)),
-      h("small", `line ${group.line} · ${group.step}`),
+      h("small", `${group.where} · ${group.step}`),
     ),
   );
   choose(found.groups[0]);

@@ -56,6 +56,8 @@ function noRepair(model, { broken, trial }) {
   return h("div.card", empty(h("h2", title), h("p", why), editorLink(model)));
 }
 
+const SHARED = "Other models may use this file. Change it by hand, or with `pagemodel repair --apply`.";
+
 function locatorCard(locator, checked, pick) {
   const [verdict, status] = VERDICTS[locator.confidence];
   const onchange = (event) => pick(locator, event.target.checked);
@@ -66,12 +68,13 @@ function locatorCard(locator, checked, pick) {
       "label.row",
       locator.change && h("input", { type: "checkbox", checked, onchange }),
       h("b", withCode(locator.name)),
-      h("small.grow", `line ${locator.line}`),
+      h("small.grow", locator.shared_file ? `line ${locator.line} of ${locator.shared_file}` : `line ${locator.line}`),
       h("span.badge", { "data-status": status }, verdict),
     ),
     h("p", h("code.gone", locator.old), " ", withCode(locator.problem)),
     locator.new && h("p", h("code.come", locator.new), " ", withCode(locator.evidence)),
     locator.new && locator.doubt && h("p.notice", "Check this one: ", withCode(locator.doubt), "."),
+    locator.new && locator.shared_file && h("p.notice", withCode(SHARED)),
     rows.length > 0 && table(["In the good run", "With the new selector"], rows),
   );
 }
@@ -96,9 +99,10 @@ async function diffAndApply(model, broken, chosen, apply) {
   const repaired = await call("POST", at`/api/models/${model}/repair/draft`, { changes });
   const left = broken.filter((locator) => !chosen.has(locator));
   const misleading = left.find((locator) => locator.misleads);
+  const byHand = `Correct it in ${misleading?.shared_file ?? "the editor"}, and repair again.`;
   const warning = misleading
     ? `With ${misleading.name} still broken, runs would pass with wrong or missing records. ` +
-      (misleading.change ? "Tick it too, or correct it in the editor." : "Correct it in the editor, and repair again.")
+      (misleading.change ? "Tick it too, or correct it in the editor." : byHand)
     : left.length > 0 && `Still broken after this: ${left.map((locator) => locator.name).join(", ")}.`;
   const kinds = { "-": "div.gone", "+": "div.come", "@": "div.quiet" };
   const label = `Apply ${count(changes.length, "change")}`;
