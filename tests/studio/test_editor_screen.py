@@ -5,6 +5,7 @@ from selenium.webdriver.support.select import Select
 
 from editing import Person
 from scheduler import until
+from sites import as_json
 
 SHOP = {
     "/": '<h1>Lamps &lt;img src=x onerror="document.title=1"&gt;</h1><button>Sort</button><p class=a>1</p><p class=a>2</p>'
@@ -72,3 +73,50 @@ def test_steps_are_added_edited_moved_removed_undone_and_saved_with_care(studio,
     browser.click("Load theirs")
     browser.until(lambda: "each" in commands(browser))
     assert file.read_text() == theirs
+
+
+API_MODEL = """steps:
+  - request:
+      url: URL
+      body:
+        query: |
+          query {
+            lamps { name }
+          }
+        variables: {first: 50, zip: "10115", after: null}
+  - use: shared/name.yaml
+    with: {size: 42, code: "7"}
+"""
+
+
+def test_forms_change_one_value_and_retype_no_other(studio, browser, serve):
+    site = serve({"/": as_json({"name": "Lamp"})})
+    (studio.host.folder / "shared").mkdir()
+    (studio.host.folder / "shared/name.yaml").write_text(
+        '- extract: {name: {json: $.name}, label: {value: "${size}/${code}"}}'
+    )
+    studio.write("lamps", API_MODEL.replace("URL", site.url))
+    browser.open("/editor?model=lamps")
+    browser.find(".results", "42/7")
+
+    def retype(name, old, new):
+        control = browser.find(f"dialog [name={name}]")
+        text = control.get_property("value").replace(old, new)
+        control.clear()
+        control.send_keys(text)
+        browser.click("Apply")
+        browser.until(lambda: not browser.all("dialog"))
+
+    use_tool(browser, 0, "Edit")
+    retype("body", "50", "60")
+    use_tool(browser, 1, "Edit")
+    retype("with", "42", "43")
+    browser.find(".results", "43/7")
+    browser.click("Settings")
+    Select(browser.find("[name=part]")).select_by_value("notify (new)")
+    retype("to", "", "team")
+    browser.click("Save")
+    browser.sees("Saved as lamps.yaml")
+    saved = (studio.host.folder / "lamps.yaml").read_text()
+    expected = API_MODEL.replace("50", "60").replace("42", "43").replace("URL", site.url)
+    assert saved.startswith(f"notify: {{to: team}}\n{expected}")

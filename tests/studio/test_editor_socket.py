@@ -218,6 +218,34 @@ def test_a_failed_branch_opens_where_it_failed_and_is_mended_by_pointing(studio,
     assert "      sku: .code  # the code\n" in editor.text
 
 
+def test_shared_steps_are_previewed_and_never_mended_in_the_draft(studio, open_editor, serve):
+    site = serve(SHOP | {"/item/2": page('<h1>Item 2</h1><p class="code">02</p>')})
+    (studio.host.folder / "shared").mkdir()
+    shared = '- goto: ${start}\n- follow: h3 a\n- extract: {sku: ".${kind}"}\n'
+    (studio.host.folder / "shared/items.yaml").write_text(shared)
+    model = (
+        f"timeout: 0.3\nretries: 0\nsteps:\n  - use: shared/items.yaml\n    with: {{start: '{site.url}', kind: sku}}\n"
+    )
+    run = studio.run("shop", model).run
+    [group] = studio.admin.get(f"/api/runs/{run}/failures").json()["groups"]
+    assert (group["shared_file"], group["line"]) == ("shared/items.yaml", 3)
+    assert group["source"][-2]["text"].startswith("- extract")
+    [failed] = studio.admin.get(f"/api/runs/{run}/failures/{group['id']}").json()["branches"]
+
+    editor = open_editor(f"?model=shop&run={run}&branch={failed['branch']}")
+    editor.text = (studio.host.folder / "shop.yaml").read_text()
+    state = editor.show(at=editor.ready["at"], choices=editor.ready["choices"])
+    assert (state["url"], state["problem"]["step"]) == (f"{site.url}item/2", "steps.0")
+    assert state["problem"]["text"].startswith("Line 3 of shared/items.yaml (used at line ")
+    assert "mend" not in [offer["action"] for offer in editor.pick(1)["offers"]]
+
+    editor.pick(0)
+    editor.act("extract")
+    state = open_editor("?model=shop").show(editor.text.removeprefix(BRISK))
+    assert [list(record.values()) for record in state["records"]] == [["01", "Item 1"]]
+    assert [next(iter(step)) for step in editor.data["steps"]] == ["use", "extract"]
+
+
 def test_the_editor_keeps_to_robots_hosts_and_private_networks(studio, open_editor, serve, monkeypatch):
     other = serve(SHOP)
     site = serve({"/robots.txt": "\nUser-agent: *\nDisallow: /closed\n", "/": moved(other.url)})

@@ -2,13 +2,23 @@
 
 import re
 import sys
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
+from pagemodel.model.source import Literal
+
 _ALWAYS_BLOCK = ("steps", "setup", "fork", "extract", "collect", "columns", "fields")
 _WIDEST_FLOW = 100
 _TEXT = "tag:yaml.org,2002:str"
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """A text that would be a number or a boolean without its quotes."""
+
+    text: str
 
 
 class _Dumper(yaml.SafeDumper):  # type: ignore[misc]
@@ -25,6 +35,10 @@ class _Dumper(yaml.SafeDumper):  # type: ignore[misc]
 def _scalar(value: Any, *, one_line: bool) -> yaml.Node:
     if value is None:
         return yaml.ScalarNode(_TEXT, "null" if one_line else "")
+    if isinstance(value, Literal):
+        return yaml.ScalarNode(_TEXT, str(value))
+    if isinstance(value, Quoted):
+        return yaml.ScalarNode(_TEXT, value.text, style='"')
     text = str(value).lower() if isinstance(value, bool) else str(value)
     style = None
     if "\n" in text:

@@ -5,10 +5,11 @@ from typing import Any
 
 from pagemodel.model.locators import LOCATOR_KEYS
 from pagemodel.model.shape import listed
-from pagemodel.model.step import COMMANDS, ListStep, Step
+from pagemodel.model.step import ListStep, Step
+from pagemodel.model.use import written_shapes
 from pagemodel.studio.editor._draft import plain_data
 from pagemodel.studio.editor._preview import Shown
-from pagemodel.studio.editor._way import Path, written_sequence
+from pagemodel.studio.editor._way import Path, own_part, place_after, written_sequence
 
 Written = dict[str, Any]  # a step as plain data
 LOCATORS = {key.removesuffix("_path") for key in LOCATOR_KEYS}
@@ -34,7 +35,8 @@ def relocated(spec: Any, locator: Any) -> Any:
 def _shape_of(step: Written | str) -> type[Step]:
     """For a step of a valid draft."""
     keys = [step] if isinstance(step, str) else step
-    return next(COMMANDS[key] for key in keys if key in COMMANDS)
+    shapes = written_shapes()
+    return next(shapes[key] for key in keys if key in shapes)
 
 
 def _start_of_last_list(done: list[Any]) -> int:
@@ -60,6 +62,8 @@ class Edit:
         self._shown = shown
         # Steps that could not run stay after the new ones.
         self.place: Path = shown.walk.stuck_at or shown.place
+        if own_part(self.place) != self.place:  # nothing can go between the steps of a shared file
+            self.place = place_after(self.place)
 
     @property
     def _sequence(self) -> list[Any]:

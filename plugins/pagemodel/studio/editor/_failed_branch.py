@@ -10,12 +10,13 @@ from pagemodel.crawl.plan import first_branches
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
+from pagemodel.model.use import as_written
 from pagemodel.store.ledger.runs import plan_of
 from pagemodel.store.ledger.sql_ledger import SqlLedger
 from pagemodel.store.tables import branches, failures
 from pagemodel.studio.editor._preview import Preview, first_key
 from pagemodel.studio.editor._walker import Stop, keys_along
-from pagemodel.studio.editor._way import Path, every_step, name_of, way_to
+from pagemodel.studio.editor._way import Path, every_step, name_of, place_after, way_to
 from pagemodel.studio.host import Host
 
 
@@ -48,8 +49,8 @@ def _place_after(model: Model, line: int | None) -> Path:
     """The place after the step on that line, or else the model's end."""
     for path, step in (*every_step(model.setup, ("setup",)), *every_step(model.steps, ("steps",))):
         if step.line == line:
-            return (*path[:-1], path[-1] + 1)
-    return ("steps", len(model.steps))
+            return place_after(path)
+    return ("steps", len(list(as_written(model.steps))))
 
 
 def _choices(model: Model, place: Path, labels: list[str]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.errors import UsageError
 from pagemodel.model import steps
 from pagemodel.model.fields import FieldSpec
+from pagemodel.model.lines import inclusion_of
 from pagemodel.model.locators import Locator, Selector
 from pagemodel.model.usage import record_fields
 from pagemodel.page.document import Document, Element
@@ -162,6 +163,8 @@ class Offers:
         if not walk.next_leg or not isinstance(walk.problem, PageError) or self._within:
             return
         step = walk.next_leg.step
+        if inclusion_of(step.line):
+            return  # its selector is not in the draft
         keys: tuple[str, ...] = (step.command,)
         if walk.failed_field:
             keys = (step.command, walk.failed_field)

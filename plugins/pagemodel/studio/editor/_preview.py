@@ -11,12 +11,13 @@ from pagemodel.crawl.plan import first_branches, origins_of
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
+from pagemodel.model.lines import inclusion_of
 from pagemodel.model.usage import names_under
 from pagemodel.page.errors import BrowserLost, PageError
 from pagemodel.runs.inputs import read_inputs
 from pagemodel.studio.editor._messages import Show
 from pagemodel.studio.editor._walker import DeadEnd, Stop, Walk, Walker
-from pagemodel.studio.editor._way import Leg, Path, name_of, way_to
+from pagemodel.studio.editor._way import Leg, Path, name_of, own_part, way_to
 from pagemodel.studio.editor.stage import Stage, today
 from pagemodel.studio.host import Host
 
@@ -78,7 +79,7 @@ class Preview:
 
     async def _walker_for(self, model: Model, inputs: list[Any], secrets: Secrets) -> Walker:
         origins = origins_of(model, inputs, today(model).date(), secrets)
-        if self._needs != (needs := digest(model.site, origins, secrets.texts)):
+        if self._needs != (needs := digest(model.site, model.browser, origins, secrets.texts)):
             await self.close()
         if self.walker is None:
             assert self.program is not None
@@ -195,5 +196,7 @@ def _problem_of(walk: Walk) -> dict[str, Any] | None:
     text = str(walk.problem)
     if isinstance(walk.problem, Skipped):
         text = f"A run skips this: {text}."
-    step = name_of(walk.stuck_at) if walk.stuck_at else None
+    step = name_of(own_part(walk.stuck_at)) if walk.stuck_at else None
+    if walk.next_leg and inclusion_of(walk.next_leg.step.line):
+        text = f"Line {walk.next_leg.step.line}: {text}"
     return {"step": step, "text": text, "fails": not isinstance(walk.problem, Skipped | DeadEnd)}

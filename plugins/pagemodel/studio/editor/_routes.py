@@ -8,12 +8,14 @@ from pydantic import BaseModel, Field, SecretStr
 
 from pagemodel.errors import UsageError
 from pagemodel.model import ModelError, source
+from pagemodel.model.lines import number_of
 from pagemodel.model.usage import record_fields
 from pagemodel.page.urls import address_of, is_web
-from pagemodel.studio._access import MODEL_NAME, TheUser, require
+from pagemodel.studio._access import MODEL_NAME, TheHost, TheUser, require
 from pagemodel.studio._screens import screen
 from pagemodel.studio.editor._draft import parse_draft, plain_data
-from pagemodel.studio.editor._forms import Form, forms
+from pagemodel.studio.editor._forms import Form, forms, settings_forms
+from pagemodel.studio.editor._typed_values import unmarked
 from pagemodel.studio.editor._yaml_edits import rewritten
 
 Name = Annotated[str | None, Field(pattern=MODEL_NAME, max_length=200)]
@@ -35,6 +37,12 @@ def list_forms() -> dict[str, Form]:
     return forms()
 
 
+@router.get("/api/forms/settings")
+def list_settings_forms() -> dict[str, Form]:
+    """The keys of `site`, `notify` and the other parts of a model, and under `model` its remaining ones."""
+    return settings_forms()
+
+
 class Change(BaseModel):
     """A draft's text, and the data that it is to say."""
 
@@ -50,6 +58,7 @@ class Problem(BaseModel):
     """A mistake in a draft."""
 
     line: int
+    where: str = Field(description="Its line in words, with the file if that is a shared one")
     text: str
 
 
@@ -63,7 +72,7 @@ class Draft(BaseModel):
 
 
 @router.post("/api/drafts")
-def change_draft(change: Change, user: TheUser) -> Draft:
+def change_draft(change: Change, host: TheHost, user: TheUser) -> Draft:
     """Rewrites a model's text, keeping its comments, and checks it. Nothing is saved."""
     require(user, "edit", change.model)
     text = change.text
@@ -72,29 +81,16 @@ def change_draft(change: Change, user: TheUser) -> Draft:
     if change.data is not None:
         if text.strip():
             plain_data(text, file)  # refuses a text that cannot be rewritten
-        text = rewritten(text, _with_typed_values(change.data), is_json=change.suffix.lower() == "json")
+        text = rewritten(text, unmarked(change.data), is_json=change.suffix.lower() == "json")
     try:
         data = plain_data(text, file)
-        fields = list(record_fields(parse_draft(text, file)))
+        fields = list(record_fields(parse_draft(text, file, host.models_folder())))
     except ModelError as error:
-        problems = [Problem(line=line, text=problem) for line, problem in error.problems]
+        problems = [
+            Problem(line=number_of(line), where=f"Line {line}", text=problem) for line, problem in error.problems
+        ]
         return Draft(text=text, data=data, problems=problems, fields=[])
     return Draft(text=text, data=data, problems=[], fields=fields)
-
-
-def _with_typed_values(value: Any, depth: int = 0) -> Any:
-    if depth > source.MAX_DEPTH:
-        raise UsageError(f"A model is nested {source.MAX_DEPTH} deep at most.")
-    if isinstance(value, list):
-        return [_with_typed_values(item, depth + 1) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if "$yaml" not in value:
-        return {key: _with_typed_values(inner, depth + 1) for key, inner in value.items()}
-    try:
-        return source.parse(str(value["$yaml"]))
-    except source.SourceError as error:
-        raise UsageError(f"`{value['$yaml']}` cannot be read: {error}") from None
 
 
 class NewSecret(BaseModel):

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -159,7 +160,8 @@ class EditorSession:
         await self._tell("state", serial=asked.serial, **state)
 
     async def _state_at(self, asked: Show) -> dict[str, Any]:
-        state = await self._preview.show(parse_draft(asked.text, self._file), asked)
+        draft = parse_draft(asked.text, self._file, Path(self._file).parent)
+        state = await self._preview.show(draft, asked)
         view = self._preview.stage.shown.last_view
         document = self._document
         with contextlib.suppress(NotReady):

@@ -6,15 +6,39 @@ from typing import Any, NamedTuple
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.model import Model, steps
 from pagemodel.model.step import COMMANDS
+from pagemodel.model.use import Use, Used, as_written
 
 # `steps` or `setup`, then positions. Two more lead into a step: the way of a fork (0 in a collect), and a position
-# in that. In a place, the last number counts the steps that have run.
+# in that. In a place, the last number counts the steps that have run. A step from a shared file has the path of its
+# `use`, then that word and its position; no place lies in there.
 Path = tuple[Any, ...]
 Choices = Mapping[str, str]  # by a step's name: the label of its choice
 
 
 def name_of(path: Path) -> str:
     return ".".join(map(str, path))
+
+
+def own_part(path: Path) -> Path:
+    """The path of a step, or for one from a shared file that of its `use`."""
+    if Use.command in path:
+        return path[: path.index(Use.command)]
+    return path
+
+
+def place_after(path: Path) -> Path:
+    """The place after a step, or after the `use` that brought it."""
+    *above, position = own_part(path)
+    return (*above, position + 1)
+
+
+def _with_paths(sequence: steps.Steps, path: Path) -> Iterator[tuple[Path, steps.Step]]:
+    is_shared = Use.command in path
+    for position, entry in enumerate(sequence if is_shared else as_written(sequence)):
+        if isinstance(entry, Used):
+            yield from _with_paths(entry.steps, (*path, position, Use.command))
+        else:
+            yield (*path, position), entry
 
 
 class Leg(NamedTuple):
@@ -30,6 +54,8 @@ class Leg(NamedTuple):
         """Equal keys give the same page and variables."""
         # What is inside a step has legs of its own, so an edit there keeps the stop before it.
         step = self.step.command if self.leads_inside else repr(self.step)
+        if self.step.arguments:
+            step += repr(self.step.arguments)
         return digest(key, step, self.picks, self.choice)
 
 
@@ -45,8 +71,10 @@ def way_label(way: int) -> str:
 def legs(sequence: steps.Steps, path: Path, place: Path | None, choices: Choices) -> Iterator[Leg]:
     """Through a sequence at `path`, up to a place in it, or else to its end."""
     count, *deeper = place or (len(sequence),)
-    for position, step in enumerate(sequence[: count + bool(deeper)]):
-        here = (*path, position)
+    for here, step in _with_paths(sequence, path):
+        position = here[len(path)]
+        if position >= count + bool(deeper):
+            return
         ways = ways_of(step)
         choice = choices.get(name_of(here))
         if deeper and position == count and deeper[0] < len(ways):
@@ -75,10 +103,10 @@ def way_to(model: Model, place: Path, choices: Choices) -> list[Leg]:
 
 
 def every_step(sequence: steps.Steps, path: Path) -> Iterator[tuple[Path, steps.Step]]:
-    for position, step in enumerate(sequence):
-        yield (*path, position), step
+    for here, step in _with_paths(sequence, path):
+        yield here, step
         for way, inner in enumerate(ways_of(step)):
-            yield from every_step(inner, (*path, position, way))
+            yield from every_step(inner, (*here, way))
 
 
 def written_sequence(data: dict[str, Any], path: Path) -> list[Any]:

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import yaml
 
 from pagemodel.errors import UsageError
-from pagemodel.model.source import SourceError, parse
-from pagemodel.model.yaml_writer import as_yaml, on_one_line
+from pagemodel.model.source import Literal, SourceError, parse
+from pagemodel.model.yaml_writer import Quoted, as_yaml, on_one_line
+from pagemodel.studio.editor._typed_values import for_json, for_yaml
 
 _COMMENT = re.compile(r"#.*")
 _BY_HAND = "This part of the model shares values through YAML aliases, or is laid out unusually. Edit it as YAML."
@@ -21,7 +22,7 @@ def data_of(text: str, *, is_json: bool) -> Any:
     """Gives the data that a text says. Raises `SourceError`."""
     data = parse(text, is_json=is_json)
     if is_json:
-        return json.loads(text.removeprefix("\ufeff"))
+        return json.loads(text.removeprefix("\ufeff"), parse_int=Literal, parse_float=Literal)
     return data
 
 
@@ -30,20 +31,25 @@ def rewritten(text: str, data: dict[str, Any], *, is_json: bool) -> str:
     old = (text.strip() and data_of(text, is_json=is_json)) or {}
     data = _with_new_keys_before_steps(data, old)
     if is_json:
-        return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+        return json.dumps(for_json(data), indent=2, ensure_ascii=False) + "\n"
+    fresh = as_yaml(for_yaml(data))
     if not text.strip():
-        return as_yaml(data)
-    wanted = parse(as_yaml(data))
+        return fresh
+    wanted = _said_by(fresh)
     plain = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
         result = _Rewriter(plain).whole(wanted)
-        if parse(result) != wanted:
+        if _said_by(result) != wanted:
             raise UsageError(_BY_HAND)
     except SourceError:
         raise UsageError(_BY_HAND) from None
     if "\r\n" in text:
         return result.replace("\n", "\r\n")
     return result
+
+
+def _said_by(text: str) -> Any:
+    return for_yaml(parse(text))
 
 
 def _with_new_keys_before_steps(data: dict[str, Any], old: Any) -> dict[str, Any]:
@@ -68,7 +74,7 @@ class _Pair(NamedTuple):
             return self.key
         if isinstance(self.value, dict):
             return next(iter(self.value), None)
-        return type(self.value)
+        return str if isinstance(self.value, str | Quoted) else type(self.value)
 
 
 class _Entry(NamedTuple):
@@ -113,7 +119,7 @@ class _Rewriter:
         root = yaml.compose(self._text, yaml.BaseLoader)
         if not _is_block(root, new):
             return "".join(f"{comment}\n" for comment in self._comments(0, len(self._text))) + as_yaml(new)
-        middle = self._collection(root, parse(self._text), new, floor=None)
+        middle = self._collection(root, _said_by(self._text), new, floor=None)
         return self._text[: middle.start] + middle.text + self._text[middle.end :]
 
     def _column(self, position: int) -> int:

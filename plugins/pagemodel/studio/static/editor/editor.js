@@ -6,6 +6,7 @@ import { Draft } from "./draft.js";
 import { Link } from "./link.js";
 import { Results } from "./results.js";
 import { editSettings, run, save } from "./saving.js";
+import { editPart } from "./settings.js";
 import { Steps } from "./steps.js";
 import { View } from "./view.js";
 
@@ -102,6 +103,7 @@ class Editor {
         this.title,
         this.undo,
         this.redo,
+        button("Settings…", settled(editPart)),
         button("Schedule…", settled(editSettings)),
         button("Save", settled(save)),
         button("Run now", settled(run), { kind: "primary" }),

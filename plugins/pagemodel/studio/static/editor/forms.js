@@ -1,16 +1,27 @@
 // A form for any command or field, made from the description that the API gives of its keys.
 import { ask, fill, h, labelled } from "../widgets.js";
+import { asYaml, isMapping } from "./yaml.js";
 
-const isMapping = (value) => value?.constructor === Object;
 const isTrue = (value) => /^(true|yes|on)$/i.test(value);
 const WRAPPING = ["extract", "fork"]; // their whole value is one of their keys
+const KEYS_BESIDE = [...WRAPPING, "use"];
 const EXAMPLES = {
   fields: "{title: h1, price: {css: .price, type: number}}",
   steps: "[{each: li}, {extract: {text: .}}]",
   paths: "[[{click: .sale}], [{click: .new}]]",
   columns: "{price: {heading: Price, type: number}}",
   of: "[S, M, L]",
+  with: "{term: shoes, size: 42}",
+  request: "{url: /api/items, query: {limit: 50}}",
+  query: "{q: shoes, limit: 50}",
+  headers: "{Accept: application/json}",
+  body: '{limit: 50, zip: "10115"}',
+  form: "{user: ann}",
+  replace: "{'\\s+kg$': ''}",
+  map: "{In stock: true, Sold out: false}",
 };
+
+const CLEANING = ["replace", "split", "map", "format", "join", "compute"]; // folded away until a field has one
 
 const HINTS = {
   regex: "Keeps the part that matches",
@@ -28,6 +39,16 @@ const HINTS = {
   only_new: "skip what earlier runs saw",
   total: "Where the site states the count",
   dead: "What to do about a 404",
+  replace: "Rewrites the text, before regex",
+  split: "Makes a list, cut at this text",
+  map: "Translates the text",
+  format: "How a date is spelled: %d.%m.%Y",
+  join: "Makes one text of a list",
+  compute: "In place of a locator: price * count",
+  cursor: "The answer's next cursor, as a field",
+  while: "A field that is true while there is more",
+  with: "Values for the file's variables",
+  body: "JSON; quotes make a number text",
 };
 
 export const commandOf = (step, forms) =>
@@ -52,12 +73,18 @@ function shortened(keys, form) {
 }
 
 function stepOf(command, keys, form) {
-  if (!WRAPPING.includes(command)) return { [command]: shortened(keys, form) };
+  if (!KEYS_BESIDE.includes(command)) return { [command]: shortened(keys, form) };
   const { [form.short]: value, ...beside } = keys;
   return { [command]: value, ...beside };
 }
 
-const option = (name, chosen) => h("option", { value: name, selected: name === chosen }, name);
+export const option = (name, chosen) => h("option", { value: name, selected: name === chosen }, name);
+
+/** A locator's keys are many, and one of them says enough. */
+function keysInside({ inner }) {
+  if (inner.includes("css")) return "CSS, or a mapping as for a field";
+  return inner.length ? `Takes ${inner.join(", ")}` : "";
+}
 
 /** Gives the control, and a function that reads its entries. What the user did not touch is given back as it was. */
 function control(key, given) {
@@ -73,39 +100,48 @@ function control(key, given) {
     });
     return [h("div.row.wide", kinds, text), () => (text.value.trim() ? { [kinds.value]: text.value.trim() } : {})];
   }
+  const hint = HINTS[key.name] ?? (key.help || keysInside(key));
   if (key.kind === "flag") {
     const box = h("input", { type: "checkbox", name: key.name, checked: isTrue(old) });
-    return [
-      h("label.inline", box, key.name, h("small", HINTS[key.name])),
-      () => (box.checked ? { [key.name]: isTrue(old) ? old : true } : {}),
-    ];
+    const read = () => {
+      if (box.checked === isTrue(old) && key.name in given) return { [key.name]: old };
+      return box.checked ? { [key.name]: true } : {};
+    };
+    return [h("label.inline", box, key.name, h("small", hint)), read];
   }
-  const shown = typeof old === "object" && old ? JSON.stringify(old) : String(old ?? "");
+  const shown = typeof old === "object" && old ? asYaml(old) : String(old ?? "");
   const isLong = key.name === "js" || key.name === "script" || key.name in EXAMPLES || shown.includes("\n");
+  const rows = Math.min(Math.max(shown.split("\n").length, 2), 12);
   const input =
     key.kind === "choice"
-      ? h("select", ...["", ...key.options].map((name) => option(name, old)))
-      : h(isLong ? "textarea.code" : "input.code", { placeholder: EXAMPLES[key.name], rows: isLong && 3 });
+      ? h("select", ...[...new Set(["", ...key.options, shown])].map((name) => option(name, shown)))
+      : h(isLong ? "textarea.code" : "input.code", { placeholder: EXAMPLES[key.name], rows: isLong && rows });
   Object.assign(input, { name: key.name, value: shown, required: key.required && key.name !== "value" });
   const read = () => {
     if (input.value === shown && key.name in given) return { [key.name]: old };
     if (input.value === "" && !key.required) return {};
-    const isNested = key.kind === "nested" && /^\s*(\{|\[(?![\w-]+[=~^$*|]))|\n/.test(input.value);
+    const looksNested = /^\s*(\{|\[(?![\w-]+[=~^$*|]))|\n/.test(input.value);
+    const isNested = key.kind === "yaml" || (key.kind === "nested" && looksNested);
     return { [key.name]: isNested ? { $yaml: input.value } : input.value };
   };
-  const label = labelled([key.name, " ", h("small", HINTS[key.name])], input);
+  const label = labelled([key.name, " ", h("small", hint)], input);
   label.classList.toggle("wide", isLong || key.required);
   return [label, read];
 }
 
-function keysForm(form, given) {
+export function keysForm(form, given) {
   const controls = form.keys.map((key) => control(key, given));
   const read = () => {
     const keys = Object.assign({}, ...controls.map(([, reader]) => reader()));
     const kept = Object.keys(given).filter((name) => name in keys);
     return { ...Object.fromEntries(kept.map((name) => [name, keys[name]])), ...keys }; // in their old order
   };
-  return { element: h("div.keys", h("p.quiet.wide", form.help), ...controls.map(([element]) => element)), read };
+  const elementsOf = (wanted) => controls.filter((_, n) => wanted(form.keys[n].name)).map(([element]) => element);
+  const usual = elementsOf((name) => !CLEANING.includes(name));
+  const cleaning = elementsOf((name) => CLEANING.includes(name));
+  const open = CLEANING.some((name) => name in given);
+  const folded = cleaning.length > 0 && h("details.wide", { open }, h("summary", "Cleaning"), h("div.keys", cleaning));
+  return { element: h("div.keys", h("p.quiet.wide", form.help), usual, folded), read };
 }
 
 export function editStep(step, forms, save) {

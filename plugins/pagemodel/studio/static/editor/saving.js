@@ -65,7 +65,7 @@ function settingsForm(draft, records) {
 }
 
 function refuseProblems({ problems, data }) {
-  if (problems.length) throw new Error(problems.map(({ line, text }) => `Line ${line}: ${text}`).join("\n"));
+  if (problems.length) throw new Error(problems.map(({ where, text }) => `${where}: ${text}`).join("\n"));
   if (!data.steps?.length) throw new Error("The model has no steps yet.");
 }
 

@@ -2,8 +2,9 @@
 import { button, fill, h, toast } from "../widgets.js";
 import { nameOf, sequenceAt, waysOf } from "./draft.js";
 import { commandOf, editField, editStep, keysOf, newStep, spelledOut } from "./forms.js";
+import { onOneLine } from "./yaml.js";
 
-const said = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+const said = (value) => (typeof value === "string" ? value : onOneLine(value));
 
 function summary(keys, short) {
   const parts = Object.entries(keys).filter(([key]) => !["fields", "steps", "paths"].includes(key));
@@ -30,7 +31,7 @@ export class Steps {
     const hasSetup = Array.isArray(data?.setup) && data.setup.length > 0;
     fill(
       this.element,
-      problems.map(({ line, text }) => h("p.trouble", { role: "alert" }, `Line ${line}: ${text}`)),
+      problems.map(({ where, text }) => h("p.trouble", { role: "alert" }, `${where}: ${text}`)),
       inputs && h("div.step", h("strong", "input"), inputs),
       hasSetup && [h("h3", "Before every branch"), this.#list(data.setup, ["setup"]), h("h3", "Steps")],
       data && [this.#list(Array.isArray(data.steps) ? data.steps : [], ["steps"]), this.#adder()],
@@ -87,12 +88,18 @@ export class Steps {
           tool("↓", "Move down", () => move(1), position === siblings - 1),
           tool("✕", "Remove", remove),
         ),
-        this.#choice(nameOf(path)),
+        this.#choicesAt(nameOf(path)),
         command === "extract" && this.#fields(step, replace, remove),
         problem && h(problem.fails ? "p.trouble" : "p.trouble.mild", { role: "alert" }, problem.text),
       ),
       waysOf(step).map((way, n) => [command === "fork" && h("h3", `Way ${n + 1}`), this.#list(way, [...path, n])]),
     );
+  }
+
+  /** A `use` offers the choices of the array commands in its file. */
+  #choicesAt(step) {
+    const names = Object.keys(this.#preview.choices ?? {});
+    return names.filter((name) => name === step || name.startsWith(`${step}.use.`)).map((name) => this.#choice(name));
   }
 
   #choice(name) {
