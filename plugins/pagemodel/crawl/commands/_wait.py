@@ -9,7 +9,7 @@ from typing import Any
 from pagemodel.crawl.branches.branch import Move
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import listing, resolve
-from pagemodel.crawl.commands._script import variables_for
+from pagemodel.crawl.commands._script import script_variables
 from pagemodel.crawl.commands.base import Command
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.model import steps
@@ -29,10 +29,10 @@ class Wait(Command[steps.Wait]):
 
     async def run(self, step: steps.Wait, cursor: Cursor) -> None:
         locator = Locator.of_css(step.gone) if step.gone else step
-        variables = variables_for(step.script or "", cursor.branch)
+        variables = script_variables(step, cursor)
         move = Move(cursor.node.id, cursor.place(step.within), locator.selector(cursor.lookup), variables)
         if step.seconds and cursor.branch.url is None:
-            await asyncio.sleep(step.seconds)
+            await asyncio.sleep(0 if cursor.context.surroundings.replay else step.seconds)
         elif cursor.inline:
             await self.play(step, await cursor.live(), move, cursor.timeout)
             await cursor.live()
