@@ -18,7 +18,7 @@ from pagemodel.model.templates import REFERENCE, REFERENCE_IN_REGEX, fill_text, 
 from pagemodel.model.usage import texts_in
 from pagemodel.model.use import Use
 
-_KEPT_SECRET = ("secret", "setup")
+_KEPT_SECRET = ("secret", "setup", "totp")
 
 
 @dataclass(frozen=True)

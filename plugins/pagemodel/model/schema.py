@@ -49,11 +49,8 @@ def defaults_schema() -> Schema:
     """The schema of a folder's defaults."""
     model = json_schema()
     keys = {key: schema for key, schema in model["properties"].items() if key in (*DEFAULT_KEYS, "$schema")}
-    return _of_a_part(model, "pagemodel defaults") | {
-        "type": "object",
-        "properties": keys,
-        "additionalProperties": False,
-    }
+    mapping = {"type": "object", "properties": keys, "additionalProperties": False}
+    return _of_a_part(model, "pagemodel defaults") | mapping
 
 
 def _of_a_part(model: Schema, title: str) -> Schema:

@@ -53,9 +53,9 @@ class SharedFolder:
             raise UsageError(f"`{path}` leads out of the models folder; move the file there")
         if not os.path.lexists(file):
             return None
-        if not os.path.isfile(real):
-            raise UsageError(f"`{path}` is not a file, or is a link to none")
         try:
+            if not real.is_file():
+                raise UsageError(f"`{path}` is not a file, or is a link to none")
             return read_text(real)
         except OSError as error:
             raise UsageError(f"`{path}` cannot be read: {error.strerror}") from None

@@ -17,7 +17,7 @@ from pagemodel.model.step import Step, usable_shapes
 from pagemodel.model.templates import references, with_texts
 
 _NAME = re.compile(r"[^\W\d]\w*")
-_RESERVED = ("secret", "run", "setup")
+_RESERVED = ("run", "secret", "setup", "totp")
 _LONGEST_PATH = 200
 
 

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.outcome import BranchState
-from pagemodel.store.ledger.runs import whole_text_of
+from pagemodel.model.lines import LINES_PER_FILE
+from pagemodel.store.ledger.runs import model_of, whole_text_of
 from pagemodel.store.tables import branches, failures
 
 _LONGEST = 1000  # characters of a cause that decide its group
@@ -57,11 +58,13 @@ def _generalised(cause: str, model_text: str) -> str:
 def read_causes(connection: sa.Connection, run: sa.Row[Any], task: str | None = None) -> list[Cause]:
     """The causes of a run's failures, or of one task's, with the most frequent first."""
     model_text = whole_text_of(run)
+    model = cache(partial(model_of, run))  # parsed only for a failure in a shared file
     causes: dict[tuple[int, str, str], Cause] = {}
     for branch, line, step, text in _failures_in_order(connection, run.id, task):
         group = (line, step, gist(text, model_text))
         if group not in causes:
-            causes[group] = Cause(id=digest(*group), line=line, step=step, example=text)
+            in_its_file = model().line(line) if line >= LINES_PER_FILE else line
+            causes[group] = Cause(id=digest(*group), line=in_its_file, step=step, example=text)
         cause = causes[group]
         cause.varies |= text != cause.example
         cause.branches.append(branch)

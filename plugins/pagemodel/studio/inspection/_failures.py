@@ -8,10 +8,9 @@ import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from pagemodel.model.lines import LINES_PER_FILE, Inclusion, inclusion_of, number_of
+from pagemodel.model.lines import inclusion_of, number_of
 from pagemodel.runs import control
 from pagemodel.store.judging.causes import Cause, read_causes, read_details
-from pagemodel.store.ledger.runs import model_of
 from pagemodel.studio._access import Database, RunToControl, RunToInspect, TheHost, TheUser
 from pagemodel.studio._screens import screen
 
@@ -121,7 +120,7 @@ def failure_groups(
 
 
 def _group(cause: Cause, run: sa.Row[Any]) -> FailureGroup:
-    inclusion = _inclusion_at(cause.line, run)
+    inclusion = inclusion_of(cause.line)
     text = inclusion.text if inclusion else run.model_text
     lines = text.replace("\r\n", "\n").split("\n")
     line = _line_of(cause, lines)
@@ -139,12 +138,6 @@ def _group(cause: Cause, run: sa.Row[Any]) -> FailureGroup:
         where=f"line {inclusion.line(line) if inclusion else line}",
         source=[ModelLine(number=number, text=lines[number - 1][:_LONGEST_LINE]) for number in numbers],
     )
-
-
-def _inclusion_at(stored: int, run: sa.Row[Any]) -> Inclusion | None:
-    if stored < LINES_PER_FILE:
-        return None  # no need to parse the model
-    return inclusion_of(model_of(run).line(stored))
 
 
 def _line_of(cause: Cause, lines: list[str]) -> int:

@@ -45,6 +45,8 @@ const HINTS = {
   format: "How a date is spelled: %d.%m.%Y",
   join: "Makes one text of a list",
   compute: "In place of a locator: price * count",
+  sheet: "Of a workbook",
+  encoding: "Of a CSV file, such as windows-1252",
   cursor: "The answer's next cursor, as a field",
   while: "A field that is true while there is more",
   with: "Values for the file's variables",
