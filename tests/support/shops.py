@@ -4,6 +4,7 @@ import json
 import random
 import threading
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from sites import Reply, as_json, moved
 
@@ -200,6 +201,7 @@ class Sabotage:
     target: str
     turn: int
     lasting: bool
+    mishaps: ClassVar[dict] = MISHAPS
 
     def over(self, routes):
         lock, asked = threading.Lock(), []
@@ -212,7 +214,7 @@ class Sabotage:
                 with lock:
                     asked.append(visit)
                     is_hit = len(asked) == self.turn or (self.lasting and len(asked) > self.turn)
-                return MISHAPS[self.mishap](good) if is_hit else good
+                return self.mishaps[self.mishap](good) if is_hit else good
 
             return respond
 

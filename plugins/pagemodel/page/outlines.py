@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 Path = tuple[str, ...]
 
-_DEEPEST = 4
+_DEEPEST = 8
 _MOST_KEYS = 60  # of one object; past them, keys are data
 ERROR_KEYS = frozenset(("error", "errors", "exception", "fault", "errormessage", "errorcode"))
 _SUCCESS_KEYS = frozenset(("ok", "success"))
@@ -18,9 +18,21 @@ _TOTAL_KEYS = (
     *("totalrecords", "totalentries", "totalrows", "totalhits", "totalsize", "numfound", "nbhits", "odatacount"),
     *("hydratotalitems", "total", "count"),
 )
-_ABOUT_THE_LIST = re.compile(r"meta(data)?|pag(e|es|ing|ination|einfo|er)|info|links|searchinfo(rmation)?")
+_ABOUT_THE_LIST = re.compile(r"(response)?meta(data)?|pag(e|es|ing|ination|einfo|er)|info|links|searchinfo(rmation)?")
 _INEXACT_KEYS = frozenset(("exhaustivenbhits", "numfoundexact", "exact"))
 _TOTAL_HEADER = re.compile(r"(x-)?(wp-|pagination-)?total(-count|-items|-results|-records)?")
+_PAGE_COUNT_KEYS = ("totalpages", "numpages", "nbpages")  # `pageCount` may count a page's items
+_PAGE_COUNT_HEADER = re.compile(r"(x-)?(wp-|pagination-)?(total-?pages|page-count)")
+_SAYS_MORE = re.compile(r"(has|is)?(more(results|items|data|pages|records|available)?|next(page)?)|istruncated")
+_SAYS_LAST = re.compile(r"(is)?last(page)?|done")
+_CURSOR_KEY = re.compile(r"next(page)?(cursor|token|marker)|continuation(token)?")
+
+
+class Flag(NamedTuple):
+    """A boolean in JSON, and where it stands."""
+
+    path: Path
+    value: bool
 
 
 def bare(key: str) -> str:
@@ -63,7 +75,8 @@ def lists_in(value: Any) -> dict[Path, list[Any]]:
 def stated_total(value: Any, list_path: Path, length: int) -> int | None:
     """The exact total that stands beside the list at that path, or in an object that describes it."""
     found: dict[str, int] = {}
-    for name, inner in _members_about(value, list_path):
+    for path, inner in _members_about(value, list_path):
+        name = bare(path[-1])
         if name in _INEXACT_KEYS and inner is False:
             return None
         if name in _TOTAL_KEYS and (number := _exact_number(inner)) is not None:
@@ -73,11 +86,31 @@ def stated_total(value: Any, list_path: Path, length: int) -> int | None:
     return next((found[name] for name in _TOTAL_KEYS if name in found), None)
 
 
-def _members_about(value: Any, list_path: Path) -> Iterator[tuple[str, Any]]:
-    """The bare names and the values of the members that may describe the list."""
+def stated_pages(value: Any, list_path: Path) -> int | None:
+    """The number of pages that stands beside the list."""
+    about = _members_about(value, list_path)
+    return next((_whole(inner) for path, inner in about if bare(path[-1]) in _PAGE_COUNT_KEYS), None)
+
+
+def flag_of_more(value: Any, list_path: Path) -> Flag | None:
+    """A flag beside the list that says that it goes on, such as `has_more: true` or `isLast: false`."""
+    for path, inner in _members_about(value, list_path):
+        if isinstance(inner, bool) and (_SAYS_MORE if inner else _SAYS_LAST).fullmatch(bare(path[-1])):
+            return Flag(path, inner)
+    return None
+
+
+def cursor_beside(value: Any, list_path: Path) -> Path | None:
+    """Where a cursor stands beside the list, under a name that says that it is the next page's."""
+    about = _members_about(value, list_path)
+    return next((path for path, inner in about if inner and _CURSOR_KEY.fullmatch(bare(path[-1]))), None)
+
+
+def _members_about(value: Any, list_path: Path) -> Iterator[tuple[Path, Any]]:
+    """The members that may describe the list."""
     for path, inner in members(value):
         if path and _describes(path[:-1], list_path):
-            yield bare(path[-1]), inner
+            yield path, inner
 
 
 def _exact_number(value: Any) -> int | None:
@@ -98,6 +131,10 @@ def _whole(value: Any) -> int | None:
     if type(value) is int and value >= 0:
         return value
     return None
+
+
+def pages_in_headers(headers: Mapping[str, str]) -> int | None:
+    return next((_whole(text.strip()) for name, text in headers.items() if _PAGE_COUNT_HEADER.fullmatch(name)), None)
 
 
 def total_in_headers(headers: Mapping[str, str]) -> int | None:

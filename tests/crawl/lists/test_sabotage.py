@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from apis import Api, ApiSabotage
 from shops import MISHAPS, Sabotage, Shop
 
 SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:8").split(":")))
@@ -60,3 +61,33 @@ def test_a_disturbed_run_is_exact_or_red(serve, crawl, history, seed, record_pro
         assert disturbed.report.warnings, (sabotage, shop)
         return
     assert history.current == stored, (sabotage, shop)
+
+
+def cannot_be_told_of(api, sabotage):
+    """What no client could tell from the end of a list that says nothing of its length."""
+    if api.count or api.has_flag:
+        return False
+    if sabotage.mishap == "404":
+        return sabotage.lasting and api.form in ("numbered", "offsets")
+    return sabotage.mishap in ("no way on", "back to the start")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_disturbed_api_is_read_exactly_or_red(serve, crawl, history, seed, record_property):
+    api = Api(seed)
+    site = serve(api.routes)
+    calm = crawl(api.model, site, engine=api.engine, history=history, driver=None)
+    assert (calm.faults, calm.records) == ([], api.records), (api, [one.cause for one in calm.failures])
+    stored = history.current
+
+    chance = random.Random(f"mishap {seed}")
+    targets = [ApiSabotage.target_of(visit) for visit in site.visits if visit.path == "/"]
+    sabotage = None
+    while sabotage is None or cannot_be_told_of(api, sabotage):
+        mishap = chance.choice(list(ApiSabotage.mishaps))
+        sabotage = ApiSabotage(mishap, chance.choice(targets), turn=1, lasting=chance.random() < 0.5)
+    site.routes = sabotage.over(api.routes)
+    disturbed = crawl(api.model, site, engine=api.engine, history=history, driver=None)
+    record_property("outcome", "red" if disturbed.faults else "exact")
+    assert disturbed.faults or disturbed.records == api.records, (sabotage, api)
+    assert history.current == stored, (sabotage, api)

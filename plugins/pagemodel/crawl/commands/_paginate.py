@@ -24,7 +24,7 @@ class Paginate(Command[steps.Paginate]):
         if not isinstance(branch.choice, PageOfList):
             return False
         position = ListPosition.from_choice(branch.choice)
-        return bool(step.url or position.open) and not position.walk.in_session
+        return bool(step.opened_url or position.open) and not position.walk.in_session
 
     async def run(self, step: steps.Paginate, cursor: Cursor) -> Children:
         known = Knowledge(in_session=numbered_pages_may_be_kept_in_session(step, cursor))

@@ -9,7 +9,7 @@ from pagemodel.crawl.lists import _count_words
 from pagemodel.crawl.lists._shown import Shown
 from pagemodel.crawl.lists._vicinity import blocks_beside
 from pagemodel.page.nodes import ancestors
-from pagemodel.page.outlines import stated_total, total_in_headers
+from pagemodel.page.outlines import pages_in_headers, stated_pages, stated_total, total_in_headers
 
 
 class Source(IntEnum):
@@ -42,7 +42,7 @@ class Progress(NamedTuple):
 
 def stated_count(shown: Shown, progress: Progress, in_answers: int | None = None) -> Count | None:
     """The surest count of this list. `in_answers` is the total in the data that its items were drawn from."""
-    counts = [*_in_words(shown, progress), by_aria(shown), _in_data(shown, in_answers)]
+    counts = [*_in_words(shown, progress), by_aria(shown), _in_data(shown, in_answers), _pages_in_data(shown)]
     plausible = [count for count in counts if count and _can_be(count, progress)]
     # Of two that are equally sure, the lower raises no false alarm.
     return min(plausible, key=lambda count: (count.source, count.total), default=None)
@@ -129,3 +129,14 @@ def _in_data(shown: Shown, in_answers: int | None) -> Count | None:
     if total is None:
         return None
     return Count(total, Source.DATA, where)
+
+
+def _pages_in_data(shown: Shown) -> Count | None:
+    document = shown.document
+    if document.data is None or shown.kind is None:
+        return None
+    if pages := pages_in_headers(document.headers):
+        return Count(pages, Source.PAGES, "in a header")
+    if pages := stated_pages(document.data.value, shown.kind.path):
+        return Count(pages, Source.PAGES, "in its JSON")
+    return None

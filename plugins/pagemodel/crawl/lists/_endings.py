@@ -22,6 +22,9 @@ class Stop(StrEnum):
     BOTTOM = "bottom"
     MISSING = "missing"
     REFUSED = "refused"  # by a bad answer, which a count that was reached excuses
+    NO_CURSOR = "no cursor"
+    SAME_CURSOR = "same cursor"
+    WHILE_FALSE = "while false"
     MAX_PAGES = "max_pages"
     SEEN = "seen"
     ROBOTS = "robots"
@@ -44,6 +47,9 @@ _WORDS = {
     Stop.BOTTOM: "the bottom was reached",
     Stop.MISSING: "the next page is missing",
     Stop.REFUSED: "the site gave no further page",
+    Stop.NO_CURSOR: "the cursor is null or absent",
+    Stop.SAME_CURSOR: "the cursor repeated an earlier one",
+    Stop.WHILE_FALSE: "`while` is false",
     Stop.MAX_PAGES: "max_pages was reached",
     Stop.SEEN: "a page had nothing new",
     Stop.ROBOTS: "robots.txt forbids the next page",
@@ -76,14 +82,14 @@ class ShowsMore(Hopeless):
 
 
 def words_for(stop: Stop, step: steps.Paginate) -> str:
-    if stop is Stop.GONE and _goes_by_json(step):
+    if stop is Stop.GONE and _goes_by_value(step):
         return "the next URL is null or absent"
     return _WORDS[stop].format(control="More" if step.more else "Next")
 
 
-def _goes_by_json(step: steps.Paginate) -> bool:
-    """Whether the list leads on by a value in JSON, and so has no control that could be gone."""
-    return step.control is not None and step.control.json_path is not None
+def _goes_by_value(step: steps.Paginate) -> bool:
+    """Whether the list leads on by a value in JSON or in a header, and so has no control that could be gone."""
+    return step.control is not None and bool(step.control.json_path or step.control.header)
 
 
 def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
@@ -91,9 +97,16 @@ def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
     words = words_for(stop, step)
     if tally.count and (tally.is_reached or stop.cuts_short):
         return f"{tally}; {words}"
-    if stop in (Stop.GONE, Stop.HIDDEN, Stop.IDLE):
+    if stop in (Stop.GONE, Stop.HIDDEN, Stop.IDLE, Stop.NO_CURSOR, Stop.SAME_CURSOR):
         return f"{words}, and no count confirms the end"
     return words
+
+
+def broken_promise(stop: Stop, step: steps.Paginate, more: str) -> ShowsMore:
+    """The failure of a list that stops though its answer says that there is more."""
+    leading = step.cursor or step.control
+    repair = f"Check `{leading.written}`" if leading and leading.written else ""
+    return ShowsMore(f"{words_for(stop, step)}, though {more}", repair)
 
 
 def shortfall(stop: Stop, step: steps.Paginate, tally: Tally) -> ShowsMore:
@@ -102,7 +115,7 @@ def shortfall(stop: Stop, step: steps.Paginate, tally: Tally) -> ShowsMore:
     why = words_for(stop, step)
     if step.control and stop is Stop.GONE:
         why = f"nothing matches `{step.control.written}`"
-        if _goes_by_json(step):
+        if _goes_by_value(step):
             why = f"the next URL (`{step.control.written}`) was null or absent"
     seen = f"it had {tally} ({tally.count.quote}), and then {why}"
     if step.total:

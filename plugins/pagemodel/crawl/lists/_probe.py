@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pagemodel.crawl.branches.cursor import Cursor, ListPage
 from pagemodel.crawl.branches.outcome import Savepoint
+from pagemodel.crawl.links.errors_in_json import check_no_errors
 from pagemodel.crawl.lists import controls
 from pagemodel.crawl.lists._endings import ForeignAnswer, Stop, Stopped
 from pagemodel.crawl.lists._readings import Reading, read_page
@@ -14,6 +15,8 @@ from pagemodel.crawl.lists.position import ListPosition
 from pagemodel.model import steps
 from pagemodel.page.answers import Answer
 from pagemodel.page.errors import PageError, Unavailable
+
+_LONGEST_NAME = 400
 
 
 @dataclass
@@ -81,6 +84,7 @@ class Probe:
             return Miss(Stop.SAYS_EMPTY, reading)
         foreign = await self._foreign_page(reading)
         if not (reading.stop or foreign):
+            await check_no_errors(self.cursor)
             return reading
         if reading.stop:
             self.check_requests()
@@ -100,7 +104,8 @@ class Probe:
         control = self.step.control
         has_control = control is not None and await controls.state_of(control, self.cursor) is not Stop.GONE
         has_items = bool(reading.page.matches) or (reading.stop is not Stop.EMPTY and reading.page.selector is None)
-        return what_differs(self.known.look, reading.shown, has_items=has_items, has_control=has_control)
+        foreign = what_differs(self.known.look, reading.shown, has_items=has_items, has_control=has_control)
+        return foreign and self.cursor.context.secrets.redact(foreign)[:_LONGEST_NAME]
 
     def _foreign_data(self, answers: list[Answer]) -> str | None:
         answer = self.known.feeds.foreign(answers)

@@ -42,11 +42,19 @@ async def _blank_page(step: steps.Paginate, cursor: Cursor, position: ListPositi
     if step.grows:
         page.met = list(position.met)
     if step.until:
-        page.list_name = position.name or digest(cursor.branch.input, cursor.branch.url)
+        page.list_name = position.name or _name_of_list(cursor)
     if step.scroll not in (None, "page"):
         boxes = await cursor.matches(Locator.of_css(str(step.scroll)))
         page.scroller = next((box for box in boxes.items if isinstance(box, Element)), None)
     return page
+
+
+def _name_of_list(cursor: Cursor) -> str:
+    """What other runs know it by. Lists that are posted for may share their URL."""
+    branch = cursor.branch
+    if branch.route and branch.route.request:
+        return digest(branch.input, branch.url, branch.route.request.values)
+    return digest(branch.input, branch.url)
 
 
 async def read_page(step: steps.Paginate, cursor: Cursor, position: ListPosition) -> Reading:
@@ -67,6 +75,8 @@ async def read_page(step: steps.Paginate, cursor: Cursor, position: ListPosition
         cursor.view = rest.view  # it may have waited for the list
     shown = shown_items(page.document or document, page.matches, position.walk.rows)
     signature = _signature(page, document)
+    if step.cursor:
+        signature = digest(signature, page.items)  # other items may well give the same records
     reading = Reading(page, shown, signature, is_here)
     if is_empty:
         _judge_empty(step, position, reading)

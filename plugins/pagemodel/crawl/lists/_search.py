@@ -2,6 +2,7 @@
 
 from pagemodel.crawl.lists import controls
 from pagemodel.crawl.lists._counts import Progress
+from pagemodel.crawl.lists._cursors import Lead, lead_of
 from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped
 from pagemodel.crawl.lists._probe import Miss, Probe
 from pagemodel.crawl.lists._readings import Reading
@@ -15,6 +16,8 @@ _STEP = "0.8"  # of a screen, so that two batches of a recycling list overlap
 # At the bottom, a person scrolls up and down again in case the load marker was passed.
 _UP_AND_DOWN = ("-0.8", "-0.8", _STEP, _STEP, _STEP)
 _MOST_MISSES = 3
+_MOST_CURSOR_MISSES = 10  # a feed of changes gives a new cursor for ever
+_MOST_PROMISING_MISSES = 200
 
 
 class Search(Probe):
@@ -25,8 +28,10 @@ class Search(Probe):
         self.turner.set_number(self.position.number)
         if self.known.stop:
             return await self._by_stray(self.known.stray, self.known.stop)
-        if self.step.url is not None:
+        if self.step.is_numbered:
             return await self._by_number()
+        if self.step.cursor:
+            return await self._by_cursor()
         if self.position.number == 1:
             return await self._read()
         try:
@@ -50,7 +55,16 @@ class Search(Probe):
         found = await self._look()
         if isinstance(found, Miss) and found.foreign and not self._may_be_past_the_end(found):
             raise ForeignAnswer(found.foreign)
+        if isinstance(found, Miss) and self.step.request and not found.foreign:
+            found.stop = (await self._take_lead(found)).stop or found.stop
         return found
+
+    async def _take_lead(self, miss: Miss) -> Lead:
+        """An answer without news still says whether the list goes on."""
+        assert miss.reading is not None
+        lead = await lead_of(self.step, self.cursor, miss.reading.shown, self.known.cursors)
+        self.known.cursors.go_on(lead)
+        return lead
 
     def _may_be_past_the_end(self, miss: Miss) -> bool:
         """A site may answer anything for a number that it has no page for, but for a login form or a redirect."""
@@ -63,7 +77,7 @@ class Search(Probe):
         found = await self._numbered(number)
         if isinstance(found, Reading):
             return found
-        if number == 1 or found.stop is Stop.SAYS_EMPTY or self._is_counted_out:
+        if number == 1 or found.stop in (Stop.SAYS_EMPTY, Stop.WHILE_FALSE) or self._is_counted_out:
             raise Stopped(found.stop)
         return await self._past_numbered_miss(number, found)
 
@@ -115,6 +129,35 @@ class Search(Probe):
         is_watched = self.step.until is not None and miss.stop is Stop.REPEATED
         return is_watched and len(self.passed_over) < _MOST_MISSES - 1
 
+    # Cursors
+
+    async def _by_cursor(self) -> Reading:
+        """An API that filters may give many answers without items, so they are passed for as long as they lead on."""
+        while True:
+            await self.turner.send()
+            found = await self._look()
+            if isinstance(found, Reading):
+                return found
+            if found.foreign:
+                raise ForeignAnswer(found.foreign)
+            if self._is_counted_out:
+                raise Stopped(found.stop)
+            if found.stop is Stop.REPEATED and not self._repeats_are_normal(found):
+                raise Stopped(found.stop)
+            self._stop_if_in_vain(found, await self._take_lead(found))
+            self._pass_over(found)
+            self.turner.set_number(self.position.number + 1)
+
+    def _stop_if_in_vain(self, miss: Miss, lead: Lead) -> None:
+        if lead.stop:
+            raise Stopped(lead.stop)
+        is_promised = lead.more or (self.known.tally and self.known.tally.is_short)
+        if miss.stop is Stop.SAYS_EMPTY and not is_promised:
+            raise Stopped(miss.stop)
+        most = _MOST_PROMISING_MISSES if is_promised else _MOST_CURSOR_MISSES
+        if len(self.passed_over) + 1 >= most:
+            raise Stopped(miss.stop)
+
     # Next and More
 
     async def _by_control(self) -> Reading:
@@ -126,7 +169,7 @@ class Search(Probe):
                 return found
             control = await self._control_after(found)
             url = None
-            if self.known.in_session or not control.needs_click:
+            if self.known.opens_links or not control.needs_click:
                 url = control.url
             if found.stop is Stop.IDLE:
                 self.passed_over.append(found)
@@ -271,7 +314,7 @@ class Search(Probe):
 
     async def _by_stray(self, stray: Stray | None, stop: Stop, number: int | None = None) -> Reading:
         """The page that a stray leads to. Without new items of this list, the list stops as it would have."""
-        if stray is None or (stray.css and self.step.url):
+        if stray is None or (stray.css and self.step.opened_url):
             raise Stopped(stop)
         self.passed_over.clear()
         self.turner.set_number(number or self.position.number)

@@ -3,6 +3,7 @@
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.lists._shown import RowKind, Shown, shown_items
 from pagemodel.crawl.lists.position import FirstPage, ListPosition, Unsteady
+from pagemodel.crawl.lists.sessions import is_posted
 from pagemodel.page.errors import PageError
 
 
@@ -19,14 +20,14 @@ def note_page(cursor: Cursor, position: ListPosition, shown: Shown, *, grows: bo
     if known.tally and not grows and known.tally.has_slipped(shown.keys):
         known.unsteady = Unsteady.MOVED
     if position.number == 1 and shown.kind and not known.in_session and (url := _url_that_shows(shown, cursor)):
-        known.first_page = FirstPage(url, shown.fingerprint)
+        known.first_page = FirstPage(url, shown.fingerprint, cursor.branch.route and cursor.branch.route.request)
 
 
 def _url_that_shows(shown: Shown, cursor: Cursor) -> str | None:
-    """The URL that gives these items with no click and no scrolling, if there is one."""
+    """The URL that gives these items with no click, no scrolling and no POST, if there is one."""
     route = cursor.branch.route
     view = cursor.view
-    if route is None or route.moves or view is None:
+    if route is None or route.moves or view is None or is_posted(route, cursor):
         return None
     if view.stitched or shown.document is not view.document:
         return None
@@ -52,7 +53,10 @@ async def verdict(cursor: Cursor, position: ListPosition) -> Unsteady | None:
 async def _has_changed(first_page: FirstPage, rows: RowKind | None, cursor: Cursor) -> bool:
     again = Cursor(cursor.runner, cursor.branch.copy(), cursor.outcome)
     try:
-        await again.open(first_page.url)
+        if first_page.request:
+            await again.send(first_page.request)
+        else:
+            await again.open(first_page.url)
     except PageError as error:
         if error.is_ours:
             raise

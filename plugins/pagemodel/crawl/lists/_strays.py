@@ -12,6 +12,7 @@ from pagemodel.crawl.lists._counts import Progress
 from pagemodel.crawl.lists._shown import Shown
 from pagemodel.crawl.lists._vicinity import blocks_beside, parts_of
 from pagemodel.page.document import Document, Element, text_of
+from pagemodel.page.headers import next_in_link
 from pagemodel.page.http.page import link_target
 from pagemodel.page.nodes import ancestors, children
 from pagemodel.page.outlines import bare, members
@@ -19,7 +20,6 @@ from pagemodel.page.urls import absolute
 
 PAGING_NAME = re.compile(r"(?i)\w*(page|paged|offset|start|from|skip|cursor|after|next|token)\w*|p|pg|seite|strana")
 _NEXT_KEY = re.compile(r"next(page)?(url|uri|link|href)?|odatanextlink")
-_NEXT_IN_HEADER = re.compile(r"""<([^>]+)>[^,]*\brel=["']?next\b""")
 _SURELY_ONWARD = 2
 
 
@@ -89,8 +89,8 @@ def _path_to(node: LexborNode) -> str:
 
 def _in_data(document: Document) -> Stray | None:
     assert document.data is not None
-    if link := _NEXT_IN_HEADER.search(document.headers.get("link", "")):
-        return Stray("the Link header", absolute(link[1], document.url))
+    if link := next_in_link(document.headers.get("link", "")):
+        return Stray("the Link header", absolute(link, document.url))
     for path, value in members(document.data.value):
         is_url = isinstance(value, str) and value.startswith(("http://", "https://", "/", "?"))
         if is_url and path and _NEXT_KEY.fullmatch(bare(path[-1])):

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from pagemodel.crawl.branches.branch import Move, Route, digest
 from pagemodel.crawl.branches.cursor import Cursor, ListPage
+from pagemodel.crawl.engines.requests import sending_of
+from pagemodel.crawl.links.errors_in_json import check_no_errors
 from pagemodel.crawl.lists._strays import Stray
 from pagemodel.crawl.lists.controls import Gesture
 from pagemodel.crawl.lists.position import ListPosition
@@ -29,17 +31,51 @@ class Turner:
         self._cursor.set({"page": self._step.start + (number - 1) * self._step.step})
 
     async def open_numbered(self, number: int) -> None:
-        assert self._step.url is not None
         self.set_number(number)
+        if self._step.url is None:
+            await self.send()
+            return
         self._cursor.branch.url = self.start.url  # a relative URL means the same for every page
         await self.open(self._cursor.resolve_url(fill_url(self._step.url, self._cursor.lookup)))
+        if number == 1:
+            await check_no_errors(self._cursor)  # a later one may be how the site says that it has no such page
+
+    async def send(self) -> None:
+        """Sends the model's request for the page that is due."""
+        cursor = self._cursor
+        known = self._position.walk
+        assert self._step.request is not None
+        if self._step.cursor:
+            cursor.set({"cursor": known.cursors.value})
+        sending = sending_of(self._step.request, cursor.node.id, cursor.lookup, self.start.url)
+        known.request = known.request or sending
+        await cursor.send(sending)
+        assert cursor.branch.route is not None
+        self.address = cursor.branch.route.url
+        await check_no_errors(cursor)
+
+    async def storable(self, url: str) -> str:
+        """A page's URL, without the secrets of the request that the list began with."""
+        if (request := self._position.walk.request) is None:
+            return url
+        return (await self._cursor.runner.tab(self._cursor.branch)).draft(request).concealed(url)
+
+    async def _open_linked(self, url: str) -> None:
+        if (request := self._position.walk.request) is None:
+            await self._cursor.open(url, linked=True)
+            return
+        await self._cursor.send(request._replace(next_url=await self.storable(url)))
+        await check_no_errors(self._cursor)
 
     async def open(self, url: str) -> None:
         cursor = self._cursor
         self.address = url
         search = self.start.route
         if not (self._position.walk.in_session and search):
-            await cursor.open(url, linked=self._step.url is None)
+            if self._step.url:
+                await cursor.open(url)
+            else:
+                await self._open_linked(url)
             return
         tab = await cursor.runner.tab(cursor.branch)
         async with cursor.context.gate.alone(url):
@@ -49,9 +85,9 @@ class Turner:
             # An archive has to tell this search's page from another's at the same URL.
             lineage = ""
             if cursor.context.has_archive:
-                lineage = digest(search.url, search.moves)
+                lineage = digest(search.url, search.moves, *filter(None, [search.request]))
             cursor.branch.state = replace(cursor.branch.state, lineage=lineage)
-            await cursor.open(url, linked=True)
+            await self._open_linked(url)
 
     async def click(self, control: Locator) -> None:
         cursor = self._cursor

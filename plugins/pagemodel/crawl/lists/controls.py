@@ -10,8 +10,9 @@ from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.lists._endings import Stop
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
-from pagemodel.page.document import Element, Item
+from pagemodel.page.document import Element, Item, Value
 from pagemodel.page.errors import Covered
+from pagemodel.page.headers import next_in_link
 from pagemodel.page.http.page import link_target
 from pagemodel.page.interface import View
 from pagemodel.page.rows import first_row
@@ -35,6 +36,8 @@ class Live(NamedTuple):
 async def state_of(control: Locator, cursor: Cursor) -> Live | Stop:
     """The first match of the control that leads on, or why there is none."""
     matches = (await cursor.matches(control)).items
+    if (control.header or "").lower() == "link":
+        matches = [Value(next_in_link(match.value)) for match in matches if isinstance(match, Value)]
     for item in matches:
         if live := _if_live(item, cursor):
             return live

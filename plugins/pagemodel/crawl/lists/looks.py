@@ -13,11 +13,13 @@ from pagemodel.crawl.lists._shown import Shown, kind_of
 from pagemodel.crawl.lists._vicinity import SECTIONS
 from pagemodel.page.answers import Answer
 from pagemodel.page.document import Document, Element, text_of
+from pagemodel.page.json_errors import errors_in
 from pagemodel.page.nodes import ancestors, children
-from pagemodel.page.outlines import is_error, outline
+from pagemodel.page.outlines import is_error, members, outline
 
 _SAMPLE = 48  # parts of a page that are remembered
 _MOST_SEARCHED = 2000
+_NESTED = 3  # keys to a list. An empty one nearer the top may be left out with its wrapper, as HAL's `_embedded` is
 _ANY_NUMBER = "0"
 _FOOTER = "footer, [role=contentinfo], #footer"
 _PASSWORD = "input[type=password i]"
@@ -190,7 +192,16 @@ def _is_cut_short(earlier: Look, now: Look, shown: Shown) -> bool:
 def _is_same_json(earlier: Look, now: Look, shown: Shown, *, has_items: bool) -> bool:
     if now.is_error > earlier.is_error and not has_items:
         return False
-    return shown.has_place or has_items or is_same_outline(earlier.parts, now.parts)
+    if shown.has_place or has_items:
+        return True
+    return is_same_outline(earlier.parts, now.parts) and _has_what_held_the_list(shown)
+
+
+def _has_what_held_the_list(shown: Shown) -> bool:
+    """An empty list may be left out. Where the object around it is null, as GraphQL has it, the list was not read."""
+    if shown.kind is None or shown.document.data is None or len(shown.kind.path) < _NESTED:
+        return True
+    return isinstance(dict(members(shown.document.data.value)).get(shown.kind.path[:-1]), dict)
 
 
 def is_same_outline(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
@@ -204,7 +215,9 @@ def is_same_outline(earlier: tuple[str, ...], now: tuple[str, ...]) -> bool:
 def _name(shown: Shown) -> str:
     document = shown.document
     if document.data is not None:
-        return str(Answer("", 200).with_json(document.data.value))
+        name = str(Answer("", 200).with_json(document.data.value))
+        errors = errors_in(document.data.value)
+        return f"{name}, “{errors}”" if errors else name
     text = _heading(shown) or document.title or text_of(document.tree.body or document.root.node)
     barrier = barrier_in(document)
     if not text:

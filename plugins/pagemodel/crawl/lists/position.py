@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from pagemodel.crawl.branches.branch import Move
+from pagemodel.crawl.branches.branch import Move, Sending
 from pagemodel.crawl.branches.choices import PageOfList
+from pagemodel.crawl.lists._cursors import Cursors
 from pagemodel.crawl.lists._endings import Stop
 from pagemodel.crawl.lists._feeds import Feeds
 from pagemodel.crawl.lists._shown import RowKind
@@ -24,6 +25,7 @@ class FirstPage(NamedTuple):
 
     url: str
     fingerprint: str
+    request: Sending | None = None
 
 
 class Unsteady(StrEnum):
@@ -50,7 +52,14 @@ class Knowledge:
     in_session: bool = False  # whether each page needs the search made again
     sleepy_control: bool = False  # whether it gets its handler only once it is in view
     pending_scroll: Move | None = None  # has brought the next batch, though the model has `more`
+    request: Sending | None = None  # that the list began with, whose headers go with each next page
+    cursors: Cursors = field(default_factory=Cursors)
     answers_met: AnswersMet | None = None
+
+    @property
+    def opens_links(self) -> bool:
+        """Whether a Next that is a link is opened by its URL, and not clicked."""
+        return self.in_session or self.request is not None
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Lists whose search the site may keep in its session, so that branches with one cookie get each other's pages."""
 
+import json
 import re
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
@@ -7,7 +8,7 @@ from pagemodel.crawl.branches.branch import Route
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.lists._strays import PAGING_NAME
 from pagemodel.model import steps
-from pagemodel.model.templates import references
+from pagemodel.model.templates import as_text, references
 from pagemodel.page.urls import absolute
 
 _ABOUT_THE_VIEW = re.compile(r"(?i)utm_\w+|ref|sort\w*|order\w*|dir|\w*size|limit|per_?page|view|lang|locale")
@@ -36,7 +37,21 @@ def may_be_kept_in_session(cursor: Cursor, next_url: str, *, forks: int) -> bool
     shares_cookies = (forks > 0 and bool(branch.state.cookies)) or bool(cursor.context.model.setup)
     if route is None or branch.url is None or not shares_cookies:
         return False
-    return _leaves_out(next_url, _search_of(branch.url, route, cursor.node.id))
+    search = _search_of(branch.url, route, cursor.node.id)
+    if route.request:
+        if not (cursor.view and cursor.view.state.cookies):
+            return False  # a token holds no search
+        if is_posted(route, cursor):
+            search |= set(map(as_text, json.loads(route.request.values).values()))
+    return _leaves_out(next_url, search)
+
+
+def is_posted(route: Route, cursor: Cursor) -> bool:
+    """Whether it starts with a request of the model's other than a GET."""
+    if route.request is None or route.request.next_url:
+        return False
+    keys = cursor.context.program.nodes[route.request.node].step.sent_request
+    return keys is not None and keys.verb != "GET"
 
 
 def _search_of(first_url: str, route: Route, list_node: int) -> set[str]:

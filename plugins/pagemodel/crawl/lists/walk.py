@@ -10,7 +10,8 @@ from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.crawl.fields.reader import Missing, read_field
 from pagemodel.crawl.lists import _seen, _steadiness, controls
 from pagemodel.crawl.lists._counts import Count, Progress, Source, stated_count
-from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped, evidence, shortfall
+from pagemodel.crawl.lists._cursors import Lead, lead_of, word_of_more
+from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped, broken_promise, evidence, shortfall
 from pagemodel.crawl.lists._readings import Reading, read_page
 from pagemodel.crawl.lists._search import Search
 from pagemodel.crawl.lists._shown import Shown, shown_items
@@ -44,6 +45,9 @@ class Walk:
 
     async def take_step(self) -> None:
         _steadiness.note_walker(self.cursor, self.position)
+        route = self.cursor.branch.route
+        if self.position.number == 1 and route and not route.moves and not self.step.request:
+            self.known.request = route.request
         try:
             reading = await self._next_reading()
             state = await self._state_of_control(reading)
@@ -202,7 +206,8 @@ class Walk:
             self.cursor.outcome.notes.append(Note(NoteKind.UNCOVERED, ""))
 
     def _warn_of_stray(self, stray: Stray) -> None:
-        own = self.step.control.written if self.step.control else "url"
+        leading = self.step.control or self.step.cursor
+        own = leading.written if leading else "url"
         self._warn(f"`{own}` did not lead on, so the list was walked by “{stray.caption}”; mend it")
 
     # Going on
@@ -211,20 +216,30 @@ class Walk:
         """Queues the next page, or raises `Stopped`."""
         self.position.name = reading.page.list_name
         new = await _seen.take_in(self.cursor, self.position, reading.page)
-        if reading.page.items == [] and await self.search.says_empty(reading):
+        lead = await self._lead(reading, state)
+        if reading.page.items == [] and not (self.step.cursor and lead.more) and await self.search.says_empty(reading):
             raise Stopped(Stop.SAYS_EMPTY)
         self.known.pending_scroll = None
         if reading.page.is_outgrown:
             self.known.pending_scroll = self.turner.move_past(reading.page)
-        if isinstance(state, Stop) and not self.known.pending_scroll:
-            await self._look_for_stray(reading, progress)
-            self._stop_unless_more_shows(state)
-        elif self.step.url:
+        self.known.cursors.go_on(lead)
+        if lead.stop and not self.known.pending_scroll:
+            if lead.stop is not Stop.WHILE_FALSE:
+                await self._look_for_stray(reading, progress)
+            self._stop_unless_more_shows(lead.stop)
+        elif self.step.is_numbered:
             await self._look_for_stray(reading, progress)
         if self.step.max_pages and self.position.number >= self.step.max_pages:
             await _seen.warn_of_overflow(self.cursor, reading.page, new)
             raise Stopped(Stop.MAX_PAGES)
-        self._queue_next(reading, state)
+        await self._queue_next(reading, state)
+
+    async def _lead(self, reading: Reading, state: Live | Stop | None) -> Lead:
+        if self.step.request:
+            return await lead_of(self.step, self.cursor, reading.shown, self.known.cursors)
+        if isinstance(state, Stop):
+            return Lead(stop=state, more=word_of_more(reading.shown))
+        return Lead()
 
     async def _look_for_stray(self, reading: Reading, progress: Progress | None) -> None:
         """Whether another control than the model's leads on."""
@@ -232,14 +247,17 @@ class Walk:
         if not progress or not tally or tally.is_reached:
             return
         shown = reading.shown
-        if reading.is_here and not self.step.url:
+        if reading.is_here and not self.step.opened_url:
             shown = await self._shown_now(reading)
-        self.known.stray = find_stray(shown, progress)
+        stray = find_stray(shown, progress)
+        if stray and stray.url:
+            stray = stray._replace(url=await self.turner.storable(stray.url))
+        self.known.stray = stray
 
     def _stop_unless_more_shows(self, stop: Stop) -> None:
         known = self.known
         self.search.check_requests()
-        if not (known.stray or (known.tally and known.tally.is_short)):
+        if not (known.stray or self._promise or (known.tally and known.tally.is_short)):
             raise Stopped(stop)
         # The last page's records stand whatever the verdict, so that is left to a branch of its own.
         known.stop = stop
@@ -251,26 +269,28 @@ class Walk:
             return reading.shown
         return shown_items(document, (), reading.shown.kind)
 
-    def _queue_next(self, reading: Reading, state: Live | Stop | None) -> None:
+    async def _queue_next(self, reading: Reading, state: Live | Stop | None) -> None:
         link = Live(None, needs_click=True)
         if isinstance(state, Live) and self.step.next:
             link = state
         if self.position.number == 1 and link.url and reading.is_here:
             forks = len(self.cursor.branch.order) - 2
             self.known.in_session = may_be_kept_in_session(self.cursor, link.url, forks=forks)
+        if link.url:
+            link = link._replace(url=await self.turner.storable(link.url))
         start = self._start_of_next_page()
         self._move_position_on(reading, link)
         self.cursor.outcome.children.append(Entry(self._branch_of_page(start)))
 
     def _start_of_next_page(self) -> Branch:
         """The branch whose page the next one is reached from."""
-        if self.step.url or (self.known.in_session and self.position.number > 1):
+        if self.step.opened_url or (self.known.in_session and self.position.number > 1):
             return self.turner.start
         return self.cursor.branch
 
     def _move_position_on(self, reading: Reading, link: Live) -> None:
         position = self.position
-        can_be_opened = self.known.in_session or not link.needs_click
+        can_be_opened = self.known.opens_links or not link.needs_click
         position.open = link.url if can_be_opened else None
         position.number += 1
         position.read = (*position.read, reading.signature)
@@ -295,21 +315,42 @@ class Walk:
 
     async def _conclude(self, stop: Stop) -> None:
         tally = self.known.tally or Tally()
-        if tally.is_short and not stop.cuts_short:
+        if not stop.cuts_short and (failure := self._sign_of_more(stop, tally)):
             if not self.step.partial:
-                with contextlib.suppress(PageError):
-                    await self.cursor.document()  # for the screenshot
-                raise shortfall(stop, self.step, tally)
+                await self._show_last_page()
+                raise failure
             stop = Stop.PARTIAL
         notes = self.cursor.outcome.notes
         self._note(NoteKind.LIST, evidence(stop, self.step, tally))
         self.cursor.runner.features.add(stop)
+        if self.step.request and stop is Stop.REPEATED and tally.pages == 1 and not tally.is_reached:
+            self._warn("the second answer repeated the first; check the name under which the API takes its page")
         if name := self.position.name:
             notes.append(Note(NoteKind.NEW, listed_key(name, ""), [self.cursor.branch.id, ()]))
         if stop.cuts_short:
             notes.append(Note(NoteKind.CUT, self.list_id))
         else:
             await self._note_complete(tally)
+
+    @property
+    def _promise(self) -> str | None:
+        """How the answer that the list stops at says that there is more. A count that is reached overrules that."""
+        if self.known.tally and self.known.tally.is_reached:
+            return None
+        return self.known.cursors.more
+
+    def _sign_of_more(self, stop: Stop, tally: Tally) -> ShowsMore | None:
+        if tally.is_short:
+            return shortfall(stop, self.step, tally)
+        if more := self._promise:
+            return broken_promise(stop, self.step, more)
+        return None
+
+    async def _show_last_page(self) -> None:
+        """For the screenshot, which is not worth a request of the model's."""
+        if self.known.request is None:
+            with contextlib.suppress(PageError):
+                await self.cursor.document()
 
     async def _note_complete(self, tally: Tally) -> None:
         """What may yet speak against a list that was walked to its end."""

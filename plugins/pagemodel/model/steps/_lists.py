@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, PlainValidator, PositiveInt, model_v
 
 from pagemodel.model.fields import Column, Encoding, FieldSpec, types_of
 from pagemodel.model.locators import Css, Locator
+from pagemodel.model.request import RequestKeys
 from pagemodel.model.shape import Patterns, Template, mistake
 from pagemodel.model.step import ArrayStep, ListStep
 from pagemodel.model.templates import references
@@ -83,12 +84,15 @@ class Paginate(ArrayStep):
     acts = True
     takes_secrets = True
     turns_pages = True
-    own_variables = ("page",)
+    own_variables = ("page", "cursor")
 
     next: Locator | None = None
     more: Locator | None = None
     scroll: Css | None = None
     url: Template | None = None
+    request: RequestKeys | None = None
+    cursor: FieldSpec | None = None
+    condition: FieldSpec | None = Field(None, alias="while")
     start: int = 1
     step: int = 1
     max_pages: PositiveInt | None = None
@@ -99,16 +103,37 @@ class Paginate(ArrayStep):
 
     @model_validator(mode="after")
     def _one_way_on(self) -> Self:
-        self.one_of("next", "more", "scroll", "url")
+        self.one_of("next", "more", "scroll", "url", "request")
         if self.url is not None and "page" not in references(self.url):
             raise mistake("url", "`url` needs ${page} where the page number goes")
-        if self.url is None and (stray := {"start", "step"} & self.model_fields_set):
-            raise mistake(min(stray), f"`{min(stray)}` only goes with `url`")
+        if self.opened_url is None and (stray := {"start", "step"} & self.model_fields_set):
+            raise mistake(min(stray), f"`{min(stray)}` only goes with `url` or `request`")
         if self.scroll in ("true", "window", "down"):
             raise mistake("scroll", "`scroll` takes `page`, or the CSS of the element that scrolls")
         if self.step == 0:
             raise mistake("step", "`step` cannot be 0")
         return self
+
+    @model_validator(mode="after")
+    def _requests_differ(self) -> Self:
+        if self.request is None:
+            if self.cursor or self.condition:
+                key = "cursor" if self.cursor else "while"
+                raise mistake(key, f"`{key}` only goes with `request`; write `request: {{url: ...}}`")
+            return self
+        names = {name.partition(".")[0] for name in self.request.names}
+        if self.cursor and "cursor" not in names:
+            raise mistake("cursor", "`request` does not use the cursor; put ${cursor} where the API takes it")
+        if "cursor" in names and not self.cursor:
+            raise mistake("request", "${cursor} needs `cursor`, such as `cursor: {json: $.next}`, beside `request`")
+        if names.isdisjoint(("page", "cursor")):
+            raise mistake("request", "`request` needs ${page} or ${cursor}; for one answer, use the step `request`")
+        return self
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether any of its pages can be asked for by its number."""
+        return self.opened_url is not None and self.cursor is None
 
     @property
     def control(self) -> Locator | None:
@@ -127,11 +152,15 @@ class Paginate(ArrayStep):
             return f"more {self.more.written}"
         if self.scroll:
             return f"scroll {self.scroll}"
-        return f"{self.url}"
+        return f"{self.opened_url}"
 
     @property
     def opened_url(self) -> str | None:
-        return self.url
+        return self.request.url if self.request else self.url
+
+    @property
+    def sent_request(self) -> RequestKeys | None:
+        return self.request
 
     @property
     def scrolled_css(self) -> str | None:

@@ -1,0 +1,121 @@
+"""What an API's answer says of the next one: its cursor, its `while`, and its own word that there is more."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.fields.reader import Missing, read_field
+from pagemodel.crawl.lists._endings import Stop
+from pagemodel.crawl.lists._shown import Shown
+from pagemodel.model import steps
+from pagemodel.model.fields import FieldSpec
+from pagemodel.page.errors import PageError
+from pagemodel.page.outlines import cursor_beside, flag_of_more
+from pagemodel.values import Unreadable, convert
+
+_NO_CURSORS: tuple[Any, ...] = (None, "", [], {})
+
+
+@dataclass
+class Cursors:
+    """What a walk by requests keeps from one answer to the next."""
+
+    value: Any = None  # `${cursor}`
+    used: tuple[str, ...] = ()  # a digest of each so far
+    has_while: bool = False  # whether an answer has had it. One that lacks it then means no
+    more: str | None = None  # how the last answer said that there is more
+
+    def is_used(self, value: Any) -> bool:
+        return _digest_of(value) in self.used
+
+    def go_on(self, lead: "Lead") -> None:
+        self.more = lead.more
+        if lead.cursor is not None:
+            self.value = lead.cursor
+            self.used = (*self.used, _digest_of(lead.cursor))
+
+
+class Lead(NamedTuple):
+    """Where an answer leads."""
+
+    cursor: Any = None
+    stop: Stop | None = None
+    more: str | None = None  # how it says that there is more
+
+
+def _digest_of(cursor: Any) -> str:
+    return digest(json.dumps(cursor, sort_keys=True))[:10]
+
+
+async def lead_of(step: steps.Paginate, cursor: Cursor, shown: Shown, cursors: Cursors) -> Lead:
+    """Reads the answer that the cursor is on."""
+    goes_on = await _read_while(step, cursor, cursors)
+    if goes_on is False:
+        return Lead(stop=Stop.WHILE_FALSE)
+    more = "`while` is true" if goes_on else word_of_more(shown)
+    if step.cursor is None:
+        return Lead(more=more)
+    value = await _read("cursor", step.cursor, cursor)
+    if value is False or value in _NO_CURSORS:
+        return Lead(stop=Stop.NO_CURSOR, more=more or await _other_cursor(step.cursor, cursor, shown))
+    if cursors.is_used(value):
+        return Lead(stop=Stop.SAME_CURSOR, more=more)
+    return Lead(value, more=more)
+
+
+def word_of_more(shown: Shown) -> str | None:
+    """A flag beside the list in an answer's JSON that says that there is more, as a message quotes it."""
+    data = shown.document.data
+    if data is None or shown.kind is None or (flag := flag_of_more(data.value, shown.kind.path)) is None:
+        return None
+    return f"`$.{'.'.join(flag.path)}` is {json.dumps(flag.value)}"
+
+
+async def _other_cursor(spec: FieldSpec, cursor: Cursor, shown: Shown) -> str | None:
+    """Where the model's locator finds nothing at all, it may be mistyped, or the API may have renamed its cursor."""
+    data = shown.document.data
+    if data is None or shown.kind is None or not shown.keys or (await cursor.matches(spec)).items:
+        return None
+    if (other := cursor_beside(data.value, shown.kind.path)) is None:
+        return None
+    return f"`$.{'.'.join(other)}` holds a cursor"
+
+
+async def _read(name: str, spec: FieldSpec, cursor: Cursor) -> Any:
+    """Its value in the whole answer, or None where that has none."""
+    try:
+        return await read_field(name, spec, cursor, await cursor.document())
+    except Missing as missing:
+        if spec.regex or not spec.written or not await _has_a_value(spec, cursor):
+            return None
+        raise PageError(str(missing)) from None  # it is there, but cannot be read
+
+
+async def _has_a_value(spec: FieldSpec, cursor: Cursor) -> bool:
+    matches = (await cursor.matches(spec)).items
+    return any(getattr(match, "value", True) not in (None, "") for match in matches)
+
+
+async def _read_while(step: steps.Paginate, cursor: Cursor, cursors: Cursors) -> bool | None:
+    """None where it decides nothing. A path that has never matched may be mistyped, so it ends no list."""
+    spec = step.condition
+    if spec is None:
+        return None
+    value = await _read("while", spec, cursor)
+    is_absent = value is None and not spec.may_be_absent and not (await cursor.matches(spec)).items
+    if is_absent and not cursors.has_while:
+        return None
+    cursors.has_while = True
+    return _is_true(value)
+
+
+def _is_true(value: Any) -> bool:
+    """A word for yes or no means that. Any other text, such as the next page's URL, is a yes."""
+    if not isinstance(value, str):
+        return bool(value)
+    try:
+        return bool(convert(value, "bool", locale="en", timezone="UTC"))
+    except Unreadable:
+        return True
