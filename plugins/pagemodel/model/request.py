@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, WithJsonSchema, field_validator, model_validator
 
+from pagemodel.model.auth import BasicAuth
 from pagemodel.model.shape import Holds, Shape, Template, mistake
 from pagemodel.model.source import typed
 from pagemodel.model.templates import references
@@ -37,7 +38,7 @@ Body = Annotated[Any, BeforeValidator(_json), WithJsonSchema({"type": ["object",
 
 
 class RequestKeys(Shape):
-    """A URL, or a mapping with `url` and any of method, query, headers, body and form."""
+    """A URL, or a mapping with `url` and any of method, query, headers, auth, body and form."""
 
     short = "url"
     takes_secrets: ClassVar[bool] = True
@@ -46,6 +47,7 @@ class RequestKeys(Shape):
     method: Method | None = None
     query: Entries | None = None
     headers: dict[str, Template] | None = None
+    auth: BasicAuth | None = None
     body: Body = None
     form: Entries | None = None
 
@@ -69,6 +71,8 @@ class RequestKeys(Shape):
             check_header_name(name)
             if name.lower() in _SET_FOR_US:
                 raise mistake("headers", f"`{name}` is set by itself; remove it")
+            if name.lower() == "authorization" and self.auth:
+                raise mistake("auth", "`auth` and the header `Authorization` exclude each other; keep one")
         return self
 
     @property
@@ -85,7 +89,8 @@ class RequestKeys(Shape):
     @property
     def names(self) -> list[str]:
         """The `${names}` in it."""
-        return names_in([self.url, self.query, self.headers, self.body, self.form])
+        auth = self.auth and [self.auth.user, self.auth.password]
+        return names_in([self.url, self.query, self.headers, auth, self.body, self.form])
 
 
 def names_in(data: Any) -> list[str]:

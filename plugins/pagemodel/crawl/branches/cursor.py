@@ -10,6 +10,7 @@ from pagemodel.crawl.branches.identity import Listing, carried_over, listing, re
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Note, NoteKind, Outcome
 from pagemodel.crawl.branches.program import MAX_STAGES, Node
 from pagemodel.crawl.context import Context
+from pagemodel.crawl.engines.requests import Draft
 from pagemodel.crawl.engines.tab import Tab, hiding_holders
 from pagemodel.crawl.lists.batches import Met
 from pagemodel.model.locators import Locator, MaybeLocator, Selector
@@ -305,7 +306,7 @@ class Cursor:
 
     async def send(self, sending: Sending) -> None:
         """Send a request of the model's. Its answer is the page."""
-        draft = (await self.runner.tab(self.branch)).draft(sending)
+        draft = Draft(sending, self.context)
         await self._load(Route(draft.concealed(draft.url), self.branch.state, request=sending))
         self._leave_scope()
 

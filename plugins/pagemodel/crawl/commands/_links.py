@@ -35,7 +35,7 @@ class Goto(Command[steps.Goto]):
     async def run(self, step: steps.Goto, cursor: Cursor) -> None:
         url = cursor.resolve_url(fill_url(step.url, cursor.lookup))
         if step.only_new:
-            await skip_if_seen(seen_key(url), cursor)
+            await skip_if_seen(seen_key(cursor.context.secrets.without_tokens(url)), cursor)
         try:
             await cursor.open(url)
         except Refused as refused:

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from pagemodel.crawl.branches.branch import Sending
+from pagemodel.crawl.context import Context
 from pagemodel.model import Model
 from pagemodel.model.locators import shapes_in
 from pagemodel.model.request import RequestKeys, names_in
@@ -57,11 +58,14 @@ def sending_of(keys: RequestKeys, node: int, lookup: Lookup, base: str | None) -
 class Draft:
     """A request of the model's with a branch's values."""
 
-    def __init__(self, keys: RequestKeys, sending: Sending, secrets: Lookup) -> None:
+    def __init__(self, sending: Sending, context: Context) -> None:
+        keys = context.program.nodes[sending.node].step.sent_request
+        assert keys is not None
         self._keys = keys
         self._sending = sending
         self._values = json.loads(sending.values)
-        self._secrets = secrets
+        self._context = context
+        self._secrets = context.lookup({})
 
     def _lookup(self, name: str) -> Any:
         if _is_secret(name):
@@ -77,11 +81,10 @@ class Draft:
 
     @property
     def url(self) -> str:
-        own = self._own_url
         if self._sending.next_url is None:
-            return _with_query(own, list(_pairs(self._keys.query, self._lookup)))
+            return _with_query(self._own_url, list(_pairs(self._keys.query, self._lookup)))
         url = self._sending.next_url
-        if not may_share_headers(own, url):
+        if self._leaves_origin:
             return url
         # A key in the query is a credential as one in a header is, and a site need not repeat it in its links.
         has = dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
@@ -126,12 +129,11 @@ class Draft:
     @property
     def message(self) -> Message:
         keys = self._keys
-        next_url = self._sending.next_url
-        if next_url is None:
+        if self._sending.next_url is None:
             content_type, body = self._content(self._lookup)
             headers = self._headers(content_type)
             return Message(keys.verb, headers, body, self._name(keys.verb, self._content(self._without_secrets)[1]))
-        if not may_share_headers(self._own_url, next_url):
+        if self._leaves_origin:
             return Message()
         headers = self._headers(None)
         headers.pop("content-type", None)
@@ -150,6 +152,8 @@ class Draft:
         for name, value in headers.items():
             if _CONTROL_CHARACTER.search(value):
                 raise Hopeless(f"the header `{name}` would hold a line break or a control character")
+        if self._keys.auth:
+            headers["authorization"] = self._context.secrets.basic(self._keys.auth, self._lookup)
         if content_type:
             headers.setdefault("content-type", content_type)
         return headers
@@ -162,13 +166,19 @@ class Draft:
             return ""
         return json.dumps([method, headers, body and body.decode()])
 
+    def guard_secrets(self) -> None:
+        """Raises if it would take a secret to a host that the secret is not bound to."""
+        if self._leaves_origin:
+            return  # it takes none
+        texts = " ".join(as_text(self._lookup(name)) for name in self._keys.names)
+        for receiver in filter(None, (self.url, self._context.gate.proxy)):
+            self._context.secrets.guard(texts, receiver)
+
     @property
-    def texts(self) -> str:
-        """All that it would send of its secrets, before any escaping."""
+    def _leaves_origin(self) -> bool:
+        """Whether it asks for a next page that nothing of the first request may go to."""
         next_url = self._sending.next_url
-        if next_url and not may_share_headers(self._own_url, next_url):
-            return ""
-        return " ".join(as_text(self._secrets(name)) for name in self._keys.names if _is_secret(name))
+        return next_url is not None and not may_share_headers(self._own_url, next_url)
 
     @property
     def identity(self) -> str:

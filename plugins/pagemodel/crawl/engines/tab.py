@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, Sending, digest
+from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, digest
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines._data_requests import judge_answers, judge_failed_requests, note_unanswered
@@ -130,24 +130,17 @@ class Tab:
             raise PageError("no page is open yet; start with a `goto`")
         state = route.state.over(self.base)
         if route.request:
-            await self._send(self.draft(route.request), state, timeout)
+            await self._send(Draft(route.request, self.context), state, timeout)
         else:
             await self.open(url, state, timeout, route.referrer)
         self.route = route
-
-    def draft(self, sending: Sending) -> Draft:
-        """The request as it would be sent now, with this tab's login."""
-        keys = self.context.program.nodes[sending.node].step.sent_request
-        assert keys is not None
-        return Draft(keys, sending, self.context.lookup({}))
 
     async def _send(self, draft: Draft, state: State, timeout: float) -> None:
         gate = self.context.gate
         url = draft.url
         message = draft.message
         self.last_view = None
-        for receiver in filter(None, (url, gate.proxy)):
-            self.context.secrets.guard(draft.texts, receiver)
+        draft.guard_secrets()
 
         async def fetch() -> Response:
             async with gate.turn(url, opens=True):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pagemodel.crawl.branches.branch import Move, Route, digest
 from pagemodel.crawl.branches.cursor import Cursor, ListPage
-from pagemodel.crawl.engines.requests import sending_of
+from pagemodel.crawl.engines.requests import Draft, sending_of
 from pagemodel.crawl.links.errors_in_json import check_no_errors
 from pagemodel.crawl.lists._strays import Stray
 from pagemodel.crawl.lists.controls import Gesture
@@ -54,17 +54,17 @@ class Turner:
         self.address = cursor.branch.route.url
         await check_no_errors(cursor)
 
-    async def storable(self, url: str) -> str:
+    def storable(self, url: str) -> str:
         """A page's URL, without the secrets of the request that the list began with."""
         if (request := self._position.walk.request) is None:
             return url
-        return (await self._cursor.runner.tab(self._cursor.branch)).draft(request).concealed(url)
+        return Draft(request, self._cursor.context).concealed(url)
 
     async def _open_linked(self, url: str) -> None:
         if (request := self._position.walk.request) is None:
             await self._cursor.open(url, linked=True)
             return
-        await self._cursor.send(request._replace(next_url=await self.storable(url)))
+        await self._cursor.send(request._replace(next_url=self.storable(url)))
         await check_no_errors(self._cursor)
 
     async def open(self, url: str) -> None:

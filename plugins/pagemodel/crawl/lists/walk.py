@@ -232,7 +232,7 @@ class Walk:
         if self.step.max_pages and self.position.number >= self.step.max_pages:
             await _seen.warn_of_overflow(self.cursor, reading.page, new)
             raise Stopped(Stop.MAX_PAGES)
-        await self._queue_next(reading, state)
+        self._queue_next(reading, state)
 
     async def _lead(self, reading: Reading, state: Live | Stop | None) -> Lead:
         if self.step.request:
@@ -251,7 +251,7 @@ class Walk:
             shown = await self._shown_now(reading)
         stray = find_stray(shown, progress)
         if stray and stray.url:
-            stray = stray._replace(url=await self.turner.storable(stray.url))
+            stray = stray._replace(url=self.turner.storable(stray.url))
         self.known.stray = stray
 
     def _stop_unless_more_shows(self, stop: Stop) -> None:
@@ -269,7 +269,7 @@ class Walk:
             return reading.shown
         return shown_items(document, (), reading.shown.kind)
 
-    async def _queue_next(self, reading: Reading, state: Live | Stop | None) -> None:
+    def _queue_next(self, reading: Reading, state: Live | Stop | None) -> None:
         link = Live(None, needs_click=True)
         if isinstance(state, Live) and self.step.next:
             link = state
@@ -277,7 +277,7 @@ class Walk:
             forks = len(self.cursor.branch.order) - 2
             self.known.in_session = may_be_kept_in_session(self.cursor, link.url, forks=forks)
         if link.url:
-            link = link._replace(url=await self.turner.storable(link.url))
+            link = link._replace(url=self.turner.storable(link.url))
         start = self._start_of_next_page()
         self._move_position_on(reading, link)
         self.cursor.outcome.children.append(Entry(self._branch_of_page(start)))
