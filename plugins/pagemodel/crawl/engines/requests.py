@@ -104,8 +104,8 @@ class Draft:
 
     @property
     def _masks(self) -> dict[str, str]:
-        """For each of its secrets as a URL spells it: what a stored URL has in its place."""
-        names = (name for name in self._keys.names if _is_secret(name))
+        """For each of its secrets as a URL spells it: what a stored URL has in its place. A login sees to its own."""
+        names = (name for name in self._keys.names if name.startswith("secret."))
         masks = {_in_url(self._secrets(name)): _in_url(_stand_in(name)) for name in names}
         masks.pop("", None)
         return masks
@@ -183,7 +183,8 @@ class Draft:
     @property
     def identity(self) -> str:
         """What tells it from other requests, in this run and in later ones."""
-        return " ".join(filter(None, (self.concealed(self.url), self.message.name)))
+        spelled = " ".join(filter(None, (self.concealed(self.url), self.message.name)))
+        return self._context.secrets.without_tokens(spelled)
 
 
 def _holds_secret(data: Any) -> bool:

@@ -383,6 +383,9 @@ class Tab:
                 f"the page shows `{logged_out.written}`: we are logged out, and `setup` did not help", view.url
             )
         if view.status >= 400:
-            raise BadStatus(view.status, view.url, self._explanation_in(view))
+            error = BadStatus(view.status, view.url, self._explanation_in(view))
+            if view.status == 401 and self.context.model.setup and not self.in_setup:
+                raise LoggedOut.by_status(error)
+            raise error
         if not is_web(view.url) and not view.url.startswith(("about:", "blob:")):
             raise PageError("the page could not be loaded", view.url)

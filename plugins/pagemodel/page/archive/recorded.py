@@ -102,6 +102,7 @@ class RecordingPage(BrowserPage):
     def _write(self, view: View) -> None:
         keys = self._step.keys
         content = _content(view, self._step.outcome)
+        content["headers"] = self._recorder.kept_headers(view.document.headers)
         if isinstance(file := view.document, FileDocument):
             del content["text"]
             content["body"] = [file.content_type, _in_base64(self._recorder.cleaned(file.content))]
