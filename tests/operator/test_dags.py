@@ -28,6 +28,9 @@ MODELS = {
     "two words.yaml": STEPS,
     "twin.yaml": STEPS,
     "twin.yml": STEPS,
+    "user_a.yaml": "steps: [use: shared/broken.yaml]",
+    "user_b.yaml": "steps: [use: shared/broken.yaml]",
+    "shared/broken.yaml": "- goto: https://a.example/\n- clik: a",
 }
 
 
@@ -43,7 +46,7 @@ def in_airflow(folder, code):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("parsed")
-    (folder / "models").mkdir()
+    (folder / "models/shared").mkdir(parents=True)
     for name, text in MODELS.items():
         (folder / "models" / name).write_text(text)
     return folder
@@ -92,8 +95,10 @@ def test_broken_models_are_one_import_error_and_the_others_stay(parsed):
     assert set(parsed["dags"]) == {"nested", "cron", "preset", "interval", "continuous", "follower", "listed"}
     [error] = parsed["errors"]
     assert re.findall(r"models/(.+?:\d+):", error) == [
-        *("orphan.yaml:2", "twin.yaml:1", "twin.yml:1", "two words.yaml:1", "typo.yaml:1")
+        *("orphan.yaml:2", "twin.yaml:1", "twin.yml:1", "two words.yaml:1", "typo.yaml:1"),
+        "shared/broken.yaml:2",
     ]
+    assert "user_a.yaml:1)\n  and for the same reason: user_b.yaml" in error
 
 
 def test_schedules_and_airflow_keys(parsed):

@@ -241,7 +241,9 @@ def test_shared_steps_are_previewed_and_never_mended_in_the_draft(studio, open_e
 
     editor.pick(0)
     editor.act("extract")
-    state = open_editor("?model=shop").show(editor.text.removeprefix(BRISK))
+    afresh = open_editor("?model=shop")
+    afresh.text = editor.text
+    state = afresh.show()
     assert [list(record.values()) for record in state["records"]] == [["01", "Item 1"]]
     assert [next(iter(step)) for step in editor.data["steps"]] == ["use", "extract"]
 

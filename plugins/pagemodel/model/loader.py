@@ -191,7 +191,7 @@ def _plain_data(text: str, file: str) -> LinedDict:
     if not isinstance(data, LinedDict):
         problem = "a model is a mapping with `steps:` and a list of steps below it"
         if isinstance(data, list):
-            problem += f"; a bare list is for `use`, and belongs in the folder `{SHARED}`"
+            problem += f"; a bare list is no model, but a file for `use` in the folder `{SHARED}`"
         raise SourceError(1, problem)
     data.pop("$schema", None)  # an editor's pointer to the JSON Schema
     return data

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from pagemodel.model.shared_files import SHARED
 from pagemodel.stack._api import AirflowApi
 
 _POLL_SECONDS = 0.5
@@ -42,7 +43,7 @@ def _dags_parsed(api: AirflowApi, *, since: datetime) -> set[str]:
 
 @contextmanager
 def watching(folder: Path, on_change: Callable[[], object]) -> Iterator[None]:
-    """Call `on_change`, from another thread, when a model is added, edited or deleted."""
+    """Call `on_change`, from another thread, when a model or a shared file is added, edited or deleted."""
     is_over = threading.Event()
 
     def watch(known: object) -> None:
@@ -67,7 +68,7 @@ def watching(folder: Path, on_change: Callable[[], object]) -> Iterator[None]:
 
 def _versions(folder: Path) -> dict[Path, tuple[int, int]]:
     versions = {}
-    for file in model_files(folder):
+    for file in (*model_files(folder), *(folder / SHARED).rglob("[!.]*")):
         with suppress(OSError):  # an editor may be replacing it
             status = file.stat()
             versions[file] = status.st_mtime_ns, status.st_size

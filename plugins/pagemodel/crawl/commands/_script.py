@@ -28,11 +28,6 @@ def only_reads(js: str) -> bool:
     return body.startswith("return") and not _MAY_CHANGE.search(body)
 
 
-def variables_for(js: str, branch: Branch) -> str:
-    """A script's `vars`, as JSON. One that never names them gets none, so that its move is the same in each branch."""
-    return json.dumps(branch.variables if "vars" in js else {})
-
-
 def script_variables(step: steps.Step, cursor: Cursor) -> str:
     """A script's `vars`, as JSON. One that never names them gets none, so that its move is the same in each branch."""
     if "vars" not in (step.script_source or ""):
