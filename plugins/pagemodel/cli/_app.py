@@ -13,6 +13,7 @@ from pagemodel.errors import UsageError
 VERBS = (
     "run",
     "check",
+    "test",
     "suggest",
     "schema",
     "up",

@@ -33,6 +33,13 @@ def _write(connection: sa.Connection, run: str, file: Path) -> int:
     return last
 
 
+def archive_in_ledger(engine: sa.Engine, run: str) -> bytes:
+    """The WARC records of a run that is small enough for memory."""
+    query = sa.select(archive_parts.c.content).where(archive_parts.c.run == run).order_by(archive_parts.c.number)
+    with engine.connect() as connection:
+        return b"".join(connection.scalars(query))
+
+
 @reconnecting
 def move_archive(engine: sa.Engine, plan: Plan) -> str | None:
     """Move the run's records from the ledger to a file, and give its folder. A mended run gets a further file."""
