@@ -78,3 +78,6 @@ class Files(Protocol):
 
     def put(self, name: str, sha256: str, content: bytes) -> str:
         """Store a download, and give its URI."""
+
+    def get(self, name: str, sha256: str) -> bytes | None:
+        """The content of a download that was stored, if one was."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -47,10 +47,11 @@ class Fetched:
     sent: str = ""  # tells the request's body from others
     value: Any = None
     problem: str = ""  # what came in place of JSON
+    cache: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Fetched":
-        return cls(**stored | {"fate": Fate(stored["fate"])})
+        return replace(cls(**stored), fate=Fate(stored["fate"]))
 
     @cached_property
     def request(self) -> str:
@@ -113,5 +114,5 @@ class AnswersMet(NamedTuple):
     keys: tuple[str, ...] = ()
     visit: str = ""  # names the document that the last page was read in
     moves: int = 0  # that had been made by then
-    count: int = 0  # of the answers that it had
+    answers: int = 0  # that it had
     shown: str = ""  # a digest of its text

@@ -20,6 +20,13 @@ class FolderFiles:
         system.pipe_file(f"{folder}/{name}", content)
         return str(system.unstrip_protocol(f"{folder}/{name}"))
 
+    def get(self, name: str, sha256: str) -> bytes | None:
+        system, path = file_system(self._url)
+        if not system.isfile(stored := f"{path}/{sha256}/{name}"):
+            return None
+        with system.open(stored) as file:
+            return bytes(file.read())
+
 
 class DatabaseFiles:
     """Keeps downloads in the table `files`, each content once."""
@@ -32,3 +39,9 @@ class DatabaseFiles:
         with self._engine.begin() as connection:
             insert_new(connection, files, [{"sha256": sha256, "content": content}])
         return f"pagemodel://files/{sha256}"
+
+    @reconnecting
+    def get(self, name: str, sha256: str) -> bytes | None:
+        with self._engine.connect() as connection:
+            content: bytes | None = connection.scalar(sa.select(files.c.content).where(files.c.sha256 == sha256))
+        return content

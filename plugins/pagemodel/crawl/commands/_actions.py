@@ -1,15 +1,24 @@
 """`click`, `hover`, `fill`, `select` and `press`."""
 
+import asyncio
+import json
+
 from pagemodel.crawl.branches.branch import Move
 from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.commands._file_rows import taken_before
+from pagemodel.crawl.commands._uploads import files_named
 from pagemodel.crawl.commands.base import Action, Command
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.model import steps
 from pagemodel.model.keys import chord
 from pagemodel.model.locators import ITSELF
+from pagemodel.model.shape import listed
+from pagemodel.page.controls import file_input_of
 from pagemodel.page.document import Element
-from pagemodel.page.errors import Hopeless
-from pagemodel.page.interface import View
+from pagemodel.page.errors import Hopeless, PageError
+from pagemodel.page.files import taking
+from pagemodel.page.filled import holds
+from pagemodel.page.interface import File, View
 
 
 class Click(Action[steps.Click]):
@@ -21,7 +30,8 @@ class Click(Action[steps.Click]):
             cursor.branch.scope = ()
 
     async def play(self, step: steps.Click, tab: Tab, move: Move, timeout: float) -> None:
-        await tab.act_on(move, timeout, lambda element: tab.page.click(element, timeout))
+        with taking(taken_before(tab.context.program.nodes[move.node].next)):
+            await tab.act_on(move, timeout, lambda element: tab.page.click(element, timeout))
 
 
 class Hover(Action[steps.Hover]):
@@ -32,17 +42,53 @@ class Hover(Action[steps.Hover]):
 
 
 class Fill(Action[steps.Fill]):
-    """Types into a field. A secret goes only to a host that it is bound to."""
+    """Types into a field, or gives it files. A secret goes only to a host that it is bound to."""
+
+    async def run(self, step: steps.Fill, cursor: Cursor) -> None:
+        if step.optional and not await cursor.shows(step):
+            matches = (await cursor.matches(step)).items
+            if not any(isinstance(match, Element) and _is_file_input(match) for match in matches):
+                return
+        await self.act(step, cursor)
 
     def argument(self, step: steps.Fill, cursor: Cursor) -> str:
-        return cursor.fill(step.value)
+        if isinstance(step.value, str):
+            return cursor.fill(step.value)
+        return json.dumps([cursor.fill(template) for template in step.value], ensure_ascii=False)
 
     async def play(self, step: steps.Fill, tab: Tab, move: Move, timeout: float) -> None:
         async def fill(element: Element) -> View:
             tab.context.secrets.guard(move.argument, element.document.url)
+            if file_input := file_input_of(element):
+                return await tab.page.upload(file_input, await _files(step, move, tab), timeout)
+            if not isinstance(step.value, str):
+                raise Hopeless(f"`{move.selector}` is no file input, so it takes one value and no list")
             return await tab.page.fill(element, move.argument, timeout)
 
-        await tab.act_on(move, timeout, fill, spaced=False)
+        await tab.act_on(move, timeout, fill, spaced=False, even_hidden=_is_file_input)
+        held = tab.view.held
+        if step.check and held is not None and not holds(held, move.argument):
+            raise _not_taken(held, move, tab)
+
+
+def _is_file_input(element: Element) -> bool:
+    """Most are hidden behind a label or a button."""
+    return element.tag == "input" and file_input_of(element) is not None
+
+
+async def _files(step: steps.Fill, move: Move, tab: Tab) -> list[File]:
+    texts = [move.argument]
+    if not isinstance(step.value, str):
+        texts = json.loads(move.argument)
+    return await asyncio.to_thread(files_named, listed(step.value), texts, tab.context)
+
+
+def _not_taken(held: str, move: Move, tab: Tab) -> PageError:
+    shown = f"“{held[:80]}”" if held else "nothing"
+    if held and tab.context.secrets.redact(move.argument) != move.argument:
+        shown = "another text"  # a part of a secret would not be masked
+    advice = "spell the value as the field wants it, or set `check: false` if the page is meant to change it"
+    return PageError(f"`{move.selector}` holds {shown} after it was filled with “{move.argument}”; {advice}")
 
 
 class Select(Action[steps.Select]):

@@ -1,13 +1,13 @@
 """The shapes of the commands that open a page, act on it, or wait for it."""
 
 from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
 from pagemodel.model.keys import chord
 from pagemodel.model.locators import LOCATOR_KEYS, Css, MaybeLocator
-from pagemodel.model.shape import Duration, Template
+from pagemodel.model.shape import Duration, Holds, Template, listed
 from pagemodel.model.step import ActionStep, ElementStep, Step
 from pagemodel.model.templates import references
 
@@ -47,14 +47,27 @@ class Hover(ActionStep):
     needs_browser = True
 
 
+def _one_or_more(given: Any) -> str | tuple[str, ...]:
+    texts = listed(given)
+    if not texts or not all(isinstance(text, str) for text in texts):
+        raise ValueError("takes a text, or a list of files")
+    for text in texts:
+        references(text)
+    return given if isinstance(given, str) else tuple(texts)
+
+
+_TEXT_OR_FILES = WithJsonSchema({"type": ["string", "number", "boolean", "array"], "items": {"type": "string"}})
+
+
 class Fill(ActionStep):
-    """Replaces a field's text."""
+    """Replaces a field's text, picks a date in its calendar, or gives files to a file input."""
 
     command = "fill"
     needs_browser = True
     takes_secrets = True
 
-    value: Template
+    value: Annotated[Template | tuple[Template, ...], PlainValidator(_one_or_more), _TEXT_OR_FILES, Holds.TEMPLATES]
+    check: bool = Field(True, description="Fails if the field does not hold the value afterwards")
 
 
 class Select(ActionStep):

@@ -5,8 +5,16 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import Conduct, Document, Element, Live, empty_tree
+from pagemodel.page.fetched import Fetched, as_json
 
-MEDIA_TYPES = {"html": "text/html", "xml": "application/xml", "json": "application/json", "text": "text/plain"}
+MEDIA_TYPES = {
+    "html": "text/html",
+    "xml": "application/xml",
+    "json": "application/json",
+    "text": "text/plain",
+    "pdf": "text/html",
+    "workbook": "text/plain",
+}
 
 
 def flattened(document: Document) -> dict[str, Any]:
@@ -29,7 +37,7 @@ def flattened(document: Document) -> dict[str, Any]:
             if facts := document.live.get(node.mem_id):
                 live.append((len(rows) - 1, facts._asdict()))
             stack += reversed([(child, len(rows) - 1) for child in node.iter(include_text=True)])
-    return {
+    stored: dict[str, Any] = {
         "url": document.url,
         "base": document.base,
         "frame": document.frame,
@@ -39,6 +47,9 @@ def flattened(document: Document) -> dict[str, Any]:
         "refresh": document.headers.get("refresh"),
         "conduct": document.conduct._replace(scripts=(), data=())._asdict(),
     }
+    if document.fetched is not None:
+        stored["fetched"] = as_json(document.fetched)
+    return stored
 
 
 def rebuilt(data: dict[str, Any], owner: Element | None = None) -> Document:
@@ -50,6 +61,8 @@ def rebuilt(data: dict[str, Any], owner: Element | None = None) -> Document:
     if refresh := data.get("refresh"):
         document.headers["refresh"] = refresh
     document.conduct = Conduct(**data.get("conduct", {}))
+    if "fetched" in data:
+        document.fetched = [Fetched.from_json(stored) for stored in data["fetched"]]
     made = _make_nodes(document, data["nodes"])
     document.live = {made[row].mem_id: Live(**facts) for row, facts in data.get("live", ())}
     return document

@@ -36,6 +36,9 @@ class ArchivePage(HttpPage):
         content = self._replay.answer(found)
         if "snapshot" in content:
             document = rebuilt(content["snapshot"])
+        elif "body" in content:
+            kind, body = content["body"]
+            document = parse_response(content["url"], kind, self._replay.masks.take_off(base64.b64decode(body)))
         else:
             kind = f"{MEDIA_TYPES[content['kind']]}; charset=utf-8"
             document = parse_response(content["url"], kind, content["text"].encode())
@@ -48,6 +51,7 @@ class ArchivePage(HttpPage):
         self._view.undrawn = content.get("undrawn")
         if (total := content.get("total")) is not None:
             document.headers = {"x-total-count": str(total)}
+        document.headers |= content.get("headers", {})
         self._at = found.key
         self._visit = found.line.facts.get("visit", "")
         return content
@@ -102,6 +106,10 @@ class ArchivePage(HttpPage):
 
     async def fill(self, element: Element, text: str, timeout: float) -> View:
         self._act("fill", element, text)
+        return self._view
+
+    async def upload(self, element: Element, files: list[File], timeout: float) -> View:
+        self._act("upload", element, *(file.name for file in files))
         return self._view
 
     async def select(self, element: Element, option: str, timeout: float) -> View:

@@ -4,10 +4,15 @@ import base64
 import contextlib
 import logging
 from collections.abc import Iterable
+from functools import partial
 
 from pagemodel.model.keys import Key
+from pagemodel.page.browser._emulation import bidi_settings
 from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire
+from pagemodel.page.browser.session import NoBrowser
+from pagemodel.page.parser import MAX_PAGE_BYTES
 from pagemodel.page.state import Cookie
+from pagemodel.page.urls import address_of, is_web
 
 log = logging.getLogger("pagemodel")
 
@@ -41,6 +46,12 @@ def _plain(value: Message) -> str:
 
 def _headers(rows: list[Message]) -> dict[str, str]:
     return {row["name"].lower(): _plain(row["value"]) for row in rows}
+
+
+def _rank(params: Message) -> tuple[float, ...]:
+    """Timestamps are whole milliseconds. Within one, Chromium's ids end in a counter."""
+    counter = params["request"]["request"].partition(".")[2]
+    return params["timestamp"], int(counter) if counter.isdecimal() else 0
 
 
 def _cookie_from(row: Message) -> Cookie:
@@ -82,14 +93,28 @@ class Bidi(Wire):
         if self.proxy_login:
             phases.append("authRequired")
         await self.send("network.addIntercept", {"phases": phases})
-        if self.timezone:
-            await self._set_timezone()
+        if self.needs.timezone:
+            await self._set_timezone(self.needs.timezone)
+        for setting in bidi_settings(self.needs.options):
+            try:
+                await self.send(setting.method, setting.params)
+            except Rejected as error:
+                raise setting.unsupported(error) from None
+        if self.needs.kept_answers:
+            await self._collect_bodies()
 
-    async def _set_timezone(self) -> None:
+    async def _collect_bodies(self) -> None:
+        collector = {"dataTypes": ["request", "response"], "maxEncodedDataSize": MAX_PAGE_BYTES}
         try:
-            await self.send("emulation.setTimezoneOverride", {"timezone": self.timezone, "userContexts": ["default"]})
+            await self.send("network.addDataCollector", collector)
+        except Rejected as error:
+            raise NoBrowser(f"this browser is too old for `response` ({error}); use a newer one, or Chromium") from None
+
+    async def _set_timezone(self, timezone: str) -> None:
+        try:
+            await self.send("emulation.setTimezoneOverride", {"timezone": timezone, "userContexts": ["default"]})
         except Rejected:
-            log.warning("this browser cannot be set to `timezone`; update it, or start it with TZ=%s", self.timezone)
+            log.warning("this browser cannot be set to `timezone`; update it, or start it with TZ=%s", timezone)
 
     async def _in_page(self, method: str, params: Message, wait: float = 0) -> Message:
         return await self.send(method, {"context": self.tabs[-1], **params}, wait=wait)
@@ -102,6 +127,7 @@ class Bidi(Wire):
             method=request["method"],
             kind=self._kind(params),
             redirected=bool(params["redirectCount"]),
+            rank=_rank(params),
         )
 
     def _kind(self, params: Message) -> Kind:
@@ -126,8 +152,10 @@ class Bidi(Wire):
             case "responseStarted":
                 self.spawn(self._on_response(params))
             case "responseCompleted" if params["response"]["status"] not in _REDIRECTS:
+                if params["request"]["request"] in self.listener.kept:
+                    self.spawn(self._keep(params))
                 # A page is there once it is parsed. A script sent before that may go to the old one and never answer.
-                if self._kind(params) != "page" or params["response"]["status"] in (204, 205):
+                elif self._kind(params) != "page" or params["response"]["status"] in (204, 205):
                     self.listener.ended(params["request"]["request"], None)
             case "fetchError":
                 error = params["errorText"]
@@ -168,6 +196,29 @@ class Bidi(Wire):
             answer = {"action": "provideCredentials", "credentials": {"type": "password", **self.proxy_login}}
         self.spawn(self.send("network.continueWithAuth", {"request": params["request"]["request"], **answer}))
 
+    async def _keep(self, params: Message) -> None:
+        request_id = params["request"]["request"]
+        response = params["response"]
+        kept = self.listener.kept
+        if params["request"]["bodySize"]:
+            with contextlib.suppress(Rejected):  # a form with a file
+                kept.sent(request_id, str(await self._collected(request_id, "request")))
+        read = partial(self._collected, request_id, "response")
+        await kept.answered(request_id, response["status"], _headers(response["headers"]), read)
+        self.listener.ended(request_id, None)
+
+    async def _collected(self, request_id: str, part: str) -> bytes | str:
+        body = (await self.send("network.getData", {"request": request_id, "dataType": part}, wait=60))["bytes"]
+        if body["type"] == "string":
+            return str(body["value"])
+        return base64.b64decode(body["value"])
+
+    async def _let_locate(self, url: str) -> None:
+        """BiDi grants a permission only to one origin at a time."""
+        permission = {"descriptor": {"name": "geolocation"}, "state": "granted", "origin": address_of(url).origin}
+        with contextlib.suppress(Rejected):  # an origin without HTTPS cannot have it
+            await self.send("permissions.setPermission", permission)
+
     async def _on_request(self, params: Message) -> None:
         request = self._request(params)
         paused: Message = {"request": request.id}
@@ -196,6 +247,8 @@ class Bidi(Wire):
             if await self.listener.admit(request) is None:
                 await self.send("network.failRequest", {"request": request.id})
                 return
+        if self.needs.options.geolocation and request.kind in ("page", "frame") and is_web(request.url):
+            await self._let_locate(request.url)
         # BiDi cannot hand over the body of a paused response, so the listener asks for it again.
         show = request.kind != "page" or await self.listener.page_answered(request.url, status, headers, None)
         if params["isBlocked"]:
@@ -208,6 +261,8 @@ class Bidi(Wire):
             self.listener.ended(request.id, None)
         elif status not in _REDIRECTS:
             self.listener.answered(request.id, status, headers, None)
+            if status >= 400 and request.id in self.listener.kept:
+                await self._keep(params)  # Chromium never completes an answer that the page does not read
 
     async def _withhold(self, paused: Message) -> None:
         """Chromium puts an error page in place of a failed response, but stays on its page after a 204."""

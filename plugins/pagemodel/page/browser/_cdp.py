@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pagemodel.model.keys import Key
-from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire
+from pagemodel.page.browser._emulation import Setting, cdp_settings
+from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire, redirects
 from pagemodel.page.interface import ACCEPT_LANGUAGE
 from pagemodel.page.state import Cookie
 
@@ -98,10 +99,26 @@ class Cdp(Wire):
         self._attached = asyncio.Event()
         # On the browser itself, so that no tab, frame or worker can ask for anything unseen.
         patterns = [{"requestStage": "Request"}, {"requestStage": "Response", "resourceType": "Document"}]
+        if self.needs.kept_answers:
+            patterns += [{"requestStage": "Response", "resourceType": kind} for kind in ("XHR", "Fetch")]
         await self.send("Fetch.enable", {"patterns": patterns, "handleAuthRequests": bool(self.proxy_login)})
         await self.send("Browser.setDownloadBehavior", {"behavior": "deny"})
         await self.send("Target.setAutoAttach", _ATTACH | {"filter": [{"type": "page"}]})
         await self._attached.wait()
+        if self.needs.options.geolocation:
+            await self.send("Browser.grantPermissions", {"permissions": ["geolocation"]})
+        await self._check_settings()
+
+    def _settings(self, *, is_tab: bool) -> list[Setting]:
+        return cdp_settings(self.needs.options, self.needs.user_agent, is_tab=is_tab)
+
+    async def _check_settings(self) -> None:
+        """Makes the first tab's once more, since `_watch` cannot tell a refusal from a tab that has closed."""
+        for setting in self._settings(is_tab=True):
+            try:
+                await self._in_page(setting.method, setting.params)
+            except Rejected as error:
+                raise setting.unsupported(error) from None
 
     async def _in_page(self, method: str, params: Message, wait: float = 0) -> Message:
         return await self.send(method, params, self._sessions[self.tabs[-1]], wait)
@@ -116,8 +133,9 @@ class Cdp(Wire):
                 ("Network.setExtraHTTPHeaders", {"headers": {"Accept-Language": ACCEPT_LANGUAGE}}),
                 ("Target.setAutoAttach", _ATTACH),
             ]
-            if self.timezone:
-                calls.append(("Emulation.setTimezoneOverride", {"timezoneId": self.timezone}))
+            if self.needs.timezone:
+                calls.append(("Emulation.setTimezoneOverride", {"timezoneId": self.needs.timezone}))
+            calls += [(setting.method, setting.params) for setting in self._settings(is_tab=kind == "page")]
         if self.wants_frames:
             calls.append(("Runtime.enable", {}))
         calls.append(("Runtime.runIfWaitingForDebugger", {}))
@@ -220,6 +238,8 @@ class Cdp(Wire):
         request = self._request(
             params.get("networkId", ""), params, params["resourceType"], "redirectedRequestId" in params
         )
+        self.listener.kept.asked(request)
+        self.listener.kept.sent(request.id, params["request"].get("postDataEntries"))
         verdict = await self.listener.admit(request)
         if verdict is None:
             await self.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
@@ -236,14 +256,25 @@ class Cdp(Wire):
 
     async def _on_response(self, params: Message) -> None:
         paused = {"requestId": params["requestId"]}
-        if "responseStatusCode" in params and params["frameId"] in self.tabs:
-            headers = {header["name"].lower(): header["value"] for header in params.get("responseHeaders", ())}
+        headers = {header["name"].lower(): header["value"] for header in params.get("responseHeaders", ())}
+        status = params.get("responseStatusCode")
+        if status and params["resourceType"] != "Document":
+            is_kept = params.get("networkId", "") in self.listener.kept and params["request"]["method"] != "OPTIONS"
+            if is_kept and not redirects(status, headers):
+                await self.listener.kept.answered(params["networkId"], status, headers, partial(self._copy, paused))
+        elif status and params["frameId"] in self.tabs:
             url = params["request"]["url"]
-            status = params["responseStatusCode"]
             if not await self.listener.page_answered(url, status, headers, partial(self._body, paused)):
                 await self.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
                 return
         await self.send("Fetch.continueRequest", paused)
+
+    async def _copy(self, paused: Message) -> bytes | str:
+        """The body of a response that the page gets too."""
+        answer = await self.send("Fetch.getResponseBody", paused, wait=3600)
+        if answer["base64Encoded"]:
+            return base64.b64decode(answer["body"])
+        return str(answer["body"])
 
     async def _body(self, paused: Message, limit: int) -> bytes:
         stream = {"handle": (await self.send("Fetch.takeResponseBodyAsStream", paused))["stream"]}
@@ -325,7 +356,7 @@ class Cdp(Wire):
         return base64.b64decode((await self._in_page("Page.captureScreenshot", params))["data"])
 
     async def resize(self, width: int, height: int) -> None:
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": self.needs.options.is_handheld}
         await self._in_page("Emulation.setDeviceMetricsOverride", size)
 
     async def close_popups(self) -> None:

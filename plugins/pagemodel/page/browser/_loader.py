@@ -47,6 +47,7 @@ class Loader(Page):
             self._state = State()
             self._url = "about:blank"  # empty while it is not known
             self._status = 200
+            self._headers: dict[str, str] = {}
             self._data: View | None = None  # JSON, XML or text, shown in place of the tab's own content
 
     async def close(self) -> None:
@@ -155,6 +156,7 @@ class Loader(Page):
             arrival = None  # the tab stays on its page
         if arrival:
             self._status = arrival.status
+            self._headers = arrival.headers
             self._data = None
         if self._data:
             return self._data
@@ -181,8 +183,10 @@ class Loader(Page):
         self._unroller.note_snapshot(reports)
         browser.traffic.note_bodies({url: body for one in reports.values() for url, body in one["bodies"]})
         document = build(report, settled.frames)
-        if arrival and "refresh" in arrival.headers:
-            document.headers["refresh"] = arrival.headers["refresh"]
+        document.fetched = browser.traffic.kept.answers
+        document.headers = dict(self._headers)
+        if arrival is None:
+            document.headers.pop("refresh", None)  # it counts from the page's arrival
         return document
 
     def _view_of(self, browser: Browser, settled: Settled, document: Document) -> View:

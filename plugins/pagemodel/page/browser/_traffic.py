@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from pagemodel.page.answers import Answer
 from pagemodel.page.browser._habits import Habits, shape_of
-from pagemodel.page.browser._wire import Rejected, Request
+from pagemodel.page.browser._kept import KeptAnswers
+from pagemodel.page.browser._wire import Rejected, Request, redirects
 from pagemodel.page.browser.session import Needs
 from pagemodel.page.errors import PageError, Refused, Unavailable
+from pagemodel.page.files import taken
 from pagemodel.page.interface import Gate, Purpose, Trouble
 from pagemodel.page.parser import MAX_FILE_BYTES, MAX_PAGE_BYTES, is_html, may_be_readable, too_large
 from pagemodel.page.urls import is_web, site_of
@@ -65,10 +67,6 @@ class _Failure(NamedTuple):
     shape: str
 
 
-def _redirects(status: int, headers: dict[str, str]) -> bool:
-    return 300 <= status < 400 and "location" in headers
-
-
 def _is_shown(status: int, headers: dict[str, str]) -> bool:
     """Whether the browser may have the response: it is a page, or has no body."""
     attached = headers.get("content-disposition", "").lower().startswith("attachment")
@@ -94,6 +92,7 @@ class Traffic:
         self._turn = 0
         self._page_url: str | None = None
         self.check_url: Callable[[str], None] | None = None
+        self.kept = KeptAnswers(needs.kept_answers)
         self.activity = 0
         self.progressed_at = 0.0
         self.holding = 0
@@ -103,6 +102,7 @@ class Traffic:
         """An action starts."""
         self.arrival: Arrival | None = None
         self.take_file = take_file
+        self._taken = taken()  # the wire's callbacks run in another task
         self.late_scripts = False
         self.answers: list[Received] = []
         self._restarts = 0
@@ -112,6 +112,7 @@ class Traffic:
 
     def abandon_page(self) -> None:
         self._open.clear()
+        self.kept.start_over()
         self._expected_until = 0.0
 
     async def admit(self, request: Request) -> dict[str, str] | bytes | None:
@@ -155,7 +156,7 @@ class Traffic:
     ) -> bool:
         await self._gate.answered(url, status, headers.get("retry-after"))
         arrival = self.arrival
-        if arrival is None or _redirects(status, headers):
+        if arrival is None or redirects(status, headers):
             return True
         arrival.status = status
         arrival.headers = headers
@@ -167,7 +168,7 @@ class Traffic:
         if _is_shown(status, headers):
             return True
         arrival.withheld = True
-        if read and (self.take_file or may_be_readable(headers.get("content-type", ""))):
+        if read and (self.take_file or may_be_readable(headers.get("content-type", ""), self._taken)):
             await self._take_body(arrival, url, read)
         return False
 
@@ -185,10 +186,12 @@ class Traffic:
             arrival.error = too_large(limit, url)
 
     def started(self, request: Request) -> None:
+        self.kept.asked(request)
         if not is_web(request.url) or request.kind == "stream" or self._habits.ignores(request.url):
             return
         if request.kind == "page" and not request.redirected:
             self._turn += 1
+            self.kept.page_asked_for()
         shape = shape_of(request)
         awaited = request.kind == "page" or not self._habits.is_background(request, shape)
         endpoint = shape.partition("?")[0]
@@ -208,7 +211,7 @@ class Traffic:
             self._check_peer(request.url, peer)
         if request.kind in ("data", "script"):
             self._judge_status(entry, status, headers)
-        if request.kind == "data" and entry.awaited and not _redirects(status, headers):
+        if request.kind == "data" and entry.awaited and not redirects(status, headers):
             answer = Answer(entry.endpoint, status, own_site=self._is_own_site(request.url))
             self.answers.append(Received(request.url.partition("#")[0], answer.with_headers(headers)))
             # A body that nobody reads never finishes; the page itself counts the reads.
@@ -250,6 +253,7 @@ class Traffic:
                 self._note()
 
     def ended(self, request_id: str, error: str | None) -> None:
+        self.kept.ended(request_id, error)
         if (entry := self._open.pop(request_id, None)) is None:
             return
         kind = entry.request.kind
@@ -272,6 +276,7 @@ class Traffic:
         self._note()
 
     def page_replaced(self) -> None:
+        self.kept.page_replaced()
         self._open = {key: entry for key, entry in self._open.items() if entry.turn == self._turn}
         if self.arrival:
             self._expected_until = 0.0

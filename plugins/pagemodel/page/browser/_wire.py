@@ -6,17 +6,22 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 from urllib.parse import unquote, urlsplit
 
 import aiohttp
 
 from pagemodel.model.keys import Key
+from pagemodel.page.browser.session import Needs
 from pagemodel.page.errors import BrowserLost
 from pagemodel.page.state import Cookie
 
+if TYPE_CHECKING:
+    from pagemodel.page.browser._kept import KeptAnswers
+
 Message = dict[str, Any]
 Kind = Literal["page", "frame", "data", "script", "style", "picture", "stream", "other"]
+BodyReader = Callable[[], Awaitable[bytes | str]]
 
 GRACE_SECONDS = 8.0  # how long a healthy browser may take over a call, on a busy machine
 
@@ -38,10 +43,17 @@ class Request:
     method: str
     kind: Kind
     redirected: bool = False
+    rank: tuple[float, ...] = ()  # sorts it among the others, where the wire does not report them in order
+
+
+def redirects(status: int, headers: dict[str, str]) -> bool:
+    return 300 <= status < 400 and "location" in headers
 
 
 class Listener(Protocol):
     """What a wire tells, and asks, about the network."""
+
+    kept: "KeptAnswers"
 
     async def admit(self, request: Request) -> dict[str, str] | bytes | None:
         """Headers to add, or an HTML page to answer with, or None to refuse."""
@@ -68,14 +80,12 @@ class Listener(Protocol):
 class Wire(ABC):
     """A browser's event socket. It sends calls, and tells its listener of the network's events."""
 
-    def __init__(
-        self, listener: Listener, preload: str, *, frames: bool, proxy: str | None, timezone: str | None = None
-    ) -> None:
-        self.timezone = timezone
+    def __init__(self, listener: Listener, preload: str, needs: Needs) -> None:
+        self.needs = needs
         self.listener = listener
         self.preload = preload
-        self.wants_frames = frames
-        login = urlsplit(proxy or "")
+        self.wants_frames = needs.frames
+        login = urlsplit(needs.proxy or "")
         self.proxy_login = login.username and {
             "username": unquote(login.username),
             "password": unquote(login.password or ""),

@@ -2,10 +2,8 @@
 (() => {
   const tools = globalThis.__pagemodel;
   const REPLACED = { problem: "it was replaced meanwhile" };
-  const KEYS_TYPED = 60; // of a longer text, only the end is typed key by key
   let aimedAt = null;
   let missed = false;
-  let typingIn = null;
   let saved = null;
   let concealed = [];
   let focused = null; // a field loses the focus while it is concealed
@@ -114,37 +112,7 @@
     for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
   }
 
-  // Gives the part of the text that is left to type.
-  tools.startTyping = (reference, text) => {
-    const found = tools.element(reference);
-    if (!found) return REPLACED;
-    const field = found.control ?? found;
-    if (!field.isContentEditable && !field.matches("input, textarea")) return { problem: "it is no text field" };
-    if (field.disabled || field.readOnly) return { problem: "it is disabled or read-only" };
-    field.focus();
-    if (!field.getRootNode().activeElement?.contains(field)) return { problem: "it does not take the focus" };
-    typingIn = field;
-    if (["date", "time", "datetime-local", "month", "week", "color", "range"].includes(field.type)) {
-      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(field, text);
-      if (text && !field.value) return { problem: `a ${field.type} field takes its value in ISO form` };
-      announce(field, "input");
-      return "";
-    }
-    if (field.select) field.select();
-    else getSelection().selectAllChildren(field);
-    const characters = [...text];
-    const pasted = Math.max(
-      characters.length - KEYS_TYPED,
-      characters.findLastIndex((c) => c < " " || c.length > 1 || c >= "\ue000") + 1,
-    );
-    if (pasted) document.execCommand("insertText", false, characters.slice(0, pasted).join(""));
-    return characters.slice(pasted).join("");
-  };
-
-  tools.endTyping = () => {
-    if (typingIn?.isConnected) announce(typingIn, "change");
-    typingIn = null;
-  };
+  tools.announce = announce;
 
   tools.choose = (reference, wanted) => {
     const list = tools.element(reference);

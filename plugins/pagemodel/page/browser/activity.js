@@ -100,7 +100,7 @@
     return `body ${url.split("?")[0]}`;
   }
 
-  Object.assign(tools, { wrap, onUse, elementCount, readBodies: new Set() });
+  Object.assign(tools, { wrap, onUse, hold, elementCount, readBodies: new Set() });
 
   function awaitReply(channel) {
     unpredictable = true;

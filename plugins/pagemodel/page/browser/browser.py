@@ -22,12 +22,14 @@ _FIRST_SCRIPTS = ("activity.js", "snapshot.js", "actions.js", "pointing.js")  # 
 
 
 @cache
-def _preload(timezone: str | None) -> str:
+def _preload(*, has_timezone: bool, has_place: bool) -> str:
     folder = files(__package__)
     scripts = {file.name for file in folder.iterdir() if file.name.endswith(".js")}
     others = sorted(scripts.difference(_FIRST_SCRIPTS))
     parts = [folder.joinpath(name).read_text() for name in (*_FIRST_SCRIPTS, *others)]
-    if timezone:
+    if has_place:
+        parts.append("__pagemodel.awaitPositions();")
+    if has_timezone:
         parts.append("__pagemodel.watchLocalTime();")
     return f"if (!globalThis.__pagemodel) {{ globalThis.__pagemodel = {{}}; {''.join(parts)} }}"
 
@@ -75,9 +77,10 @@ class Browser:
         browsers = self._browsers
         needs = browsers.needs
         self.traffic = Traffic(browsers.gate, browsers.habits, needs, lambda work: self.wire.spawn(work))
-        self.wire = protocol(
-            self.traffic, _preload(needs.timezone), frames=needs.frames, proxy=needs.proxy, timezone=needs.timezone
+        self._preload = _preload(
+            has_timezone=needs.timezone is not None, has_place=needs.options.geolocation is not None
         )
+        self.wire = protocol(self.traffic, self._preload, needs)
         try:
             await asyncio.wait_for(self.wire.connect(self._http, url), 4 * GRACE_SECONDS)
         except (aiohttp.ClientError, OSError, Rejected) as error:
@@ -105,7 +108,7 @@ class Browser:
         source = f"globalThis.__pagemodel ? __pagemodel.answer(async () => {expression}) : ''"
         answer = await self.wire.evaluate(source, frame, wait)
         if not answer:  # a document that missed the preload script
-            answer = await self.wire.evaluate(f"{_preload(self.wire.timezone)}; {source}", frame, wait)
+            answer = await self.wire.evaluate(f"{self._preload}; {source}", frame, wait)
         return json.loads(answer)
 
     async def call(self, function: str, *arguments: Any, frame: str | None = None, wait: float = 0) -> Any:

@@ -3,8 +3,10 @@
 import base64
 import contextlib
 import json
+import mimetypes
 import time
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,9 +18,12 @@ from pagemodel.page.browser._wire import Rejected
 from pagemodel.page.browser.browser import Browser
 from pagemodel.page.document import Element
 from pagemodel.page.errors import BadStatus, Covered, NotReady, PageError
+from pagemodel.page.files import Taken, taken
 from pagemodel.page.http.client import file_name
 from pagemodel.page.interface import File, Reach, View
-from pagemodel.page.parser import MAX_FILE_BYTES
+from pagemodel.page.parser import MAX_FILE_BYTES, parse_response
+
+_PIECE_BYTES = 500_000  # of a file in one message, which a Grid has to relay
 
 
 class BrowserPage(Loader):
@@ -41,13 +46,15 @@ class BrowserPage(Loader):
             browser.traffic.begin()
             return await self._unroller.look_again(partial(self._view, browser, timeout))
 
-    async def _act_on(self, browser: Browser, function: str, element: Element, *arguments: Any) -> Any:
+    async def _act_on(self, browser: Browser, function: str, element: Element, *arguments: Any, wait: float = 2) -> Any:
         reference = await self._unroller.drawn(browser, element)
-        answer = await browser.call(function, reference, *arguments, frame=element.document.frame, wait=2)
+        answer = await browser.call(function, reference, *arguments, frame=element.document.frame, wait=wait)
         if isinstance(answer, dict) and "problem" in answer:
             if answer.get("covered"):
                 raise Covered(answer["problem"])
             raise NotReady(answer["problem"])
+        if isinstance(answer, dict) and "refusal" in answer:
+            raise PageError(f"the field does not take the value: {answer['refusal']}")
         return answer
 
     async def _point_at(self, browser: Browser, element: Element, *, click: bool, take_file: bool = False) -> None:
@@ -61,7 +68,12 @@ class BrowserPage(Loader):
     async def click(self, element: Element, timeout: float) -> View:
         async with self._using() as browser:
             await self._point_at(browser, element, click=True)
-            return await self._view(browser, timeout)
+            view = await self._view(browser, timeout)
+            may_have_saved = taken() is Taken.SAVED_FILES and browser.traffic.arrival is None and self._data is None
+            if may_have_saved and (file := await self._saved_file(browser, element.document.frame, timeout)):
+                document = parse_response(view.url, "application/octet-stream", file.content)
+                view = self._data = replace(view, document=document, history=-1)
+            return view
 
     async def hover(self, element: Element, timeout: float) -> View:
         async with self._using() as browser:
@@ -71,13 +83,30 @@ class BrowserPage(Loader):
     async def fill(self, element: Element, text: str, timeout: float) -> View:
         async with self._using() as browser:
             browser.traffic.begin()
-            rest = await self._act_on(browser, "startTyping", element, text)
-            if text:
-                await browser.wire.keys([[character_key(character)] for character in rest])
-            else:
-                await browser.wire.keys([chord("Backspace")])
-            with contextlib.suppress(Rejected):  # typing may have sent the form
-                await browser.call("endTyping", frame=element.document.frame)
+            frame = element.document.frame
+            left = await self._act_on(browser, "startFilling", element, text, timeout, wait=timeout)
+            if left["keys"] is not None:
+                chords = [[character_key(character)] for character in left["keys"]]
+                await browser.wire.keys(chords if text else [chord("Backspace")])
+                with contextlib.suppress(Rejected):  # typing may have sent the form
+                    await browser.call("endTyping", frame=frame)
+            view = await self._view(browser, timeout)
+            with contextlib.suppress(Rejected):
+                view.held = await browser.call("filledWith", frame=frame)
+            return view
+
+    async def upload(self, element: Element, files: list[File], timeout: float) -> View:
+        """The files are made inside the page, so the browser may be on any host."""
+        async with self._using() as browser:
+            frame = element.document.frame
+            await self._act_on(browser, "startUpload", element, len(files))
+            for name, content in files:
+                for start in range(0, len(content), _PIECE_BYTES):
+                    piece = base64.b64encode(content[start : start + _PIECE_BYTES]).decode()
+                    await browser.call("addPiece", piece, frame=frame)
+                await browser.call("endFile", name, mimetypes.guess_type(name)[0] or "", frame=frame)
+            browser.traffic.begin()
+            await self._act_on(browser, "endUpload", element)
             return await self._view(browser, timeout)
 
     async def select(self, element: Element, option: str, timeout: float) -> View:
@@ -102,6 +131,8 @@ class BrowserPage(Loader):
             return bool(moved), await self._view(browser, timeout)
 
     async def back(self, entries: int, timeout: float) -> View:
+        if self._browsers.needs.kept_answers:
+            raise PageError("Back does not undo what a page has fetched")
         async with self._using() as browser:
             browser.traffic.begin()
             with contextlib.suppress(Rejected):  # the document goes away where the entry is another one
@@ -147,6 +178,10 @@ class BrowserPage(Loader):
             if body is None:
                 body = (await self._fetch_again(arrival, timeout)).body
             return File(file_name(arrival.url, arrival.headers.get("content-disposition", "")), body)
+        return await self._saved_file(browser, frame, timeout)
+
+    async def _saved_file(self, browser: Browser, frame: str | None, timeout: float) -> File | None:
+        """The file that the page has saved by script or by a `download` link, if it has."""
         saved = await browser.call("savedFile", MAX_FILE_BYTES, frame=frame, wait=timeout)
         if saved is None:
             return None

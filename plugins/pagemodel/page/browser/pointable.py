@@ -44,10 +44,14 @@ class PointablePage(BrowserPage):
     def is_open(self) -> bool:
         return self._running is not None and not self._running.wire.lost
 
+    @property
+    def width(self) -> int:
+        return (self._browsers.needs.options.size or WINDOW).width
+
     async def fit(self, shape: float) -> None:
         """Set the height to this share of the width, which stays that of a run's browser for the same layout."""
         async with self._using() as browser:
-            await browser.wire.resize(WINDOW.width, round(WINDOW.width * shape))
+            await browser.wire.resize(self.width, round(self.width * shape))
 
     async def glimpse(self, conceal: tuple[str, ...]) -> bytes:
         async with self._concealing(conceal) as browser:

@@ -14,6 +14,7 @@ from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.crawl.plan import Terms
 from pagemodel.crawl.session import Session
 from pagemodel.model import Model
+from pagemodel.model.usage import all_steps
 from pagemodel.page.browser.browser import Browsers
 from pagemodel.page.browser.pointable import PointablePage
 from pagemodel.page.browser.session import Needs
@@ -21,11 +22,18 @@ from pagemodel.store.ledger.session_budget import SessionBudget
 from pagemodel.studio.host import Host
 
 
-class _NoFiles:
-    """A store of downloads that keeps none."""
+class _PreviewFiles:
+    """A store that keeps only the latest download, for a step that uploads it."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, bytes] = {}
 
     def put(self, name: str, sha256: str, content: bytes) -> str:
+        self._latest = {sha256: content}
         return "(not stored in a preview)"
+
+    def get(self, name: str, sha256: str) -> bytes | None:
+        return self._latest.get(sha256)
 
 
 def today(model: Model) -> datetime:
@@ -38,7 +46,7 @@ def studio_session(host: Host, model: Model, origins: tuple[str, ...]) -> Sessio
     terms = Terms(model=model, engine="browser", day=now.date(), started=now, origins=origins)
     surroundings = Surroundings(
         webdriver=host.webdriver,
-        files=_NoFiles(),
+        files=_PreviewFiles(),
         secrets=host.secret,
         private_networks=host.private_networks(),
         budget=partial(SessionBudget, host.database()),
@@ -46,17 +54,28 @@ def studio_session(host: Host, model: Model, origins: tuple[str, ...]) -> Sessio
     return Session(terms, surroundings)
 
 
+def fetched_urls(model: Model) -> tuple[str, ...]:
+    return tuple(pattern for step in all_steps(model) for pattern in step.fetched_urls)
+
+
 def pointable_page(context: Context) -> PointablePage:
     """Gives a page in a browser of its own, which loads all that a person would see."""
     gate = context.gate
-    ignored = context.model.site.ignore_requests
-    needs = Needs(gate.user_agent, gate.proxy, pictures=True, frames=True, ignored_requests=ignored)
+    needs = Needs(
+        gate.user_agent,
+        gate.proxy,
+        pictures=True,
+        frames=True,
+        ignored_requests=context.model.site.ignore_requests,
+        options=context.model.browser,
+        kept_answers=fetched_urls(context.model),
+    )
     browsers = Browsers(context.surroundings.webdriver(), gate, needs, lambda *_: None)
     return PointablePage(browsers, gate.client)
 
 
 class Stage(Interpreter):
-    """The interpreter on the editor's one tab. It lasts while the model's `site`, hosts and secrets stay the same."""
+    """The interpreter on the editor's one tab. It lasts while the browser, hosts and secrets stay the same."""
 
     def __init__(self, host: Host, model: Model, origins: tuple[str, ...], program: Program) -> None:
         self._session = studio_session(host, model, origins)
