@@ -52,6 +52,12 @@ def test_every_way_to_a_file_in_a_browser(read):
     assert (found.failures, found.records) == ([], RENTS * 6)
 
 
+@pytest.mark.parametrize("engine", ["http", "auto"])
+def test_a_file_that_answers_a_request(read, engine):
+    steps = f"- request: {{url: /export, form: {{kind: xlsx}}}}\n{table()}"
+    assert read("<p>x</p>", steps, engine=engine, more={"/export": ANSWERS["workbook"]}).records == RENTS
+
+
 def test_an_encoding_is_never_guessed(read):
     answer = Reply("Ort;Miete\nŘíčany;1".encode("cp1250"), type="text/csv")
     assert "set `encoding`" in read(answer, table()).cause
