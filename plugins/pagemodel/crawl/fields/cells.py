@@ -33,7 +33,7 @@ def column_names(grid: Grid, cursor: Cursor) -> list[str]:
     """The fields of a table without `columns`. A heading keeps what it does not display if the model names it so."""
     names = []
     for shown, in_markup in zip(grid.headings, grid.in_markup or grid.headings, strict=True):
-        if shown == in_markup or in_markup in cursor.context.model.text:
+        if shown == in_markup or in_markup in cursor.context.model.whole_text:
             names.append(in_markup)
         else:
             note_reread(shown, cursor)
