@@ -10,7 +10,7 @@ from pagemodel.crawl.branches.identity import Listing, carried_over, listing, re
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Note, NoteKind, Outcome
 from pagemodel.crawl.branches.program import MAX_STAGES, Node
 from pagemodel.crawl.context import Context
-from pagemodel.crawl.engines.requests import Draft
+from pagemodel.crawl.engines.requests import Draft, resolved
 from pagemodel.crawl.engines.tab import Tab, hiding_holders
 from pagemodel.crawl.lists.batches import Met
 from pagemodel.model.locators import Locator, MaybeLocator, Selector
@@ -20,7 +20,6 @@ from pagemodel.page.document import Conduct, Document, Element, Item, Value
 from pagemodel.page.errors import Hopeless, PageError
 from pagemodel.page.fetched import AnswersMet
 from pagemodel.page.interface import Reach, View
-from pagemodel.page.urls import absolute
 
 Found = TypeVar("Found")
 
@@ -288,11 +287,7 @@ class Cursor:
     # Acting
 
     def resolve_url(self, reference: str) -> str:
-        if not reference.strip():
-            raise Hopeless("the URL is empty; use `when` to leave out the branches that have none")
-        if (url := absolute(reference, self.branch.url)) is None:
-            raise Hopeless(f"`{reference}` is not a URL; does it lack https://?")
-        return url
+        return resolved(reference, self.branch.url)
 
     async def open(self, url: str, *, linked: bool = False) -> None:
         """Go to another page. If it is `linked`, this one is the referrer."""

@@ -5,7 +5,7 @@ from pagemodel.crawl.branches.novelty import seen_key
 from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.commands._links import skip_if_seen
 from pagemodel.crawl.commands.base import Command
-from pagemodel.crawl.engines.requests import Draft, sending_of
+from pagemodel.crawl.engines.requests import identity_of, sending_of
 from pagemodel.crawl.links.errors_in_json import check_no_errors
 from pagemodel.model import steps
 from pagemodel.page.errors import Refused
@@ -17,7 +17,7 @@ class Request(Command[steps.Request]):
     async def run(self, step: steps.Request, cursor: Cursor) -> None:
         sending = sending_of(step, cursor.node.id, cursor.lookup, cursor.branch.url)
         if step.only_new:
-            await skip_if_seen(seen_key(Draft(sending, cursor.context).identity), cursor)
+            await skip_if_seen(seen_key(cursor.context.secrets.without_tokens(identity_of(step, sending))), cursor)
         try:
             await cursor.send(sending)
         except Refused as refused:

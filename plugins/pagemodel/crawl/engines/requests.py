@@ -15,7 +15,7 @@ from pagemodel.model.step import Step
 from pagemodel.model.templates import Lookup, as_text, fill_url, fill_value
 from pagemodel.page.errors import Hopeless
 from pagemodel.page.http.message import Message, may_share_headers
-from pagemodel.page.urls import absolute, is_web
+from pagemodel.page.urls import absolute
 
 _SECRET_PREFIXES = ("secret.", "setup.")
 _HOST = r"^\w+://[^/@?#]*(?=[/?#]|$)"
@@ -49,14 +49,46 @@ def _may_need_a_browser(step: Step) -> bool:
     return step.acts or step.opens_page or step.needs_browser
 
 
+def resolved(reference: str, base: str | None) -> str:
+    """The absolute URL that a model or a page means."""
+    if not reference.strip():
+        raise Hopeless("the URL is empty; use `when` to leave out the branches that have none")
+    if (url := absolute(reference, base)) is None:
+        raise Hopeless(f"`{reference}` is not a URL; does it lack https://?")
+    return url
+
+
 def sending_of(keys: RequestKeys, node: int, lookup: Lookup, base: str | None) -> Sending:
     """What a branch keeps of a request, to be able to send it. `base` is the URL of the page that it is on."""
     values = {name: lookup(name) for name in keys.names if not _is_secret(name)}
     return Sending(node, json.dumps(values), base)
 
 
+def identity_of(keys: RequestKeys, sending: Sending) -> str:
+    """What tells a request from others, in this run and in later ones. That of a plain GET is its URL."""
+    lookup = _without_secrets(sending)
+    reference = fill_url(keys.url, lookup)
+    url = _with_query(absolute(reference, sending.base) or reference, list(_pairs(keys.query, lookup)))
+    return url + _name_of(keys, sending)
+
+
+def _without_secrets(sending: Sending) -> Lookup:
+    values = json.loads(sending.values)
+    return lambda name: values.get(name, _stand_in(name))
+
+
+def _name_of(keys: RequestKeys, sending: Sending) -> str:
+    """Its method and body, and the headers that hold no secret, since one of them may say which page is meant."""
+    lookup = _without_secrets(sending)
+    plain = {name.lower(): value for name, value in (keys.headers or {}).items() if not _holds_secret(value)}
+    headers = sorted(_pairs(plain, lookup))
+    if sending.next_url is None and (keys.verb != "GET" or keys.has_content):
+        return json.dumps([keys.verb, headers, _filled(keys.body, lookup), list(_pairs(keys.form, lookup))])
+    return json.dumps(headers) if headers else ""
+
+
 class Draft:
-    """A request of the model's with a branch's values."""
+    """A request of the model's, with a branch's values and the secrets as they are now."""
 
     def __init__(self, sending: Sending, context: Context) -> None:
         keys = context.program.nodes[sending.node].step.sent_request
@@ -65,59 +97,68 @@ class Draft:
         self._sending = sending
         self._values = json.loads(sending.values)
         self._context = context
-        self._secrets = context.lookup({})
 
     def _lookup(self, name: str) -> Any:
-        if _is_secret(name):
-            return self._secrets(name)
-        return self._values[name]
+        if name in self._values:
+            return self._values[name]
+        return self._context.lookup({})(name)
 
-    def _without_secrets(self, name: str) -> Any:
-        if _is_secret(name):
-            return _stand_in(name)
-        return self._values[name]
+    @property
+    def identity(self) -> str:
+        return identity_of(self._keys, self._sending)
+
+    @property
+    def _leaves_origin(self) -> bool:
+        """Whether it asks for a next page that nothing of the first request may go to."""
+        next_url = self._sending.next_url
+        return next_url is not None and not may_share_headers(self._own_url, next_url)
+
+    def guard_secrets(self) -> None:
+        """Raises if it would take a secret to a host that the secret is not bound to."""
+        if self._leaves_origin:
+            return
+        texts = " ".join(as_text(self._lookup(name)) for name in self._keys.names)
+        for receiver in filter(None, (self.url, self._context.gate.proxy)):
+            self._context.secrets.guard(texts, receiver)
 
     # The URL
 
     @property
     def url(self) -> str:
-        if self._sending.next_url is None:
-            return _with_query(self._own_url, list(_pairs(self._keys.query, self._lookup)))
+        query = self._keys.query or {}
         url = self._sending.next_url
+        if url is None:
+            return _with_query(self._own_url, list(_pairs(query, self._lookup)))
         if self._leaves_origin:
             return url
         # A key in the query is a credential as one in a header is, and a site need not repeat it in its links.
         has = dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
-        query = self._keys.query or {}
         lacking = {name: value for name, value in query.items() if name not in has and _holds_secret(value)}
         return _with_query(self._revealed(url), list(_pairs(lacking, self._lookup)))
 
     @property
     def _own_url(self) -> str:
-        reference = fill_url(self._keys.url, self._lookup)
-        if not reference.strip():
-            raise Hopeless("the URL is empty; use `when` to leave out the branches that have none")
-        url = absolute(reference, self._sending.base and self._revealed(self._sending.base))
-        if url is None or not is_web(url):
-            raise Hopeless(f"`{reference}` is not a URL; does it lack https://?")
-        return url
+        base = self._sending.base
+        return resolved(fill_url(self._keys.url, self._lookup), base and self._revealed(base))
 
     @property
     def _masks(self) -> dict[str, str]:
         """For each of its secrets as a URL spells it: what a stored URL has in its place. A login sees to its own."""
         names = (name for name in self._keys.names if name.startswith("secret."))
-        masks = {_in_url(self._secrets(name)): _in_url(_stand_in(name)) for name in names}
-        masks.pop("", None)
-        return masks
+        return {_in_url(value): _in_url(_stand_in(name)) for name in names if (value := self._lookup(name))}
 
     def concealed(self, url: str) -> str:
         """A URL as a branch may keep it."""
-        masks = self._masks
+        masks = sorted(self._masks.items(), key=lambda mask: len(mask[0]), reverse=True)
         # A site that repeats a secret may leave some of its signs as they are.
-        spellings = {_any_spelling(text): masks[text] for text in sorted(masks, key=len, reverse=True)}
-        pattern = "|".join([_HOST, *(f"({spelling})" for spelling in spellings)])
-        in_order = list(spellings.values())
-        return re.sub(pattern, lambda match: in_order[match.lastindex - 1] if match.lastindex else match[0], url)
+        pattern = "|".join([_HOST, *(f"({_any_spelling(text)})" for text, _ in masks)])
+
+        def masked(match: re.Match[str]) -> str:
+            if match.lastindex is None:
+                return match[0]
+            return masks[match.lastindex - 1][1]
+
+        return re.sub(pattern, masked, url)
 
     def _revealed(self, url: str) -> str:
         for text, mask in self._masks.items():
@@ -128,63 +169,31 @@ class Draft:
 
     @property
     def message(self) -> Message:
-        keys = self._keys
-        if self._sending.next_url is None:
-            content_type, body = self._content(self._lookup)
-            headers = self._headers(content_type)
-            return Message(keys.verb, headers, body, self._name(keys.verb, self._content(self._without_secrets)[1]))
         if self._leaves_origin:
             return Message()
-        headers = self._headers(None)
-        headers.pop("content-type", None)
-        return Message(headers=headers, name=self._name("GET", None))
+        keys = self._keys
+        headers = self._headers()
+        name = _name_of(keys, self._sending)
+        if self._sending.next_url is not None:
+            headers.pop("content-type", None)
+            return Message(headers=headers, name=name)
+        body = None
+        if keys.form is not None:
+            headers.setdefault("content-type", "application/x-www-form-urlencoded")
+            body = urlencode(list(_pairs(keys.form, self._lookup))).encode()
+        elif keys.body is not None:
+            headers.setdefault("content-type", "application/json")
+            body = json.dumps(_filled(keys.body, self._lookup)).encode()
+        return Message(keys.verb, headers, body, name)
 
-    def _content(self, lookup: Lookup) -> tuple[str | None, bytes | None]:
-        """The type and the bytes of its body."""
-        if self._keys.form is not None:
-            return "application/x-www-form-urlencoded", urlencode(list(_pairs(self._keys.form, lookup))).encode()
-        if self._keys.body is not None:
-            return "application/json", json.dumps(_filled(self._keys.body, lookup)).encode()
-        return None, None
-
-    def _headers(self, content_type: str | None) -> dict[str, str]:
+    def _headers(self) -> dict[str, str]:
         headers = {name.lower(): value.strip() for name, value in _pairs(self._keys.headers, self._lookup)}
         for name, value in headers.items():
             if _CONTROL_CHARACTER.search(value):
                 raise Hopeless(f"the header `{name}` would hold a line break or a control character")
         if self._keys.auth:
             headers["authorization"] = self._context.secrets.basic(self._keys.auth, self._lookup)
-        if content_type:
-            headers.setdefault("content-type", content_type)
         return headers
-
-    def _name(self, method: str, body: bytes | None) -> str:
-        """A header may say which page is meant, so those without a secret count too."""
-        plain = {name.lower(): value for name, value in (self._keys.headers or {}).items() if not _holds_secret(value)}
-        headers = sorted(_pairs(plain, self._lookup))
-        if method == "GET" and not headers and body is None:
-            return ""
-        return json.dumps([method, headers, body and body.decode()])
-
-    def guard_secrets(self) -> None:
-        """Raises if it would take a secret to a host that the secret is not bound to."""
-        if self._leaves_origin:
-            return  # it takes none
-        texts = " ".join(as_text(self._lookup(name)) for name in self._keys.names)
-        for receiver in filter(None, (self.url, self._context.gate.proxy)):
-            self._context.secrets.guard(texts, receiver)
-
-    @property
-    def _leaves_origin(self) -> bool:
-        """Whether it asks for a next page that nothing of the first request may go to."""
-        next_url = self._sending.next_url
-        return next_url is not None and not may_share_headers(self._own_url, next_url)
-
-    @property
-    def identity(self) -> str:
-        """What tells it from other requests, in this run and in later ones."""
-        spelled = " ".join(filter(None, (self.concealed(self.url), self.message.name)))
-        return self._context.secrets.without_tokens(spelled)
 
 
 def _holds_secret(data: Any) -> bool:

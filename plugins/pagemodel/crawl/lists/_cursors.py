@@ -1,6 +1,7 @@
 """What an API's answer says of the next one: its cursor, its `while`, and its own word that there is more."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from pagemodel.page.outlines import cursor_beside, flag_of_more
 from pagemodel.values import Unreadable, convert
 
 _NO_CURSORS: tuple[Any, ...] = (None, "", [], {})
+_ENDS_IN_A_FILTER = re.compile(r"\[\s*\?.*\]\s*$", re.DOTALL)
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Cursors:
     used: tuple[str, ...] = ()  # a digest of each so far
     has_while: bool = False  # whether an answer has had it. One that lacks it then means no
     more: str | None = None  # how the last answer said that there is more
+    gap: str | None = None  # what shows that offsets have stepped over items
 
     def is_used(self, value: Any) -> bool:
         return _digest_of(value) in self.used
@@ -53,7 +56,7 @@ async def lead_of(step: steps.Paginate, cursor: Cursor, shown: Shown, cursors: C
     """Reads the answer that the cursor is on."""
     goes_on = await _read_while(step, cursor, cursors)
     if goes_on is False:
-        return Lead(stop=Stop.WHILE_FALSE)
+        return Lead(stop=Stop.WHILE_FALSE, more=word_of_more(shown))
     more = "`while` is true" if goes_on else word_of_more(shown)
     if step.cursor is None:
         return Lead(more=more)
@@ -103,6 +106,8 @@ async def _read_while(step: steps.Paginate, cursor: Cursor, cursors: Cursors) ->
     spec = step.condition
     if spec is None:
         return None
+    if _ENDS_IN_A_FILTER.search(spec.json_path or ""):
+        return bool((await cursor.matches(spec)).items)  # it is a question, and what it matches is beside the point
     value = await _read("while", spec, cursor)
     is_absent = value is None and not spec.may_be_absent and not (await cursor.matches(spec)).items
     if is_absent and not cursors.has_while:

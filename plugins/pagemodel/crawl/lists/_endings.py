@@ -104,7 +104,7 @@ def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
 
 def broken_promise(stop: Stop, step: steps.Paginate, more: str) -> ShowsMore:
     """The failure of a list that stops though its answer says that there is more."""
-    leading = step.cursor or step.control
+    leading = step.condition if stop is Stop.WHILE_FALSE else step.cursor or step.control
     repair = f"Check `{leading.written}`" if leading and leading.written else ""
     return ShowsMore(f"{words_for(stop, step)}, though {more}", repair)
 

@@ -134,12 +134,21 @@ class Walk:
             known.feeds.learn(self.search.answers, ())
             return None
         _steadiness.note_page(self.cursor, self.position, shown, grows=self.step.grows)
+        self._note_gap(known.tally)
         progress = self._count(known.tally, reading)
         in_answers = self._learn_from_feeds(known.tally, progress)
         count = await self._stated_count(reading, progress, in_answers)
         if count and known.tally.state(count):
             known.unsteady = Unsteady.MOVED
         return progress
+
+    def _note_gap(self, tally: Tally) -> None:
+        """An API may give fewer items than were asked for, and the next offset then steps over the rest."""
+        size = len(tally.last_keys)
+        if self.step.request and self.step.is_numbered and 0 < size < self.step.step:
+            self.known.cursors.gap = (
+                f"an answer had {size:,} items though more followed, and `step` is {self.step.step:,}"
+            )
 
     def _learn_from_feeds(self, tally: Tally, progress: Progress) -> int | None:
         """Takes in the answers to the page's requests. Gives the list's count, if one of them states it."""
@@ -344,6 +353,8 @@ class Walk:
             return shortfall(stop, self.step, tally)
         if more := self._promise:
             return broken_promise(stop, self.step, more)
+        if self.known.cursors.gap and not tally.is_reached:
+            return ShowsMore(self.known.cursors.gap, "Set `step` to the size of the API's pages")
         return None
 
     async def _show_last_page(self) -> None:

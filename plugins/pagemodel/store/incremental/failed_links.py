@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterator
 from datetime import timedelta
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from pagemodel.crawl.branches.choices import CrawlPage
 from pagemodel.crawl.branches.novelty import RETRYING, seen_key
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.branches.variables import look_up
+from pagemodel.crawl.engines.requests import identity_of, sending_of
 from pagemodel.crawl.plan import MAX_INPUTS, Plan
 from pagemodel.crawl.secrets import Secret, Secrets
 from pagemodel.errors import UsageError
@@ -127,11 +129,18 @@ def _url_of(plan: Plan, step: steps.Step, branch: Branch) -> str | None:
     if isinstance(choice, CrawlPage) and choice.is_wanted and choice.path:
         return choice.url
     template = step.opened_url
-    if template is None or any(name.startswith(("secret.", "run.")) for name in references(template)):
+    request = step.sent_request
+    names = request.names if request else references(template or "")
+    if template is None or any(name.startswith("run.") for name in names):
         return None
     unused = Secrets(plan.model, lambda name: Secret(name))
+    lookup = partial(look_up, variables=branch.variables, day=plan.day, secrets=unused)
     try:
-        return absolute(fill_url(template, lambda name: look_up(name, branch.variables, plan.day, unused)), branch.url)
+        if request:
+            return identity_of(request, sending_of(request, branch.node or 0, lookup, branch.url))
+        if any(name.startswith("secret.") for name in names):
+            return None
+        return absolute(fill_url(template, lookup), branch.url)
     except PageError:
         return None
 
