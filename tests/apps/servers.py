@@ -18,7 +18,7 @@ BACKENDS = Path(__file__).resolve().with_name("backends")
 
 @contextmanager
 def django(folder, rows, expiry_page="never"):
-    """The admin and the REST framework. Every session expires once, when `expiry_page` is first asked for."""
+    """The admin, the REST framework and GraphQL. Every login expires once, when `expiry_page` is first asked for."""
     port = free_port()
     data = folder / "products.json"
     data.write_text(json.dumps(rows))

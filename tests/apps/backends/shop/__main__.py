@@ -1,4 +1,4 @@
-"""Fills the database and serves the admin and the API. Arguments: the rows' file, the password, the port."""
+"""Fills the database and serves the admin and the APIs. Arguments: the rows' file, the password, the port."""
 
 import json
 import sys
@@ -13,7 +13,14 @@ rows, password, port = sys.argv[1:]
 
 django.setup()
 call_command("migrate", run_syncdb=True)
-get_user_model().objects.create_superuser("ann", password=password)
+ann = get_user_model().objects.create_superuser("ann", password=password)
+apps.get_model("oauth2_provider.Application").objects.create(
+    user=ann,
+    client_id="crawler",
+    client_secret=password,
+    client_type="confidential",
+    authorization_grant_type="client-credentials",
+)
 Product = apps.get_model("shop.Product")
 Product.objects.bulk_create(Product(**row) for row in json.loads(Path(rows).read_text()))
 call_command("runserver", f"127.0.0.1:{port}", use_reloader=False)

@@ -18,11 +18,14 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "graphene_django",
+    "oauth2_provider",
     "rest_framework",
+    "rest_framework.authtoken",
     "shop",
 ]
 MIDDLEWARE = [
-    "shop.expiry.expire_sessions_once",
+    "shop.expiry.expire_logins_once",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

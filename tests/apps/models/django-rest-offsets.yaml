@@ -1,0 +1,21 @@
+setup:
+  - request:
+      url: ${input}api/token/
+      body: {username: ann, password: "${secret.PASSWORD}"}
+  - extract:
+      token: {json: $.token}
+site:
+  headers: {Authorization: "Token ${setup.token}"}
+steps:
+  - paginate:
+      request:
+        url: ${input}api/offsets/
+        query: {limit: 50, offset: "${page}"}
+      start: 0
+      step: 50
+  - each: {json: "$.results[*]"}
+  - extract:
+      id: {json: $.id}
+      name: {json: $.name}
+      city: {json: $.city}
+      price: {json: $.price}
