@@ -254,3 +254,35 @@ def test_every_shipped_model_passes(cli):
     result = cli("test", REPOSITORY / "models", PAGEMODEL_DATABASE_URL="none", PAGEMODEL_WEBDRIVER_URL="none")
     assert result.returncode == 0, result.stdout
     assert result.stdout.endswith(f"\n{len(list(REPOSITORY.glob('models/*.yaml')))} passed\n")
+
+
+def test_an_api_behind_a_token_and_a_one_time_code(pagemodel, recorded, serve, monkeypatch):
+    def items(visit):
+        after = json.loads(visit.body)["after"] or 0
+        [login] = site.asked("/token")
+        seen = f"{visit.headers['Authorization']} {json.loads(login.body)['code']} {login.headers['Authorization']}"
+        return as_json({"items": [{"id": after + n, "seen": seen} for n in range(5)], "end": after + 5})
+
+    site = serve({"/token": as_json({"access": "acc-4f9a77e1", "refresh": "ref-0b1c2d3e"}), "/items": items})
+    with monkeypatch.context() as live:
+        live.setenv("PAGEMODEL_SECRET_SEED", "JBSWY3DPEHPK3PXP")
+        live.setenv("PAGEMODEL_SECRET_PASSWORD", PASSWORD)
+        text = """
+        setup:
+        - request: {url: SITE/token, auth: {user: ann, password: "${secret.PASSWORD}"}, body: {code: "${totp.SEED}"}}
+        - extract: {token: {json: $.access}}
+        steps:
+        - paginate:
+            request: {url: SITE/items, headers: {Authorization: "Bearer ${setup.token}"}, body: {after: "${cursor}"}}
+            cursor: {json: $.end}
+        - each: {json: "$.items[*]"}
+        - extract: {id: {json: $.id}, seen: {json: $.seen}}
+        """
+        model = recorded(text.replace("SITE/", site.url))
+    records = expected_of(model)["records"]
+    assert [record["id"] for record in records] == [0, 1, 2, 5, 6, 7]
+    assert records[0]["seen"] == "Bearer ${setup.token} masked-SEED-value Basic ${secret.PASSWORD.base64}"
+    assert not re.search("acc-4f|ref-0b", kept_in(fixture_of(model)))
+    assert pagemodel("test").status == 0
+    edit(model, "$.access", "$.token")
+    assert "`setup` has changed" in pagemodel("test").out
