@@ -1,0 +1,173 @@
+import base64
+import time
+
+import pyotp
+import pytest
+
+from pagemodel.crawl.secrets import Secret
+from pagemodel.errors import UsageError
+from sites import Reply, as_json, html, links, moved
+from token_api import KEY, ORG, TokenApi
+
+BEARER = 'retries: 0\nsite: {concurrency: 4, rate: 1000/s, headers: {Authorization: "Bearer ${setup.token}"}}'
+ITEMS = """
+  - request: URL/items
+  - follow: {json: "$.plain[*]"}
+  - extract: {n: {json: $.n}}
+"""
+SIGNED_ITEMS = """
+  - goto: URL/items?t=${setup.token}&user=${setup.user}
+  - follow: {json: "$.signed[*]"}
+  - extract: {n: {json: $.n}, org: {json: $.org}, url: {get: url}}
+"""
+
+
+def key(*hosts, value=KEY):
+    return lambda _: Secret(value, hosts)
+
+
+@pytest.mark.parametrize("engine", ["http", "auto"])
+def test_all_branches_that_meet_a_401_share_one_new_login_and_no_browser(serve, crawl, engine):
+    api = TokenApi(serve, uses=5, items=29)
+    found = crawl(api.model(ITEMS, BEARER), engine=engine, secrets=key(), driver=None)
+    assert found.column("n") == list(range(29))
+    assert len(api.left) == 6
+    assert not any(visit.headers["Authorization"] for visit in api.site.asked("/token"))
+
+
+def test_a_link_that_carries_the_token_outlives_it(serve, crawl):
+    api = TokenApi(serve, uses=2)
+    found = crawl(api.model(SIGNED_ITEMS, "retries: 0"), engine="http", secrets=key())
+    assert found.records == [{"n": n, "org": ORG, "url": f"{api.url}item/{n}?t=${{setup.token}}"} for n in range(6)]
+    assert not found.report.warnings
+
+
+def test_a_token_in_a_record_is_masked_with_a_warning(serve, crawl):
+    steps = "\n  - request: URL/item/1\n  - extract: {echo: {json: $.echo}}"
+    found = crawl(TokenApi(serve).model(steps, BEARER), engine="http", secrets=key())
+    assert found.column("echo") == ["for ${setup.token}"]
+    assert "the field `echo` held a token" in found.report.warnings[0]
+
+
+def test_a_401_that_lasts_fails_its_branch_alone_after_a_few_logins(serve, crawl):
+    api = TokenApi(serve)
+    api.forbidden = {"/item/2"}
+    found = crawl(api.model(SIGNED_ITEMS, "retries: 0"), engine="http", secrets=key())
+    [failure] = found.failures
+    assert [record["n"] for record in found.records] == [0, 1, 3, 4, 5]
+    assert "HTTP 401" in failure.cause
+    assert "`setup` did not help" in failure.cause
+    assert "t-9Zx" not in failure.describe("model")
+    assert len(api.left) <= 6
+
+
+def test_a_refused_login_is_red_with_the_reason_and_starts_no_browser(serve, crawl):
+    api = TokenApi(serve)
+    found = crawl(api.model(SIGNED_ITEMS, "retries: 1"), engine="auto", secrets=key(value="wrong"), driver=None)
+    assert "invalid_client" in found.cause
+    assert len(api.site.asked("/token")) == 2
+
+
+def test_the_evidence_of_a_failed_setup_has_no_token(serve, crawl):
+    model = TokenApi(serve).model(ITEMS, BEARER).replace("$.access_token", "$.token")
+    [failure] = crawl(model, engine="http", secrets=key()).failures
+    assert "access_token" in failure.html
+    assert "t-9Zx" not in failure.html
+    assert "r-5Yw" not in failure.html
+
+
+@pytest.mark.parametrize(
+    "step", ["goto: OTHER?t=${setup.token}", 'request: {url: OTHER, headers: {X-Token: "${setup.token}"}}']
+)
+def test_a_token_is_kept_to_the_hosts_of_its_secret(serve, crawl, step):
+    api, other = TokenApi(serve), serve({"/": "Hello"})
+    model = api.model(f"\n  - {step.replace('OTHER', other.url)}")
+    found = crawl(model, engine="http", secrets=key(f"127.0.0.1:{api.site.port}"))
+    assert "${setup.token} goes only where its secrets may, and the secret KEY is bound to" in found.cause
+    assert [visit.path for visit in other.visits if visit.path != "/robots.txt"] == []
+
+
+@pytest.mark.parametrize("engine", ["http", "browser"])
+def test_each_input_sends_its_own_token(serve, crawl, engine):
+    site = serve(
+        {
+            "/token": lambda visit: as_json({"token": f"token-of-{visit.query['for']}"}),
+            "/": links(["/1", "/2"]),
+            "/*": lambda visit: f"<h1>{visit.headers['Authorization'][-1]}</h1>",
+        }
+    )
+    model = """
+        site: {concurrency: 2, rate: 1000/s, headers: {Authorization: "${setup.token}"}}
+        setup:
+          - request: URL/token?for=${input}
+          - extract: {token: {json: $.token}}
+        steps:
+          - goto: URL/
+          - follow: a
+          - extract: {owner: h1}
+    """
+    assert crawl(model.replace("URL/", site.url), "a", "b", engine=engine).column("owner") == list("aabb")
+
+
+def test_a_field_called_setup_is_an_ordinary_variable(read):
+    steps = """
+        - extract: {setup: {json: $.setup}}
+        - extract: {fee: {value: "${setup.fee}"}}
+    """
+    assert read(as_json({"setup": {"fee": 5}}), steps).column("fee") == [5]
+
+
+@pytest.mark.parametrize("engine", ["http", "browser"])
+def test_basic_goes_to_this_site_alone_and_is_masked(serve, crawl, engine):
+    encoded = base64.b64encode("ann:p:ä ss".encode()).decode()
+
+    def guarded(visit):
+        if visit.headers["Authorization"] != f"Basic {encoded}":
+            return Reply(status=401, headers={"WWW-Authenticate": "Basic realm=x"})
+        return moved(other.url) if visit.path == "/away" else f"{links(['/away', '/echo'])}<p>{encoded}</p>"
+
+    other = serve({"/": "<h1>Other</h1>"})
+    site = serve({"/*": guarded})
+    model = """
+        retries: 0
+        timeout: 1s
+        site: {rate: 1000/s, allowed_hosts: 127.0.0.1, auth: {user: ann, password: "${secret.PW}"}}
+        steps:
+          - goto: ${input}
+          - follow: a
+          - extract: {title: h1}
+    """
+    found = crawl(model, site, engine=engine, secrets=key(value="p:ä ss"))
+    assert found.records == [{"title": "Other"}]
+    assert not any(visit.headers["Authorization"] for visit in other.visits)
+    assert "<p>${secret.PW.base64}</p>" in found.failures[0].html
+    assert "HTTP 401" in crawl(model, site, engine=engine, secrets=key(value="wrong")).cause
+
+
+SEED = "JBSWY3DPEHPK3PXP"
+
+
+def test_logins_side_by_side_never_send_one_code_twice(serve, crawl):
+    codes = pyotp.TOTP(SEED, interval=1)
+
+    def login(visit):
+        is_good = codes.verify(visit.query["code"], time.time(), valid_window=2)
+        return as_json({"token": "a-good-one"}) if is_good else Reply(status=403)
+
+    site = serve({"/login": login, "/": html("<h1>In</h1>")})
+    model = """
+        retries: 0
+        setup:
+          - request: URL/login?for=${input}&code=${totp.SEED}
+        steps:
+          - goto: URL/
+          - extract: {title: h1}
+    """.replace("URL/", site.url)
+    found = crawl(model, "a", "b", "c", engine="http", secrets=key(value=f"otpauth://totp/x?secret={SEED}&period=1"))
+    assert found.column("title") == ["In"] * 3
+    assert len({visit.query["code"] for visit in site.asked("/login")}) == 3
+
+    site.visits.clear()
+    with pytest.raises(UsageError, match="the secret SEED gives no one-time codes"):
+        crawl(model, "a", engine="http", secrets=key(value="123456"))
+    assert not site.visits
