@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 
 from pagemodel.crawl.manners.hosts import parse_networks
 from pagemodel.studio.editor import _session
-from sites import html, moved
+from sites import as_json, html, moved
 from studios import BRISK
 
 STYLE = """<style>body, h1, h3, p, form {margin: 0; font-size: 16px}
@@ -268,3 +268,17 @@ def test_sessions_are_capped_and_expire(open_editor, monkeypatch):
     monkeypatch.setattr(_session, "IDLE_SECONDS", 0.2)
     with pytest.raises(ConnectionClosed, match="4408"):
         open_editor().hear("state")
+
+
+def test_a_paged_request_and_a_fetched_answer_are_previewed(open_editor, serve):
+    def api(visit):
+        after = int(visit.query.get("after", 0))
+        return as_json({"items": [{"n": after + 1}], "next": None if after else 1})
+
+    site = serve({"/": page("<h1>App</h1>", "fetch('/api')"), "/api": api})
+    reading = "  - each: {json: '$.items[*]'}\n  - extract: {n: {json: $.n}}\n"
+    request = f"{{url: '{site.url}api', query: {{after: '${{cursor}}'}}}}"
+    paged = f"steps:\n  - paginate: {{request: {request}, cursor: {{json: $.next}}}}\n{reading}"
+    editor = open_editor()
+    assert editor.show(paged, pages=2)["records"] == [{"n": 1}, {"n": 2}]
+    assert editor.show(f"steps:\n  - goto: {site.url}\n  - response: /api\n{reading}")["records"] == [{"n": 1}]

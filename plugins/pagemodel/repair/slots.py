@@ -63,7 +63,7 @@ class Slot:
     def within_reach(self) -> bool:
         """Whether a saved page is all that it takes to tell what the locator matches."""
         kind, text = self.selector
-        own = kind != "json" and "${" not in text and ">>>" not in text
+        own = kind not in ("json", "header") and "${" not in text and ">>>" not in text
         return own and "${" not in (getattr(self.locator, "regex", None) or "")
 
     def __str__(self) -> str:
