@@ -34,10 +34,20 @@ nav:
           - The studio: guides/studio.md
           - Suggest and pointing: guides/suggest.md
           - How a list ends: guides/lists.md
+          - APIs: guides/apis.md
+          - Logins: guides/logins.md
+          - In the browser: guides/browser.md
+          - Cleaning fields, reading files: guides/cleaning.md
+          - Reading only what is new: guides/incremental.md
+      - Work as a team:
+          - Many models: guides/many-models.md
+          - Testing models: guides/testing.md
       - Keep the data:
           - History and checks: guides/history.md
           - Repair after a redesign: guides/repair.md
           - Feeds and keywords: guides/subscribing.md
+          - Delivery: guides/delivery.md
+          - Notifications: guides/notifications.md
       - Read without selectors:
           - Articles: guides/articles.md
           - News robots: guides/news.md
