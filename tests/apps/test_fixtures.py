@@ -13,7 +13,15 @@ import pytest
 from apps.cases import CASES
 from apps.catalogue import PASSWORD
 
-NAMES = ["django-admin", "django-rest", "datasette-json", "wordpress", "datatables-server", "ag-grid", "infinite-scroll"]
+NAMES = [
+    "django-admin",
+    "django-rest",
+    "datasette-json",
+    "wordpress",
+    "datatables-server",
+    "ag-grid",
+    "infinite-scroll",
+]
 
 
 @pytest.mark.parametrize("name", NAMES)

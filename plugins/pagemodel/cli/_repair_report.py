@@ -119,7 +119,8 @@ def _finding_lines(model: Model, finding: Finding) -> Iterator[str]:
 def _unchecked_lines(proposal: Proposal) -> Iterator[str]:
     if proposal.unchecked:
         names = ", ".join(f"{slot} (line {slot.step.line})" for slot in proposal.unchecked)
-        yield f"\nnot checked, as they were not reached both then and now, or use json, header, >>> or a variable: {names}"
+        reason = "they were not reached both then and now, or use json, header, >>> or a variable"
+        yield f"\nnot checked, as {reason}: {names}"
 
 
 def _diff_lines(model: Model, repaired: Model) -> Iterator[str]:
