@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pagemodel.model.computed import unset_in_computed
 from pagemodel.model.definition import After, Model
 from pagemodel.model.fields import FieldSpec, Typed
+from pagemodel.model.lines import inclusion_of
 from pagemodel.model.locators import MaybeLocator, shapes_in
 from pagemodel.model.setup import SetupTraits, value_named
 from pagemodel.model.shape import Shape, suggestion
@@ -39,7 +40,7 @@ _DECLARES_SECRET = re.compile(r"\b(?:const|let|var)\b[^;=\n]*\bsecret\b|\bsecret
 class _Known:
     """What the steps so far have set."""
 
-    source: list[str]  # the model's lines
+    model: Model
     variables: set[str] = field(default_factory=lambda: {"input"})
     elements: set[str] = field(default_factory=lambda: {"page"})
     any_field: bool = False  # a table without `columns` names its fields at run time
@@ -84,10 +85,9 @@ def problems(model: Model) -> Iterator[Problem]:
     if len(all_steps(model)) > MAX_STEPS:
         yield "steps", f"a model may have {MAX_STEPS} steps; split it, or use `values` for steps that repeat"
         return
-    source = model.text.splitlines()
-    yield from _sequence(model.setup, _Known(source, in_setup=True))
+    yield from _sequence(model.setup, _Known(model, in_setup=True))
     leaves_a_page = SetupTraits.of(model).needs_browser
-    known = _Known(source, page_open=leaves_a_page, of_setup=names_set_by(model.setup))
+    known = _Known(model, page_open=leaves_a_page, of_setup=names_set_by(model.setup))
     yield from _sequence(model.steps, known)
     yield from _top_level_names(model)
     if not known.any_field:
@@ -108,13 +108,8 @@ def doubts(model: Model) -> Iterator[tuple[int, str]]:
         if _DECLARES_SECRET.search(script):
             continue
         for spelled in dict.fromkeys(_SECRET.findall(script)):
-            line = _line_with(spelled, step, model.text.splitlines())
+            line = model.line_with(spelled, step.line)
             yield line, f"`{spelled}` is not filled in, as a script gets no secret; put it in {_PLACES_FOR_SECRETS}"
-
-
-def _line_with(words: str, step: Step, source: list[str]) -> int:
-    lines = enumerate(source[step.line - 1 :], step.line)
-    return next((number for number, text in lines if words in text), step.line)
 
 
 def _sequence(sequence: Sequence[Step], known: _Known) -> Iterator[Problem]:
@@ -126,7 +121,7 @@ def _sequence(sequence: Sequence[Step], known: _Known) -> Iterator[Problem]:
         known.page_open |= step.opens_page
         if not known.any_field:
             for words, message in unset_in_computed(step, {*known.variables, *step.own_variables}):
-                yield _line_with(words, step, known.source), message
+                yield known.model.line_with(words, step.line), message
         # A field may use the ones before it in the same `extract`.
         known.variables.update(step.own_variables, step.sets_fields)
         yield from _names_in_step(step, known)
@@ -143,10 +138,11 @@ def _nested(step: Step, known: _Known) -> Iterator[Problem]:
 
 
 def _names_in_step(step: Step, known: _Known) -> Iterator[Problem]:
+    is_shared = inclusion_of(step.line) is not None
     for part in parts_of(step):
         is_sent = step.takes_secrets and (part is step or not isinstance(part, MaybeLocator))
-        for words, message in _names(part, known, secrets=is_sent):
-            yield _line_with(words, step, known.source), message
+        for words, message in _names(part, known, secrets=is_sent, is_shared=is_shared):
+            yield known.model.line_with(words, step.line), message
     for name in step.emitted_names:
         if name not in known.variables and not known.any_field:
             advice = suggestion(name, sorted(known.variables))
@@ -154,7 +150,7 @@ def _names_in_step(step: Step, known: _Known) -> Iterator[Problem]:
 
 
 def _top_level_names(model: Model) -> Iterator[Problem]:
-    nothing = _Known(source=[], variables=set(), of_setup=names_set_by(model.setup))
+    nothing = _Known(model, variables=set(), of_setup=names_set_by(model.setup))
     if any(map(value_named, references_in(model.site.model_copy(update={"headers": {}, "auth": None})))):
         yield "site", "`setup` itself goes through `proxy`, which therefore cannot hold `${setup.NAME}`"
     for key in ("setup", "site", "logged_out", "dismiss"):
@@ -166,7 +162,7 @@ def _top_level_names(model: Model) -> Iterator[Problem]:
                 yield key, message
 
 
-def _names(part: Shape, known: _Known, *, secrets: bool) -> Iterator[tuple[str, str]]:
+def _names(part: Shape, known: _Known, *, secrets: bool, is_shared: bool = False) -> Iterator[tuple[str, str]]:
     """Each name that cannot be used here: as the model spells it, and the message."""
     try:
         names = own_references(part)
@@ -181,8 +177,11 @@ def _names(part: Shape, known: _Known, *, secrets: bool) -> Iterator[tuple[str, 
             elif not secrets or name in references(_selector_of(part)):
                 yield spelled, f"`{spelled}` would be stored; a secret goes in {_PLACES_FOR_SECRETS}"
         elif not known.has(name) and not (isinstance(part, Typed) and name in part.computed_from):
-            valid = [*sorted(known.variables), "run.date", "secret"]
-            yield spelled, f"`{spelled}` is not set here; {suggestion(name.partition('.')[0], valid)}"
+            root = name.partition(".")[0]
+            advice = suggestion(root, [*sorted(known.variables), "run.date", "secret"])
+            if is_shared and not advice.startswith("did you mean"):
+                advice = f"give it beside `use`, as in `with: {{{root}: VALUE}}`"
+            yield spelled, f"`{spelled}` is not set here; {advice}"
     within = getattr(part, "within", None)
     if within is not None and within not in known.elements | known.variables:
         yield f"in: {within}", f"`in: {within}` names no element; {suggestion(within, sorted(known.elements))}"

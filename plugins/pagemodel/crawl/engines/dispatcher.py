@@ -358,7 +358,7 @@ def _needs(context: Context) -> Needs:
         context.gate.user_agent,
         context.gate.proxy,
         reads_layout or needs_pictures,
-        ">>>" in model.text,
+        ">>>" in model.whole_text,
         model.site.ignore_requests,
         model.timezone if "timezone" in model.model_fields_set else None,
         options=model.browser,
