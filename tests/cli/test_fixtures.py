@@ -146,6 +146,36 @@ def test_the_clock_and_the_inputs_are_kept(pagemodel, recorded, serve):
     assert record["asked"].startswith("/Most")
 
 
+def test_what_only_a_live_run_can_try_fails_once_it_changes(pagemodel, recorded, serve):
+    site = serve({"/*": as_json({"name": "saw"})})
+    Path("towns.csv").write_text("town\nBrno\n")
+    text = """
+    input: {file: towns.csv, column: town}
+    browser: {language: de}
+    steps:
+    - request: {url: "SITE${input}", headers: {X-Version: "2"}, auth: {user: ann}}
+    - extract: {name: {json: $.name}}
+    """
+    model = recorded(text.replace("SITE", site.url))
+    for key, old, new in [
+        ("input", "column: town", "column: city"),
+        ("browser", "language: de", "language: fr"),
+        ("headers", "X-Version", "X-Verison"),
+        ("auth", "user: ann", "user: bob"),
+    ]:
+        edit(model, old, new)
+        assert f"`{key}` has changed" in pagemodel("test").out
+        edit(model, new, old)
+    assert pagemodel("test").status == 0
+
+
+def test_a_model_that_has_lost_its_input_does_not_get_the_recorded_one(pagemodel, recorded, serve):
+    site = serve({"/*": "<h1>Brno</h1>"})
+    model = recorded(f'input: Brno\nsteps:\n- goto: "{site.url}${{input}}"\n- extract: {{town: h1}}')
+    edit(model, "input: Brno\n", "")
+    assert "uses ${input} but has none" in pagemodel("test").out
+
+
 def test_a_crawl_a_collect_and_a_download_are_sampled(pagemodel, recorded, serve):
     def page(visit):
         below = links(f"{visit.path.rstrip('/')}/{n}" for n in range(9))

@@ -40,6 +40,13 @@ def test_who_is_notified(top, told):
     assert [(notify.name, notify.every_change) for notify in parsed(top).notify] == told
 
 
+def test_default_headers_do_not_follow_an_alias_into_a_request():
+    text = "site: {headers: &json {Accept: json}}\nsteps: [request: {url: 'https://other.example/', headers: *json}]"
+    model = parse_model(text, shared={"shared/defaults.yaml": "site: {headers: {X-Team: pricing}}"})
+    assert "X-Team" in model.site.headers
+    assert model.steps[0].headers == {"Accept": "json"}
+
+
 def test_a_model_that_opts_out_does_not_depend_on_the_file():
     model = parsed("defaults: false", "site: [broken")
     assert (model.site.headers, model.whole_text) == ({}, model.text)

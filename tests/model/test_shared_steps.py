@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 from urllib.parse import quote
 
 import jsonschema
@@ -7,7 +8,7 @@ import pytest
 import yaml
 
 from pagemodel.model import ModelError, json_schema, load_model, parse_model
-from pagemodel.model.loader import models_among
+from pagemodel.model.dependents import models_among
 from pagemodel.model.schema import defaults_schema, shared_steps_schema
 from pagemodel.model.templates import fill_css, fill_jsonpath, fill_regex, fill_text, fill_url, fill_value, fill_xpath
 from pagemodel.model.usage import names_under
@@ -202,6 +203,19 @@ def test_a_shared_file_stands_for_the_models_that_use_it(models):
     (models / "shared/model.yaml").write_text(GOTO)
     assert models_among([models]) == [models / "m.yaml", models / "other.yaml"]
     assert models_among([models / "shared"]) == [models / "m.yaml", models / "shared/model.yaml"]
+
+
+@pytest.mark.parametrize("name", ["models", "crawls"])
+def test_its_models_are_found_from_inside_the_shared_folder(models, monkeypatch, name):
+    folder = models.rename(models.with_name(name))
+    monkeypatch.chdir(folder / "shared")
+    assert models_among([Path("a.yaml")]) == [Path("../m.yaml")]
+
+
+def test_its_models_are_found_in_subfolders(models):
+    (models / "team").mkdir()
+    (models / "team/m.yaml").write_text(f"{GOTO}- use: ../shared/a.yaml")
+    assert models_among([models / "shared/a.yaml"]) == [models / "m.yaml", models / "team/m.yaml"]
 
 
 @pytest.mark.parametrize(

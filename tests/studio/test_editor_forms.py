@@ -64,3 +64,9 @@ def test_putting_a_number_in_quotes_is_an_edit():
     text = "steps:\n- request:\n    url: https://shop.example/\n    body:\n      zip: 10115  # Berlin\n      n: '5'\n"
     changed = edited(text, "m.yaml", lambda request: request.update(body={"$yaml": '{zip: "10115", n: "5"}'}))
     assert changed == text.replace("10115", '"10115"')
+
+
+def test_a_field_named_body_is_like_any_other():
+    text = "steps:\n- extract: {body: {css: p, all: true}, lead: {css: p, all: true}}\n"
+    [step] = plain_data(text, "m.yaml")["steps"]
+    assert step["extract"]["body"] == step["extract"]["lead"]

@@ -12,7 +12,8 @@ from pagemodel.errors import UsageError
 def check(models: Annotated[list[Path], typer.Argument(help="Model files, or folders of them.")]) -> None:
     """Validate models, and for a shared file those that use it. Nothing is fetched."""
     from pagemodel.model import load_model
-    from pagemodel.model.loader import model_files, models_among
+    from pagemodel.model.dependents import models_among
+    from pagemodel.model.loader import model_files
 
     if all(path.is_dir() and not model_files(path) for path in models):
         raise UsageError("there is no .yaml, .yml or .json file in there")

@@ -63,6 +63,8 @@ class Merger:
         if not is_of_free_names and _RECIPIENTS & mapping.keys():
             return  # the options for one recipient are not those for another
         self.merged_lines[own.lines[key]] = defaults.lines[key]
+        mapping = _copy_of(mapping)  # by a YAML alias it may be a request's too, which must get no default
+        own[key] = mapping
         for inner in default:
             if not is_of_free_names and inner in _OF_FREE_NAMES:
                 self._merge_key(mapping, default, inner)
@@ -74,6 +76,13 @@ def _has(mapping: LinedDict, key: str, *, in_any_case: bool) -> bool:
     if in_any_case:
         return key.lower() in map(str.lower, mapping)
     return key in mapping
+
+
+def _copy_of(mapping: LinedDict) -> LinedDict:
+    copy = LinedDict(mapping.line)
+    for key in mapping:
+        _take(copy, mapping, key)
+    return copy
 
 
 def _take(own: LinedDict, defaults: LinedDict, key: str) -> None:

@@ -2,8 +2,6 @@
 
 import logging
 import re
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,42 +49,6 @@ class ModelError(UsageError):
 def model_files(folder: Path) -> list[Path]:
     """The model files directly in a folder. Input files that end in .json belong in a folder below it."""
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES and path.is_file())
-
-
-def models_among(paths: Iterable[Path]) -> list[Path]:
-    """The model files that files and folders stand for. A shared file stands for the models that draw on it."""
-    files = []
-    for path in paths:
-        for file in model_files(path) if path.is_dir() else [path]:
-            files += _users_of(file) if _is_shared(file) else [file]
-    return list(dict.fromkeys(files))
-
-
-def _is_shared(file: Path) -> bool:
-    """A model is no shared file, though it may well lie under /mnt/shared."""
-    if SHARED not in file.absolute().parent.parts or not file.is_file():
-        return False
-    try:
-        data = source.parse(read_text(file), is_json=file.suffix.lower() == ".json")
-    except (OSError, SourceError):
-        data = None
-    if isinstance(data, list) or "/".join(file.absolute().parts[-2:]) in DEFAULTS_FILES:
-        return True
-    return bool(_users_of(file))
-
-
-def _users_of(shared: Path) -> list[Path]:
-    """The models beside its `shared` folder that draw on a file."""
-    folders = (*shared.parents, *shared.absolute().parents)
-    home = next(folder for folder in folders if folder.name == SHARED).parent
-    users = []
-    for file in model_files(home):
-        folder = SharedFolder(home)
-        with suppress(UsageError):
-            parse_model(_model_text(file), str(file), folder)
-        if folder.was_asked_for(shared):
-            users.append(file)
-    return users
 
 
 def load_model(path: str | Path, shared: SharedFiles | None = None) -> Model:

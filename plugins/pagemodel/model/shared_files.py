@@ -49,7 +49,7 @@ class SharedFolder:
         if not os.path.lexists(file) and ".." not in Path(path).parts:
             return None
         real = Path(os.path.realpath(file))
-        if not real.is_relative_to(_models_root(self._folder)):
+        if not real.is_relative_to(models_root(self._folder) or self._folder.resolve()):
             raise UsageError(f"`{path}` leads out of the models folder; move the file there")
         if not os.path.lexists(file):
             return None
@@ -81,9 +81,9 @@ def version_of(file: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
-def _models_root(folder: Path) -> Path:
-    """What no shared file lies outside: PAGEMODEL_MODELS or `models`, if the model is under it, else its folder."""
+def models_root(folder: Path) -> Path | None:
+    """What no shared file lies outside: PAGEMODEL_MODELS or `models`, if the folder is under it."""
     folder = folder.resolve()
     if settings.models and folder.is_relative_to(settings.models.resolve()):
         return settings.models.resolve()
-    return next((above for above in (folder, *folder.parents) if above.name == "models"), folder)
+    return next((above for above in (folder, *folder.parents) if above.name == "models"), None)

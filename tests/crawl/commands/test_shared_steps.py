@@ -25,3 +25,12 @@ steps:
         {"got": "ann", "name": "ann 2", "twice": 2},
         {"got": "b'ob", "name": "1 b'ob", "twice": 4},
     ]
+
+
+def test_a_frame_is_loaded_for_a_shared_selector(serve, webdriver, monkeypatch, tmp_path):
+    monkeypatch.setenv("PAGEMODEL_HOME", str(tmp_path))
+    monkeypatch.setenv("PAGEMODEL_WEBDRIVER_URL", webdriver.url)
+    site = serve({"/": "<iframe src=/inner></iframe>", "/inner": "<h1>Inside</h1>"})
+    text = f"engine: browser\nsteps: [goto: '{site.url}', use: a.yaml]"
+    model = pagemodel.parse_model(text, shared={"a.yaml": "- extract: {title: iframe >>> h1}"})
+    assert list(pagemodel.run(model).records) == [{"title": "Inside"}]

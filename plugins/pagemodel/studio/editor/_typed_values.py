@@ -13,18 +13,25 @@ from pagemodel.model.source import Literal, reads_as_literal
 from pagemodel.model.yaml_writer import Quoted
 
 TYPED_KEYS = ("body", "with")
+_OF_FREE_NAMES = ("extract", "fields", "columns", "query", "form", "min_fill")
 _MARK = "$yaml"
 
 _Change = Callable[[Any], Any]
 
 
-def _changed(data: Any, typed: _Change, other: _Change = lambda value: value) -> Any:
+def _changed(data: Any, typed: _Change, other: _Change = lambda value: value, *, above: str = "") -> Any:
     """A copy, with one change made to each scalar under a typed key, and another to the rest."""
     if isinstance(data, list):
         return [_changed(inner, typed, other) for inner in data]
     if not isinstance(data, dict):
         return other(data)
-    return {key: _changed(inner, typed, typed if key in TYPED_KEYS else other) for key, inner in data.items()}
+    copy = {}
+    for key, inner in data.items():
+        if above in _OF_FREE_NAMES:  # a field is often called `body`
+            copy[key] = _changed(inner, typed, other)
+        else:
+            copy[key] = _changed(inner, typed, typed if key in TYPED_KEYS else other, above=key)
+    return copy
 
 
 def marked(data: Any, *, is_json: bool) -> Any:
