@@ -6,7 +6,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from pagemodel.store.tables import runs
+from pagemodel.store.tables import OWED, deliveries, runs
 
 SUMMARY = sa.select(
     *runs.c["id", "model", "dag_run_id", "status", "message", "started_at", "finished_at"],
@@ -14,6 +14,7 @@ SUMMARY = sa.select(
     runs.c.account["records"].as_integer().label("records"),
     runs.c.account["failed"].as_integer().label("failed"),
     sa.and_(runs.c.own_inputs, runs.c.record_limit.is_(None)).label("whole"),
+    sa.exists().where(deliveries.c.run == runs.c.id, OWED, deliveries.c.problem.is_not(None)).label("undelivered"),
 )
 
 
@@ -33,6 +34,7 @@ class RunSummary(BaseModel):
     changed: int | None
     removed: int | None
     whole: bool = Field(description="Whether it ran the model's own inputs, with no limit")
+    undelivered: bool = Field(description="Whether a delivery of it has failed, and is still owed")
 
 
 def summary_of(row: sa.Row[*tuple[Any, ...]]) -> RunSummary:

@@ -1,7 +1,7 @@
 // The list of models.
 import { at, get } from "../api.js";
 import { badge, count, empty, fill, h, table, time } from "../widgets.js";
-import { editLink, follow, mayEdit, runButton, runLink, stateBadge, trend, unbegunPage } from "./parts.js";
+import { editLink, follow, mayEdit, runButton, runLink, shownStatus, stateBadge, trend, unbegunPage } from "./parts.js";
 
 const quiet = (text) => h("span.quiet", text);
 
@@ -11,7 +11,7 @@ function lastRun(model) {
   return last_run ? runLink(last_run, model) : quiet("Never");
 }
 
-const statusOf = ({ unbegun, last_run }) => unbegun?.state ?? last_run?.status;
+const statusOf = ({ unbegun, last_run }) => unbegun?.state ?? (last_run && shownStatus(last_run));
 
 const isBusy = (model) => model.state === "unparsed" || ["queued", "running"].includes(statusOf(model));
 

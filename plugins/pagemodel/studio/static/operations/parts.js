@@ -112,8 +112,11 @@ export function stateBadge({ state }) {
   return state !== "active" && badge(state === "unparsed" ? "not in Airflow yet" : state);
 }
 
+/** A run is not shown as green while its records fail to arrive. */
+export const shownStatus = (run) => (run.status === "success" && run.undelivered ? "undelivered" : run.status);
+
 export function runLink(run, model) {
-  const parts = [badge(run.status), time(run.started_at)];
+  const parts = [badge(shownStatus(run)), time(run.started_at)];
   return model.rights.includes("inspect") ? h("a.run", { href: at`/runs/${run.id}` }, parts) : h("span.run", parts);
 }
 

@@ -15,7 +15,7 @@ import {
   toast,
   value,
 } from "../widgets.js";
-import { downloads, duration, follow, notice, tile, update, worded } from "./parts.js";
+import { downloads, duration, follow, notice, shownStatus, tile, update, worded } from "./parts.js";
 
 const FIRST_RECORDS = 20;
 
@@ -37,7 +37,7 @@ function heading(run, refresh) {
     h("code", run.id),
     run.dag_page && airflowLink("Tasks and logs", run.dag_page),
   ].filter(Boolean);
-  const status = run.stopping ? "stopping" : run.live ? "running" : run.status;
+  const status = run.stopping ? "stopping" : run.live ? "running" : shownStatus(run);
   const kind = run.status === "success" ? "primary" : "plain";
   return h(
     "div.heading.row",
