@@ -33,6 +33,7 @@ def test_an_unsaved_run_says_that_it_delivers_nothing(pagemodel, shop):
     [
         ("{folder: other}", "/tmp", "set PAGEMODEL_FOLDER_OTHER"),
         ("{folder: lake}", "nosuch://bucket", "Protocol not known"),
+        ("{folder: lake}", "s3:/bucket", "a full path or a URL"),
         ("{warehouse: lake}", "oracle://ann:hunter2@localhost/x", "must start with one of"),
         ("{warehouse: lake}", "duckdb:///crawls.duckdb", "needs a full path"),
         ("{warehouse: lake}", "snowflake://ann:hunter2@localhost/x", "pip install 'dlt[snowflake]'"),
@@ -78,5 +79,6 @@ def test_an_accepted_run_is_delivered_or_given_up(pagemodel, shop, monkeypatch, 
     assert pagemodel("accept", first).status == 0
     monkeypatch.delenv("PAGEMODEL_FOLDER_LAKE")
     assert pagemodel("accept", second).status == 1
+    assert "--list" in pagemodel("deliver", pagemodel.name, "--give-up", "pond").err
     assert second in pagemodel("deliver", pagemodel.name, "--give-up", "lake").word_after("gave up: run ")
     assert [file.stem for file in (tmp_path / "lake").rglob("*.jsonl")] == [first]

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import psycopg
 import pytest
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import make_server
@@ -22,7 +23,6 @@ from scheduler import until
 from warehouses import select
 
 RECORDS = 5000
-TABLES = "key: id\ndeliver: [{warehouse: dwh}, {warehouse: dwh, send: changes}]"
 # What appears in dlt's working folder as a load goes on.
 MOMENTS = {
     "extracting": "pipelines/*/normalize/*/*",
@@ -123,13 +123,17 @@ def warehouse(request, tmp_path):
     return request.getfixturevalue("empty_url")
 
 
+def has_reached(process, pattern):
+    with suppress(FileNotFoundError):
+        return any(process.folder.glob(f"pagemodel-*/{pattern}"))
+
+
 def kill_when(process, pattern):
     """Only the command is killed. Its loader has to end by itself, or it would load beside the next one."""
 
     def has_come():
         assert process.poll() is None, process.stderr.read()
-        with suppress(FileNotFoundError):
-            return any(process.folder.glob(f"pagemodel-*/{pattern}"))
+        return has_reached(process, pattern)
 
     until(has_come, 0.002)
     loaders = psutil.Process(process.pid).children()
@@ -143,28 +147,79 @@ def is_at_work(process):
         return process.status() != psutil.STATUS_ZOMBIE
 
 
-def assert_equal_to_the_history(warehouse, history):
+def assert_equal_to_the_history(warehouse, history, send):
     table = f"pagemodel.{history.name}"
-    current = sorted((key, record["price"]) for key, record in history.current.items())
-    assert sorted(select(warehouse, f"select id, price from {table}")) == current
-    changes = history.sql("select id, change from pagemodel.changes where model = :model order by id")
-    assert select(warehouse, f"select _id, _change from {table}__changes order by _id") == changes
+    if send == "changes":
+        changes = history.sql("select id, change from pagemodel.changes where model = :model order by id")
+        assert select(warehouse, f"select _id, _change from {table}__changes order by _id") == changes
+    else:
+        current = sorted((key, record["price"]) for key, record in history.current.items())
+        assert sorted(select(warehouse, f"select id, price from {table}")) == current
 
 
-def test_loads_are_killed_at_every_step(command, history, warehouse):
+def states(history):
+    return [
+        state for (state,) in history.sql("select state from pagemodel.deliveries where model = :model order by id")
+    ]
+
+
+@pytest.mark.parametrize("send", ["records", "changes"])
+def test_loads_are_killed_at_every_step(command, history, warehouse, send):
     def deliver():
         return command("deliver", history.name, PAGEMODEL_WAREHOUSE_DWH=warehouse)
 
-    for number in range(2):  # the first creates the tables, and the second adds, changes and removes
-        history.run(items(*range(500 * number, RECORDS + 500 * number), price=number), top=TABLES)
+    top = f"key: id\ndeliver: {{warehouse: dwh, send: {send}}}"
+    for number in range(2):  # the first creates the table, and the second adds, changes and removes
+        history.run(items(*range(500 * number, RECORDS + 500 * number), price=number), top=top)
         for moment, pattern in MOMENTS.items():
             killed = deliver()
             kill_when(killed, pattern)
-            if moment == "extracting":
-                assert not any(killed.folder.glob("pagemodel-*/pipelines/*/load/loaded/*"))
+            assert states(history)[-1] == "owed"
+            if not moment.startswith("merg"):
+                assert not has_reached(killed, MOMENTS["merged"])
+        assert_equal_to_the_history(warehouse, history, send)  # so the next load is a second one of the same rows
         both = [deliver(), deliver()]
-        assert "".join(map(succeeds, both)).count("delivered run") == 2
-        assert_equal_to_the_history(warehouse, history)
+        assert "".join(map(succeeds, both)).count("delivered run") == 1
+        assert_equal_to_the_history(warehouse, history, send)
+
+
+@pytest.mark.parametrize("is_given_up", [False, True])
+def test_the_refilling_of_a_dropped_table_is_killed(command, history, tmp_path, is_given_up):
+    warehouse = f"duckdb:///{tmp_path}/crawls.duckdb"
+
+    def deliver(*flags):
+        return command("deliver", history.name, *flags, PAGEMODEL_WAREHOUSE_DWH=warehouse)
+
+    def run():
+        history.run(items(*range(RECORDS)), top="key: id\ndeliver: {warehouse: dwh}")
+
+    run()
+    succeeds(deliver())
+    select(warehouse, f"drop table pagemodel.{history.name}")
+    run()
+    kill_when(deliver(), MOMENTS["staging"])
+    assert select(warehouse, f"select count(*) from pagemodel.{history.name}") == [(0,)]
+    if is_given_up:
+        succeeds(deliver("--give-up", "dwh"))
+        run()
+    succeeds(deliver())
+    assert_equal_to_the_history(warehouse, history, "records")
+
+
+def test_a_load_that_hangs_fails_in_time(command, history, empty_url):
+    def deliver(options):
+        variables = {"PAGEMODEL_WAREHOUSE_DWH": empty_url, "PAGEMODEL_WAREHOUSE_DWH_OPTIONS": json.dumps(options)}
+        return command("deliver", history.name, **variables)
+
+    history.run(items("a"), top="key: id\ndeliver: {warehouse: dwh}")
+    succeeds(deliver({}))
+    history.run(items("a", "b"), top="key: id\ndeliver: {warehouse: dwh}")
+    with psycopg.connect(empty_url) as reader:
+        reader.execute(f"lock table pagemodel.{history.name}")
+        _, errors = deliver({"load_seconds": 8}).communicate()
+    assert ("took over 8 s" in errors, states(history)) == (True, ["delivered", "owed"]), errors
+    succeeds(deliver({}))
+    assert_equal_to_the_history(empty_url, history, "records")
 
 
 def test_a_table_follows_a_late_run_a_new_type_and_its_own_loss(command, history, warehouse):

@@ -21,7 +21,7 @@ NAMES = st.text("aB_ -1č价", min_size=1, max_size=4) | st.text("ab_", min_size
     ("entry", "advice"),
     [
         ("s3://bucket/flats.csv", "takes {folder: NAME} or {warehouse: NAME}"),
-        ("{folder: 's3://bucket'}", "Its URL goes in the connection"),
+        ("{folder: 's3://bucket'}", "`folder` takes a name"),
         ("{folder: a, warehouse: b}", "exclude each other"),
         ("{send: changes}", "needs one of: folder, warehouse"),
         ("{folder: a, send: change}", "changes"),

@@ -211,6 +211,8 @@ def test_an_unknown_address_is_refused_and_not_repeated(address, caplog):
     ("entry", "advice"),
     [
         (f"{{to: '{SLACK}'}}", "not in a model"),
+        ("team", "or a list of those"),
+        ("{to: [a, b]}", "its own entry"),
         ("{on: failure}", "needs one of: to, webhook"),
         ("{to: a, webhook: b}", "keep one"),
         ("{to: a, every_change: true}", "needs a `webhook`"),

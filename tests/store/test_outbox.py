@@ -4,6 +4,7 @@ import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import duckdb
 import pytest
 
 from databases import items
@@ -44,6 +45,38 @@ def test_every_format_gets_a_dated_file(history, lake):
     assert lake.deliver().problems == []
     assert {file.name for file in lake.folder.glob("day=20260101/*")} == {f"{history.plan.run}.{s}" for s in OUTPUTS}
     assert lake.read(f"day=20260101/{history.plan.run}") == items("b", "a")
+
+
+def test_parquet_files_share_the_model_s_types(history, lake):
+    records = "{folder: lake, path: 'records/${run.date}/${run.id}.parquet'}"
+    changes = "{folder: lake, path: 'changes/${run.date}/${run.id}.parquet', send: changes}"
+    for price in (5, 5.5, None):
+        history.run(items("a", price=price), top=f"key: id\ndeliver: [{records}, {changes}]")
+    assert lake.deliver().problems == []
+    with duckdb.connect() as reader:
+        assert reader.sql(f"select price from '{lake.folder}/records/*/*.parquet'").fetchall() == [
+            (5,),
+            (5.5,),
+            (None,),
+        ]
+        changed = reader.sql(f"select before.price, after.price from '{lake.folder}/changes/*/*.parquet' order by id")
+        assert changed.fetchall() == [(None, 5), (5, 5.5), (5.5, None)]
+
+
+def test_a_path_that_is_valid_never_stops_a_publish(history, lake):
+    stem = "x" * 190
+    assert history.run(items("a"), top=f"deliver: {{folder: lake, path: '{stem}${{run.id}}.jsonl'}}").published
+    lake.deliver()
+    assert lake.read(stem + history.plan.run) == items("a")
+
+
+def test_each_entry_gets_every_change_though_they_share_a_folder(history, lake):
+    history.run(items("a"), top=CHANGES)
+    other = "{folder: lake, path: 'other/${run.id}.jsonl', send: changes}"
+    history.run(items("a", "b"), top=CHANGES.replace("deliver: ", f"deliver: [{other}, ") + "]")
+    lake.deliver()
+    assert [change["key"] for change in lake.read()] == ["b"]
+    assert [change["key"] for change in lake.read(f"other/{history.plan.run}")] == ["a", "b"]
 
 
 def test_a_held_run_is_sent_once_it_is_accepted_and_only_once(history, lake):
@@ -113,7 +146,9 @@ def test_files_of_changes_add_up_to_the_current_records(history, lake, seed):
             lake.deliver()
             copy |= {change["key"]: change["after"] for change in lake.read()}
             assert {key: record for key, record in copy.items() if record} == history.current
-    assert copy
+    in_any_order = [change for file in lake.folder.iterdir() for change in lake.read(file.stem)]
+    by_id = sorted(in_any_order, key=lambda change: change["id"])
+    assert copy and {change["key"]: change["after"] for change in by_id} == copy
 
 
 def test_an_entry_that_has_left_the_model_is_still_served_but_fails_no_run(history, lake):

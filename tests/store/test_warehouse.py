@@ -9,7 +9,8 @@ from warehouses import select
 TOP = "key: id\ndeliver: {warehouse: dwh}"
 FIELDS = """{
     id: .id, price: {css: p, type: number}, count: {css: p, type: int}, day: {css: p, type: date},
-    at: {css: p, type: datetime}, new: {css: p, type: bool}, tags: {css: p, all: true}, Note: p
+    at: {css: p, type: datetime}, new: {css: p, type: bool}, tags: {css: p, all: true}, Note: p,
+    raw: {css: p, type: json}
 }"""
 LAMP = {
     "id": "01",
@@ -22,6 +23,7 @@ LAMP = {
     "Note": "\uf02612",  # an icon, and dlt's usual mark of a decimal
     "Date seen": "2026-03-01T10:00:00",
 }
+MISFIT = {"id": "02", "price": 1, "count": 10**22, "tags": [10**22], "Note": True, "raw": "123"}
 
 
 def test_a_table_follows_the_records_with_their_types(history, tmp_path, monkeypatch):
@@ -35,12 +37,16 @@ def test_a_table_follows_the_records_with_their_types(history, tmp_path, monkeyp
         assert deliver_for(history.engine, history.plan.model, lambda *_: Destination(url)).problems == []
 
     history.run([LAMP], fields=FIELDS)
-    history.run([LAMP, {"id": "gone"}, {"id": "02", "price": 1}], top=TOP, fields=FIELDS)
+    history.run([LAMP, {"id": "gone"}, MISFIT], top=TOP, fields=FIELDS)
     deliver()
     columns = 'id, price, count, day, epoch("at"), new, tags, note, date_seen'
     moment = datetime(2026, 3, 1, 9, tzinfo=UTC).timestamp()
     assert select(url, f"select {columns} from {table} where _key = '01'") == [
         ("01", 1e-12, 2**60, date(2026, 3, 1), moment, False, '["a",{"b":1}]', LAMP["Note"], LAMP["Date seen"])
+    ]
+    misfits = "count, count__v_text, tags, note, raw, raw__v_text"
+    assert select(url, f"select {misfits} from {table} where _key = '02'") == [
+        (None, str(10**22), f'["{10**22}"]', "true", None, "123")
     ]
 
     history.run([LAMP, {"id": "02", "price": 2.5}], top=TOP, fields=FIELDS)

@@ -33,6 +33,9 @@ def deliver(
                 owed = outbox.give_up(connection, name, give_up)
             else:
                 owed = outbox.owed(connection, name)
+        if give_up and not owed:
+            say(f"{name} owes nothing to a destination named {give_up}; see: pagemodel deliver {name} --list")
+            return
         if not owed:
             say("nothing is owed")
             return

@@ -24,6 +24,8 @@ class OutputFormat:
     media_type: str = "application/octet-stream"
     check: Callable[[Path], None] | None = None
     """Called before a crawl, to raise `UsageError` if something that `write` needs is missing."""
+    write_like: Callable[[Iterable[Record], Path, Sequence[str], Record], None] | None = None
+    """Called in place of `write` for a file that is one of a series, with a record whose types all are to share."""
 
 
 OUTPUTS = ExtensionPoint[OutputFormat]("pagemodel.outputs")

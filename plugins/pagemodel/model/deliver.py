@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from pagemodel.formats.outputs import OUTPUTS
 from pagemodel.model.shape import Shape, listed, mistake
@@ -16,6 +16,7 @@ DEFAULT_PATH = "${run.date}/${run.id}.jsonl"
 MOST_DESTINATIONS = 20
 
 _LONGEST_PATH = 200
+_ANY_DAY = date(2026, 9, 2)  # whether a model is valid must not depend on when it is read
 _PATH_PART = re.compile(r"\w[\w .=+@-]*")
 
 
@@ -34,17 +35,17 @@ class Content(StrEnum):
     CHANGES = "changes"
 
 
-def _name(given: str) -> str:
+def _name(given: str, info: ValidationInfo) -> str:
     if not re.fullmatch(r"[a-z0-9_]{1,64}", given):
         raise ValueError(
-            "takes a name of small letters, digits and _, such as `lake`. Its URL goes in the connection "
-            "pagemodel_folder_NAME or pagemodel_warehouse_NAME, or in the environment variable of that name in capitals"
+            f"`{info.field_name}` takes a name of small letters, digits and _, such as `lake`. Its URL goes in the "
+            f"connection pagemodel_{info.field_name}_NAME, or in the environment variable of that name in capitals"
         )
     return given
 
 
 def file_name(path: str, run: str, day: date) -> str:
-    """The path with its variables filled in. Raises `ValueError` unless it stays inside its folder."""
+    """The path with its variables filled in. For the path of a valid model, no run and no day make it fail."""
 
     def look_up(name: str) -> str:
         if name == "run.id":
@@ -54,20 +55,19 @@ def file_name(path: str, run: str, day: date) -> str:
             return shifted.strftime(match["spelling"] or "%Y-%m-%d")
         raise ValueError(f"`${{{name}}}` is not set here; a `path` takes ${{run.id}} and ${{run.date}}")
 
-    filled = fill_text(path, look_up)
+    return fill_text(path, look_up)
+
+
+def _path(given: str) -> str:
+    filled = file_name(given, "run", _ANY_DAY)
     if len(filled.encode()) > _LONGEST_PATH:
         raise ValueError(f"a `path` may have {_LONGEST_PATH} bytes; shorten it")
     if not all(_PATH_PART.fullmatch(part) for part in filled.split("/")):
         raise ValueError(
-            f"`{path}` is not a path inside the folder. Each part starts with a letter or a digit, and has only those, "
-            f"spaces and _ . = + @ -, as in {DEFAULT_PATH}"
+            f"`{given}` is not a path inside the folder. Each part starts with a letter or a digit, and has only "
+            f"those, spaces and _ . = + @ -, as in {DEFAULT_PATH}"
         )
-    return filled
-
-
-def _path(given: str) -> str:
-    suffix = PurePosixPath(file_name(given, "run", date.today())).suffix
-    if suffix.lower().removeprefix(".") not in OUTPUTS:
+    if PurePosixPath(filled).suffix.lower().removeprefix(".") not in OUTPUTS:
         suffixes = ", ".join(f".{known}" for known in OUTPUTS)
         raise ValueError(f"the suffix of `{given}` chooses the format; use one of {suffixes}")
     return given
@@ -101,8 +101,7 @@ class Deliver(Shape):
 
     @model_validator(mode="after")
     def _loses_no_file(self) -> Self:
-        today = date.today()
-        if file_name(self.path, "one", today) != file_name(self.path, "other", today):
+        if file_name(self.path, "one", _ANY_DAY) != file_name(self.path, "other", _ANY_DAY):
             return self
         if self.send is Content.CHANGES:
             raise mistake("path", "two runs would share this file, and changes would be lost; put ${run.id} in `path`")

@@ -1,20 +1,20 @@
 """A model's `notify`: who hears of a run, and when."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, ValidationInfo, model_validator
 
 from pagemodel.model.shape import WORDS, Shape, listed, mistake
 
 Event = Literal["changes", "failure", "held"]
 
 
-def _connection_name(given: str) -> str:
+def _connection_name(given: str, info: ValidationInfo) -> str:
     if not re.fullmatch(r"\w+", given):
         # What was given is not repeated, since it may be an address with a token in it.
         raise ValueError(
-            "takes a name of letters, digits and `_`, such as `team`. "
+            f"`{info.field_name}` takes a name of letters, digits and `_`, such as `team`. "
             "The address belongs in the connection or the environment variable of that name, not in a model"
         )
     return given
@@ -32,6 +32,14 @@ class Notify(Shape):
     section: str | None = None
     keyword: str | None = None
     every_change: bool = False
+
+    @classmethod
+    def spelled_out(cls, given: Any) -> Any:
+        if not isinstance(given, dict | Shape):
+            raise ValueError("`notify` takes {to: NAME} or {webhook: NAME}, or a list of those")
+        if isinstance(given, dict) and isinstance(given.get("to"), list):
+            raise mistake("to", "`to` takes one name; give each its own entry, as in `notify: [{to: a}, {to: b}]`")
+        return given
 
     @model_validator(mode="after")
     def _has_one_recipient(self) -> Self:

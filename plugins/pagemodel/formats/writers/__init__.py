@@ -40,18 +40,25 @@ def check_output(path: Path) -> None:
         raise UsageError(f"{path} exists and is not a file that can be written; choose another name")
 
 
-def write_records(records: Iterable[Record], path: Path, *, columns: Sequence[str] = ()) -> int:
+def write_records(
+    records: Iterable[Record], path: Path, *, columns: Sequence[str] = (), like: Record | None = None
+) -> int:
     """Writes the records in one pass and returns their number. After any error, `path` is as it was.
 
     In a table, `columns` come first, and every other field follows in the order in which it first appears.
+    Where columns have types, they are at least as wide as those of the record `like`, which is not written.
     """
     check_output(path)
     target = _target(path)
+    output = format_of(path)
     counted = _CountedRecords(records)
     with _scratch_folder(target) as folder:
         draft = Path(folder, f"draft{path.suffix.lower()}")
         try:
-            format_of(path).write(iter(counted), draft, columns)
+            if like and output.write_like:
+                output.write_like(iter(counted), draft, columns, like)
+            else:
+                output.write(iter(counted), draft, columns)
         except UsageError as error:
             raise UsageError(f"{path} was not written: {error}") from error
         with draft.open("rb+") as written:

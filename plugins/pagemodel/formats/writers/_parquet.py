@@ -1,6 +1,7 @@
 """Parquet, with the narrowest type for each column that holds all of its values exactly."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,13 @@ _MOST_KEYS = 200
 _DEEPEST = 16
 
 
-def write_parquet(records: Iterable[Record], path: Path, columns: Sequence[str]) -> None:
+def write_parquet(records: Iterable[Record], path: Path, columns: Sequence[str], like: Record | None = None) -> None:
     import pyarrow
     import pyarrow.parquet
 
     spool = Spool(records, path, columns)
     shapes: dict[str, Shape] = dict.fromkeys(spool.columns, _NULL)
-    for record in spool:
+    for record in chain([like or {}], spool):
         for name, value in record.items():
             shapes[name] = _widen(shapes[name], value, 0)
     schema = pyarrow.schema([(encodable(name), _arrow_type(shape)) for name, shape in shapes.items()])
@@ -118,4 +119,6 @@ def _require_pyarrow(path: Path) -> None:
     require_extra("parquet", f"{path}: writing Parquet")
 
 
-PARQUET = OutputFormat(write_parquet, media_type="application/vnd.apache.parquet", check=_require_pyarrow)
+PARQUET = OutputFormat(
+    write_parquet, media_type="application/vnd.apache.parquet", check=_require_pyarrow, write_like=write_parquet
+)

@@ -16,8 +16,11 @@ from pagemodel.storage import file_system
 from pagemodel.store.delivery.destinations import Destination
 from pagemodel.store.delivery.outbox import Delivery
 from pagemodel.store.history.published import Record
+from pagemodel.values import FIELD_TYPES, ColumnKind
 
-_CHANGE_COLUMNS = ("change", "key", "before", "after", "run")
+# `id` gives the order in which to apply them. The names of files do not, as an earlier run may be published later.
+_CHANGE_COLUMNS = ("change", "key", "before", "after", "run", "id")
+_EXAMPLES = {ColumnKind.BIGINT: 0, ColumnKind.NUMERIC: 0.0, ColumnKind.BOOLEAN: False}
 # An object appears once its upload is complete. These stores have no folders, and no atomic way to rename.
 _OBJECT_STORES = ("s3", "s3a", "gs", "gcs")
 
@@ -28,6 +31,8 @@ def check_folder(destination: Destination, model: str, path: str) -> None:
 
     if not re.fullmatch(r"\w[\w .-]*", model):
         raise UsageError(f"`{model}` cannot name a folder; give the model's file a name of letters, digits, _ and -")
+    if destination.scheme == "file" and not destination.url.startswith(("/", "~", "file:///")):
+        raise UsageError("its place must be a full path or a URL, as in /srv/crawls or s3://acme/crawls")
     output = format_of(Path(path))
     if output.check:
         output.check(Path(path))
@@ -37,7 +42,7 @@ def check_folder(destination: Destination, model: str, path: str) -> None:
         raise UsageError(str(error)) from None
 
 
-def send_file(destination: Destination, delivery: Delivery, rows: Iterable[Record], fields: list[str]) -> None:
+def send_file(destination: Destination, delivery: Delivery, rows: Iterable[Record], fields: dict[str, str]) -> None:
     """Each model has its own folder at the destination, so that none can write over another's files."""
     assert delivery.file is not None
     check_folder(destination, delivery.queue.model, delivery.file)
@@ -45,18 +50,25 @@ def send_file(destination: Destination, delivery: Delivery, rows: Iterable[Recor
     target = f"{root.rstrip('/')}/{delivery.queue.model}/{delivery.file}"
     with tempfile.TemporaryDirectory(prefix="pagemodel-") as scratch:
         draft = Path(scratch, Path(delivery.file).name)
-        if delivery.queue.content is Content.CHANGES:
-            write_records((_change(row, fields) for row in rows), draft, columns=_CHANGE_COLUMNS)
-        else:
-            write_records(rows, draft, columns=fields)
+        _write(draft, delivery.queue.content, rows, fields)
         if destination.scheme in _OBJECT_STORES:
             system.put_file(str(draft), target)
         else:
             _copy_and_rename(system, draft, target)
 
 
-def _change(row: Record, fields: list[str]) -> Record:
-    """As an export gives it, with its run."""
+def _write(draft: Path, content: Content, rows: Iterable[Record], fields: dict[str, str]) -> None:
+    """With the model's types. A reader of many files takes the first one's, and would round 5.5 after a 5."""
+    record = {name: _EXAMPLES.get(FIELD_TYPES[kind].column) for name, kind in fields.items()}
+    if content is Content.CHANGES:
+        change = {"before": record, "after": record, "id": 0}
+        write_records((_change(row, fields) for row in rows), draft, columns=_CHANGE_COLUMNS, like=change)
+    else:
+        write_records(rows, draft, columns=list(fields), like=record)
+
+
+def _change(row: Record, fields: Iterable[str]) -> Record:
+    """As an export gives it, with its run and its id."""
     change = {name: row[name] for name in _CHANGE_COLUMNS}
     for side in ("before", "after"):
         if record := change[side]:

@@ -6,17 +6,23 @@ It keeps nothing between loads: what it needs to know is in the warehouse.
 
 import json
 import os
+import select
 import sys
 import threading
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 ROWS = "rows.jsonl"
 REMOVED = "_removed"  # the column that makes a merge delete its row
 NO_TABLE = 3  # an exit status
+
+_BIGINT = range(-(2**63), 2**63)
+# The values that a column of each type takes as they are. dlt would guess at others, or fail at them on every try.
+_TAKES = {"bigint": (int,), "double": (int, float), "bool": (bool,), "json": (list, dict)}
 
 
 class Column(NamedTuple):
@@ -38,6 +44,7 @@ class Job:
     own_columns: dict[str, str]  # with their types
     fields: dict[str, Column]
     needs_table: bool  # whether the rows are only what has changed since an earlier load
+    seconds: float  # after which it is given up
 
 
 def load(job: Job) -> int:
@@ -59,12 +66,14 @@ def load(job: Job) -> int:
         # dlt creates no table for a schema that it has seen before, even if that table was dropped since.
         table["description"] = f"Delivered by pagemodel ({uuid.uuid4().hex})"
     fields = _beside_other_types(job.fields, _stored_types(pipeline, job.table))
+    found = {name for row in _rows(fields) for name in row}
     resource = dlt.resource(
-        _rows(fields),
+        # The mark makes a table, though there be no row.
+        chain([dlt.mark.materialize_table_schema()], _rows(fields)),
         name=job.table,
         write_disposition="merge",
         primary_key=job.primary_key,
-        columns=_hints(job.own_columns | dict(fields.values())),
+        columns=_hints(job.own_columns | dict(fields.values()), found),
         max_table_nesting=0,
     )
     resource.apply_hints(additional_table_hints=table)
@@ -104,26 +113,48 @@ def _beside_other_types(fields: dict[str, Column], stored: dict[str, str]) -> di
     return placed
 
 
-def _hints(types: dict[str, str]) -> dict[str, Any]:
-    hints: dict[str, Any] = {name: {"data_type": data_type} for name, data_type in types.items()}
+def _hints(types: dict[str, str], found: set[str]) -> dict[str, Any]:
+    """The columns that only the rows name are those of values that fit no other."""
+    spare = dict.fromkeys(sorted(found - types.keys()), "text")
+    hints: dict[str, Any] = {name: {"data_type": data_type} for name, data_type in (types | spare).items()}
     if REMOVED in hints:
         hints[REMOVED]["hard_delete"] = True
     return hints
 
 
-def _rows(fields: dict[str, Column]) -> Iterator[Any]:
-    import dlt
-
-    yield dlt.mark.materialize_table_schema()  # so that there is a table, though there be no row
+def _rows(fields: dict[str, Column]) -> Iterator[dict[str, Any]]:
     with Path(ROWS).open(encoding="utf-8") as file:
-        for own, record in map(json.loads, file):
-            yield own | {fields[field].name: value for field, value in record.items()}
+        for line in file:
+            own, record = json.loads(line, parse_int=_bigint_or_text)
+            yield own | dict(_cell(fields[field], value) for field, value in record.items())
 
 
-def _end_with_caller() -> None:
-    """Once the caller's lock is gone, another load may begin."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+def _bigint_or_text(digits: str) -> int | str:
+    """dlt takes no larger integer, not even within JSON."""
+    number = int(digits)
+    return number if number in _BIGINT else digits
+
+
+def _cell(column: Column, value: Any) -> tuple[str, Any]:
+    """The name of the column that takes a value, and the value there. What does not fit goes beside it, as text."""
+    if value is None or type(value) in _TAKES.get(column.data_type, (str,)):
+        return column.name, value
+    if not isinstance(value, str):
+        value = json.dumps(value, ensure_ascii=False)
+    if column.data_type == "text":
+        return column.name, value
+    name = column.name.removesuffix(f"__v_{column.data_type}")
+    return f"{name}__v_text", value
+
+
+def _end_in_time(seconds: float) -> None:
+    """End with the caller, whose lock keeps other loads off. A load that hangs would keep them off for ever."""
+    has_caller_ended, _, _ = select.select([sys.stdin], [], [], seconds)
+    try:
+        if not has_caller_ended:
+            print(f"the load took over {seconds:,g} s; see whether a transaction there locks its table", flush=True)
+    finally:
+        os._exit(1)
 
 
 def _first_cause(error: BaseException) -> BaseException:
@@ -135,7 +166,7 @@ def _first_cause(error: BaseException) -> BaseException:
 def main() -> int:
     job = Job(**json.loads(sys.stdin.readline()))
     job.fields.update({field: Column(*column) for field, column in job.fields.items()})
-    threading.Thread(target=_end_with_caller, daemon=True).start()
+    threading.Thread(target=_end_in_time, args=(job.seconds,), daemon=True).start()
     try:
         return load(job)
     except Exception as error:

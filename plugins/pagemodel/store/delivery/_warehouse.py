@@ -25,6 +25,7 @@ from pagemodel.values import FIELD_TYPES, ColumnKind
 
 _DATASET = "pagemodel"
 _MOST_COLUMNS = 1000
+_SECONDS = 3600
 _ALIASES = {"postgresql": "postgres"}
 # The module that each of dlt's destinations needs.
 _DRIVERS = {
@@ -96,6 +97,7 @@ def load_table(destination: Destination, delivery: Delivery, rows: Iterable[Reco
         job = Job(
             system=_system_of(destination),
             dataset=options.pop("dataset", _DATASET),
+            seconds=float(options.pop("load_seconds", _SECONDS)),
             arguments=_arguments(destination.url, options),
             table=table_name(delivery.queue.model, content),
             primary_key="_id" if content is Content.CHANGES else "_key",

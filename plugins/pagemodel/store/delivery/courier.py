@@ -80,46 +80,33 @@ def _deliver_next(database: sa.Engine, queue: Queue, destinations: FindDestinati
         delivery = owed[0]
         if outbox.is_superseded(connection, delivery):
             outbox.settle(connection, delivery, DeliveryState.SUPERSEDED)
-            remark = f"run {delivery.run} is not written to {delivery.place}, which holds a newer run"
-        elif problem := _try_to_send(connection, delivery, destinations):
-            sent.problems.append(_note_failure(connection, owed, problem))
+            sent.remarks.append(f"run {delivery.run} is not written to {delivery.place}, which holds a newer run")
+            return True
+        try:
+            _send(connection, delivery, destinations(queue.kind, queue.destination))
+        except TableIsMissing:
+            # This is committed before the load, which may be cut off and leave an empty table that looks whole.
+            outbox.start_over(connection, delivery)
+            return True
+        except UsageError as problem:
+            sent.problems.append(_note_failure(connection, owed, str(problem).rstrip(".")))
             return False
-        else:
-            outbox.settle(connection, delivery, DeliveryState.DELIVERED)
-            remark = f"delivered {delivery}"
-    sent.remarks.append(remark)
+        outbox.settle(connection, delivery, DeliveryState.DELIVERED)
+    sent.remarks.append(f"delivered {delivery}")
     return True
 
 
-def _try_to_send(connection: sa.Connection, delivery: Delivery, destinations: FindDestination) -> str | None:
-    """Gives the problem, if it did not arrive."""
-    try:
-        destination = destinations(delivery.queue.kind, delivery.queue.destination)
-    except UsageError as error:
-        return str(error)
-    try:
-        _send(connection, delivery, destination)
-    except sa.exc.DBAPIError:
-        raise
-    except UsageError as error:
-        problem = str(error)
-    except Exception as error:  # each store has its own
-        problem = f"{type(error).__name__}: {error}"
-    else:
-        return None
-    return textwrap.shorten(destination.redact(problem), _LONGEST_PROBLEM).rstrip(".")
-
-
 def _send(connection: sa.Connection, delivery: Delivery, destination: Destination) -> None:
-    fields = fields_of(read_run(connection, delivery.run))
-    with closing(outbox.rows_of(connection, delivery)) as rows:
-        if delivery.queue.kind is Kind.FOLDER:
-            send_file(destination, delivery, rows, list(fields))
-            return
-        try:
-            load_table(destination, delivery, rows, fields)
-        except TableIsMissing:
-            _send(connection, outbox.start_over(connection, delivery), destination)
+    """Raises `UsageError`, with no credential in it, if the delivery did not arrive."""
+    send = send_file if delivery.queue.kind is Kind.FOLDER else load_table
+    try:
+        with closing(outbox.rows_of(connection, delivery)) as rows:
+            send(destination, delivery, rows, fields_of(read_run(connection, delivery.run)))
+    except (sa.exc.DBAPIError, TableIsMissing):
+        raise
+    except Exception as error:  # each store has its own
+        problem = str(error) if isinstance(error, UsageError) else f"{type(error).__name__}: {error}"
+        raise UsageError(textwrap.shorten(destination.redact(problem), _LONGEST_PROBLEM)) from None
 
 
 def _note_failure(connection: sa.Connection, owed: list[Delivery], problem: str) -> str:

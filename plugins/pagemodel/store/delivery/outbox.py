@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from pagemodel.crawl.plan import Plan
 from pagemodel.model.deliver import Content, Deliver, Kind, file_name
 from pagemodel.store.delivery._copies import copy_changes, copy_current, copy_differences, copy_run
 from pagemodel.store.history.published import Record, newest_run
+from pagemodel.store.history.publisher import lock_publishing
 from pagemodel.store.tables import OWED, changes, deliveries, owed_rows, runs
 
 _FIRST_WAIT = timedelta(minutes=1)  # in which the process that published it gets to it
@@ -72,11 +73,10 @@ def owe(connection: sa.Connection, plan: Plan, run: sa.Row[Any]) -> None:
     """Write what a publish owes, within its transaction and under its lock."""
     if not plan.model.deliver:
         return
-    # All are read before any is written, as two entries may send the same changes to one folder.
-    covered = {entry: _last_covered(connection, queue_of(run.model, entry)) for entry in plan.model.deliver}
     last_change = connection.scalar(sa.select(sa.func.max(changes.c.id))) or 0
-    for entry, after_change in covered.items():
+    for entry in plan.model.deliver:
         queue = queue_of(run.model, entry)
+        after_change = _last_covered(connection, queue)
         as_of = run.as_of
         if queue.content is Content.CURRENT:
             as_of = newest_run(connection, run.model).as_of
@@ -97,11 +97,14 @@ def owe(connection: sa.Connection, plan: Plan, run: sa.Row[Any]) -> None:
 
 
 def _last_covered(connection: sa.Connection, queue: Queue) -> int:
-    """The last change that the destination has got or is going to get. A new one starts before the first."""
-    query = sa.select(sa.func.max(deliveries.c.last_change)).filter_by(
-        model=queue.model, kind=queue.kind, destination=queue.destination, content=queue.content
-    )
-    return connection.scalar(query.where(deliveries.c.state != DeliveryState.GIVEN_UP)) or 0
+    """The last change that the queue has brought or is going to bring, since it last started from the first."""
+    last_start = sa.select(sa.func.max(deliveries.c.id)).where(_is_in(queue), deliveries.c.after_change == 0)
+    counts = (deliveries.c.id >= last_start.scalar_subquery()) & (deliveries.c.state != DeliveryState.GIVEN_UP)
+    return connection.scalar(sa.select(sa.func.max(deliveries.c.last_change)).where(_is_in(queue), counts)) or 0
+
+
+def _is_in(queue: Queue) -> sa.ColumnElement[bool]:
+    return sa.and_(*(deliveries.c[name] == value for name, value in queue._asdict().items()))
 
 
 def _file_of(connection: sa.Connection, plan: Plan, queue: Queue) -> str | None:
@@ -110,7 +113,7 @@ def _file_of(connection: sa.Connection, plan: Plan, queue: Queue) -> str | None:
         return None
     run_id = plan.run
     if queue.content is Content.CHANGES:
-        counted = sa.select(sa.func.count()).select_from(deliveries).filter_by(run=plan.run, **queue._asdict())
+        counted = sa.select(sa.func.count()).where(_is_in(queue), deliveries.c.run == plan.run)
         if earlier := connection.scalar(counted):
             run_id += f"-{earlier + 1}"
     return file_name(queue.path, run_id, plan.day)
@@ -126,12 +129,11 @@ def _copy_history(connection: sa.Connection, delivery: Delivery, after_change: i
         copy_current(connection, delivery.id, queue.model)
 
 
-def start_over(connection: sa.Connection, delivery: Delivery) -> Delivery:
+def start_over(connection: sa.Connection, delivery: Delivery) -> None:
     """Have a delivery hold all that there is, for a warehouse that has lost what the earlier ones brought."""
     _drop_rows(connection, delivery)
     _copy_history(connection, delivery, after_change=0)
     _update(connection, delivery, after_change=0)
-    return replace(delivery, after_change=0)
 
 
 def owed(connection: sa.Connection, model: str | None = None) -> list[Delivery]:
@@ -142,7 +144,7 @@ def owed(connection: sa.Connection, model: str | None = None) -> list[Delivery]:
 
 
 def owed_in(connection: sa.Connection, queue: Queue) -> list[Delivery]:
-    return _select(connection, OWED, *(deliveries.c[name] == value for name, value in queue._asdict().items()))
+    return _select(connection, OWED, _is_in(queue))
 
 
 def overdue(connection: sa.Connection) -> list[Delivery]:
@@ -195,10 +197,10 @@ def take_turn(connection: sa.Connection, queue: Queue) -> None:
 def give_up(connection: sa.Connection, model: str, destination: str) -> list[Delivery]:
     """Drop what a model owes a destination, and give it. The next delivery of changes there includes theirs."""
     queues = {delivery.queue for delivery in owed(connection, model) if delivery.queue.destination == destination}
-    dropped = []
     for queue in sorted(queues, key=str):
         take_turn(connection, queue)
-        dropped += owed_in(connection, queue)
+    lock_publishing(connection)  # or a publish might count on what is being dropped
+    dropped = [delivery for delivery in owed(connection, model) if delivery.queue in queues]
     for delivery in dropped:
         settle(connection, delivery, DeliveryState.GIVEN_UP)
     return dropped

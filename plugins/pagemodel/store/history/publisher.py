@@ -118,8 +118,7 @@ def publish(publication: Publication, report: Report, coverage: Coverage) -> Pub
     is_small = sum(coverage.records.values()) <= _FEW_RECORDS
     publication.execute(f"SET LOCAL enable_nestloop = {is_small}")
     load_incoming(publication, report, coverage)
-    # One publish at a time, over all models, so that the ids of `changes` become visible in order.
-    publication.execute("SELECT pg_advisory_xact_lock(hashtextextended('pagemodel publish', 0))")
+    lock_publishing(publication.connection)
     newest = _is_newest(publication)
     removes = coverage.allows_removals(plan)
     upgrade = Upgrade.if_needed(publication)
@@ -134,6 +133,11 @@ def publish(publication: Publication, report: Report, coverage: Coverage) -> Pub
         upgrade.mark_changes()
     remarks = key_change.remarks + move_watermarks(publication.connection, plan, run, coverage)
     return _outcome(publication, remarks, key_change.doubts + shrinking)
+
+
+def lock_publishing(connection: sa.Connection) -> None:
+    """One publish at a time, over all models, so that the ids of `changes` become visible in order."""
+    connection.execute(sa.text("SELECT pg_advisory_xact_lock(hashtextextended('pagemodel publish', 0))"))
 
 
 def _is_newest(publication: Publication) -> bool:
