@@ -1,5 +1,5 @@
 site_name: pagemodel
-site_description: Scheduled crawling of sites that need a browser
+site_description: Scheduled crawling of sites and APIs
 site_dir: .cache/site
 use_directory_urls: false  # so that the built pages also open as plain files
 strict: true
@@ -37,8 +37,8 @@ nav:
           - APIs: guides/apis.md
           - Logins: guides/logins.md
           - In the browser: guides/browser.md
-          - Cleaning fields, reading files: guides/cleaning.md
-          - Reading only what is new: guides/incremental.md
+          - Cleaning and computing: guides/cleaning.md
+          - Reading only what has changed: guides/incremental.md
       - Work as a team:
           - Many models: guides/many-models.md
           - Testing models: guides/testing.md
@@ -65,8 +65,9 @@ nav:
       - Troubleshooting: operate/troubleshooting.md
   - Reference:
       - Model: reference/model.md
+      - Steps: reference/steps.md
       - Field types: reference/types.md
-      - Input and output files: reference/files.md
+      - Files: reference/files.md
       - How a model runs: reference/engine.md
       - Command line: reference/command-line.md
       - Python: reference/python.md

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from sites import Reply, as_json, html, links, moved
+from answer_files import XLSX, workbook
+from sites import Reply, html, links, moved
 
 PRICES = {"axe": "1,299.50", "saw": "20"}
 
@@ -34,9 +35,9 @@ def login(visit):
     return f"<form class=login method=post>{fields}<button>Log in</button></form>"
 
 
-def items(visit):
-    last = "after" in visit.query
-    return as_json({"items": [{"id": 1 + last, "tags": ["new"]}], "next": None if last else "/api/items?after=1"})
+def stock(visit):
+    header = ["Product", "Boxes"]
+    return Reply(workbook(Cheb=[header, ["saw", 1]], Brno=[header, ["axe", 2]]), type=XLSX)
 
 
 def rates(visit):
@@ -75,7 +76,9 @@ ROUTES = {
     "/contact": html(f"<main><button class=show-phone>Phone</button></main>{BANNER}", CONTACT),
     "/app": html("<main><p class=row id=Ann>First</p><p class=row id=Bob>Second</p></main>", APP),
     "/rates": rates,
-    "/api/items": items,
+    "/stock.xlsx": stock,
+    "/events": "<p class=event>Fair, <i class=venue>Brno</i></p><p class=event>Talk</p>",
+    "/map": html("<main>Map</main>", "window.places = [{town: 'Brno'}, {town: 'Cheb'}]"),
     "/sitemap.xml": xml("<sitemapindex><sitemap><loc>/part.xml</loc></sitemap></sitemapindex>"),
     "/part.xml": xml(
         f"<urlset>{''.join(f'<url><loc>/{p}</loc></url>' for p in ('news', 'products/saw', 'products/old'))}</urlset>"

@@ -5,9 +5,11 @@ from unittest.mock import ANY
 
 import pytest
 
-from repository import REPOSITORY
+from manual import DOCS, keys_in, keys_named, section
+from pagemodel.model import json_schema
 
-PAGE = (REPOSITORY / "docs/guides/cookbook.md").read_text(encoding="utf-8")
+PAGE = (DOCS / "guides/cookbook.md").read_text(encoding="utf-8")
+POINTERS = re.findall(r"(?m)^\| \[.+\]\(([^#)]+)#?(.*)\) \| (.+) \|$", PAGE)
 MODELS = dict(re.findall(r"^## ([^\n]+)\n.*?```yaml\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 PDF = {"name": "terms.pdf", "size": 8, "sha256": hashlib.sha256(b"%PDF-1.4").hexdigest(), "uri": ANY}
 RECORDS = {
@@ -25,7 +27,9 @@ RECORDS = {
     "Cookie banner": [["555 0100"]],
     "One-URL app": [["Ann"], ["Bob"]],
     "Table": [["EUR", 24.5]],
-    "JSON API": [[1, ["new"]], [2, ["new"]]],
+    "Spreadsheet": [["axe", 2, 24]],
+    "Two kinds of item": [["Brno"], ["online"]],
+    "Data in a script": [["Brno"], ["Cheb"]],
     "JSON-LD": [["axe", 1299.5]],
     "Sitemap": [["saw"]],
     "Feed": [["2026-03-01T09:00:00+01:00", "/products/axe", "axe"]],
@@ -37,12 +41,25 @@ RECORDS = {
 }
 SCRIPTED = {
     *("Load more", "Infinite scroll", "Search form", "Drop-down filters"),
-    *("Login", "Cookie banner", "One-URL app", "Frames"),
+    *("Login", "Cookie banner", "One-URL app", "Frames", "Data in a script"),
 }
 
 
 def test_every_recipe_is_run():
     assert MODELS.keys() == {*RECORDS, "Inputs from a file"}
+
+
+def test_every_key_has_a_recipe_or_a_pointer():
+    in_recipes = keys_named(f"```yaml\n{''.join(MODELS.values())}```")
+    pointed_at = {key for _, _, keys in POINTERS for key in keys_named(keys)}
+    assert set(keys_in(json_schema())) - in_recipes - pointed_at == {"$schema"}
+
+
+@pytest.mark.parametrize(("file", "anchor", "keys"), POINTERS, ids=[f"{file}#{anchor}" for file, anchor, _ in POINTERS])
+def test_a_pointer_leads_to_its_keys(file, anchor, keys):
+    target = section(DOCS / "guides" / file, anchor)
+    assert keys_named(keys) - keys_named(target) == set()
+    assert [variable for variable in re.findall(r"\$\{[a-z.]+", keys) if variable not in target] == []
 
 
 @pytest.mark.parametrize("title", RECORDS)

@@ -5,9 +5,9 @@ import re
 import pytest
 import yaml
 
+from manual import DOCS, anchor_of, section
 from repository import REPOSITORY
 
-DOCS = REPOSITORY / "docs"
 MANUAL = sorted(DOCS.rglob("*.md"))
 
 
@@ -17,7 +17,7 @@ def prose(page):
 
 def anchors(page):
     headings = re.findall(r"(?m)^#+ (.*)", prose(page))
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return set(map(anchor_of, headings))
 
 
 def links(page):
@@ -56,3 +56,18 @@ def test_the_architecture_lists_every_package():
     architecture = (DOCS / "project/architecture.md").read_text()
     packages = {file.parent.name for file in (REPOSITORY / "plugins/pagemodel").glob("*/__init__.py")}
     assert set(re.findall(r"(?m)^  (\w+)/ ", architecture)) == packages
+
+
+def test_the_modules_that_the_architecture_names_exist():
+    table = section(DOCS / "project/architecture.md", "where-a-feature-lives")
+    rows = re.findall(r"(?m)^\|[^|]+\|([^|]+)\|([^|]+)\|$", table)
+    paths = [f"model/{name}" for keys, _ in rows for name in re.findall(r"`(\S+\.py)`", keys)]
+    paths += [name for _, work in rows for name in re.findall(r"`(\S+)`", work)]
+    assert len(paths) > 40
+    assert [path for path in paths if not (REPOSITORY / "plugins/pagemodel" / path).exists()] == []
+
+
+def test_the_upgrade_names_each_migration_since_the_first_release():
+    files = (REPOSITORY / "plugins/pagemodel/store/migrations/versions").glob("0*.py")
+    later = sorted(file.name[:4] for file in files if file.name[:4] > "0004")
+    assert re.findall(r"(?m)^\| (\d{4}) \|", (DOCS / "operate/upgrading.md").read_text()) == later
