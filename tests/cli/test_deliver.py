@@ -35,6 +35,7 @@ def test_an_unsaved_run_says_that_it_delivers_nothing(pagemodel, shop):
         ("{folder: lake}", "nosuch://bucket", "Protocol not known"),
         ("{folder: lake}", "s3:/bucket", "a full path or a URL"),
         ("{warehouse: lake}", "oracle://ann:hunter2@localhost/x", "must start with one of"),
+        ("{warehouse: lake}", "snowflake://ann:a@hunter2@localhost/x", "write that as %40"),
         ("{warehouse: lake}", "duckdb:///crawls.duckdb", "needs a full path"),
         ("{warehouse: lake}", "snowflake://ann:hunter2@localhost/x", "pip install 'dlt[snowflake]'"),
     ],
@@ -65,6 +66,9 @@ def test_a_failed_delivery_is_told_and_made_up_for(pagemodel, shop, serve, bucke
     assert pagemodel("deliver", pagemodel.name).status == 1
 
     monkeypatch.setenv("PAGEMODEL_FOLDER_LAKE", bucket.url)
+    monkeypatch.setenv("PAGEMODEL_FOLDER_LAKE_OPTIONS", '{"secret_key": "hunter2"}')
+    assert "'secret_key'; check the destination's options" in pagemodel("deliver", pagemodel.name).err
+    monkeypatch.delenv("PAGEMODEL_FOLDER_LAKE_OPTIONS")
     assert pagemodel("deliver", pagemodel.name).status == 0
     [file] = bucket.objects.all()
     assert file.get()["Body"].read().decode() == result.out

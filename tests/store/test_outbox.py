@@ -97,7 +97,7 @@ def test_what_is_made_up_for_is_what_each_run_published(history, lake, monkeypat
         history.run(items("a", price=price), top=RECORDS.replace("lake", "lake, send: current"))
         runs.append(history.plan.run)
         [problem] = lake.deliver().problems
-    assert runs[0] in problem and problem.endswith("It stays owed, with 1 after it")
+    assert runs[0] in problem and problem.endswith("and so will 1 that came after it")
     history.sql("update pagemodel.runs set finished_at = now() - interval '1 year' where model = :model")
     assert prune(history.engine) >= 2
     lake.root.unlink()

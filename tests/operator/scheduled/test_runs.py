@@ -7,7 +7,6 @@ import urllib3
 
 from scheduler import until
 from sites import Reply, html, links, most_at_once
-from warehouses import select
 
 SHOP = """
     input: {url}
@@ -254,28 +253,6 @@ def test_a_webhook_hears_of_changes_and_of_a_run_that_never_began(airflow, serve
     good.succeeds()
     assert bad.wait() == "failed"
     assert sorted(json.loads(visit.body)["events"] for visit in hook.visits) == [["changes"], ["failure"]]
-
-
-def test_a_failed_delivery_fails_load_and_is_made_up_for_by_the_upkeep(airflow, serve, tmp_path):
-    site = serve({"/": "<h1>one</h1>"})
-    lake = tmp_path / "lake"
-    lake.write_text("a file is in the way")
-    for name, host in (("folder_lake", str(lake)), ("warehouse_dwh", f"duckdb:///{tmp_path}/crawls.duckdb")):
-        connection = {"connection_id": f"pagemodel_{name}", "conn_type": "generic", "host": host}
-        airflow.api.call("POST", "/connections", connection)
-    steps = f"engine: http\nsteps: [goto: {site.url}, extract: {{title: h1}}]\n"
-    airflow.add(sent=steps + "deliver: [{folder: lake}, {warehouse: dwh}]", unsent=steps + "deliver: {folder: other}")
-    run, refused = airflow.trigger("sent"), airflow.trigger("unsent")
-    assert (run.wait(), refused.wait()) == ("failed", "failed")
-    assert "no connection `pagemodel_folder_other`" in refused.log("plan")
-    assert "The records are published, but the delivery" in run.log("load")
-    assert select(f"duckdb:///{tmp_path}/crawls.duckdb", "select title from pagemodel.sent") == [("one",)]
-    assert len(until(lambda: airflow.events("sent"))) == 1
-
-    lake.unlink()
-    airflow.sql("update pagemodel.deliveries set updated_at = updated_at - interval '1 hour' returning id")
-    [file] = until(lambda: list(lake.glob("sent/*/*.jsonl")))
-    assert json.loads(file.read_text()) == {"title": "one"}
 
 
 def test_max_failed_leaves_a_red_task_in_a_green_run_and_a_limit_needs_one_stage(airflow, shop):

@@ -83,6 +83,9 @@ def check_warehouse(destination: Destination) -> None:
         raise UsageError(f"its URL must start with one of {', '.join(f'{known}://' for known in _DRIVERS)}")
     if system == "duckdb" and not destination.url.startswith("duckdb:////"):
         raise UsageError("its URL needs a full path, and so four slashes, as in duckdb:////srv/crawls.duckdb")
+    # The rest of such a password would be taken for the host, and be named in the error.
+    if system != "duckdb" and destination.url.partition("?")[0].count("@") > 1:
+        raise UsageError("its URL has an @ within the user name or the password; write that as %40")
     if not _is_installed(_DRIVERS[system]):
         raise UsageError(f"loading {system} needs its driver; run: pip install 'dlt[{system}]'")
 

@@ -105,8 +105,15 @@ def _send(connection: sa.Connection, delivery: Delivery, destination: Destinatio
     except (sa.exc.DBAPIError, TableIsMissing):
         raise
     except Exception as error:  # each store has its own
-        problem = str(error) if isinstance(error, UsageError) else f"{type(error).__name__}: {error}"
-        raise UsageError(textwrap.shorten(destination.redact(problem), _LONGEST_PROBLEM)) from None
+        raise UsageError(textwrap.shorten(destination.redact(_in_words(error)), _LONGEST_PROBLEM)) from None
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, UsageError):
+        return str(error)
+    if isinstance(error, TypeError):  # as for an unexpected keyword argument
+        return f"{error}; check the destination's options"
+    return f"{type(error).__name__}: {error}"
 
 
 def _note_failure(connection: sa.Connection, owed: list[Delivery], problem: str) -> str:
@@ -116,5 +123,5 @@ def _note_failure(connection: sa.Connection, owed: list[Delivery], problem: str)
         outbox.note_problem(connection, delivery, f"it waits for run {first.run}: {problem}")
     failure = f"the delivery of {first} failed: {problem}"
     if waiting:
-        return f"{failure}. It stays owed, with {len(waiting):,} after it"
-    return f"{failure}. It stays owed"
+        return f"{failure}. It will be tried again, and so will {len(waiting):,} that came after it"
+    return f"{failure}. It will be tried again"

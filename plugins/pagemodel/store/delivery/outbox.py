@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.plan import Plan
 from pagemodel.model.deliver import Content, Deliver, Kind, file_name
 from pagemodel.store.delivery._copies import copy_changes, copy_current, copy_differences, copy_run
+from pagemodel.store.delivery._table_names import table_name
 from pagemodel.store.history.published import Record, newest_run
 from pagemodel.store.history.publisher import lock_publishing
 from pagemodel.store.tables import OWED, changes, deliveries, owed_rows, runs
@@ -57,9 +58,7 @@ class Delivery:
         place = f"the {self.queue.kind} {self.queue.destination}"
         if self.file:
             return f"{self.queue.model}/{self.file} in {place}"
-        if self.queue.content is Content.CHANGES:
-            return f"the changes of {self.queue.model} in {place}"
-        return f"the records of {self.queue.model} in {place}"
+        return f"the table {table_name(self.queue.model, self.queue.content)} in {place}"
 
     def __str__(self) -> str:
         return f"run {self.run} to {self.place}"
