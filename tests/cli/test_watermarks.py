@@ -11,7 +11,7 @@ from repository import REPOSITORY
 from sites import Reply, as_json
 
 GUIDE = (REPOSITORY / "docs/guides/incremental.md").read_text(encoding="utf-8")
-BY_TIME, BY_ID = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
+BY_TIME, BY_ID, WITH_A_START = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
 PAGED = """
 key: id
 steps:
@@ -69,6 +69,16 @@ def test_a_backfill_goes_by_the_run_before_it_and_moves_nothing(orders):
     assert began <= since + timedelta(minutes=10) <= datetime.now(UTC)
 
 
+def test_a_run_that_finds_nothing_moves_nothing(orders):
+    orders.run(BY_TIME, "--save", "--date", "2026-03-01")
+    orders.ids = {"": []}
+    assert [orders.run(BY_TIME, "--save")[""] for _ in range(2)] == ["2026-03-01T23:49:59Z"] * 2
+
+
+def test_a_first_run_may_have_a_value_to_start_from(orders):
+    assert [orders.run(WITH_A_START, "--save")[""] for _ in range(2)] == ["8", "9"]
+
+
 def test_only_an_input_that_was_read_completely_moves_on(orders):
     orders.ids = {"a": [1, 2, 3], "b": [4, 5, 6], "c": [7]}
     orders.broken = {"b"}
@@ -83,9 +93,9 @@ def test_only_an_input_that_was_read_completely_moves_on(orders):
     ("text", "flags"), [(PAGED, ["--limit", "2"]), (PAGED.replace("$.next}", "$.next}, max_pages: 1"), [])]
 )
 def test_a_run_that_is_cut_short_moves_nothing(orders, text, flags):
-    orders.ids = {"": [1, 2, 3]}
-    orders.run(text, "--save", *flags)
-    assert orders.run(text, "--save") == {"": None}
+    orders.ids = {"a": [1, 2, 3]}
+    orders.run(f"input: a{text}", "--save", *flags)
+    assert orders.run(f"input: a{text}", "--save") == {"a": None}
 
 
 def test_a_held_run_moves_it_once_it_is_accepted(orders, pagemodel):

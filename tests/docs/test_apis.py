@@ -1,7 +1,6 @@
 import json
 import re
-from base64 import b64encode
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 import pytest
 
@@ -11,13 +10,6 @@ from sites import as_json
 PAGE = (REPOSITORY / "docs/guides/apis.md").read_text(encoding="utf-8")
 MODELS = dict(re.findall(r"^### ([^\n]+)\n.*?```yaml\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 ITEMS = [{"id": number} for number in range(1, 6)]
-KEY = "open-sesame"
-REFRESH = "once-more-please"
-REFUSED = as_json({"detail": "Not allowed"}, status=401)
-
-
-def basic(user):
-    return "Basic " + b64encode(f"{user}:{KEY}".encode()).decode()
 
 
 def batch(start):
@@ -33,7 +25,7 @@ def pages(visit):
     page = int(visit.query.get("page", 1))
     items, has_more = batch(2 * page - 2)
     following = f"{visit.path}?{urlencode(visit.query | {'page': page + 1})}" if has_more else None
-    return as_json({"count": len(ITEMS), "items": items, "next": following, "isLast": not has_more})
+    return as_json({"count": len(ITEMS), "items": items, "next": following, "isLast": not has_more, "last_page": 3})
 
 
 def offsets(visit):
@@ -66,38 +58,8 @@ def graphql(visit):
     return as_json({"data": {"items": {"nodes": items, "pageInfo": position}}})
 
 
-class Guard:
-    """Gives tokens that are good for two requests."""
-
-    def __init__(self):
-        self.tokens = 0
-        self.uses = 0
-
-    def issue(self, field):
-        self.tokens += 1
-        self.uses = 0
-        return as_json({field: f"token-number-{self.tokens}"})
-
-    def oauth(self, visit):
-        form = dict(parse_qsl(visit.body))
-        by_client = form == {"grant_type": "client_credentials", "client_id": "crawler", "client_secret": KEY}
-        by_refresh = form.get("refresh_token") == REFRESH and visit.headers["Authorization"] == basic("crawler")
-        return self.issue("access_token") if by_client or by_refresh else REFUSED
-
-    def session(self, visit):
-        return self.issue("id") if json.loads(visit.body) == {"username": "ann", "password": KEY} else REFUSED
-
-    def private(self, visit):
-        shown = visit.query.get("api_key") or visit.headers["X-Session"] or visit.headers["Authorization"] or ""
-        shown = shown.removeprefix("Bearer ")
-        self.uses += 1
-        is_live_token = shown == f"token-number-{self.tokens}" and self.uses <= 2
-        return pages(visit) if is_live_token or shown in (KEY, basic("ann")) else REFUSED
-
-
 @pytest.fixture
 def api(serve):
-    guard = Guard()
     return serve(
         {
             "/search": search,
@@ -110,22 +72,16 @@ def api(serve):
             "/projects": as_json([{"slug": "a"}, {"slug": "b"}]),
             "/projects/a": as_json({"items": ITEMS[:3]}),
             "/projects/b": as_json({"items": ITEMS[3:]}),
-            "/changes": lambda visit: as_json({"items": [] if visit.query else ITEMS}),
-            "/oauth/token": guard.oauth,
-            "/session": guard.session,
-            "/private": guard.private,
         }
     )
 
 
 @pytest.fixture
-def run_recipe(crawl, api, monkeypatch):
+def run_recipe(crawl, api):
     """With the default engine, and no browser to be had."""
-    monkeypatch.setenv("PAGEMODEL_SECRET_KEY", KEY)
-    monkeypatch.setenv("PAGEMODEL_SECRET_REFRESH", REFRESH)
 
     def run(title, *edit):
-        model = MODELS[title].replace("https://api.example/", api.url).replace("site:\n", "site:\n  rate: 1000/s\n")
+        model = MODELS[title].replace("https://api.example/", api.url)
         return crawl(model.replace(*edit) if edit else model, engine="auto", driver=None)
 
     return run
@@ -137,11 +93,15 @@ def test_recipe(title, run_recipe):
 
 
 def test_a_step_that_skips_records_fails_the_run(run_recipe):
-    assert "of 5" in "".join(run_recipe("Offsets", "step: 2", "step: 3").faults)
+    assert "Set `step`" in run_recipe("Offsets", "step: 2", "step: 3").cause
 
 
 def test_the_last_record_leads_to_an_empty_page_without_a_flag(run_recipe):
     assert run_recipe("After the last record", "while: {json: $.has_more}", "").column("id") == [1, 2, 3, 4, 5]
+
+
+def test_a_cursor_starts_from_the_value_in_the_url(run_recipe):
+    assert run_recipe("Cursor", "/cursors", "/cursors?cursor=2").column("id") == [3, 4, 5]
 
 
 def test_the_table_has_every_paginator_and_login_of_dlt():

@@ -1,13 +1,11 @@
 """A model's secrets: where they may go, and keeping them out of everything else."""
 
 import base64
-import html
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
-from urllib.parse import quote, quote_plus
 
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
@@ -16,10 +14,11 @@ from pagemodel.model.setup import SetupTraits
 from pagemodel.model.templates import Lookup, fill_text
 from pagemodel.model.usage import names_under
 from pagemodel.page.errors import Hopeless
+from pagemodel.page.spellings import rarer_spellings, usual_spellings
 from pagemodel.page.urls import absolute, address_of, is_web
 from pagemodel.settings import settings
 
-_MOST_DERIVED = 1000  # spellings of tokens; a login that is used again adds its own again
+_MOST_DERIVED = 500  # spellings of tokens; a login that is used again adds its own again
 
 
 class Secret(NamedTuple):
@@ -53,19 +52,10 @@ def host_matches(url: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(address.host, pattern) or fnmatchcase(with_port, pattern) for pattern in patterns)
 
 
-def _spellings(value: str) -> set[str]:
-    """The ways in which a value may be written in a URL or in HTML."""
-    in_url = (absolute(f"http://x/?{value}") or "").partition("?")[2]
-    lexbor = html.escape(value, quote=False)
-    in_html = {lexbor, lexbor.replace('"', "&quot;"), html.escape(value)}
-    return {value, quote(value, safe=""), quote_plus(value), in_url or value, *in_html}
-
-
 def _spellings_of_token(value: str) -> set[str]:
-    """Those of any secret, and those in a URL's path and in JSON that is escaped more than it has to be."""
+    """Those of any secret, and that in a URL's path."""
     in_path = (absolute(f"http://x/{value}") or "").removeprefix("http://x/")
-    escaped = {value.replace("/", "\\/"), value.replace("=", "\\u003d")}
-    return _spellings(value) | escaped | {in_path if len(in_path) > len(value) else value}
+    return usual_spellings(value) | {in_path if len(in_path) > len(value) else value}
 
 
 class _Hidden(NamedTuple):
@@ -96,16 +86,18 @@ class Secrets:
         self._given = {
             text: _Hidden(f"secret.{name}", bound_by=(name,))
             for name, secret in self._secrets.items()
-            for text in _spellings(secret.value)
+            for text in usual_spellings(secret.value)
         }
         self._derived: dict[str, _Hidden] = {}  # the oldest first
         self._codes: dict[str, _Hidden] = {}
         self._compile()
 
     def _compile(self) -> None:
-        self._hidden = self._derived | self._given
-        self.texts = tuple(sorted(self._hidden, key=len, reverse=True))
-        self._pattern = re.compile("|".join(map(re.escape, self.texts)))
+        usual = self._derived | self._given
+        rarer = {spelling: hidden for text, hidden in usual.items() for spelling in rarer_spellings([text])}
+        self.texts = tuple(sorted(usual, key=len, reverse=True))
+        self._hidden = rarer | usual
+        self._pattern = re.compile("|".join(map(re.escape, sorted(self._hidden, key=len, reverse=True))))
 
     def __bool__(self) -> bool:
         return bool(self._secrets) or self.expects_tokens

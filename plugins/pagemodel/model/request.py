@@ -13,6 +13,7 @@ from pagemodel.model.templates import references
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _ONE_REFERENCE = re.compile(r"\$\{[^{}]*\}")
 _SET_FOR_US = ("content-length", "transfer-encoding")
+_OTHER_TOOLS_KEYS = {"params": "query", "json": "body", "data": "form", "path": "url"}
 
 
 def _upper(given: Any) -> Any:
@@ -50,6 +51,16 @@ class RequestKeys(Shape):
     auth: BasicAuth | None = None
     body: Body = None
     form: Entries | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_key_from_elsewhere(cls, given: Any) -> Any:
+        for name in given if isinstance(given, dict) else ():
+            if name in _OTHER_TOOLS_KEYS:
+                raise mistake(name, f"unknown key `{name}`; here it is called `{_OTHER_TOOLS_KEYS[name]}`")
+            if name in ("cursor", "while"):
+                raise mistake(name, f"`{name}` is a key of `paginate`; put it there, beside `request`")
+        return given
 
     @field_validator("query", "form", mode="before")
     @classmethod

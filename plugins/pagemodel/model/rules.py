@@ -1,7 +1,7 @@
 """Mistakes that only show when a model's parts are read together."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from pagemodel.model.computed import unset_in_computed
@@ -209,10 +209,18 @@ def _selector_of(part: Shape) -> str:
 
 def _record_names(model: Model) -> Iterator[Problem]:
     fields = record_fields(model)
-    for key, names in (("key", model.key), ("checks", model.checks.min_fill), ("steps", watermark_fields(model))):
+    for key, names in (("key", model.key), ("checks", model.checks.min_fill)):
         for name in names:
             if name not in fields:
-                yield key, f"`{name}` is not a field of the records; {suggestion(name, fields)}"
+                yield key, _is_no_field(name, fields)
+    for step in model.steps:
+        for name in watermark_fields([step]):
+            if name not in fields:
+                yield model.line_with(f"run.highest.{name}", step.line), _is_no_field(name, fields)
+
+
+def _is_no_field(name: str, fields: Collection[str]) -> str:
+    return f"`{name}` is not a field of the records; {suggestion(name, fields)}"
 
 
 def _placement(model: Model) -> Iterator[Problem]:

@@ -60,9 +60,9 @@ def reads_watermarks(model: "Model") -> bool:
     return any(map(WATERMARK.fullmatch, references_in(model.steps)))
 
 
-def watermark_fields(model: "Model") -> list[str]:
-    """Each FIELD of `${run.highest.FIELD}` in the model."""
-    matches = map(WATERMARK.fullmatch, references_in(model.steps))
+def watermark_fields(steps: Sequence[Step]) -> list[str]:
+    """Each FIELD of `${run.highest.FIELD}` in these steps."""
+    matches = map(WATERMARK.fullmatch, references_in(steps))
     return list(dict.fromkeys(match["field"] for match in matches if match and match["field"]))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pagemodel.page.document import Document
 from pagemodel.page.json import parse_json
-from pagemodel.page.outlines import ERROR_KEYS, bare, is_error
+from pagemodel.page.outlines import ERROR_KEYS, bare, is_error, lists_in
 
 _WORDING_KEYS = ("message", "errormessage", "errordescription", "msg", "detail", "description", "reason", "title")
 # What an answer says of itself. With any other member, it holds data.
@@ -34,7 +34,15 @@ def errors_in(value: Any) -> str | None:
     is_record = any(name in filled for name in _NAMES_A_RECORD) and filled.keys().isdisjoint(_HOLDS_DATA)
     if has_errors and not is_record:
         return wording_of(value)
+    if _has_nothing_listed(value) and filled.keys().isdisjoint(_NAMES_A_RECORD):
+        return wording_of(value)
     return None
+
+
+def _has_nothing_listed(answer: dict[str, Any]) -> bool:
+    """Whether it has a place for items, and none in it. Beside any sign of failure, that is no list's end."""
+    lists = [entries for path, entries in lists_in(answer).items() if not _ENVELOPE.fullmatch(bare(path[-1]))]
+    return bool(lists) and not any(lists)
 
 
 def _is_graphql_answer(value: Any) -> bool:

@@ -26,6 +26,7 @@ _PAGE_COUNT_HEADER = re.compile(r"(x-)?(wp-|pagination-)?(total-?pages|page-coun
 _SAYS_MORE = re.compile(r"(has|is)?(more(results|items|data|pages|records|available)?|next(page)?)|istruncated")
 _SAYS_LAST = re.compile(r"(is)?last(page)?|done")
 _CURSOR_KEY = re.compile(r"next(page)?(cursor|token|marker)|continuation(token)?")
+_MAY_BE_A_CURSOR = re.compile(r"cursor|next(page|key|id|offset)?")
 
 
 class Flag(NamedTuple):
@@ -100,10 +101,20 @@ def flag_of_more(value: Any, list_path: Path) -> Flag | None:
     return None
 
 
-def cursor_beside(value: Any, list_path: Path) -> Path | None:
-    """Where a cursor stands beside the list, under a name that says that it is the next page's."""
-    about = _members_about(value, list_path)
-    return next((path for path, inner in about if inner and _CURSOR_KEY.fullmatch(bare(path[-1]))), None)
+def cursor_beside(value: Any, list_path: Path, *, is_first: bool = False) -> Path | None:
+    """Where the next page's cursor stands beside the list. Its name must say so, unless this is the first page."""
+    for path, inner in _members_about(value, list_path):
+        name = bare(path[-1])
+        is_likely = is_first and isinstance(inner, str | int) and _MAY_BE_A_CURSOR.fullmatch(name)
+        if inner and (is_likely or _CURSOR_KEY.fullmatch(name)):
+            return path
+    return None
+
+
+def cursor_in_headers(headers: Mapping[str, str]) -> str | None:
+    """The name of one that says that it holds the next page's cursor."""
+    filled = (name for name, text in headers.items() if text)
+    return next((name for name in filled if _CURSOR_KEY.fullmatch(bare(name.removeprefix("x-")))), None)
 
 
 def _members_about(value: Any, list_path: Path) -> Iterator[tuple[Path, Any]]:

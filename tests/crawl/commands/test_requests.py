@@ -1,6 +1,7 @@
 """`request`: what is sent, and what becomes of the answer."""
 
 import json
+from urllib.parse import unquote
 
 import pytest
 
@@ -88,6 +89,17 @@ def test_an_error_status_is_quoted_without_the_secret(send, serve):
     assert failed.cause == "HTTP 402: “${secret.K} has run out”"
 
 
+def test_the_url_of_an_answer_is_without_its_key(send, serve):
+    site = serve({"/": echo})
+    steps = "{request: {url: '${input}', query: {key: '${secret.K}'}}}, {extract: {url: {get: url}}}"
+    assert [unquote(url) for url in send(site, steps).column("url")] == [site.url + "?key=${secret.K}"]
+
+
+def test_an_incremental_model_that_robots_txt_keeps_out_is_red(send, serve):
+    site = serve({"/robots.txt": Reply("User-agent: *\nDisallow: /", type="text/plain")})
+    assert "robots: false" in send(site, "{request: '${input}?from=${run.since}'}, " + NAME).cause
+
+
 @pytest.mark.parametrize("opening", ["request", "goto"])
 def test_errors_fail_an_answer_unless_the_model_reads_them(send, serve, opening):
     site = serve({"/": as_json({"data": {"name": None}, "errors": [{"message": "No access"}]})})
@@ -105,6 +117,8 @@ def test_errors_fail_an_answer_unless_the_model_reads_them(send, serve, opening)
         ({"ok": False, "error": "a"}, "a"),
         ({"status": "error", "message": "a", "data": []}, "a"),
         ({"items": [1], "errors": ["a"]}, "a"),
+        ({"success": False, "message": "a", "total": 0, "page": {"items": []}}, "a"),
+        ({"id": 3, "status": "failed", "items": []}, None),
         ({"items": [1], "errors": [], "error": None}, None),
         ({"id": 3, "amount": 5, "status": "failed", "error": "declined"}, None),
         ({"id": 3, "status": "failed"}, None),
@@ -179,10 +193,13 @@ def test_only_new_tells_requests_by_their_bodies_and_tries_a_failed_one_again(cr
     [
         ("request: {url: /, body: '{\"a\": 1}'}", "write it as a mapping"),
         ("request: {url: /, body: {a: 1}, form: {b: 2}}", "exclude each other"),
-        ("request: {url: /, method: FETCH}", "GET"),
+        ("request: {url: /, method: SEND}", "GET"),
         ("request: {url: /, query: {filter: {a: 1}}}", '"filter[a]": VALUE'),
         ("request: {url: /, headers: {'X Key': a}}", "not the name of a header"),
         ("request: {url: /, body: {a: ['${b}']}}", "`${b}` is not set"),
+        ("request: {url: /, params: {a: 1}}", "here it is called `query`"),
+        ("request: '/${run.highest.id}'", "`id` is not a field"),
+        ("paginate: {request: {url: '/${cursor}', cursor: {json: $.a}}}", "beside `request`"),
         ("paginate: {request: {url: /}}", "needs ${page} or ${cursor}"),
         ("paginate: {request: '/${cursor}'}", "needs `cursor`"),
         ("paginate: {request: '/${page}', cursor: {json: $.a}}", "does not use the cursor"),

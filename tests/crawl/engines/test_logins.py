@@ -1,5 +1,4 @@
 import base64
-import time
 
 import pyotp
 import pytest
@@ -7,7 +6,7 @@ import pytest
 from pagemodel.crawl.secrets import Secret
 from pagemodel.errors import UsageError
 from sites import Reply, as_json, html, links, moved
-from token_api import KEY, ORG, TokenApi
+from token_api import KEY, ORG, SETUP, TokenApi
 
 BEARER = 'retries: 0\nsite: {concurrency: 4, rate: 1000/s, headers: {Authorization: "Bearer ${setup.token}"}}'
 ITEMS = """
@@ -68,6 +67,28 @@ def test_a_refused_login_is_red_with_the_reason_and_starts_no_browser(serve, cra
     assert len(api.site.asked("/token")) == 2
 
 
+@pytest.mark.parametrize(
+    ("token", "reference", "words"),
+    [(None, "token", "`token` is empty"), ({"a": "x"}, "token.b", "has no `b`"), ("a\nb", "token", "control")],
+)
+def test_nothing_is_asked_without_the_token(serve, crawl, token, reference, words):
+    site = serve({"/token": as_json({"access_token": token, "user": 1, "org": ORG})})
+    model = f"{BEARER.replace('setup.token', f'setup.{reference}')}{SETUP}steps:{ITEMS}"
+    assert words in crawl(model.replace("URL/", site.url), engine="http", secrets=key()).cause
+    assert not site.asked("/items")
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_logged_out_reads_an_answer_of_any_status(serve, crawl, status):
+    answers = iter([as_json({"error": "expired"}, status=status), as_json({"n": 1})])
+    api = TokenApi(serve)
+    api.site.routes["/once"] = lambda _: next(answers)
+    top = f"{BEARER}\nlogged_out: {{json: \"$[?@ == 'expired']\"}}"
+    model = api.model("\n  - request: URL/once\n  - extract: {n: {json: $.n}}", top)
+    assert crawl(model, engine="http", secrets=key()).column("n") == [1]
+    assert len(api.left) == 2
+
+
 def test_the_evidence_of_a_failed_setup_has_no_token(serve, crawl):
     model = TokenApi(serve).model(ITEMS, BEARER).replace("$.access_token", "$.token")
     [failure] = crawl(model, engine="http", secrets=key()).failures
@@ -107,6 +128,16 @@ def test_each_input_sends_its_own_token(serve, crawl, engine):
           - extract: {owner: h1}
     """
     assert crawl(model.replace("URL/", site.url), "a", "b", engine=engine).column("owner") == list("aabb")
+
+
+@pytest.mark.parametrize("login", ["request: URL/token", "goto: URL/token"])
+def test_the_scripts_of_every_browser_send_the_token(serve, crawl, login):
+    page = html("", "fetch('/whose').then(a => a.text()).then(text => document.body.innerHTML = `<p>${text}`)")
+    routes = {"/token": as_json({"t": "t-9Zx-1"}), "/": links(["/1", "/2", "/3"]), "/*": page}
+    site = serve(routes | {"/whose": lambda visit: Reply(str(visit.headers["Authorization"] == "Bearer t-9Zx-1"))})
+    setup = f"setup: [{login}, extract: {{token: {{json: $.t}}}}]"
+    model = f"{BEARER}\n{setup}\nsteps: [goto: URL/, follow: a, extract: {{has: p}}]"
+    assert crawl(model.replace("URL/", site.url)).column("has") == ["True"] * 3
 
 
 def test_a_field_called_setup_is_an_ordinary_variable(read):
@@ -151,7 +182,7 @@ def test_logins_side_by_side_never_send_one_code_twice(serve, crawl):
     codes = pyotp.TOTP(SEED, interval=1)
 
     def login(visit):
-        is_good = codes.verify(visit.query["code"], time.time(), valid_window=2)
+        is_good = codes.verify(visit.query["code"], valid_window=2)
         return as_json({"token": "a-good-one"}) if is_good else Reply(status=403)
 
     site = serve({"/login": login, "/": html("<h1>In</h1>")})

@@ -6,6 +6,7 @@ import pytest
 
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.secrets import Secret
+from pagemodel.page.http.message import kept_secure
 from sites import Reply, as_json, html
 
 KEY = "k+7/Hq=2"
@@ -41,6 +42,8 @@ def walk(crawl):
         (BY_CURSOR, [{"items": [1], "to": 1}, {"items": [2], "to": ""}]),
         (BY_CURSOR, [{"items": [1], "to": 1}, {"items": [2], "to": 1}]),
         (BY_CURSOR, [{"items": [1], "to": 1}, *({"items": [], "to": n} for n in range(2, 7)), {"items": [2]}]),
+        (BY_CURSOR, [{"items": [1], "to": 1}, {"items": [1], "to": 2}, {"items": [2]}]),
+        (BY_CURSOR, [{"items": [1], "to": 1, "cursor": None}, {"items": [2], "cursor": 1}]),
         (BY_CURSOR + ", while: {json: $.on}", [{"items": [1], "to": 1, "on": "yes"}, {"items": [2], "to": 2}]),
         (BY_CURSOR + ", while: {json: $.mistyped}", [{"items": [1], "to": 1}, {"items": [2]}]),
         (BY_NUMBER + ", while: {json: $.on}", [{"items": [1], "on": True}, {"items": [2], "on": False}]),
@@ -62,6 +65,8 @@ def test_a_list_is_read_to_its_end(walk, serve, paging, pages):
     [
         (BY_CURSOR, [{"items": [1], "has_more": True}], "null or absent, though `$.has_more` is true"),
         (BY_CURSOR, [{"items": [1], "meta": {"next_cursor": "a"}}], "`$.meta.next_cursor` holds a cursor"),
+        (BY_CURSOR, [{"items": [1], "next": "a"}], "`$.next` holds a cursor. Check `json: $.to`"),
+        (BY_CURSOR, [as_json({"items": [1]}, headers={"X-Next-Cursor": "a"})], "`x-next-cursor` holds a cursor"),
         (BY_CURSOR, [as_json({"items": [1]}, headers={"X-Total-Count": 5})], "1 of 5 stated"),
         (BY_CURSOR, [{"items": [1], "to": 1}], "HTTP 400: “no such page”"),
         (BY_CURSOR, [{"items": [1], "to": 1}, {"items": [2], "errors": ["a shard is down"]}], "a shard is down"),
@@ -87,6 +92,57 @@ def test_offsets_that_step_over_items_are_red(walk, serve):
     site = serve({"/": lambda visit: as_json({"items": list(range(9))[int(visit.query["at"]) :][:2]})})
     assert "had 2 items though more followed, and `step` is 5" in walk(site, BY_NUMBER + ", step: 5").cause
     assert walk(site, BY_NUMBER + ", step: 2").column("n") == list(range(9))
+
+
+@pytest.mark.parametrize(("length", "is_red"), [(2, False), (3, True)])
+def test_a_short_first_page_is_the_whole_list_only_if_nothing_follows_it(walk, serve, length, is_red):
+    site = serve({"/": lambda visit: as_json({"items": list(range(length))[int(visit.query["at"]) :][:2]})})
+    walked = walk(site, BY_NUMBER + ", step: 100")
+    assert walked.records == [{"n": 0}, {"n": 1}]
+    assert ["Set `step`" in failure.cause for failure in walked.failures] == [True] * is_red
+
+
+def test_offsets_that_overlap_are_red_without_a_key(crawl, serve):
+    items = [{"id": n} for n in range(9)]
+    site = serve({"/": lambda visit: as_json(items[int(visit.query["at"]) :][:4])})
+    steps = "{each: {json: '$[*]'}}, {extract: {id: {json: $.id}}}"
+    model = f"steps: [{{paginate: {{{BY_NUMBER}, step: 2}}}}, {steps}]"
+    walked = crawl(model, site, driver=None)
+    assert walked.records == items[:4]
+    assert "repeated 2 of the 4 items" in walked.cause
+    assert crawl(f"key: id\n{model}", site, driver=None).column("id") == list(range(9))
+
+
+def test_cursors_without_end_or_items_stop_with_a_warning(walk, serve):
+    pages = [{"items": [1] * (n == 0), "to": n + 1} for n in range(20)]
+    walked = walk(serve(answers(*pages)), BY_CURSOR)
+    assert walked.column("n") == [1]
+    assert "say how the list ends" in walked.report.warnings[0]
+
+
+def test_a_next_url_with_a_cursor_leads_past_many_empty_answers(walk, serve):
+    pages = [{"items": [1] * (n == 0), "next": f"?at={n + 1}&skip={'abcdef'[n]}"} for n in range(6)]
+    site = serve(answers(*pages, {"items": [2]}))
+    assert walk(site, "next: {json: $.next}", "{request: '${input}'},").column("n") == [1, 2]
+
+
+def test_a_cursor_that_the_model_does_not_follow_is_named(crawl, walk, serve):
+    site = serve(answers({"items": [1, 2], "nextPageToken": "a"}))
+    first = "{request: '${input}'},"
+    assert "`$.nextPageToken` holds a cursor" in walk(site, "next: {json: $.next}", first).cause
+    assert "add a `paginate`" in crawl(f"steps: [{first} {ITEMS}]", site, driver=None).report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("link", "asked", "scheme"),
+    [
+        ("http://api.example/?p=2", "https://api.example/", "https"),
+        ("http://api.example/?p=2", "http://api.example/", "http"),
+        ("http://cdn.example/?p=2", "https://api.example/", "http"),
+    ],
+)
+def test_a_next_url_does_not_fall_back_to_http(link, asked, scheme):
+    assert kept_secure(link, asked) == link.replace("http", scheme)
 
 
 def test_a_cursor_keeps_its_type_and_each_page_is_posted_once(walk, serve, history):

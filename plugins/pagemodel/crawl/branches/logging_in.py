@@ -7,12 +7,15 @@ from typing import Any
 
 from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.cursor import Cursor
+from pagemodel.crawl.branches.variables import variable
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.logins import Login
 from pagemodel.crawl.one_time_codes import unused_code
 from pagemodel.crawl.tokens import tokens_in
+from pagemodel.model.setup import value_named
 from pagemodel.model.step import ElementStep, Step
 from pagemodel.model.usage import references_in, with_prefix
+from pagemodel.page.errors import Hopeless, PageError
 from pagemodel.page.state import State
 
 
@@ -33,6 +36,19 @@ async def step_of_setup(step: Step, cursor: Cursor) -> AsyncIterator[None]:
         finally:
             branch.variables = {name: value for name, value in branch.variables.items() if name not in codes}
             keep_tokens(values_of(branch), context)
+    _check_values(step, values_of(branch), context)
+
+
+def _check_values(step: Step, values: dict[str, Any], context: Context) -> None:
+    """A request without its token may be given what anybody may see, and nothing would show that the rest is lost."""
+    for name, spec in step.field_specs.items():
+        if name in context.setup.values and values.get(name) in (None, "") and not spec.may_be_absent:
+            raise PageError(f"`{name}` is empty, so the login has failed; if it may be, set `optional: true`")
+    for reference in references_in(context.model.site):
+        if value_named(reference) in step.sets_fields:
+            value = variable(reference, {"setup": values})
+            if isinstance(value, str) and not value.strip().isprintable():
+                raise Hopeless(f"${{{reference}}} has a control character, which no header can hold; use `regex`")
 
 
 async def _seeds_needed(step: Step, cursor: Cursor) -> list[str]:

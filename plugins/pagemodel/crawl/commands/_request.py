@@ -8,7 +8,7 @@ from pagemodel.crawl.commands.base import Command
 from pagemodel.crawl.engines.requests import identity_of, sending_of
 from pagemodel.crawl.links.errors_in_json import check_no_errors
 from pagemodel.model import steps
-from pagemodel.page.errors import Refused
+from pagemodel.page.errors import Hopeless, Refused
 
 
 class Request(Command[steps.Request]):
@@ -21,7 +21,11 @@ class Request(Command[steps.Request]):
         try:
             await cursor.send(sending)
         except Refused as refused:
-            if refused.reason == SkipReason.ROBOTS:
-                raise Skipped(refused.reason) from None
-            raise
+            if refused.reason != SkipReason.ROBOTS:
+                raise
+            # Such a model may find nothing, so no check would tell that it never reads its input.
+            if cursor.context.model.incremental and len(cursor.branch.order) == 1:
+                repair = "if you are entitled to use this API, set `site: {robots: false}`"
+                raise Hopeless(f"{refused}; {repair}", refused.url) from None
+            raise Skipped(refused.reason) from None
         await check_no_errors(cursor)

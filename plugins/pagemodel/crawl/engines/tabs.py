@@ -59,6 +59,7 @@ class Tabs:
             self._starting[tab] = asyncio.create_task(self._start(tab))
 
     async def _start(self, tab: Tab) -> None:
+        tab.context.work_on(tab)  # a browser's requests are let through by tasks that this one starts
         try:
             await tab.page.start()
         except Exception as error:

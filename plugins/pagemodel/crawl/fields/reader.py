@@ -99,9 +99,16 @@ async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document 
     return items
 
 
+def _url_of(document: Document, cursor: Cursor) -> str:
+    """That of a request's answer is without the key that the request may have in it."""
+    if cursor.view and cursor.view.is_answer and cursor.branch.url:
+        return cursor.branch.url
+    return document.url
+
+
 def _from_page(spec: FieldSpec, document: Document, cursor: Cursor) -> str:
     if spec.get == "url":
-        return document.url
+        return _url_of(document, cursor)
     if spec.get == "title":
         return document.title
     if spec.get == "source":

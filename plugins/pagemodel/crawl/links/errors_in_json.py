@@ -11,6 +11,7 @@ from pagemodel.page.errors import PageError, Unavailable
 from pagemodel.page.json_errors import errors_in
 
 _LONGEST_QUOTE = 300
+_OVERRULE = "To accept such answers, extract their errors as a field"
 _PATH_TO_ERRORS = re.compile(r"(?i)\$\W*(error|exception|fault|ok\b|success\b)")
 
 
@@ -30,7 +31,7 @@ async def check_no_errors(cursor: Cursor) -> None:
         except PageError:  # its variables are not set yet
             continue
     quote = cursor.context.secrets.redact(text)[:_LONGEST_QUOTE]
-    raise ErrorsInJson(f"the answer has errors: “{quote}”", document.url)
+    raise ErrorsInJson(f"the answer has errors: “{quote}”. {_OVERRULE}", document.url)
 
 
 def _locators_of_errors(cursor: Cursor) -> Iterator[MaybeLocator]:

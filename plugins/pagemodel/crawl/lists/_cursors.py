@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.fields.reader import Missing, read_field
-from pagemodel.crawl.lists._endings import Stop
+from pagemodel.crawl.lists._endings import Stop, goes_by_value
 from pagemodel.crawl.lists._shown import Shown
 from pagemodel.model import steps
 from pagemodel.model.fields import FieldSpec
+from pagemodel.model.locators import MaybeLocator
 from pagemodel.page.errors import PageError
-from pagemodel.page.outlines import cursor_beside, flag_of_more
+from pagemodel.page.outlines import cursor_beside, cursor_in_headers, flag_of_more
 from pagemodel.values import Unreadable, convert
 
 _NO_CURSORS: tuple[Any, ...] = (None, "", [], {})
@@ -62,10 +63,19 @@ async def lead_of(step: steps.Paginate, cursor: Cursor, shown: Shown, cursors: C
         return Lead(more=more)
     value = await _read("cursor", step.cursor, cursor)
     if value is False or value in _NO_CURSORS:
-        return Lead(stop=Stop.NO_CURSOR, more=more or await _other_cursor(step.cursor, cursor, shown))
+        more = more or await _other_cursor(step.cursor, cursor, shown, is_first=not cursors.used)
+        return Lead(stop=Stop.NO_CURSOR, more=more)
     if cursors.is_used(value):
         return Lead(stop=Stop.SAME_CURSOR, more=more)
     return Lead(value, more=more)
+
+
+async def lead_without_control(step: steps.Paginate, cursor: Cursor, shown: Shown, stop: Stop, number: int) -> Lead:
+    """Of a page whose Next or More does not lead on."""
+    more = word_of_more(shown)
+    if not more and number == 1 and step.control and goes_by_value(step):
+        more = await _other_cursor(step.control, cursor, shown, is_first=False)
+    return Lead(stop=stop, more=more)
 
 
 def word_of_more(shown: Shown) -> str | None:
@@ -76,14 +86,23 @@ def word_of_more(shown: Shown) -> str | None:
     return f"`$.{'.'.join(flag.path)}` is {json.dumps(flag.value)}"
 
 
-async def _other_cursor(spec: FieldSpec, cursor: Cursor, shown: Shown) -> str | None:
+def word_of_a_cursor(shown: Shown, *, is_first: bool = False) -> str | None:
+    """Where an answer has the next one's cursor, as a message quotes it. In the first, any cursor is the next."""
+    document = shown.document
+    if document.data is None or shown.kind is None or not shown.keys:
+        return None
+    if path := cursor_beside(document.data.value, shown.kind.path, is_first=is_first):
+        return f"`$.{'.'.join(path)}` holds a cursor"
+    if header := cursor_in_headers(document.headers):
+        return f"the header `{header}` holds a cursor"
+    return None
+
+
+async def _other_cursor(locator: MaybeLocator, cursor: Cursor, shown: Shown, *, is_first: bool) -> str | None:
     """Where the model's locator finds nothing at all, it may be mistyped, or the API may have renamed its cursor."""
-    data = shown.document.data
-    if data is None or shown.kind is None or not shown.keys or (await cursor.matches(spec)).items:
+    if (await cursor.matches(locator)).items:
         return None
-    if (other := cursor_beside(data.value, shown.kind.path)) is None:
-        return None
-    return f"`$.{'.'.join(other)}` holds a cursor"
+    return word_of_a_cursor(shown, is_first=is_first)
 
 
 async def _read(name: str, spec: FieldSpec, cursor: Cursor) -> Any:

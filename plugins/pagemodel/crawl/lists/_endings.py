@@ -24,6 +24,7 @@ class Stop(StrEnum):
     REFUSED = "refused"  # by a bad answer, which a count that was reached excuses
     NO_CURSOR = "no cursor"
     SAME_CURSOR = "same cursor"
+    ONLY_CURSORS = "only cursors"
     WHILE_FALSE = "while false"
     MAX_PAGES = "max_pages"
     SEEN = "seen"
@@ -49,6 +50,7 @@ _WORDS = {
     Stop.REFUSED: "the site gave no further page",
     Stop.NO_CURSOR: "the cursor is null or absent",
     Stop.SAME_CURSOR: "the cursor repeated an earlier one",
+    Stop.ONLY_CURSORS: "many answers in a row had a new cursor and no items",
     Stop.WHILE_FALSE: "`while` is false",
     Stop.MAX_PAGES: "max_pages was reached",
     Stop.SEEN: "a page had nothing new",
@@ -82,12 +84,12 @@ class ShowsMore(Hopeless):
 
 
 def words_for(stop: Stop, step: steps.Paginate) -> str:
-    if stop is Stop.GONE and _goes_by_value(step):
+    if stop is Stop.GONE and goes_by_value(step):
         return "the next URL is null or absent"
     return _WORDS[stop].format(control="More" if step.more else "Next")
 
 
-def _goes_by_value(step: steps.Paginate) -> bool:
+def goes_by_value(step: steps.Paginate) -> bool:
     """Whether the list leads on by a value in JSON or in a header, and so has no control that could be gone."""
     return step.control is not None and bool(step.control.json_path or step.control.header)
 
@@ -115,7 +117,7 @@ def shortfall(stop: Stop, step: steps.Paginate, tally: Tally) -> ShowsMore:
     why = words_for(stop, step)
     if step.control and stop is Stop.GONE:
         why = f"nothing matches `{step.control.written}`"
-        if _goes_by_value(step):
+        if goes_by_value(step):
             why = f"the next URL (`{step.control.written}`) was null or absent"
     seen = f"it had {tally} ({tally.count.quote}), and then {why}"
     if step.total:

@@ -1,9 +1,11 @@
 """Looks for a list's next page with new items, past those that have none."""
 
-from pagemodel.crawl.lists import controls
+import re
+
+from pagemodel.crawl.lists import _offsets, controls
 from pagemodel.crawl.lists._counts import Progress
 from pagemodel.crawl.lists._cursors import Lead, lead_of
-from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped
+from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped, goes_by_value
 from pagemodel.crawl.lists._probe import Miss, Probe
 from pagemodel.crawl.lists._readings import Reading
 from pagemodel.crawl.lists._strays import Stray, find_stray
@@ -18,6 +20,7 @@ _UP_AND_DOWN = ("-0.8", "-0.8", _STEP, _STEP, _STEP)
 _MOST_MISSES = 3
 _MOST_CURSOR_MISSES = 10  # a feed of changes gives a new cursor for ever
 _MOST_PROMISING_MISSES = 200
+_PAST_THE_END = (400, 404, 410, 416, 422)
 
 
 class Search(Probe):
@@ -77,9 +80,26 @@ class Search(Probe):
         found = await self._numbered(number)
         if isinstance(found, Reading):
             return found
+        if number == 2:
+            await self._look_into_gap()
         if number == 1 or found.stop in (Stop.SAYS_EMPTY, Stop.WHILE_FALSE) or self._is_counted_out:
             raise Stopped(found.stop)
         return await self._past_numbered_miss(number, found)
+
+    async def _look_into_gap(self) -> None:
+        """A single short page is the whole list, unless the API has given less than it was asked for."""
+        tally = self.known.tally
+        if tally is None or tally.count or (gap := _offsets.gap_after(self.step, tally)) is None:
+            return
+        start = self.cursor.outcome.position()
+        try:
+            await self.turner.send_offset(len(tally.last_keys))
+            if isinstance(await self._look(), Reading):
+                self.known.cursors.gap = gap
+        except PageError as error:
+            if not (isinstance(error, BadStatus) and error.status in _PAST_THE_END):
+                raise
+        self.cursor.outcome.rewind(start)
 
     async def _past_numbered_miss(self, number: int, miss: Miss) -> Reading:
         """A page without news ends the list only if the one after it has none either."""
@@ -142,13 +162,20 @@ class Search(Probe):
                 raise ForeignAnswer(found.foreign)
             if self._is_counted_out:
                 raise Stopped(found.stop)
-            if found.stop is Stop.REPEATED and not self._repeats_are_normal(found):
+            if self._repeats_again(found):
                 raise Stopped(found.stop)
             self._stop_if_in_vain(found, await self._take_lead(found))
             self._pass_over(found)
             self.turner.set_number(self.position.number + 1)
 
+    def _repeats_again(self, miss: Miss) -> bool:
+        """One repeated answer may still have a new cursor, and items behind it."""
+        has_repeated = any(earlier.stop is Stop.REPEATED for earlier in self.passed_over)
+        return has_repeated and miss.stop is Stop.REPEATED and not self._repeats_are_normal(miss)
+
     def _stop_if_in_vain(self, miss: Miss, lead: Lead) -> None:
+        if lead.stop and miss.stop is Stop.REPEATED:
+            raise Stopped(miss.stop)
         if lead.stop:
             raise Stopped(lead.stop)
         is_promised = lead.more or (self.known.tally and self.known.tally.is_short)
@@ -156,7 +183,7 @@ class Search(Probe):
             raise Stopped(miss.stop)
         most = _MOST_PROMISING_MISSES if is_promised else _MOST_CURSOR_MISSES
         if len(self.passed_over) + 1 >= most:
-            raise Stopped(miss.stop)
+            raise Stopped(Stop.ONLY_CURSORS)
 
     # Next and More
 
@@ -184,7 +211,7 @@ class Search(Probe):
         if miss.foreign:
             raise ForeignAnswer(miss.foreign)
         state = await controls.state_of(self.step.control, self.cursor)
-        if miss.stop is Stop.SAYS_EMPTY or self._is_counted_out or self._is_last(miss):
+        if miss.stop is Stop.SAYS_EMPTY or self._is_counted_out or self._is_last(miss, state):
             raise Stopped(miss.stop)
         if isinstance(state, Live):
             return state
@@ -242,10 +269,17 @@ class Search(Probe):
             return True
         return miss.reading is not None and miss.reading.signature in self.position.read[-1:]
 
-    def _is_last(self, miss: Miss) -> bool:
+    def _is_last(self, miss: Miss, control: Live | Stop) -> bool:
         if not self.passed_over or self._repeats_are_normal(miss):
             return False
-        return miss.stop in (Stop.IDLE, Stop.REPEATED) or len(self.passed_over) + 1 >= _MOST_MISSES
+        most = _MOST_CURSOR_MISSES if self._holds_a_cursor(control) else _MOST_MISSES
+        return miss.stop in (Stop.IDLE, Stop.REPEATED) or len(self.passed_over) + 1 >= most
+
+    def _holds_a_cursor(self, control: Live | Stop) -> bool:
+        """Whether it is an API's next URL, and differs from this one by more than a number."""
+        if not (goes_by_value(self.step) and isinstance(control, Live) and control.url and self.turner.address):
+            return False
+        return re.sub(r"\d+", "", control.url) != re.sub(r"\d+", "", self.turner.address)
 
     def _doubt_misses(self) -> None:
         """Items after a page without any: that page may have been a mishap, and only a replay can ask for it again."""

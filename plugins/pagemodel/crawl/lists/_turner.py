@@ -13,6 +13,7 @@ from pagemodel.model import steps
 from pagemodel.model.locators import Locator, Selector
 from pagemodel.model.templates import fill_url
 from pagemodel.page.document import Element
+from pagemodel.page.http.message import kept_secure
 from pagemodel.page.http.page import link_target
 
 
@@ -40,6 +41,11 @@ class Turner:
         if number == 1:
             await check_no_errors(self._cursor)  # a later one may be how the site says that it has no such page
 
+    async def send_offset(self, items: int) -> None:
+        """Asks for what follows that many items, whatever `step` says."""
+        self._cursor.set({"page": self._step.start + items})
+        await self.send()
+
     async def send(self) -> None:
         """Sends the model's request for the page that is due."""
         cursor = self._cursor
@@ -58,7 +64,8 @@ class Turner:
         """A page's URL, without the secrets of the request that the list began with."""
         if (request := self._position.walk.request) is None:
             return url
-        return Draft(request, self._cursor.context).concealed(url)
+        draft = Draft(request, self._cursor.context)
+        return draft.concealed(kept_secure(url, draft.url))
 
     async def _open_linked(self, url: str) -> None:
         if (request := self._position.walk.request) is None:

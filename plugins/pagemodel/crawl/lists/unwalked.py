@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.lists._counts import stated_count
+from pagemodel.crawl.lists._cursors import word_of_a_cursor, word_of_more
 from pagemodel.crawl.lists._shown import shown_items
 from pagemodel.crawl.lists._strays import find_stray
 from pagemodel.crawl.lists.tally import Tally
@@ -27,6 +28,8 @@ async def warn_of_more(cursor: Cursor, matches: Sequence[Item]) -> None:
         sign = "the site states more items than this page has"
     elif not tally.is_reached and (stray := find_stray(shown, progress)):
         sign = f"the list has a pager (“{stray.caption}”)"
+    elif not tally.is_reached and (word := word_of_more(shown) or word_of_a_cursor(shown)):
+        sign = word
     else:
         return
     advice = "only this page is read; add a `paginate` before it, or `partial: true` if that is meant"

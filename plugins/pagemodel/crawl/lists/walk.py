@@ -8,9 +8,9 @@ from pagemodel.crawl.branches.novelty import listed_key
 from pagemodel.crawl.branches.outcome import Entry, Note, NoteKind, SkipReason
 from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.crawl.fields.reader import Missing, read_field
-from pagemodel.crawl.lists import _seen, _steadiness, controls
+from pagemodel.crawl.lists import _offsets, _seen, _steadiness, controls
 from pagemodel.crawl.lists._counts import Count, Progress, Source, stated_count
-from pagemodel.crawl.lists._cursors import Lead, lead_of, word_of_more
+from pagemodel.crawl.lists._cursors import Lead, lead_of, lead_without_control
 from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped, broken_promise, evidence, shortfall
 from pagemodel.crawl.lists._readings import Reading, read_page
 from pagemodel.crawl.lists._search import Search
@@ -134,7 +134,7 @@ class Walk:
             known.feeds.learn(self.search.answers, ())
             return None
         _steadiness.note_page(self.cursor, self.position, shown, grows=self.step.grows)
-        self._note_gap(known.tally)
+        self._check_offsets(known.tally, shown)
         progress = self._count(known.tally, reading)
         in_answers = self._learn_from_feeds(known.tally, progress)
         count = await self._stated_count(reading, progress, in_answers)
@@ -142,13 +142,11 @@ class Walk:
             known.unsteady = Unsteady.MOVED
         return progress
 
-    def _note_gap(self, tally: Tally) -> None:
-        """An API may give fewer items than were asked for, and the next offset then steps over the rest."""
-        size = len(tally.last_keys)
-        if self.step.request and self.step.is_numbered and 0 < size < self.step.step:
-            self.known.cursors.gap = (
-                f"an answer had {size:,} items though more followed, and `step` is {self.step.step:,}"
-            )
+    def _check_offsets(self, tally: Tally, shown: Shown) -> None:
+        if gap := _offsets.gap_after(self.step, tally):
+            self.known.cursors.gap = gap
+        if not self.cursor.context.model.key and (overlap := _offsets.overlap_with(self.step, tally, shown.keys)):
+            raise Hopeless(f"{overlap}. {_offsets.REPAIR}, or give the model a `key` if they are meant to overlap")
 
     def _learn_from_feeds(self, tally: Tally, progress: Progress) -> int | None:
         """Takes in the answers to the page's requests. Gives the list's count, if one of them states it."""
@@ -247,7 +245,7 @@ class Walk:
         if self.step.request:
             return await lead_of(self.step, self.cursor, reading.shown, self.known.cursors)
         if isinstance(state, Stop):
-            return Lead(stop=state, more=word_of_more(reading.shown))
+            return await lead_without_control(self.step, self.cursor, reading.shown, state, self.position.number)
         return Lead()
 
     async def _look_for_stray(self, reading: Reading, progress: Progress | None) -> None:
@@ -334,6 +332,8 @@ class Walk:
         self.cursor.runner.features.add(stop)
         if self.step.request and stop is Stop.REPEATED and tally.pages == 1 and not tally.is_reached:
             self._warn("the second answer repeated the first; check the name under which the API takes its page")
+        if stop is Stop.ONLY_CURSORS and not tally.is_reached:
+            self._warn("items may follow its last empty answers; say how the list ends by `while` or `empty`")
         if name := self.position.name:
             notes.append(Note(NoteKind.NEW, listed_key(name, ""), [self.cursor.branch.id, ()]))
         if stop.cuts_short:
@@ -354,7 +354,7 @@ class Walk:
         if more := self._promise:
             return broken_promise(stop, self.step, more)
         if self.known.cursors.gap and not tally.is_reached:
-            return ShowsMore(self.known.cursors.gap, "Set `step` to the size of the API's pages")
+            return ShowsMore(self.known.cursors.gap, _offsets.REPAIR)
         return None
 
     async def _show_last_page(self) -> None:

@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from pagemodel.page.spellings import rarer_spellings
+
 _MASK = re.compile(rb"(?P<start>\$\{(?:secret|setup)\.[^\s{}:]+)(?::\d+)?\}")
 
 
@@ -22,9 +24,9 @@ class Masks:
         for plain_mask, group in spellings.items():
             if plain_mask in group:
                 continue  # a stand-in, which hides nothing
-            for number, text in enumerate(sorted(group)):
+            for number, text in enumerate(sorted(group) + sorted(rarer_spellings(group))):
                 mask = plain_mask
-                if len(group) > 1:
+                if len(group) > 1 or number > 0:
                     mask = f"{plain_mask[:-1]}:{number}}}"
                 self._texts[mask.encode()] = text.encode()
         self._masks = {text: mask for mask, text in self._texts.items()}

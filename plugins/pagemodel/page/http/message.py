@@ -39,6 +39,13 @@ class Message(NamedTuple):
 PAGE_LOAD = Message()
 
 
+def kept_secure(url: str, asked: str) -> str:
+    """A link in the answer to `asked`. A server behind a proxy often names itself by HTTP, though it has HTTPS."""
+    if url.startswith("http://") and asked.startswith("https://") and may_share_headers(url, asked):
+        return url.replace("http://", "https://", 1)
+    return url
+
+
 def may_share_headers(url: str, other: str) -> bool:
     """Whether what was meant for a URL may go to the other: it has the same origin, or that origin's HTTPS."""
     origin = address_of(url).origin

@@ -81,7 +81,9 @@ def move_watermarks(connection: sa.Connection, plan: Plan, run: sa.Row[Any], cov
     complete = _complete_inputs(connection, plan, coverage)
     since = min(run.as_of, run.started_at).astimezone(UTC).isoformat()
     highest = _highest_values(connection, plan, complete, run.started_at)
-    reached = {**plan.watermarks, **{name: Watermark(since, highest[name]) for name in complete}}
+    # Where nothing was found, asking from the same point again costs nothing, and the answer may have been a mishap.
+    moved = {name: Watermark(since, highest[name]) for name in complete if coverage.records[name]}
+    reached = {**plan.watermarks, **moved}
     column = {"told": dict(plan.watermarks), "reached": reached, "basis": _basis(plan.model)}
     connection.execute(runs.update().where(runs.c.id == run.id).values(watermarks=column))
     if behind := len(coverage.records) - len(complete):
@@ -103,7 +105,7 @@ def _highest_values(
     """By input and field, the highest value in this run's records and in what it was told."""
     highest = defaultdict[str, dict[str, Any]](dict)
     highest.update((name, dict(mark.highest)) for name, mark in plan.watermarks.items())
-    fields = watermark_fields(plan.model)
+    fields = watermark_fields(plan.model.steps)
     if not fields:
         return highest
     timezone = plan.model.timezone

@@ -1,0 +1,1 @@
+from databases import database, history, postgres  # noqa: F401
