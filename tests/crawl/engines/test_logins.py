@@ -57,7 +57,7 @@ def test_a_401_that_lasts_fails_its_branch_alone_after_a_few_logins(serve, crawl
     assert "HTTP 401" in failure.cause
     assert "`setup` did not help" in failure.cause
     assert "t-9Zx" not in failure.describe("model")
-    assert len(api.left) <= 6
+    assert len(api.left) <= 10  # each page that comes through meanwhile shows that logging in helps
 
 
 def test_a_refused_login_is_red_with_the_reason_and_starts_no_browser(serve, crawl):

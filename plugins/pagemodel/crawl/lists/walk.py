@@ -349,12 +349,12 @@ class Walk:
         return self.known.cursors.more
 
     def _sign_of_more(self, stop: Stop, tally: Tally) -> ShowsMore | None:
+        if self.known.cursors.gap and not tally.is_reached:
+            return ShowsMore(self.known.cursors.gap, _offsets.REPAIR)
         if tally.is_short:
             return shortfall(stop, self.step, tally)
         if more := self._promise:
             return broken_promise(stop, self.step, more)
-        if self.known.cursors.gap and not tally.is_reached:
-            return ShowsMore(self.known.cursors.gap, _offsets.REPAIR)
         return None
 
     async def _show_last_page(self) -> None:
