@@ -52,6 +52,7 @@ bench: setup-dev
 	@$(BIN)/uv pip sync --quiet --python $(PEERS)/bin/python requirements/bench.txt
 	$(BIN)/python benchmarks/compare.py --peers $(CURDIR)/$(PEERS)/bin/python $(ARGS)
 	$(BIN)/python benchmarks/corpus.py
+	$(BIN)/python benchmarks/offline_tests.py
 
 bench-scale: setup-dev
 	$(BIN)/python benchmarks/scale.py $(ARGS)
