@@ -17,13 +17,17 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def _drawing(x, y, text, size=10):
+    return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET"
+
+
 def pdf(*pages, trailer=""):
-    """Each page is a list of `(x, y, text)`. The reader rebuilds the table of offsets, which is left out."""
+    """Each page is a list of `(x, y, text)`, with a size or not. The reader rebuilds the table of offsets."""
     font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R/Lang(de)>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
     for texts in pages:
-        drawn = "\n".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in texts)
+        drawn = "\n".join(_drawing(*text) for text in texts)
         objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]{font}/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(drawn)}>>stream\n{drawn}\nendstream")
     objects.append("<</Title(March invoice)/Author(Ann)>>")

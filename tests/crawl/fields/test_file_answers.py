@@ -92,6 +92,11 @@ def test_a_spreadsheets_error_is_no_number_and_a_sum_is_warned_of(read):
     assert "looks like a sum" in found.noted("warning").pop()
 
 
+def test_a_row_that_is_broken_in_two_is_warned_of(read):
+    found = read(Reply("a,b,c\n1,two\nlines,3\n4,5,6\n", type="text/csv"), "- table: .")
+    assert "line 2 has fewer cells" in found.noted("warning").pop()
+
+
 def test_files_as_the_pages_of_a_list(read):
     def page(visit):
         rows = {"1": "a,1\nb,2\n", "2": "c,3\n"}.get(visit.query["page"], "")
@@ -137,6 +142,21 @@ def test_a_pdf_is_a_page(read):
     """
     found = read(Reply(INVOICE, type="application/octet-stream"), steps)
     assert found.records[1] == {"number": "A-17", "total": 1250, "page": 2, "text": "Pay <b>soon</b> or never."}
+
+
+def test_digits_that_a_pdf_sets_apart_are_not_one_number(read):
+    price = [(50, 700, "Price: $19"), (95.1, 704, "99", 7)]
+    weight = [(50, 650, "Weight: 1.250"), (111.7, 654, "2", 7), (119, 650, "kg")]
+    cells = [(50, 600, "Big anvil"), (150, 600, "12"), (166, 600, "250,50")]
+    steps = """
+    - extract:
+        price: {label: Price, type: number}
+        weight: {label: Weight, type: number}
+        cells: {css: "div:last-child span", all: true}
+        lines: {xpath: count(//p), type: int}
+    """
+    [record] = read(Reply(pdf([*price, *weight, *cells]), type="application/pdf"), steps).records
+    assert record == {"price": 19.99, "weight": 1250, "cells": ["Big anvil", "12", "250,50"], "lines": 3}
 
 
 def test_a_pdf_is_an_article(read):

@@ -125,6 +125,8 @@ def _doubts_about(table: Table) -> Iterator[str]:
     _, *others = table.rows[-1]
     if table.may_end_with_a_sum or (len(others) > 1 and not any(others)):
         yield "a file's last row looks like a sum or a note, and was read as data; `when` can leave it out"
+    if table.short_line:
+        yield f"a file's line {table.short_line} has fewer cells than its header; it may be cut short or broken in two"
     if len(table.rows) > 1 and not table.rows[0][0] and all(row[0] for row in table.rows[1:]):
         yield "a file's first row may be a part of its header, and was read as data; `when` can leave it out"
 

@@ -56,7 +56,10 @@ def read_delimited(text: str, path: Path, wanted: Sequence[str]) -> Table:
             "set `column`, or leave a blank line under the title"
         )
     require_clear_header(rows, header, wanted, where)
+    width = len(rows[header].cells) - (rows[header].cells[-1] == "")
+    short_line = next((row.line for row in rows[header + 1 :] if len(row.cells) < width), None)
     table, _ = make_table(rows, header, where)
+    table.short_line = short_line
     return table
 
 

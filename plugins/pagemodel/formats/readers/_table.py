@@ -44,6 +44,8 @@ class Table:
     """The format does not tell a heading from a first value."""
     faults: dict[int, str] = field(default_factory=dict)
     """For each column that has one, the message about its first cell that cannot be read."""
+    short_line: int | None = None
+    """The first line with fewer cells than the header, in a format that writes empty ones too."""
 
     @classmethod
     def of_values(cls, values: Iterable[str]) -> Self:
