@@ -3,7 +3,8 @@
 import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from enum import Enum
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -15,6 +16,8 @@ MOST_DIGITS = 300
 _TOO_LARGE = 10**MOST_DIGITS
 # `1.250` is left out: it may mean 1250.
 _PLAIN_NUMBER = re.compile(rf"[-+]?(?![1-9]\d{{0,2}}\.\d{{3}}$)\d{{1,{MOST_DIGITS}}}(?:\.\d{{1,{MOST_DIGITS}}})?")
+_ISO_TEXT = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:.*)?)?|\d\d:\d\d(?::\d\d)?")
+_ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[-+]\d\d:?\d\d)")
 
 
 class Incomputable(ValueError):
@@ -71,7 +74,7 @@ def _is_number(value: Any) -> bool:
 
 def _number(value: Any) -> Fraction:
     if not _is_number(value):
-        raise Incomputable(f"{_shown(value)} is not a plain number; read it into a field with `type: number`")
+        raise Incomputable(f"{_shown(value)} is not a plain number; read it into a field with `type: number` or `date`")
     return Fraction(value)
 
 
@@ -111,19 +114,26 @@ def _round(value: Any, places: Any = Fraction(0)) -> Fraction:
     return bounded(-size if number < 0 else size)
 
 
-def _comparable(*values: Any) -> list[Any]:
-    """As numbers, unless they are texts of which some are none: ISO dates are in order as texts."""
-    if all(isinstance(value, str) for value in values) and not any(map(_looks_like_an_amount, values)):
-        return list(values)
-    return [_number(value) for value in values]
+def _rank_among(values: Sequence[Any]) -> Callable[[Any], Any]:
+    """What puts these in order. Letter by letter, `$9` would come after `$10`, so that is only for words."""
+    if not all(isinstance(value, str) for value in values):
+        return _number
+    if all(_ISO_MOMENT.fullmatch(value) for value in values):
+        return _moment
+    if all(_ISO_TEXT.fullmatch(value) for value in values) or not any(re.search(r"\d", value) for value in values):
+        return str
+    return _number
 
 
-def _looks_like_an_amount(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?\d[\d., ]*", text))
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise Incomputable(f"{_shown(text)} is no time of the calendar; read it with `type: datetime`") from None
 
 
 def _ordering(holds: Callable[[Any, Any], bool]) -> Operation:
-    return Operation(lambda *values: holds(*_comparable(*values)), Gives.BOOL)
+    return Operation(lambda *values: holds(*map(_rank_among(values), values)), Gives.BOOL)
 
 
 def _equal(first: Callable[[], Any], second: Callable[[], Any]) -> bool:
@@ -177,7 +187,11 @@ def _members(arguments: tuple[Callable[[], Any], ...]) -> list[Any]:
 
 def _extreme(pick: Callable[..., Any]) -> Operation:
     def apply(*arguments: Callable[[], Any]) -> Any:
-        return pick(_comparable(*_members(arguments)), default=None)
+        members = _members(arguments)
+        rank = _rank_among(members)
+        if rank is _number:
+            members = list(map(_number, members))
+        return pick(members, key=rank, default=None)
 
     return Operation(apply, Gives.ITS_ARGUMENTS, most=None, is_lazy=True)
 

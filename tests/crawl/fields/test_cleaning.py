@@ -64,6 +64,21 @@ def test_a_number_in_map_is_not_read_by_the_sites_locale():
     assert clean("a", "map: {a: 1.125}", locale="de") == 1.125
 
 
+@pytest.mark.parametrize(
+    ("value", "keys", "number"),
+    [
+        (1.125, "replace: {'^-$': '0'}", 1.125),
+        (1.125, "regex: '.+'", 1.125),
+        ([1.125, "1.125"], "replace: {'^-$': '0'}", [1.125, 1125]),
+        ("1,125", "replace: {',': '.'}", 1.125),
+        ("1.125", "replace: {',': '.'}", 1125),
+        ("1.125,5", r"replace: {'\.': '', ',': '.'}", 1125.5),
+    ],
+)
+def test_a_point_that_the_site_did_not_write_is_not_read_by_its_locale(value, keys, number):
+    assert clean(value, f"{keys}, type: number", locale="de") == number
+
+
 def test_keys_that_differ_only_in_case_are_not_guessed_between():
     assert clean("mb", "map: {Mb: bit, MB: byte, mb: milli}") == "milli"
     with pytest.raises(Lacking, match="lacks “mB”"):

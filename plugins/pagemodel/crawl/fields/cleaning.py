@@ -28,7 +28,7 @@ def cleaned(raw: Raw, spec: Typed, setting: Setting) -> Any:
     Under `all` it is not joined yet, as `joined` takes the values of all matches.
     """
     if not spec.cleans:
-        return _typed(picked(raw, spec, setting), spec, setting)
+        return _typed(picked(raw, spec, setting), spec, _for_number(raw, spec, setting))
     if isinstance(raw.value, list) and spec.type != "json":
         value = [value for member in raw.value for value in _values_of_member(member, spec, setting)]
     else:
@@ -51,10 +51,25 @@ def _from_text(raw: Raw, spec: Typed, setting: Setting) -> Any:
     kept = picked(_rewritten(raw, spec, setting), spec, setting)
     if kept is None:
         return ABSENT
+    setting = _for_number(raw, spec, setting)
     if spec.split is None:
         return _translated(kept, spec, setting)
     parts = filter(None, map(str.strip, as_text(kept).split(spec.split)))
     return [_present(_translated(part, spec, setting), part, spec, setting) for part in parts]
+
+
+def _for_number(raw: Raw, spec: Typed, setting: Setting) -> Setting:
+    """A point is a decimal mark in any locale if the value was a number, or if `replace` has made it of a comma."""
+    if not is_numeric(spec.type):
+        return setting
+    if isinstance(raw.value, float) or _replaces_its_comma(raw, spec):
+        return setting._replace(locale="en")
+    return setting
+
+
+def _replaces_its_comma(raw: Raw, spec: Typed) -> bool:
+    commas = (pattern for pattern, text in (spec.replace or {}).items() if "," in pattern and text.strip() == ".")
+    return any(commas) and "," in as_text(raw.value)
 
 
 def _values_of_member(member: Any, spec: Typed, setting: Setting) -> list[Any]:
