@@ -7,7 +7,7 @@ from pathlib import Path
 
 from apps.catalogue import only, products, with_sales
 from apps.servers import datasette, django, flask_admin, hugo, wordpress
-from apps.widgets import htmx, infinite_scroll, widget
+from apps.widgets import htmx, infinite_scroll, uploader, widget
 
 MODELS = Path(__file__).resolve().with_name("models")
 
@@ -36,6 +36,9 @@ ALL_CELLS = [{"cells": [str(value) for value in row.values()]} for row in WIDE]
 # For apps that show ten or so to a page, and end on a page that is not full.
 FEW = products(137)
 MANY = products(320)
+# In each of two fields.
+DAYS = [{"picked": day} for day in ("2026-06-15", "2026-05-31", "2023-01-01", "2024-02-05", "2027-12-03")] * 2
+UPLOADS = [{"name": "cities.csv", "lines": 2}, {"name": "names.txt", "lines": len(ROWS)}]
 
 ag_grid = partial(widget, "ag-grid.js")
 expiring_django = partial(django, expiry_page=3)
@@ -55,6 +58,16 @@ CASES = {
     "gridjs": Case(partial(widget, "gridjs.js"), FEW, "gridjs", FEW),
     "infinite-scroll": Case(infinite_scroll, ROWS, "infinite-scroll", NAMES),
     "htmx": Case(htmx, FEW, "htmx", FEW),
+    "datatables-response": Case(partial(widget, "datatables-server.js"), FEW, "datatables-response", FEW),
+    "infinite-scroll-response": Case(partial(widget, "infinite-scroll-json.js"), FEW, "infinite-scroll-response", FEW),
+    "flatpickr": Case(partial(widget, "flatpickr.js"), [], "date-picker", DAYS),
+    "jquery-ui": Case(partial(widget, "jquery-ui.js"), [], "date-picker", DAYS),
+    "pikaday": Case(partial(widget, "pikaday.js"), [], "date-picker", DAYS),
+    "bootstrap-datepicker": Case(partial(widget, "bootstrap-datepicker.js"), [], "date-picker", DAYS),
+    "air-datepicker": Case(partial(widget, "air-datepicker.js"), [], "date-picker", DAYS),
+    "react-datepicker": Case(partial(widget, "react-datepicker.jsx"), [], "date-picker", DAYS),
+    "dropzone": Case(partial(uploader, "dropzone.js"), ROWS, "upload", UPLOADS),
+    "filepond": Case(partial(uploader, "filepond.js"), ROWS, "upload", UPLOADS),
     "django-admin": Case(django, MANY, "django-admin", MANY),
     "django-admin-numbered": Case(django, MANY, "django-admin-numbered", MANY),
     "django-expiry": Case(expiring_django, MANY, "django-admin", MANY),

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from contextlib import closing, contextmanager
+from email import message_from_string
 from pathlib import Path
 
 from apps.installed import NODE_MODULES
@@ -19,6 +20,25 @@ def widget(script, folder, rows):
         "/": _page('<div id="app"></div>'),
         "/products.json": as_json(rows),
         "/datatables.json": lambda visit: _datatables_answer(rows, visit.query),
+        "/batches/*": lambda visit: (batch := _batch(rows, visit.number)) and as_json({"products": batch}),
+    }
+    with closing(Site(routes)) as site:
+        yield site.url
+
+
+@contextmanager
+def uploader(script, folder, rows):
+    """A page with an export to download. Its server answers each upload with the file's name and length."""
+
+    def receipt(visit):
+        form = message_from_string(f"Content-Type: {visit.headers['Content-Type']}\n\n{visit.body}")
+        [file] = (part for part in form.walk() if part.get_filename())
+        return Reply(f"<li><b>{file.get_filename()}</b> <i>{len(file.get_payload().splitlines())}</i></li>")
+
+    routes = _bundle(script, folder) | {
+        "/": _page('<a class="export" href="/names.txt">Export</a><div id="app"></div>'),
+        "/names.txt": Reply("\n".join(row["name"] for row in rows), type="text/plain"),
+        "/upload": receipt,
     }
     with closing(Site(routes)) as site:
         yield site.url

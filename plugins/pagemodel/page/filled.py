@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_TIME = re.compile(r"\d\d?(?::\d\d)+")
 # Three digits after the mark may be thousands.
 _DECIMAL = re.compile(r"\D*\d+[.,](?!0+(?!\d)|\d{3}(?!\d))\d+\D*")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
@@ -42,13 +43,17 @@ def _has_same_numbers(held: str, wanted: str) -> bool:
 
 def _spells_date(held: str, year: int, month: int, day: int) -> bool:
     """In any order, with the month by name, and with the year cut short or left out."""
-    numbers = [int(digits) for digits in re.findall(r"\d{1,4}", held)]
+    numbers = [int(digits) for digits in re.findall(r"\d{1,4}", _TIME.sub("", held))]
     if _letters_and_digits(held) in (f"{year}{month:02}{day:02}", f"{day:02}{month:02}{year}"):
         return len(numbers) == 2 or day in numbers
     if day not in numbers or any(number > 999 and number != year for number in numbers):
         return False
     numbers.remove(day)
-    return month in numbers or any(map(str.isalpha, held))
+    if month in numbers:
+        numbers.remove(month)
+    elif not any(map(str.isalpha, held)):
+        return False
+    return not numbers or year in numbers or year % 100 in [*numbers, month]
 
 
 def _spells_number(held: str, wanted: str) -> bool:

@@ -3,10 +3,12 @@
 (() => {
   const tools = globalThis.__pagemodel;
   const FEWEST_DAYS = 28;
+  const MOST_DAYS = 31;
   const PATIENCE_MS = 1000; // for a calendar to open, or to turn
   const BRIEF_MS = 250; // for one to open at a field that can be typed in anyway
   const ARROWS = { back: /prev|^[‹<←]$/i, onward: /next|^[›>→]$/i };
   const DISABLED = /(?<!not-)(?<![a-z])disabled(?!\S)/i;
+  const ANNOUNCEMENT = "[role=alert], [aria-live=assertive]:not([role=heading])";
   const LONGER_STEP = /year|super|decade|day|date\b/i;
 
   const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
@@ -33,16 +35,31 @@
     return texts;
   }
 
-  // Each month that is shown, as the elements of its days.
+  function shownNumbers(field) {
+    const texts = [...new Set([field.getRootNode(), document])].flatMap(textsIn);
+    const numbers = texts.filter((text) => /^\s*\d\d?\s*$/.test(text.data) && text.parentElement);
+    return numbers
+      .map((text) => ({ number: Number(text.data), cell: text.parentElement }))
+      .filter(({ cell }) => !cell.closest("select") && isShown(cell));
+  }
+
+  function areInOneRow(left, right) {
+    return left.getBoundingClientRect().left < right.getBoundingClientRect().left;
+  }
+
+  // Each month that is shown, as the elements of its days. A row may start with the number of its week.
   function shownMonths(field) {
+    const numbers = shownNumbers(field);
     const runs = [[]];
-    for (const { data, parentElement: cell } of [...new Set([field.getRootNode(), document])].flatMap(textsIn)) {
-      if (!/^\s*\d\d?\s*$/.test(data) || !cell || cell.closest("select") || !isShown(cell)) continue;
+    for (const [place, { number, cell }] of numbers.entries()) {
       const run = runs.at(-1);
-      if (Number(data) === run.length + 1) run.push(cell);
-      else if (Number(data) === 1) runs.push([cell]);
+      const followsRun = run.length > 0 && numbers[place - 1].cell === run.at(-1);
+      const interruptsRun = followsRun && numbers[place + 1]?.number === run.length + 1;
+      if (number === run.length + 1 && number <= MOST_DAYS) run.push(cell);
+      else if (number === run.length && followsRun && areInOneRow(run.at(-1), cell)) run.splice(-1, 1, cell);
+      else if (number === 1 && !interruptsRun) runs.push([cell]);
     }
-    return runs.filter((run) => run.length >= FEWEST_DAYS && run.length <= 31);
+    return runs.filter((run) => run.length >= FEWEST_DAYS);
   }
 
   // The number of each month by its names, in every language that the page may use.
@@ -64,7 +81,7 @@
   // What a person reads in an element, which for a control is its value.
   function wordsOf(node) {
     if (node instanceof Text) return node.data;
-    if (!(node instanceof Element) || node.matches("[role=alert], [aria-live=assertive]")) return "";
+    if (!(node instanceof Element) || node.matches(ANNOUNCEMENT)) return "";
     if (node.localName === "select") return node.selectedOptions[0]?.text ?? "";
     if (node.localName === "input") return /^\d{4}$/.test(node.value) ? node.value : "";
     if (!isShown(node) && getComputedStyle(node).display !== "contents") return "";
@@ -156,10 +173,16 @@
       const days = nearestTo(field, hasOpened ? opened() : shownMonths(field));
       return days && calendarAround(days, shownMonths(field), names);
     };
-    const { days, ...failure } = await turnTo(year * 12 + month - 1, read, deadline);
+    const wanted = year * 12 + month - 1;
+    const { days, ...failure } = await turnTo(wanted, read, deadline);
     if (!days) return failure;
     if (isDisabled(days[day - 1])) return { problem: "its calendar does not offer that day" };
+    const held = field.value;
     press(days[day - 1]);
+    await tools.frame();
+    await tools.frame();
+    // A click on the day that was chosen already may clear it.
+    if (held && !field.value) press(read()?.months.get(wanted)?.[day - 1] ?? days[day - 1]);
     return { picked: true };
   };
 
