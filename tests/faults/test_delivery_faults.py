@@ -144,7 +144,8 @@ def kill_when(process, pattern):
 
 def is_at_work(process):
     with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
+        # Its first thread may be gone while the others still hold its files.
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
 
 
 def assert_equal_to_the_history(warehouse, history, send):
