@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from pagemodel.crawl.secrets import Secret
 from pagemodel.page.filled import holds
 from repository import REPOSITORY
 from sites import Reply, as_json, html
@@ -44,7 +45,7 @@ ROUTES = {
 }
 
 
-@pytest.mark.parametrize("title", sorted(MODELS.keys() | RECORDS.keys()))
+@pytest.mark.parametrize("title", sorted(MODELS.keys() - {"Proxies"} | RECORDS.keys()))
 def test_example(title, crawl, serve, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "uploads").mkdir()
@@ -53,6 +54,16 @@ def test_example(title, crawl, serve, tmp_path, monkeypatch):
 
     assert [failure.cause for failure in found.failures] == found.faults == []
     assert found.records == RECORDS[title]
+
+
+def test_the_example_of_proxies(crawl, serve):
+    site, working, dead = serve({}), serve(ROUTES), serve({})
+    dead.close()
+    text = MODELS["Proxies"].replace("https://site.example/", site.url)
+    text = text.replace("one.example:3128", f"127.0.0.1:{working.port}")
+    text = text.replace("two.example:1080", f"127.0.0.1:{dead.port}")
+    found = crawl(text, engine="http", secrets=lambda _: Secret("sesame"))
+    assert (found.column("link"), site.visits) == (["Template"], [])
 
 
 def test_the_table_of_masks():

@@ -114,6 +114,14 @@ def test_a_list_is_built_by_pointing_and_an_edit_loads_no_page_again(open_editor
     assert "paginate" in editor.data["steps"][1]
 
 
+def test_the_preview_passes_over_a_dead_proxy(open_editor, serve):
+    site, dead, proxy = serve({}), serve({}), serve(SHOP)
+    dead.close()
+    text = f"site: {{proxy: [{dead.url}, {proxy.url}]}}\nsteps: [{{goto: {site.url}}}, {{extract: {{title: h1}}}}]"
+    state = open_editor().say("state", do="show", text=text, at=[99])
+    assert (state["records"], site.visits) == ([{"title": "Offers"}], [])
+
+
 def test_examples_are_excluded_and_selectors_typed(open_editor, serve):
     cards = card(1) + card(2, "offer gift") + card(3) + card(4, price=False)
     site, editor = serve({"/": page(cards), "/item/*": SHOP["/item/*"]}), open_editor()

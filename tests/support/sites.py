@@ -26,6 +26,7 @@ class Visit:
     body: str
     began: float
     ended: float = float("inf")
+    peer: str = ""  # the address that it came from
 
     @property
     def path(self):
@@ -99,6 +100,7 @@ class Site:
             handler.close_connection = True
             return
         visit = Visit(handler.command, handler.path, handler.headers, sent, time.monotonic())
+        visit.peer = handler.client_address[0]
         self.visits.append(visit)
         prefixes = (key for key in self.routes if key.endswith("*") and visit.path.startswith(key[:-1]))
         prefixes = () if visit.path == "/robots.txt" else prefixes

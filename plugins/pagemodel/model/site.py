@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from pagemodel.model.auth import BasicAuth
+from pagemodel.model.proxy import Proxy
 from pagemodel.model.shape import (
     SCALAR,
     WORDS,
@@ -40,10 +41,16 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
-def _proxy(url: str) -> str:
-    if not url.startswith(("http://", "https://", "${")):
-        raise ValueError("write the proxy like http://host:3128")
-    return url
+def _proxy(template: str) -> str:
+    if not template.startswith("${"):  # else it can be read only once the run has filled it in
+        Proxy.parse(re.sub(r"\$\{[^}]*\}", "1", template.strip()))
+    return template
+
+
+def _proxies(given: Any) -> Any:
+    if given == []:
+        raise ValueError("is an empty list; name a proxy, or leave the key out to go direct")
+    return listed(given)
 
 
 def _host_pattern(pattern: str) -> str:
@@ -64,7 +71,9 @@ class Site(Shape):
     user_agent: Annotated[str, Field(pattern=r"^[ -~]+$")] | None = None
     headers: Annotated[dict[str, Template], AfterValidator(_headers)] = Field(default_factory=dict)
     auth: BasicAuth | None = Field(None, description="HTTP Basic, for this site alone")
-    proxy: Annotated[Template, AfterValidator(_proxy)] | None = None
+    proxy: Annotated[tuple[Annotated[Template, AfterValidator(_proxy)], ...], BeforeValidator(_proxies), WORDS] = Field(
+        (), description="http://host:3128 or socks5://host:1080, or a list of them"
+    )
     ignore_requests: Patterns = Field((), description="Background requests that are neither awaited nor judged")
 
     @model_validator(mode="after")

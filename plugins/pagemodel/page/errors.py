@@ -25,6 +25,31 @@ class SecondLook(Unavailable):
     is_ours = True
 
 
+class ProxyDown(Unavailable):
+    """A proxy is set aside, so the branch is run again through another, at no cost in `retries`."""
+
+    is_ours = True
+
+    def __init__(self, message: str, url: str | None = None, *, may_have_posted: bool = False) -> None:
+        super().__init__(message, url)
+        self.may_have_posted = may_have_posted
+
+
+class PostedThroughDeadProxy(Hopeless):
+    """A proxy went down after a POST that may have reached the site, which another try would repeat."""
+
+    is_ours = True
+
+    def __init__(self, error: ProxyDown) -> None:
+        super().__init__(f"{error}; a POST may have reached the site, and is not sent through another", error.url)
+
+
+class NoProxy(Unavailable):
+    """Every proxy is down."""
+
+    is_ours = True
+
+
 class BadStatus(PageError):
     """The site answered with an error status."""
 

@@ -15,6 +15,8 @@ from pagemodel.page.state import State
 if TYPE_CHECKING:
     from aiohttp.abc import AbstractResolver
 
+    from pagemodel.page.proxies import Proxies
+
 Purpose = Literal["page", "frame", "resource", "robots"]
 ACCEPT_LANGUAGE = "en-US,en;q=0.9"
 
@@ -23,7 +25,7 @@ class Gate(Protocol):
     """What stands between an engine and the network: every request passes it, redirects too."""
 
     user_agent: str
-    proxy: str | None
+    proxies: "Proxies"
 
     @property
     def resolver(self) -> "AbstractResolver": ...

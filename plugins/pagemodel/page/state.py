@@ -5,7 +5,7 @@ import json
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -65,18 +65,21 @@ class State:
     cookies: frozenset[Cookie] = frozenset()
     storage: frozenset[Stored] = frozenset()
     lineage: str = ""  # only where an archive is written or read: what stands for the cookies there
+    proxy: int = 0  # the number of the one that the site knows this session by, or 0
 
     def to_json(self) -> list[Any]:
+        if self.proxy:
+            return [sorted(self.cookies), sorted(self.storage), self.lineage, self.proxy]
         return [sorted(self.cookies), sorted(self.storage), *filter(None, [self.lineage])]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> "State":
-        cookies, storage, *lineage = data
-        return cls(frozenset(Cookie(*row) for row in cookies), frozenset(Stored(*row) for row in storage), *lineage)
+        cookies, storage, *rest = data
+        return cls(frozenset(Cookie(*row) for row in cookies), frozenset(Stored(*row) for row in storage), *rest)
 
     @cached_property
     def digest(self) -> str:
-        if not (self.cookies or self.storage or self.lineage):
+        if not (self.cookies or self.storage or self.lineage or self.proxy):
             return ""
         return hashlib.blake2b(json.dumps(self.to_json()).encode(), digest_size=12).hexdigest()
 
@@ -86,15 +89,20 @@ class State:
         lineage = self.lineage
         if lineage == base.lineage:
             lineage = ""
-        return State(self.cookies - base.cookies, self.storage - base.storage, lineage)
+        return State(self.cookies - base.cookies, self.storage - base.storage, lineage, self.proxy)
 
     def over(self, base: "State") -> "State":
-        """Both states; where both name the same cookie or entry, this one's."""
+        """Both states; where both name the same cookie or entry, this one's. The proxy is the base's."""
         if not base.digest:
             return self
         cookies = {cookie.key: cookie for cookie in (*base.cookies, *self.cookies)}
         storage = {entry.key: entry for entry in (*base.storage, *self.storage)}
-        return State(frozenset(cookies.values()), frozenset(storage.values()), self.lineage or base.lineage)
+        return State(
+            cookies=frozenset(cookies.values()),
+            storage=frozenset(storage.values()),
+            lineage=self.lineage or base.lineage,
+            proxy=base.proxy or self.proxy,
+        )
 
     def without_names_of(self, other: "State") -> "State":
         taken = {cookie.key for cookie in other.cookies} | {entry.key for entry in other.storage}
@@ -102,6 +110,7 @@ class State:
             cookies=frozenset(cookie for cookie in self.cookies if cookie.key not in taken),
             storage=frozenset(entry for entry in self.storage if entry.key not in taken),
             lineage=self.lineage,
+            proxy=self.proxy,
         )
 
     def stored_at(self, origin: str) -> frozenset[Stored]:
@@ -132,7 +141,7 @@ class State:
                 jar.pop(cookie.key, None)
             else:
                 jar[cookie.key] = cookie
-        return State(frozenset(jar.values()), self.storage, self.lineage)
+        return replace(self, cookies=frozenset(jar.values()))
 
 
 def _is_secure(url: str) -> bool:

@@ -22,7 +22,15 @@ from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.crawl.tokens import without_answered_tokens
 from pagemodel.model.step import Step
 from pagemodel.page.document import Conduct, Element
-from pagemodel.page.errors import BadStatus, BrowserLost, Hopeless, PageError, SecondLook
+from pagemodel.page.errors import (
+    BadStatus,
+    BrowserLost,
+    Hopeless,
+    PageError,
+    PostedThroughDeadProxy,
+    ProxyDown,
+    SecondLook,
+)
 from pagemodel.page.interface import View
 
 _EVIDENCE_SECONDS = 10
@@ -121,14 +129,14 @@ class Interpreter:
             self._forget_login(branch, tab)
         if self._is_last_try(branch, error):
             await self._add_evidence(failed)
-        if isinstance(error, SecondLook | BrowserLost | Crashed):
+        if isinstance(error, SecondLook | ProxyDown | BrowserLost | Crashed):
             tab.route = None
         if isinstance(error, BrowserLost):
             tab.login = None
 
     def _is_last_try(self, branch: Branch, error: PageError) -> bool:
         is_out_of_tries = isinstance(error, Hopeless) or branch.tries >= self.context.model.retries
-        return is_out_of_tries and not isinstance(error, SecondLook)
+        return is_out_of_tries and not isinstance(error, SecondLook | ProxyDown)
 
     def _give_back(self, tab: Tab, outcome: Outcome) -> None:
         self.views.update(tab.loads)
@@ -185,7 +193,10 @@ class Interpreter:
         return await running
 
     def _meaning_of(self, error: PageError) -> PageError:
-        """A 401 is the end of a login, where there is a `setup` to make another."""
+        """A 401 is the end of a login, where there is a `setup` to make another. A dead proxy may rule out a retry."""
+        if isinstance(error, ProxyDown) and not self._is_in_setup:
+            has_posted = self._tab is not None and self._tab.has_posted
+            return PostedThroughDeadProxy(error) if has_posted or error.may_have_posted else error
         has_login = self.context.model.setup and not self._is_in_setup
         if has_login and isinstance(error, BadStatus) and error.status == 401:
             return LoggedOut.by_status(error)
@@ -272,6 +283,7 @@ class Interpreter:
             tab.branch = self._branch_id
             tab.tries = self._tries
             tab.loads = []
+            tab.has_posted = False
             tab.warnings = []
             if setup:
                 await self._log_in(tab, branch, setup)
@@ -286,7 +298,7 @@ class Interpreter:
         login = tab.login
         if self._logins is not None:
             login = await self._logins.get(input_, branch)
-        elif login is None or login.input != input_:
+        elif login is None or login.input != input_ or self.context.gate.proxies.is_aside(login.state):
             login = replayed_login(input_, self.context) or await self._run_setup(tab, branch, setup)
         if login != tab.login:
             tab.route = None
@@ -297,6 +309,7 @@ class Interpreter:
         variables = {"input": branch.variables.get("input")}
         setup = Branch(id="setup", order=(), input=branch.input, node=first.id, labels=branch.labels)
         setup.set(variables)
+        setup.state = self.context.gate.proxies.for_login(self._login_input(branch))
         tab.login = tab.route = None
         tab.in_setup = True
         self.context.work_on(tab)

@@ -7,13 +7,13 @@ import time
 from pagemodel.crawl.branches._crashes import FATAL, report_crash
 from pagemodel.crawl.branches.branch import NO_STATE, Branch
 from pagemodel.crawl.branches.interpreter import BranchFailed
-from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Note, NoteKind, Outcome
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.dispatcher import Engines
 from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.errors import UsageError
 from pagemodel.page.browser.session import GridFull, NoBrowser
-from pagemodel.page.errors import BadStatus, Hopeless, PageError, SecondLook, Unavailable
+from pagemodel.page.errors import BadStatus, Hopeless, NoProxy, PageError, ProxyDown, SecondLook, Unavailable
 
 PATIENCE_SECONDS = 60  # with a site or a WebDriver that is down
 _FREE_TRIES = 4  # after a new login or a 429, which are no fault of the branch
@@ -43,16 +43,21 @@ class Retrier:
             raise
         except Exception as error:  # outside a step, since the interpreter sees to those inside
             return self._crashed(branch, error)
+        for warning in self._context.gate.proxies.take_warnings():
+            outcome.notes.append(Note(NoteKind.WARNING, self._context.secrets.redact(warning)))
         return outcome
 
     async def _last_try(self, branch: Branch) -> Outcome:
         free_tries = _FREE_TRIES
         outlived_logins = 0
+        other_proxies = 2 * len(self._context.gate.proxies)  # one that was set aside may come back
         while True:
             try:
                 outcome = await self._engines.run(branch)
             except BranchFailed as failed:
-                if outlived_logins < _OUTLIVED_LOGINS and self._has_outlived_a_login(failed.error):
+                if other_proxies and isinstance(failed.error, ProxyDown):
+                    other_proxies -= 1
+                elif outlived_logins < _OUTLIVED_LOGINS and self._has_outlived_a_login(failed.error):
                     outlived_logins += 1
                 elif free_tries and self._earns_a_free_try(failed.error):
                     free_tries -= 1
@@ -95,7 +100,7 @@ class Retrier:
             log.debug("looking again: %s", failed.failure.cause)
             return True
         if isinstance(error, Hopeless) or branch.tries >= self._context.model.retries:
-            return _is_transient(error) and await self._sat_out_an_outage()
+            return _is_transient(error) and await self._sat_out_an_outage(error)
         log.debug("trying again: %s", failed.failure.cause)
         pause = min(2**branch.tries / 2, 30) if _is_transient(error) else 0
         await asyncio.sleep(pause)
@@ -115,7 +120,7 @@ class Retrier:
         log.warning("%s; waiting", error)
         await asyncio.sleep(2)
 
-    async def _sat_out_an_outage(self) -> bool:
+    async def _sat_out_an_outage(self, error: PageError) -> bool:
         """If a page that worked is down too, the whole site is: wait for it, and give the branch another try."""
         context = self._context
         if context.last_good_url is None:
@@ -131,7 +136,8 @@ class Retrier:
                 self._down_since = None
                 return waited
             if not waited:
-                log.warning("the site is down; waiting for it for up to %ds", PATIENCE_SECONDS)
+                what = "the last proxy" if isinstance(error, NoProxy) else "the site"
+                log.warning("%s is down; waiting for it for up to %ds", what, PATIENCE_SECONDS)
             waited = True
             await asyncio.sleep(2)
         return waited and self._down_since is None

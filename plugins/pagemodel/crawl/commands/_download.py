@@ -75,7 +75,7 @@ class Download(Command[steps.Download]):
 async def _fetch(url: str, cursor: Cursor) -> File:
     context = cursor.context
     branch = cursor.branch
-    state = branch.state
+    state = context.gate.proxies.resumed(branch.state)
     if context.model.setup:
         state = state.over((await cursor.runner.tab(branch)).base)
     async with context.gate.turn(url, opens=True):

@@ -111,7 +111,7 @@ class Engines:
         # A `setup` of only requests has a tab of its own, and its one login serves the browsers too.
         self._for_setup = Tabs(lambda: Tab(_plain_page(context), context, play), 1)
         setup_tabs = self._browser if context.setup.needs_browser else self._for_setup
-        self._logins = Logins(lambda branch: Interpreter(context, setup_tabs).hand_over(branch))
+        self._logins = Logins(lambda branch: Interpreter(context, setup_tabs).hand_over(branch), context.gate.proxies)
 
     @property
     def open_routes(self) -> list[Route]:
@@ -356,11 +356,10 @@ def _needs(context: Context) -> Needs:
     needs_pictures = any(step.needs_pictures or step.scrolled_css for step in all_steps(model))
     return Needs(
         context.gate.user_agent,
-        context.gate.proxy,
-        reads_layout or needs_pictures,
-        ">>>" in model.whole_text,
-        model.site.ignore_requests,
-        model.timezone if "timezone" in model.model_fields_set else None,
+        pictures=reads_layout or needs_pictures,
+        frames=">>>" in model.whole_text,
+        ignored_requests=model.site.ignore_requests,
+        timezone=model.timezone if "timezone" in model.model_fields_set else None,
         options=model.browser,
         kept_answers=tuple(pattern for step in all_steps(model) for pattern in step.fetched_urls),
     )

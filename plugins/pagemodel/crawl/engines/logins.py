@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import NO_STATE, Branch
 from pagemodel.page.errors import BadStatus, PageError
+from pagemodel.page.proxies import Proxies
 from pagemodel.page.state import State
 
 
@@ -34,14 +35,16 @@ class Login(NamedTuple):
 class Logins:
     """The logins that are still good, by input. Each is made once, however many branches wait for it."""
 
-    def __init__(self, log_in: Callable[[Branch], Awaitable[Login]]) -> None:
+    def __init__(self, log_in: Callable[[Branch], Awaitable[Login]], proxies: Proxies) -> None:
         self._log_in = log_in
+        self._proxies = proxies
         self._lock = asyncio.Lock()
         self._by_input: dict[str | None, Login] = {}
 
     async def get(self, wanted: str | None, branch: Branch) -> Login:
         async with self._lock:
-            if wanted not in self._by_input:
+            login = self._by_input.get(wanted)
+            if login is None or self._proxies.is_aside(login.state):
                 self._by_input[wanted] = await self._log_in(branch)
             return self._by_input[wanted]
 

@@ -118,7 +118,7 @@ class Draft:
         if self._leaves_origin:
             return
         texts = " ".join(as_text(self._lookup(name)) for name in self._keys.names)
-        for receiver in filter(None, (self.url, self._context.gate.proxy)):
+        for receiver in (self.url, *(proxy.as_site for proxy in self._context.gate.proxies)):
             self._context.secrets.guard(texts, receiver)
 
     # The URL

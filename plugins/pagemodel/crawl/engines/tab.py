@@ -70,6 +70,7 @@ class Tab:
         self.branch = ""  # the id of the one that it works for
         self.tries = 0  # of that branch
         self.loads: list[View] = []  # for that branch
+        self.has_posted = False  # for that branch
         self.warnings: list[str] = []
         self.last_view: View | None = None
         self._loaded_for_try = 0
@@ -128,7 +129,7 @@ class Tab:
         url = route.url or (self.login and self.login.url)
         if not url:
             raise PageError("no page is open yet; start with a `goto`")
-        state = route.state.over(self.base)
+        state = self.context.gate.proxies.resumed(route.state).over(self.base)
         if route.request:
             await self._send(Draft(route.request, self.context), state, timeout)
         else:
@@ -152,6 +153,7 @@ class Tab:
             raise NeedsBrowser(f"a {message.method} is sent only from a page that a browser has read")
         else:
             response = await post(draft.identity, fetch, in_browser=self._page.engine == "browser")
+            self.has_posted |= not self.in_setup
         self._answer = AnswerPage(self._page, response, url)
         self._draft = draft
         self._accept(self._answer.view)

@@ -65,6 +65,8 @@ class Robots:
         try:
             answer = await self._client.fetch(f"{origin}/robots.txt", State(), self._timeout, purpose="robots")
         except Unavailable as error:
+            if error.is_ours:
+                raise
             raise Unavailable(f"robots.txt cannot be read: {error}", wanted) from None
         except PageError:
             return None  # endless or refused redirects, or no text: there is no file

@@ -4,11 +4,17 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from pagemodel.crawl.manners.gate import SiteGate
+from pagemodel.model import Model
+from pagemodel.model.proxy import Proxy
+from pagemodel.model.templates import Lookup
 from pagemodel.page.interface import Purpose
 
 
 class ArchiveGate(SiteGate):
     """A gate that applies only the allowed hosts and robots.txt, since no request leaves the machine."""
+
+    def _read_proxies(self, model: Model, lookup: Lookup) -> list[Proxy]:
+        return []
 
     async def admit(self, url: str, purpose: Purpose, page: str | None = None) -> dict[str, str]:
         if purpose == "page":

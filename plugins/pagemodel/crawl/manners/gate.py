@@ -19,11 +19,14 @@ from pagemodel.crawl.manners._robots import Robots
 from pagemodel.crawl.manners.budget import Budget, Pace
 from pagemodel.crawl.manners.hosts import Hosts, Networks
 from pagemodel.crawl.secrets import Secrets
+from pagemodel.errors import UsageError
 from pagemodel.model import Model
+from pagemodel.model.proxy import Proxy
 from pagemodel.model.templates import Lookup, fill_url
 from pagemodel.page.errors import Hopeless, Refused
 from pagemodel.page.http.client import Client
 from pagemodel.page.interface import Gate, Purpose
+from pagemodel.page.proxies import Proxies
 from pagemodel.page.urls import is_web, site_of
 
 MAX_PAUSE_SECONDS = 900
@@ -79,15 +82,41 @@ class SiteGate:
         own_name = f"Mozilla/5.0 (compatible; pagemodel/{version('pagemodel')})"
         self.user_agent = site.user_agent or own_name + model.browser.user_agent_suffix
         self._headers_for_all = model.browser.headers
-        self.proxy = site.proxy and fill_url(site.proxy, lookup)
+        self.proxies = Proxies(
+            self._read_proxies(model, lookup),
+            self._locate,
+            user_agent=self.user_agent,
+            timeout=model.timeout,
+            has_logins=bool(model.setup),
+        )
         self._headers = SiteHeaders(site, secrets, lookup)
-        self._hosts = Hosts(origins, site.allowed_hosts, private, proxied=bool(self.proxy))
+        self._hosts = Hosts(origins, site.allowed_hosts, private, proxied=bool(self.proxies))
         self.client = client(self)
         self._robots: Robots | None = None
         if site.robots:
             self._robots = Robots(self.client, _product_token(self.user_agent), model.timeout)
         self._resume: dict[str, float] = {}  # by site: when its pause ends
         self._rebuffs: Counter[str] = Counter()  # by site: the answers in a row that asked us to slow down
+
+    def _read_proxies(self, model: Model, lookup: Lookup) -> list[Proxy]:
+        proxies = []
+        for number, template in enumerate(model.site.proxy, 1):
+            try:
+                proxies.append(Proxy.parse(fill_url(template, lookup).strip()))
+            except ValueError as error:
+                raise UsageError(f"{model.file}: proxy {number} of `site.proxy`, once filled in: {error}") from None
+        return proxies
+
+    async def _locate(self, proxy: Proxy) -> str:
+        addresses = await self._hosts.resolver.addresses(proxy.host)
+        await self._check_proxy(proxy)
+        return min(addresses, key=lambda address: ":" in address)  # IPv4 first
+
+    async def _check_proxy(self, proxy: Proxy) -> None:
+        try:
+            await self._hosts.check_addresses(proxy.as_site, named=True)
+        except Refused as error:  # which would have the link skipped, as if the fault were its own
+            raise Hopeless(f"the proxy {proxy} may not be used: {error}") from None
 
     @property
     def resolver(self) -> AbstractResolver:
@@ -109,9 +138,9 @@ class SiteGate:
             self._hosts.check_name(url)
         await self._hosts.check_addresses(url, page)
         self._secrets.guard(url, url)
-        if self.proxy:
-            await self._hosts.check_addresses(self.proxy, named=True)
-            self._secrets.guard(" ".join([url, self.proxy, *self._headers.current().values()]), self.proxy)
+        for proxy in self.proxies.in_use:
+            await self._check_proxy(proxy)
+            self._secrets.guard(" ".join([url, proxy.url, *self._headers.current().values()]), proxy.as_site)
         if purpose == "page" and self._robots:
             await self._robots.check(url)
         if purpose in ("page", "robots"):

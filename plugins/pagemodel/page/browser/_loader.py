@@ -6,19 +6,29 @@ from typing import Any
 
 from pagemodel.page.browser._settled import Settled, settle
 from pagemodel.page.browser._snapshots import build
-from pagemodel.page.browser._traffic import BLANK_PATH, Arrival
+from pagemodel.page.browser._traffic import BLANK_PATH, Arrival, Traffic
 from pagemodel.page.browser._unrolled_lists import Unroller
 from pagemodel.page.browser._wire import Rejected, ScriptFailed
 from pagemodel.page.browser.browser import Browser, Browsers
 from pagemodel.page.document import Document
-from pagemodel.page.errors import BrowserLost, NotReady, PageError
+from pagemodel.page.errors import BrowserLost, Hopeless, NoProxy, NotReady, PageError, ProxyDown
 from pagemodel.page.http.client import Client, Response
 from pagemodel.page.http.page import view_of
 from pagemodel.page.interface import Page, View
 from pagemodel.page.parser import may_be_readable, not_a_page, parse_response
+from pagemodel.page.proxies import Sign
 from pagemodel.page.state import State, Stored
 from pagemodel.page.urls import address_of, is_web
 from pagemodel.page.xml import is_feed_shown_as_html
+
+# The errors by which browsers blame the proxy.
+_SIGNS = {
+    "net::ERR_PROXY_CONNECTION_FAILED": Sign.OUT_OF_REACH,
+    "NS_ERROR_UNKNOWN_PROXY_HOST": Sign.OUT_OF_REACH,
+    "net::ERR_PROXY_AUTH_UNSUPPORTED": Sign.REFUSED_LOGIN,
+    "net::ERR_TOO_MANY_RETRIES": Sign.REFUSED_LOGIN,  # no other challenge than the proxy's is answered
+    "NS_ERROR_PROXY_AUTHENTICATION_FAILED": Sign.REFUSED_LOGIN,
+}
 
 
 class Loader(Page):
@@ -29,26 +39,36 @@ class Loader(Page):
     def __init__(self, browsers: Browsers, client: Client) -> None:
         self._browsers = browsers
         self._client = client
+        self._proxies = browsers.gate.proxies
+        self._state = State()
         self._running: Browser | None = None
         self._shown: Arrival | None = None
         self._unroller = Unroller()
 
     async def start(self) -> None:
-        if self._running is not None and self._running.wire.lost:
+        if self._running is None or self._running.wire.lost:
+            await self._start_for(State())
+
+    async def _start_for(self, state: State) -> State:
+        """Have a browser on this state's proxy, and give the state with it. Only a new browser can take another."""
+        state = self._proxies.assigned(state, preferred=self._state.proxy)
+        proxy = self._proxies.of(state)
+        if self._running is not None and (self._running.wire.lost or state.proxy != self._state.proxy):
             await self.close()
         if self._running is None:
-            browser = Browser(self._browsers)
+            browser = Browser(self._browsers, proxy)
             try:
                 await browser.start()
             except BaseException:
                 await browser.close()
                 raise
             self._running = browser
-            self._state = State()
+            self._state = State(proxy=state.proxy)
             self._url = "about:blank"  # empty while it is not known
             self._status = 200
             self._headers: dict[str, str] = {}
             self._data: View | None = None  # JSON, XML or text, shown in place of the tab's own content
+        return state
 
     async def close(self) -> None:
         if browser := self._running:
@@ -71,7 +91,7 @@ class Loader(Page):
             raise PageError(f"the script failed: {str(error).splitlines()[0]}") from None
 
     async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
-        await self.start()
+        state = await self._start_for(state)
         async with self._using() as browser:
             await self._restore(browser, url, state, timeout)
             await self._navigate(browser, url, referrer, timeout)
@@ -139,15 +159,42 @@ class Loader(Page):
         return not left or left.partition("#")[0] == url.partition("#")[0]
 
     async def _note_cookies(self, browser: Browser) -> None:
-        self._state = State(await browser.wire.cookies(), self._state.storage)
+        self._state = State(await browser.wire.cookies(), self._state.storage, proxy=self._state.proxy)
 
     def _note_storage(self, report: dict[str, Any]) -> None:
         origin = address_of(report["url"]).origin
         elsewhere = self._state.storage - self._state.stored_at(origin)
-        self._state = State(self._state.cookies, elsewhere | {Stored(origin, *row) for row in report["storage"]})
+        storage = elsewhere | {Stored(origin, *row) for row in report["storage"]}
+        self._state = State(self._state.cookies, storage, proxy=self._state.proxy)
+
+    async def _settle(self, browser: Browser, timeout: float) -> Settled | None:
+        """Wait for the page to rest. Whatever it could not get may be the proxy's fault."""
+        traffic = browser.traffic
+        try:
+            settled = await settle(browser, self._browsers.habits, timeout)
+        except (Hopeless, ProxyDown, NoProxy):
+            raise
+        except PageError:
+            await self._verify_proxy(traffic)
+            raise
+        if traffic.errors or (settled and settled.unanswered):
+            await self._verify_proxy(traffic)
+        if arrival := traffic.arrival:
+            await self._proxies.verify_status(self._state, arrival.url, arrival.status)
+        return settled
+
+    async def _verify_proxy(self, traffic: Traffic) -> None:
+        arrival = traffic.arrival
+        url = arrival.url if arrival else self._url
+        sign = next((_SIGNS[error] for error in traffic.errors if error in _SIGNS), None)
+        traffic.errors.clear()
+        # Even where it could not connect: that may have been the browser's own second try.
+        may_have_posted = arrival is not None and arrival.method != "GET"
+        if is_web(url):
+            await self._proxies.verify(self._state, url, sign, may_have_posted=may_have_posted)
 
     async def _view(self, browser: Browser, timeout: float) -> View:
-        settled = await settle(browser, self._browsers.habits, timeout)
+        settled = await self._settle(browser, timeout)
         arrival = self._shown = browser.traffic.arrival
         if settled is None:
             assert arrival is not None

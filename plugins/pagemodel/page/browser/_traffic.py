@@ -104,6 +104,7 @@ class Traffic:
         self.take_file = take_file
         self._taken = taken()  # the wire's callbacks run in another task
         self.late_scripts = False
+        self.errors: set[str] = set()  # the browser's words for why requests failed, to any host
         self.answers: list[Received] = []
         self._restarts = 0
         self._troubles: dict[str, _Failure] = {}  # by URL
@@ -257,6 +258,8 @@ class Traffic:
         if (entry := self._open.pop(request_id, None)) is None:
             return
         kind = entry.request.kind
+        if error:
+            self.errors.add(error)
         if error and kind == "page":
             self._fail_arrival(entry.request.url, error)
         elif error and kind in ("data", "script"):

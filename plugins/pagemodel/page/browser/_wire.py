@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
-from urllib.parse import unquote, urlsplit
 
 import aiohttp
 
@@ -85,11 +84,9 @@ class Wire(ABC):
         self.listener = listener
         self.preload = preload
         self.wants_frames = needs.frames
-        login = urlsplit(needs.proxy or "")
-        self.proxy_login = login.username and {
-            "username": unquote(login.username),
-            "password": unquote(login.password or ""),
-        }
+        self.proxy_login: dict[str, str] = {}
+        if needs.proxy and needs.proxy.user:
+            self.proxy_login = {"username": needs.proxy.user, "password": needs.proxy.password}
         self.tabs: list[str] = []  # the last one is the page
         self._ids = itertools.count(1)
         self._calls: dict[int, asyncio.Future[Message]] = {}

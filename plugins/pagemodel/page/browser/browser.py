@@ -3,12 +3,15 @@
 import asyncio
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import aiohttp
 
+from pagemodel.errors import UsageError
+from pagemodel.model.proxy import Proxy
 from pagemodel.page.browser._bidi import Bidi
 from pagemodel.page.browser._cdp import Cdp
 from pagemodel.page.browser._habits import Habits
@@ -38,6 +41,12 @@ class Browsers:
     """Starts a worker's browsers, which share what they learn about the site."""
 
     def __init__(self, webdriver: WebDriver, gate: Gate, needs: Needs, on_session: Callable[[str, bool], None]) -> None:
+        for proxy in gate.proxies:
+            if proxy.is_socks and proxy.user:
+                raise UsageError(
+                    f"`site.proxy`: a browser cannot log in to the SOCKS proxy {proxy}. Use its http:// address, "
+                    "have it admit the browser's host without a login, or set `engine: http`."
+                )
         self.webdriver = webdriver
         self.gate = gate
         self.needs = needs
@@ -53,8 +62,9 @@ class Browser:
     wire: Wire
     traffic: Traffic
 
-    def __init__(self, browsers: Browsers) -> None:
+    def __init__(self, browsers: Browsers, proxy: Proxy | None) -> None:
         self._browsers = browsers
+        self._needs = replace(browsers.needs, proxy=proxy)
         self.session = Session(browsers.webdriver, browsers.on_session)
         self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(connect=GRACE_SECONDS))
 
@@ -62,12 +72,12 @@ class Browser:
         """Open a session and connect to it, by DevTools where that is offered and else by BiDi."""
         browsers = self._browsers
         if not browsers.bidi:
-            capabilities = await self.session.start(browsers.needs, bidi=False)
+            capabilities = await self.session.start(self._needs, bidi=False)
             if url := await self._devtools_url(capabilities):
                 await self._connect(Cdp, url)
                 return
             browsers.bidi = True
-        capabilities = await self.session.start(browsers.needs, bidi=True)
+        capabilities = await self.session.start(self._needs, bidi=True)
         url = capabilities.get("webSocketUrl")
         if not isinstance(url, str):
             raise NoBrowser(f"the WebDriver at {browsers.webdriver.label} offers neither DevTools nor BiDi")
@@ -75,7 +85,7 @@ class Browser:
 
     async def _connect(self, protocol: type[Wire], url: str) -> None:
         browsers = self._browsers
-        needs = browsers.needs
+        needs = self._needs
         self.traffic = Traffic(browsers.gate, browsers.habits, needs, lambda work: self.wire.spawn(work))
         self._preload = _preload(
             has_timezone=needs.timezone is not None, has_place=needs.options.geolocation is not None

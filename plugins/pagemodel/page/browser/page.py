@@ -12,7 +12,6 @@ from typing import Any
 
 from pagemodel.model.keys import Key, character_key, chord
 from pagemodel.page.browser._loader import Loader
-from pagemodel.page.browser._settled import settle
 from pagemodel.page.browser._unrolled_lists import reference_to
 from pagemodel.page.browser._wire import Rejected
 from pagemodel.page.browser.browser import Browser
@@ -169,7 +168,7 @@ class BrowserPage(Loader):
             return file, await self._view(browser, timeout)
 
     async def _started_file(self, browser: Browser, frame: str | None, timeout: float) -> File | None:
-        await settle(browser, self._browsers.habits, timeout)
+        await self._settle(browser, timeout)
         await self._note_cookies(browser)
         if (arrival := browser.traffic.arrival) and arrival.status >= 400:
             raise BadStatus(arrival.status, arrival.url)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from pagemodel.model.browser import BrowserOptions, Size
+from pagemodel.model.proxy import Proxy
 from pagemodel.page.errors import BrowserLost, Unavailable
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class Needs:
     """What a model asks of its browsers."""
 
     user_agent: str
-    proxy: str | None = None
+    proxy: Proxy | None = None  # each browser is given its own
     pictures: bool = False
     frames: bool = False
     ignored_requests: tuple[str, ...] = ()
@@ -115,12 +116,17 @@ def _for_firefox(asked: dict[str, Any], needs: Needs) -> dict[str, Any]:
         "general.useragent.override": needs.user_agent,
         "permissions.default.image": _ALLOW if needs.pictures else _DENY,
         "network.proxy.allow_hijacking_localhost": True,
+        "network.proxy.failover_direct": False,
+        "network.proxy.socks_remote_dns": True,
+        "network.proxy.socks5_remote_dns": True,
         "devtools.jsonview.enabled": False,
     }
     arguments = ["-headless", f"--width={WINDOW.width}", f"--height={WINDOW.height}", *given.get("args", ())]
     capabilities = {"moz:firefoxOptions": given | {"args": arguments, "prefs": preferences | given.get("prefs", {})}}
-    if needs.proxy:
-        server = _server_of(needs.proxy)
+    if needs.proxy and needs.proxy.is_socks:
+        capabilities["proxy"] = {"proxyType": "manual", "socksProxy": needs.proxy.server, "socksVersion": 5}
+    elif needs.proxy:
+        server = needs.proxy.server
         capabilities["proxy"] = {"proxyType": "manual", "httpProxy": server, "sslProxy": server}
     return capabilities
 
@@ -133,8 +139,7 @@ def _for_chromium(asked: dict[str, Any], needs: Needs) -> dict[str, Any]:
     if not needs.pictures:
         arguments += WITHOUT_PICTURES
     if needs.proxy:
-        arguments.append(f"--proxy-server={urlsplit(needs.proxy).scheme}://{_server_of(needs.proxy)}")
-        arguments.append("--proxy-bypass-list=<-loopback>")
+        arguments += [f"--proxy-server={needs.proxy}", "--proxy-bypass-list=<-loopback>"]
     given = asked.get(key, {})
     return {key: given | {"args": [*arguments, *given.get("args", ())]}}
 

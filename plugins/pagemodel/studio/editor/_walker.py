@@ -17,7 +17,7 @@ from pagemodel.crawl.engines.logins import Login
 from pagemodel.crawl.tokens import tokens_in_answer
 from pagemodel.model import steps
 from pagemodel.model.setup import SetupTraits
-from pagemodel.page.errors import BrowserLost, PageError
+from pagemodel.page.errors import BrowserLost, PageError, ProxyDown
 from pagemodel.page.interface import View
 from pagemodel.studio.editor._way import Leg, Path
 from pagemodel.studio.editor.stage import Stage
@@ -133,6 +133,8 @@ class Walker:
         self.stage.context.setup = SetupTraits.of(self.stage.context.model)  # the draft may have changed
         keys = keys_along(key, legs)
         walk = Walk(legs, [Stop(start)])
+        proxies = self.stage.context.gate.proxies
+        proxies_before = len(proxies.in_use)
         try:
             self._log_in("", None)
             await self._go(walk, keys[: len(setup) + 1])
@@ -144,6 +146,10 @@ class Walker:
             walk.problem = problem.error if isinstance(problem, BranchFailed) else problem
             if isinstance(walk.problem, BrowserLost):
                 raise walk.problem from None
+        if isinstance(walk.problem, ProxyDown):
+            self.forget()  # the login too, which was made through that proxy
+            if len(proxies.in_use) < proxies_before and not walk.problem.may_have_posted:
+                return await self.walk(key, start, legs, ends_in_setup=ends_in_setup)
         while len(self._stops) > _MOST_STOPS:
             del self._stops[next(iter(self._stops))]
         return walk

@@ -63,7 +63,6 @@ def pointable_page(context: Context) -> PointablePage:
     gate = context.gate
     needs = Needs(
         gate.user_agent,
-        gate.proxy,
         pictures=True,
         frames=True,
         ignored_requests=context.model.site.ignore_requests,
