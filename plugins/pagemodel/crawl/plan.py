@@ -86,7 +86,7 @@ def first_branches(model: Model, inputs: Sequence[Input], secrets: Secrets) -> I
     ranks: Counter[str] = Counter()
     for position, value in enumerate(inputs):
         key = key_of_input(value)
-        labels = (secrets.redact(key[:_LONGEST_LABEL]),) if key else ()
+        labels = (secrets.redact_shortened(key[:_LONGEST_LABEL]),) if key else ()
         yield Branch(digest(key, ranks[key]), (position,), key, start, labels, variables={"input": value})
         ranks[key] += 1
 

@@ -1,6 +1,7 @@
 """A model's secrets: where they may go, and keeping them out of everything else."""
 
 import base64
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from pagemodel.page.urls import absolute, address_of, is_web
 from pagemodel.settings import settings
 
 _MOST_DERIVED = 500  # spellings of tokens; a login that is used again adds its own again
+_HEAD = 12  # characters by which the beginning of a secret is known, where a quote has cut it off
+_ENDS_OF_QUOTES = ("”", "…")
 
 
 class Secret(NamedTuple):
@@ -98,6 +101,8 @@ class Secrets:
         self.texts = tuple(sorted(usual, key=len, reverse=True))
         self._hidden = rarer | usual
         self._pattern = re.compile("|".join(map(re.escape, sorted(self._hidden, key=len, reverse=True))))
+        heads = {re.escape(text[:_HEAD]) for text in self._hidden if len(text) > _HEAD}
+        self._heads = re.compile("|".join(heads)) if heads else None
 
     def __bool__(self) -> bool:
         return bool(self._secrets) or self.expects_tokens
@@ -144,7 +149,31 @@ class Secrets:
         """Gives the text with `${secret.NAME}` in place of each secret, and `${setup.NAME}` of each token."""
         if not self._hidden:
             return text
-        return self._pattern.sub(lambda match: self._hidden[match[0]].mask, text)
+        return self._without_beginnings(self._pattern.sub(lambda match: self._hidden[match[0]].mask, text))
+
+    def redact_shortened(self, text: str) -> str:
+        """The same for a text whose end may have been cut off, in the middle of a secret."""
+        return self.redact(f"{text}…").removesuffix("…")
+
+    def _without_beginnings(self, text: str) -> str:
+        """Messages quote only the start of a long value, and a token is often longer than that."""
+        pieces = []
+        done = 0
+        for head in self._heads.finditer(text) if self._heads else ():
+            if head.start() >= done and (cut := self._cut_at(text, head.start())):
+                shown, hidden = cut
+                pieces += [text[done : head.start()], hidden.mask]
+                done = head.start() + len(shown)
+        return "".join(pieces) + text[done:]
+
+    def _cut_at(self, text: str, start: int) -> tuple[str, _Hidden] | None:
+        """The part of a secret that begins there and is followed by the end of a quote."""
+        for whole, hidden in self._hidden.items():
+            if text.startswith(whole[:_HEAD], start):
+                shown = os.path.commonprefix([whole, text[start : start + len(whole)]])  # noqa: RUF071
+                if text.startswith(_ENDS_OF_QUOTES, start + len(shown)):
+                    return shown, hidden
+        return None
 
     def redact_all(self, value: Any) -> Any:
         """Gives plain data with each of its texts redacted."""

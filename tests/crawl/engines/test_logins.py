@@ -60,6 +60,20 @@ def test_a_401_that_lasts_fails_its_branch_alone_after_a_few_logins(serve, crawl
     assert len(api.left) <= 10  # each page that comes through meanwhile shows that logging in helps
 
 
+def test_the_beginning_of_a_long_token_is_in_no_label_and_no_message(serve, crawl):
+    token = "t-9Zx" + "aB3" * 100
+    answers = {"/token": {"access_token": token, "user": 1, "org": ORG}, "/items": [f"/item?t={token}"]}
+    site = serve({path: as_json(answer) for path, answer in answers.items()})
+    steps = """
+  - request: URL/items
+  - each: {json: "$[*]"}
+  - extract: {day: {json: $, type: date}}
+"""
+    [failure] = crawl(f"{BEARER}{SETUP}steps:{steps}".replace("URL/", site.url), engine="http", secrets=key()).failures
+    assert failure.choices[-1] == "/item?t=${setup.token}…"
+    assert "t-9Zx" not in failure.describe("model")
+
+
 def test_a_refused_login_is_red_with_the_reason_and_starts_no_browser(serve, crawl):
     api = TokenApi(serve)
     found = crawl(api.model(SIGNED_ITEMS, "retries: 1"), engine="auto", secrets=key(value="wrong"), driver=None)
