@@ -138,6 +138,7 @@ def test_a_timeout_beside_use_is_that_of_its_steps():
         ("- extract: {n: a}\n" + use("a", term="${n}"), "- extract: {n: b}\n" + FILL, "shared/a.yaml:2", "set anew"),
         ("- use: shared/a.yaml\n  with:\n    term: #id", FILL, "m.yaml:5", "is empty"),
         ("- use: shared/a.yaml\n  term: x", FILL, "m.yaml:4", "unknown key `term`"),
+        ("- use: shared/a.yaml\n- with: {term: x}", FILL, "m.yaml:4", "belongs to the `use` above it"),
         ("- use: a.yaml", FILL, "m.yaml:3", "did you mean `shared/a.yaml`?"),
         ("- use: /etc/a.yaml", FILL, "m.yaml:3", "from the model's folder"),
         ("- use: shared/${input}.yaml", FILL, "m.yaml:3", "takes no variable"),

@@ -13,7 +13,8 @@ from studios import EVERY_RIGHT
 
 MODEL = "steps: [{extract: {id: h1}}]"
 # What is there for anyone who is logged in. Its lists hold only what that user may see.
-FOR_ALL = {"/", "/sessions", "/api/models", "/api/sessions", "/api/forms", "/openapi.json", "/static/{name:path}"}
+FOR_ALL = {"/", "/sessions", "/api/models", "/api/sessions", "/openapi.json", "/static/{name:path}"}
+FOR_ALL |= {"/api/forms", "/api/forms/settings"}
 BY_TOKEN = "/feed"
 FOR_EDITORS = {"/editor", "/models/{model}/repair"}
 # Where the body names the model, it has to be valid before the rights are looked at.

@@ -53,7 +53,7 @@ def test_a_changed_or_renamed_field_keeps_its_comment():
         fields = data["steps"][4]["extract"]
         data["steps"][4]["extract"] = {"name": fields["title"], "price": {"css": "#cost", "type": "int"}}
 
-    expected = MODEL.replace("title: h1", "name: h1").replace(".price, type: number}   #", "'#cost', type: int}  #")
+    expected = MODEL.replace("title: h1", "name: h1").replace(".price, type: number}   #", "'#cost', type: int}   #")
     assert changed(MODEL, change) == expected
 
 

@@ -35,6 +35,8 @@ def _shape_of(step: dict[str, Any]) -> type[Step]:
     commands = [key for key in step if key in COMMANDS or key == Use.command]
     if not commands:
         first = next(iter(step))
+        if first == "with":
+            raise mistake(first, "`with` belongs to the `use` above it; put spaces in place of its `- `")
         advice = "put a space after the colon" if ":" in first else suggestion(first, [*COMMANDS, Use.command])
         raise mistake(first, f"unknown command `{first}`; {advice}")
     command, *others = commands

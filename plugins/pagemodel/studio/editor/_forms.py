@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pagemodel.model.defaults import DEFAULT_KEYS, DEFAULTS_FILE
 from pagemodel.model.definition import Model
 from pagemodel.model.fields import FieldSpec
 from pagemodel.model.locators import LOCATOR_KEYS
@@ -17,6 +18,8 @@ from pagemodel.studio.editor._typed_values import TYPED_KEYS
 _LOCATORS = [key.removesuffix("_path") for key in LOCATOR_KEYS]
 _SECTIONS = ("site", "browser", "checks", "notify", "deliver", "airflow", "limits")
 _EDITED_ELSEWHERE = ("steps", "setup", "version", "$schema")
+_HINT_ON_KEYS = f"A key that is left empty takes its value from {DEFAULTS_FILE}, if that has one."
+_HINT_ON_ENTRIES = f"Entries here take the place of those in {DEFAULTS_FILE}."
 
 
 class Key(BaseModel):
@@ -60,6 +63,8 @@ class _Forms:
         mapping = next(way for way in ways if "properties" in way)
         repeats = any(way.get("type") == "array" for way in ways)
         help = mapping.get("description", "")
+        if name in DEFAULT_KEYS:
+            help += f" {_HINT_ON_ENTRIES if repeats else _HINT_ON_KEYS}"
         return Form(help=help, short=None, forks=False, keys=self.keys(mapping), repeats=repeats)
 
     def keys(self, mapping: Schema) -> list[Key]:

@@ -18,7 +18,7 @@ from pagemodel.runs.inputs import read_inputs
 from pagemodel.studio.editor._messages import Show
 from pagemodel.studio.editor._walker import DeadEnd, Stop, Walk, Walker
 from pagemodel.studio.editor._way import Leg, Path, name_of, own_part, way_to
-from pagemodel.studio.editor.stage import Stage, today
+from pagemodel.studio.editor.stage import Stage, fetched_urls, today
 from pagemodel.studio.host import Host
 
 MOST_CHOICES = 300  # that are offered for one step
@@ -79,7 +79,8 @@ class Preview:
 
     async def _walker_for(self, model: Model, inputs: list[Any], secrets: Secrets) -> Walker:
         origins = origins_of(model, inputs, today(model).date(), secrets)
-        if self._needs != (needs := digest(model.site, model.browser, origins, secrets.texts)):
+        needs = digest(model.site, model.browser, fetched_urls(model), origins, secrets.texts)
+        if self._needs != needs:
             await self.close()
         if self.walker is None:
             assert self.program is not None

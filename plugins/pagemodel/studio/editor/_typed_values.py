@@ -12,7 +12,7 @@ from pagemodel.model import source
 from pagemodel.model.source import Literal, reads_as_literal
 from pagemodel.model.yaml_writer import Quoted
 
-TYPED_KEYS = ("body", "with")
+TYPED_KEYS = ("body", "with", "map")
 _OF_FREE_NAMES = ("extract", "fields", "columns", "query", "form", "min_fill")
 _MARK = "$yaml"
 

@@ -12,6 +12,7 @@ import yaml
 from pagemodel.errors import UsageError
 from pagemodel.model.source import Literal, SourceError, parse
 from pagemodel.model.yaml_writer import Quoted, as_yaml, on_one_line
+from pagemodel.studio.editor._flow_edits import Replacement, changed_values
 from pagemodel.studio.editor._typed_values import for_json, for_yaml
 
 _COMMENT = re.compile(r"#.*")
@@ -87,14 +88,6 @@ class _Entry(NamedTuple):
     end: int  # of its last line
 
 
-class _Replacement(NamedTuple):
-    """New text for a span of the old."""
-
-    start: int
-    end: int
-    text: str
-
-
 def _pairs(data: Any) -> list[_Pair]:
     if isinstance(data, dict):
         return [_Pair(key, value) for key, value in data.items()]
@@ -163,7 +156,7 @@ class _Rewriter:
             floor = end
         return entries
 
-    def _collection(self, node: Any, old: Any, new: Any, floor: int | None) -> _Replacement:
+    def _collection(self, node: Any, old: Any, new: Any, floor: int | None) -> Replacement:
         """The new text of a block list or mapping."""
         entries = self._entries(node, floor)
         if len(entries) != len(old):
@@ -185,8 +178,8 @@ class _Rewriter:
         joined = "\n".join(pieces)
         line_start = first.start - len(indent)
         if self._text[line_start : first.start].strip():  # it begins after a dash
-            return _Replacement(first.start, entries[-1].end, joined.lstrip())
-        return _Replacement(line_start - len(first.lead), entries[-1].end, joined)
+            return Replacement(first.start, entries[-1].end, joined.lstrip())
+        return Replacement(line_start - len(first.lead), entries[-1].end, joined)
 
     def _entry(self, entry: _Entry, old: Any, new: _Pair) -> str:
         """The new text of an entry that stays."""
@@ -198,10 +191,20 @@ class _Rewriter:
         if old == new.value:
             return head + text[own_end : entry.end]
         is_alias = entry.node.start_mark.index < entry.start
+        if not is_alias and (changes := changed_values(entry.node, old, new.value)):
+            return head + self._with(changes, own_end, entry.end)
         if is_alias or not _is_block(entry.node, new.value):
             return self._written_anew(entry, new)
         inner = self._collection(entry.node, old, new.value, own_end)
-        return head + text[own_end : inner.start] + inner.text + text[inner.end : entry.end]
+        return head + self._with([inner], own_end, entry.end)
+
+    def _with(self, changes: list[Replacement], start: int, end: int) -> str:
+        """A span of the text, with changes made in it."""
+        pieces = []
+        for change in changes:
+            pieces += [self._text[start : change.start], change.text]
+            start = change.end
+        return "".join(pieces) + self._text[start:end]
 
     def _written_anew(self, entry: _Entry, new: _Pair) -> str:
         """The entry in our own spelling. Its last comment ends the first line, and the others go above that."""

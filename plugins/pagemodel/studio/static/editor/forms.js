@@ -37,6 +37,8 @@ const HINTS = {
   timeout: "The longest wait, such as 20s",
   empty: "What the page shows if there are none",
   only_new: "skip what earlier runs saw",
+  partial: "accept a list that may be incomplete",
+  on: "Any of [changes, failure, held]",
   total: "Where the site states the count",
   dead: "What to do about a 404",
   replace: "Rewrites the text, before regex",

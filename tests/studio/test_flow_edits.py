@@ -1,0 +1,26 @@
+"""An edit of one value inside `{ }` changes no other."""
+
+from pagemodel.studio.editor._draft import plain_data
+from pagemodel.studio.editor._typed_values import unmarked
+from pagemodel.studio.editor._yaml_edits import rewritten
+
+ONE_LINE = """steps:
+- extract:
+    size: {css: "b",  map: {S: "1", "10": "5"}, default: "007"}  # by hand
+"""
+
+
+def with_size(change):
+    data = plain_data(ONE_LINE, "m.yaml")
+    change(data["steps"][0]["extract"]["size"])
+    return rewritten(ONE_LINE, unmarked(data), is_json=False)
+
+
+def test_a_changed_value_leaves_its_neighbours_as_they_are_spelled():
+    as_javascript_has_it = {"$yaml": '{"10": "5", M: "1"}'}
+    assert with_size(lambda size: size.update(map=as_javascript_has_it)) == ONE_LINE.replace("S:", "M:")
+    assert with_size(lambda size: size.update(css="i, u")) == ONE_LINE.replace('"b"', "'i, u'")
+
+
+def test_a_map_keeps_its_texts_when_its_field_is_written_anew():
+    assert 'map: {S: "1", 10: "5"}' in with_size(lambda size: size.update(attr="title"))
