@@ -272,6 +272,13 @@ def test_models_that_share_a_login(pagemodel, webdriver, monkeypatch):
     }.items():
         assert statuses(pagemodel("test", changed)) == dict.fromkeys(affected, "passed")
 
+    for name in sharing:
+        model = Path(f"models/{name}.yaml")
+        text = model.read_text()
+        edit(model, "setup:\n  - use: shared/login.yaml\n", "")
+        assert "was recorded with other cookies" in pagemodel("test", model).out
+        model.write_text(text)
+
     edit("models/range_01.yaml", "name: b", "name: i")
     assert [name for name, status in statuses(pagemodel("test")).items() if status != "passed"] == ["range_01"]
     edit("models/shared/login.yaml", "#user", "#email")
