@@ -20,7 +20,9 @@ def test_a_page_and_the_tab_that_it_opens_are_seen_as_the_model_says(crawl, serv
     found = crawl(f"{OPTIONS}\nsteps: {steps}", site, driver=driver)
 
     assert found.column("first") == found.column("second") == ["390 2 5 de-DE 1.234,5 48.2"]
-    assert {visit.headers["Accept-Language"] for visit in site.visits} == {"de-DE,de;q=0.9"}
+    languages = {visit.path: visit.headers["Accept-Language"] for visit in site.visits}
+    assert languages["/"] == "de-DE,de;q=0.9"
+    assert languages["/next"] == ("de-DE" if bidi else "de-DE,de;q=0.9")  # BiDi cannot stop a new tab's first request
 
 
 def test_both_engines_ask_for_the_same_page(read):

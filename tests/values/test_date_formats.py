@@ -38,3 +38,8 @@ def test_what_strftime_wrote_is_read_back(moment, day, clock):
     spelling = f"{day} {clock}"
     read = read_by_format(moment.strftime(spelling), spelling, None, "UTC", with_time=True)
     assert read == f"{moment:%Y-%m-%dT%H:%M:%S}+00:00"
+
+
+def test_a_format_in_another_notation_is_shown_in_this_one():
+    with pytest.raises(ValueError, match=re.escape('write DD.MM.YYYY as "%d.%m.%Y"')):
+        read_by_format("04.03.2026", "DD.MM.YYYY", None, "UTC", with_time=False)

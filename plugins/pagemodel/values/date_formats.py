@@ -56,6 +56,8 @@ def date_format(spelling: str) -> re.Pattern[str]:
 
 
 def _problem_with(letters: list[str]) -> str | None:
+    if not letters:
+        return 'has no directive; write DD.MM.YYYY as "%d.%m.%Y"'
     for letter in letters:
         if letter not in _WIDTHS and letter not in _OTHER_PARTS:
             return f"has %{letter}, which is not read; the usual ones are %Y %y %m %B %d %H %M %S %z"

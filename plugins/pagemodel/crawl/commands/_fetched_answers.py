@@ -13,6 +13,7 @@ from pagemodel.page.fetched import Fate, Fetched
 from pagemodel.page.json_errors import errors_in
 
 _LONGEST_QUOTE = 300
+_QUERY_MARK = re.compile(r"[\w/]\?\w+=")
 _CLOCK = re.compile(r"\d+:\d[\d:.]*|\d{10,}")
 
 
@@ -75,6 +76,8 @@ def _none_fetched(step: steps.Response) -> PageError:
     problem = f"the page has fetched nothing from a URL that matches `{step.subject}`"
     if step.empty:
         problem += f", and does not show `{step.empty.written}`"
+    if any(_QUERY_MARK.search(pattern) for pattern in step.url):
+        problem += r"; it is a regular expression, so write the `?` of a query as `\?`"
     return PageError(problem)
 
 

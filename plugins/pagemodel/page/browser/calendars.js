@@ -44,7 +44,9 @@
   }
 
   function areInOneRow(left, right) {
-    return left.getBoundingClientRect().left < right.getBoundingClientRect().left;
+    const first = left.getBoundingClientRect();
+    const second = right.getBoundingClientRect();
+    return first.left < second.left && first.top < second.bottom && second.top < first.bottom;
   }
 
   // Each month that is shown, as the elements of its days. A row may start with the number of its week.

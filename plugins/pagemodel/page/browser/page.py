@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagemodel.model.keys import Key, character_key, chord
 from pagemodel.page.browser._loader import Loader
@@ -23,6 +23,14 @@ from pagemodel.page.interface import File, Reach, View
 from pagemodel.page.parser import MAX_FILE_BYTES, parse_response
 
 _PIECE_BYTES = 500_000  # of a file in one message, which a Grid has to relay
+_ANY_TYPE = "application/octet-stream"
+
+
+class _Saved(NamedTuple):
+    """A file that a page has saved, and the type that it came under, which may name its charset."""
+
+    file: File
+    content_type: str
 
 
 class BrowserPage(Loader):
@@ -69,8 +77,8 @@ class BrowserPage(Loader):
             await self._point_at(browser, element, click=True)
             view = await self._view(browser, timeout)
             may_have_saved = taken() is Taken.SAVED_FILES and browser.traffic.arrival is None and self._data is None
-            if may_have_saved and (file := await self._saved_file(browser, element.document.frame, timeout)):
-                document = parse_response(view.url, "application/octet-stream", file.content)
+            if may_have_saved and (saved := await self._saved_file(browser, element.document.frame, timeout)):
+                document = parse_response(view.url, saved.content_type, saved.file.content)
                 view = self._data = replace(view, document=document, history=-1)
             return view
 
@@ -177,17 +185,19 @@ class BrowserPage(Loader):
             if body is None:
                 body = (await self._fetch_again(arrival, timeout)).body
             return File(file_name(arrival.url, arrival.headers.get("content-disposition", "")), body)
-        return await self._saved_file(browser, frame, timeout)
+        saved = await self._saved_file(browser, frame, timeout)
+        return saved.file if saved else None
 
-    async def _saved_file(self, browser: Browser, frame: str | None, timeout: float) -> File | None:
+    async def _saved_file(self, browser: Browser, frame: str | None, timeout: float) -> _Saved | None:
         """The file that the page has saved by script or by a `download` link, if it has."""
         saved = await browser.call("savedFile", MAX_FILE_BYTES, frame=frame, wait=timeout)
         if saved is None:
             return None
         if "base64" in saved:
-            return File(file_name("", f'attachment; filename="{saved["name"]}"'), base64.b64decode(saved["base64"]))
-        file, _ = await self._client.download(saved["url"], self._state, timeout, self._url)
-        return file
+            name = file_name("", f'attachment; filename="{saved["name"]}"')
+            return _Saved(File(name, base64.b64decode(saved["base64"])), _ANY_TYPE)
+        file, answer = await self._client.download(saved["url"], self._state, timeout, self._url)
+        return _Saved(file, answer.headers.get("Content-Type", _ANY_TYPE))
 
     async def rendered_text(self, element: Element) -> str:
         async with self._using() as browser:
