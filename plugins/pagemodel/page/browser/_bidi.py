@@ -8,7 +8,7 @@ from functools import partial
 
 from pagemodel.model.keys import Key
 from pagemodel.page.browser._emulation import bidi_settings
-from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire
+from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire, numbers_in
 from pagemodel.page.browser.session import NoBrowser
 from pagemodel.page.parser import MAX_PAGE_BYTES
 from pagemodel.page.state import Cookie
@@ -49,9 +49,8 @@ def _headers(rows: list[Message]) -> dict[str, str]:
 
 
 def _rank(params: Message) -> tuple[float, ...]:
-    """Timestamps are whole milliseconds. Within one, Chromium's ids end in a counter."""
-    counter = params["request"]["request"].partition(".")[2]
-    return params["timestamp"], int(counter) if counter.isdecimal() else 0
+    """Timestamps are whole milliseconds, so the id decides within one."""
+    return params["timestamp"], *numbers_in(params["request"]["request"])
 
 
 def _cookie_from(row: Message) -> Cookie:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pagemodel.model.keys import Key
 from pagemodel.page.browser._emulation import Setting, cdp_settings
-from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire, redirects
+from pagemodel.page.browser._wire import Kind, Message, Rejected, Request, ScriptFailed, Wire, numbers_in, redirects
 from pagemodel.page.interface import ACCEPT_LANGUAGE
 from pagemodel.page.state import Cookie
 
@@ -148,7 +148,14 @@ class Cdp(Wire):
         if kind == "frame" and params.get("frameId") in self.tabs:
             kind = "page"
         request = params["request"]
-        return Request(id=request_id, url=request["url"], method=request["method"], kind=kind, redirected=redirected)
+        return Request(
+            id=request_id,
+            url=request["url"],
+            method=request["method"],
+            kind=kind,
+            redirected=redirected,
+            rank=numbers_in(request_id),  # a request may be paused before an earlier one is reported
+        )
 
     def on_event(self, method: str, params: Message, session: str | None) -> None:
         domain, _, event = method.partition(".")

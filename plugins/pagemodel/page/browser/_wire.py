@@ -45,6 +45,11 @@ class Request:
     rank: tuple[float, ...] = ()  # sorts it among the others, where the wire does not report them in order
 
 
+def numbers_in(request_id: str) -> tuple[int, ...]:
+    """Chromium names a request by its process and a counter, which keep the order in which a page asked."""
+    return tuple(int(part) for part in request_id.split(".") if part.isdecimal())
+
+
 def redirects(status: int, headers: dict[str, str]) -> bool:
     return 300 <= status < 400 and "location" in headers
 
