@@ -46,11 +46,9 @@ lint: setup-dev
 	$(BIN)/lint-imports
 	node_modules/.bin/biome ci --error-on-warnings
 
-PEERS := .cache/peers
 bench: setup-dev
-	@test -x $(PEERS)/bin/python || $(BIN)/uv venv --quiet --python $(BIN)/python $(PEERS)
-	@$(BIN)/uv pip sync --quiet --python $(PEERS)/bin/python requirements/bench.txt
-	$(BIN)/python benchmarks/compare.py --peers $(CURDIR)/$(PEERS)/bin/python $(ARGS)
+	@scripts/setup-bench
+	$(BIN)/python benchmarks/compare.py $(ARGS)
 	$(BIN)/python benchmarks/corpus.py
 	$(BIN)/python benchmarks/offline_tests.py
 

@@ -1,4 +1,4 @@
-"""The benchmark's sites, on loopback: one shop served three ways, and Python's documentation."""
+"""The benchmark's sites, on loopback: one shop served six ways, and Python's documentation."""
 
 import argparse
 import asyncio
@@ -9,14 +9,17 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import react_pages
 from aiohttp import web
 
 DELAY = 0.02
 PER_PAGE = 50
 PER_APP_PAGE = 10
+PER_BUTTON_PAGE = 20
 DOCS = Path("/usr/share/doc/python3.11/html")
 TEXT_FIELDS = ("name", "brand", "sku", "colour", "size", "material", "origin", "summary")
 
+_CACHED = {"Cache-Control": "max-age=3600"}
 _MENU = "".join(f'<li class="menu-item"><a href="/about/{n}"><span>Department {n}</span></a></li>' for n in range(40))
 _FOOTER = "".join(f"<p>Terms, part {n}: goods are sent within <b>{n + 1}</b> working days.</p>" for n in range(20))
 _RENDER = """
@@ -44,15 +47,17 @@ def _shown(n):
     return product(n) | {"price": f"${product(n)['price']:.2f}", "stock": f"{n % 50} in stock"}
 
 
+def _html(text):
+    return web.Response(text=text, content_type="text/html")
+
+
 def _page(main, script="", number=0):
     head = '<meta charset="utf-8"><title>Shop</title>'
     head += '<link rel="stylesheet" href="/site.css"><script src="/site.js"></script>'
     tracking = f'<script>window.layer = {{"page": {number}, "title": "Page {number}"}};</script>'
     code = f'<script type="module">{_RENDER}{script}</script>' if script else ""
     body = f'<nav><img src="/logo.svg" alt=""><ul>{_MENU}</ul></nav><main>{main}</main><footer>{_FOOTER}</footer>'
-    return web.Response(
-        text=f'<!doctype html><html lang="en"><head>{head}{tracking}</head><body>{body}{code}', content_type="text/html"
-    )
+    return _html(f'<!doctype html><html lang="en"><head>{head}{tracking}</head><body>{body}{code}')
 
 
 def _listing(request, per_page):
@@ -92,18 +97,50 @@ async def _script_item(request):
     return _page("", "main.innerHTML = product(await get(location.pathname.replace('/script', '/api')));")
 
 
-async def _app(request):
+def _one_url_app(request, per_page, way_back):
+    """`way_back` is a script that defines `open(number)` to show an item, and sees to it that `list()` follows."""
     script = f"""let page = 0;
     const list = async () => {{
-        const {{ items, more }} = await get(`/api/{PER_APP_PAGE}/0/{request.match_info["count"]}/${{page}}`);
+        const {{ items, more }} = await get(`/api/{per_page}/0/{request.match_info["count"]}/${{page}}`);
         main.innerHTML = items.map((n) => `<button class="item" value="${{n}}">Product ${{n}}</button>`).join('')
             + (more ? '<button class="next">Next</button>' : '') }};
+    {way_back}
     main.onclick = async ({{ target }}) => {{
         if (target.matches('.next')) {{ page++; await list() }}
-        if (target.matches('.item')) {{ history.pushState(1, '');
-            main.innerHTML = product(await get('/api/item/' + target.value)) }} }};
-    onpopstate = list; await list();"""
+        if (target.matches('.item')) await open(target.value) }};
+    await list();"""
     return _page("", script)
+
+
+async def _app_with_history(request):
+    way_back = """onpopstate = list;
+    const open = async (n) => { history.pushState(1, ''); main.innerHTML = product(await get('/api/item/' + n)) };"""
+    return _one_url_app(request, PER_APP_PAGE, way_back)
+
+
+async def _app_with_button(request):
+    way_back = """const open = async (n) => {
+        main.innerHTML = product(await get('/api/item/' + n)) + '<button class="back">Back</button>';
+        main.querySelector('.back').onclick = list };"""
+    return _one_url_app(request, PER_BUTTON_PAGE, way_back)
+
+
+async def _hydrated_list(request):
+    return _html(react_pages.list_page(*_listing(request, PER_PAGE)))
+
+
+async def _hydrated_item(request):
+    n = int(request.match_info["n"])
+    return _html(react_pages.item_page(n, _shown(n)))
+
+
+async def _react_page(request):
+    return _html(react_pages.empty_page())
+
+
+async def _react_bundle(request):
+    file = react_pages.BUILT / request.match_info["name"]
+    return web.FileResponse(file, headers=_CACHED)
 
 
 async def _api_list(request):
@@ -117,7 +154,7 @@ async def _api_item(request):
 
 def _asset(text, kind):
     async def send(request):
-        return web.Response(text=text, content_type=kind, headers={"Cache-Control": "max-age=3600"})
+        return web.Response(text=text, content_type=kind, headers=_CACHED)
 
     return send
 
@@ -142,7 +179,13 @@ def application():
         "/static/categories/{count}": _categories,
         "/script/list/{first}/{end}/{page}": _script_list,
         "/script/item/{n}": _script_item,
-        "/app/{count}": _app,
+        "/app/{count}": _app_with_history,
+        "/button/{count}": _app_with_button,
+        "/hydrated/list/{first}/{end}/{page}": _hydrated_list,
+        "/hydrated/item/{n}": _hydrated_item,
+        "/react/list/{first}/{end}/{page}": _react_page,
+        "/react/item/{n}": _react_page,
+        "/react/{name:browser.js|browser.css}": _react_bundle,
         "/api/item/{n}": _api_item,
         "/api/{size}/{first}/{end}/{page}": _api_list,
         "/site.css": _asset("nav li { display: inline-block } .card { padding: 4px }", "text/css"),

@@ -1,4 +1,4 @@
-"""Crawlee's Playwright crawler. Usage: with_crawlee.py SITE URL CONCURRENCY OUTPUT"""
+"""Crawlee's Playwright crawler. Usage: with_crawlee.py KIND URL CONCURRENCY OUTPUT"""
 
 import asyncio
 import json
@@ -6,13 +6,13 @@ import sys
 from datetime import timedelta
 from pathlib import Path
 
-from clicking import click_through
+from clicking import APPS, click_through
 from crawlee import ConcurrencySettings, Request
 from crawlee.crawlers import PlaywrightCrawler
 from crawlee.storage_clients import MemoryStorageClient
 from fields import BROWSER, READ, record
 
-site, url, concurrency, output = sys.argv[1:]
+kind, url, concurrency, output = sys.argv[1:]
 
 
 async def main():
@@ -42,11 +42,11 @@ async def main():
 
     @crawler.router.handler("app")
     async def app(context):
-        async for texts in click_through(context.page, int(context.request.unique_key), pages, READ):
+        async for texts in click_through(context.page, kind, int(context.request.unique_key), pages, READ):
             await context.push_data(record(texts))
 
     await crawler.run(
-        [Request.from_url(url, label="app", unique_key=str(n)) for n in range(pages)] if site == "app" else [url]
+        [Request.from_url(url, label="app", unique_key=str(n)) for n in range(pages)] if kind in APPS else [url]
     )
     return (await crawler.get_data()).items
 

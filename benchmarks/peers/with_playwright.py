@@ -4,41 +4,42 @@ import asyncio
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from fields import BROWSER, READ, record
+from frontier import crawl
 from playwright.async_api import async_playwright
 
 _, url, concurrency, output = sys.argv[1:]
-LINKS = "() => ['a.next', 'a.item'].map((css) => [...document.querySelectorAll(css)].map((a) => a.href))"
+LINKS = "() => ['a.next', 'a.item'].flatMap((css) => [...document.querySelectorAll(css)].map((a) => a.href))"
+records = []
 
 
-async def work(page, queue, records):
-    while True:
-        address = await queue.get()
-        await page.goto(address, wait_until="commit")
-        if "/item/" in address:
-            await page.wait_for_selector(".stock", state="attached")
-            records.append(record(await page.evaluate(READ)))
-        else:
-            await page.wait_for_selector("a.item", state="attached")
-            for link in (link for links in await page.evaluate(LINKS) for link in links):
-                queue.put_nowait(link)
-        queue.task_done()
+def once_there(css, read):
+    """Gives a script that waits and reads in one call. Playwright's own waiting polls, and costs calls of its own."""
+    return f"""() => new Promise((resolve) => {{
+        const look = () => document.querySelector('{css}') && resolve(({read})());
+        new MutationObserver(look).observe(document, {{ childList: true, subtree: true }});
+        look();
+    }})"""
+
+
+async def visit(page, address):
+    await page.goto(address, wait_until="commit")
+    if "/item/" in address:
+        records.append(record(await page.evaluate(once_there(".stock", READ))))
+        return []
+    return await page.evaluate(once_there("a.item", LINKS))
 
 
 async def main():
-    queue, records = asyncio.Queue(), []
-    queue.put_nowait(url)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=BROWSER, args=json.loads(os.environ["BENCH_FLAGS"]))
         context = await browser.new_context()
-        workers = [asyncio.create_task(work(await context.new_page(), queue, records)) for _ in range(int(concurrency))]
-        await queue.join()
-        for worker in workers:
-            worker.cancel()
+        await crawl(url, [partial(visit, await context.new_page()) for _ in range(int(concurrency))])
         await browser.close()
-    return records
 
 
-Path(output).write_text("".join(json.dumps(item) + "\n" for item in asyncio.run(main())))
+asyncio.run(main())
+Path(output).write_text("".join(json.dumps(item) + "\n" for item in records))

@@ -1,14 +1,15 @@
-"""Scrapy, and scrapy-playwright. Usage: with_scrapy.py SITE URL CONCURRENCY OUTPUT"""
+"""Scrapy, and scrapy-playwright. Usage: with_scrapy.py KIND URL CONCURRENCY OUTPUT"""
 
 import sys
 
 import scrapy
+from clicking import APPS, click_through
 from fields import BROWSER, NAMES, READ, record
 from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
-site, url, concurrency, output = sys.argv[1:]
+kind, url, concurrency, output = sys.argv[1:]
 
 
 class Static(scrapy.Spider):
@@ -45,10 +46,8 @@ class App(scrapy.Spider):
             yield scrapy.Request(url, meta=meta, cb_kwargs={"share": share}, dont_filter=True)
 
     async def parse(self, response, share):
-        from clicking import click_through
-
         page = response.meta["playwright_page"]
-        async for texts in click_through(page, share, int(concurrency), READ):
+        async for texts in click_through(page, kind, share, int(concurrency), READ):
             yield record(texts)
         await page.close()
 
@@ -71,12 +70,12 @@ settings = {
     "TELNETCONSOLE_ENABLED": False,
     "FEEDS": {output: {"format": "jsonlines", "overwrite": True}},
 }
-if site in ("script", "app"):
+if kind in ("script", *APPS):
     settings |= {
         "DOWNLOAD_HANDLERS": {"http": "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"},
         "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": BROWSER},
         "PLAYWRIGHT_ABORT_REQUEST": lambda request: request.resource_type in ("image", "font", "media"),
     }
 process = CrawlerProcess(settings)
-process.crawl({"static": Static, "script": Script, "app": App, "docs": Docs}[site])
+process.crawl({"static": Static, "script": Script, "app": App, "button": App, "docs": Docs}[kind])
 process.start()
