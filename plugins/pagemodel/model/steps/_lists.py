@@ -7,11 +7,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, PlainValidator, PositiveInt, model_validator
 
 from pagemodel.model.fields import Column, Encoding, FieldSpec, types_of
-from pagemodel.model.locators import Css, Locator
+from pagemodel.model.locators import ITSELF, Css, Locator
 from pagemodel.model.request import RequestKeys
 from pagemodel.model.shape import Patterns, Template, mistake
 from pagemodel.model.step import ArrayStep, ListStep
 from pagemodel.model.templates import references
+from pagemodel.model.usage import references_in
 
 
 class Each(ListStep):
@@ -23,6 +24,19 @@ class Each(ListStep):
 
     name: str | None = Field(None, alias="as")
     only_new: bool = False
+    back: Locator | None = Field(None, description="The site's own way back to the list, on an item's page")
+
+    @model_validator(mode="after")
+    def _back_is_a_control(self) -> Self:
+        if self.back is None:
+            return self
+        if self.back.json_path or self.back.header or self.back.written == ITSELF:
+            raise mistake("back", "`back` names what is clicked to get back to the list, as in `back: button.back`")
+        if self.back.within not in (None, "page"):
+            raise mistake("back", "`back` is looked for on the whole page; leave out `in`")
+        if references_in(self.back):
+            raise mistake("back", "`back` serves every item, so it takes no variable; name the control by a fixed part")
+        return self
 
     @property
     def sets_variable(self) -> str | None:
