@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench bench-scale demo docs docs-serve install soak test test-quick test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev setup-docs
+.PHONY: bench bench-growth bench-scale demo docs docs-serve install soak test test-quick test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev setup-docs
 .NOTPARALLEL:
 
 # Flags go in ARGS: `make demo ARGS="--port 8081"`, `make test ARGS="-k postgres"`.
@@ -52,7 +52,12 @@ bench: setup-dev
 	$(BIN)/python benchmarks/corpus.py
 	$(BIN)/python benchmarks/offline_tests.py
 
+bench-growth: setup-dev
+	$(BIN)/python benchmarks/growth.py $(ARGS)
+
+# With ARGS, only those parts of scale.py run.
 bench-scale: setup-dev
+	$(if $(ARGS),,$(BIN)/python benchmarks/growth.py)
 	$(BIN)/python benchmarks/scale.py $(ARGS)
 
 # Builds the manual into .cache/site, and fails on a link or an anchor that leads nowhere.
