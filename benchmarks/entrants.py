@@ -24,7 +24,6 @@ class Site:
     slow_entrants: tuple[str, ...] = ()  # run only when asked for
 
 
-OVER_HTTP = ("pagemodel", "pagemodel-http", "scrapy", "aiohttp")
 SITES = {
     "static": Site(
         title="Static shop",
@@ -32,7 +31,7 @@ SITES = {
         kind="static",
         items=5000,
         concurrency=16,
-        entrants=OVER_HTTP,
+        entrants=("pagemodel", "pagemodel-http", "scrapy", "aiohttp"),
     ),
     "script": Site(
         title="Shop rendered by script",
@@ -73,7 +72,7 @@ SITES = {
         title="200 kB pages, rendered by React",
         path="/react/list/0/{items}/0",
         kind="script",
-        items=100,
+        items=80,
         concurrency=2,
         entrants=("pagemodel", "playwright"),
         slow_entrants=("scrapy-playwright", "crawlee"),
@@ -84,7 +83,8 @@ SITES = {
         kind="docs",
         items=None,
         concurrency=16,
-        entrants=OVER_HTTP,
+        entrants=("pagemodel", "pagemodel-http", "aiohttp"),
+        slow_entrants=("scrapy",),
     ),
 }
 

@@ -15,8 +15,23 @@ SAMPLE_SECONDS = 0.5
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def descendants():
-    return psutil.Process().children(recursive=True)
+class Descendants:
+    """The processes below this one. It asks only about new ones, where psutil would read the whole system's."""
+
+    def __init__(self):
+        self._known_pids = set(psutil.pids())
+        self._found = {}
+
+    def now(self):
+        pids = set(psutil.pids())
+        for pid in pids - self._known_pids:
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(pid)
+                if psutil.Process() in process.parents():
+                    self._found[pid] = process
+        self._known_pids = pids
+        self._found = {pid: process for pid, process in self._found.items() if pid in pids}
+        return self._found.values()
 
 
 def total(processes, size_of):
@@ -44,15 +59,16 @@ class PeakMemory(threading.Thread):
     def __init__(self):
         super().__init__(daemon=True)
         self.peak = 0
+        self._descendants = Descendants()
 
     def run(self):
         last_resident = 0
         while True:
             time.sleep(SAMPLE_SECONDS)
-            processes = descendants()
+            processes = self._descendants.now()
             resident = total(processes, resident_size)
             # The resident size is a counter. The proportional one walks every page, so it waits for a new high.
-            if resident > last_resident * 1.02:
+            if resident > last_resident * 1.05:
                 last_resident = resident
                 self.peak = max(self.peak, total(processes, proportional_size))
 
@@ -66,7 +82,7 @@ def main():
     began = time.perf_counter()
     status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
     seconds = time.perf_counter() - began
-    psutil.wait_procs(descendants(), timeout=5)
+    psutil.wait_procs(psutil.Process().children(recursive=True), timeout=5)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     cost = {"seconds": seconds, "cpu_seconds": usage.ru_utime + usage.ru_stime, "megabytes": memory.peak / 1e6}
     print(json.dumps(cost))
