@@ -15,6 +15,7 @@ from pagemodel.errors import UsageError
 from pagemodel.runs.finish import accept_run
 from pagemodel.store import migrations
 from pagemodel.store.database import connect
+from pagemodel.store.history.search import search_records
 from pagemodel.store.ledger.runs import read_plan
 from pagemodel.store.tables import SCHEMA, metadata
 
@@ -80,3 +81,15 @@ def test_what_a_release_stored_is_upgraded_whole_and_goes_on(upgraded):
     assert upgraded.current == {tree["id"]: tree for tree in found}
     assert upgraded.first_seen == {"1": 1, "2": 1, "5": 4}
     assert upgraded.sql("select key from pagemodel.changes where upgrade order by key") == [("1",), ("2",)]
+
+
+def test_what_a_release_stored_is_found_before_and_after_the_next_publish(upgraded):
+    def found(word, *, removed=False):
+        with upgraded.engine.connect() as connection:
+            return [row.key for row in search_records(connection, "trees", word, removed=removed, after=None, most=9)]
+
+    assert (found("yew"), found("fir"), found("fir", removed=True)) == (["4"], [], ["3"])
+
+    upgraded.run([{"id": "5", "name": "Ash"}], top="key: id\nkeep: all", fields="{id: .id, name: .name}", on=4)
+    assert upgraded.sql("select count(*) from pagemodel.search_blocks") == [(1,)]
+    assert (found("yew"), found("ash"), found("fir"), found("fir", removed=True)) == (["4"], ["5"], [], ["3"])

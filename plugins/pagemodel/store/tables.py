@@ -185,6 +185,7 @@ records = sa.Table(
     sa.Column("link", _BYTEWISE),  # the `only_new` link that it came under, in a model without `key`
 )
 
+IS_REMOVAL = sa.text("change = 'removed'")
 changes = sa.Table(
     "changes",
     metadata,
@@ -201,7 +202,20 @@ changes = sa.Table(
     _flag("upgrade"),  # whether only a newer format's reading made the difference
     sa.Index("changes_by_key", "model", "key"),
     sa.Index("changes_by_run", "run"),
+    sa.Index("changes_removals", "model", "key", postgresql_where=IS_REMOVAL),
 )
+
+# The values of some records, for searching.
+search_blocks = sa.Table(
+    "search_blocks",
+    metadata,
+    _required("model", _BYTEWISE),
+    _required("appended", sa.Boolean),  # since all the model's blocks were last written
+    _required("keys", sa.Text),  # a JSON list
+    _required("lines", _BYTEWISE),  # one for each key, in one letter case
+    sa.Index("search_blocks_by_model", "model", "appended"),
+)
+
 run_inputs = sa.Table(
     "run_inputs",
     metadata,

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -233,4 +234,11 @@ def place_from(rows: Any) -> Place:
 
 def order_bytes(order: tuple[int, ...]) -> bytes:
     """Sorts as the tuple does."""
-    return b"".join(bytes((n,)) if n < 255 else b"\xff" + n.to_bytes(4) for n in order)
+    return b"".join(map(_number_bytes, order))
+
+
+@lru_cache(maxsize=1024)
+def _number_bytes(number: int) -> bytes:
+    if number < 255:
+        return bytes((number,))
+    return b"\xff" + number.to_bytes(4)

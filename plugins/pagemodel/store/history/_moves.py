@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from pagemodel.store.history._search_blocks import forget_blocks
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.kinds import ChangeKind
 
@@ -105,3 +106,4 @@ def move_records(publication: Publication, new_keys: Mapping[str, str], *, renum
         execute(_RENUMBER)
     execute(_TELL_OF_VACATED_KEYS)
     execute("DROP TABLE movers")
+    forget_blocks(publication)

@@ -16,14 +16,17 @@ from pagemodel.store.ledger.staged_records import cutoff
 CONTENT = """left(encode(sha256(convert_to(CAST(data AS text), 'UTF8')), 'hex'), 32) COLLATE "C" """
 
 _STAGED = """
-    SELECT key, input, CAST(data AS jsonb), position, number, branch
+    SELECT key, input, data, position, number, branch
     FROM pagemodel.staged WHERE run = :run AND (CAST(:cutoff AS bytea) IS NULL OR position <= :cutoff)
 """
 # Without `key`, a record is known by its content and its rank among its equals.
 _BY_CONTENT = f"""
     SELECT content || '-' || row_number() OVER (PARTITION BY content ORDER BY position, number, branch) AS key,
         input, data, position, number, branch
-    FROM (SELECT *, {CONTENT} AS content FROM ({_STAGED}) staged) hashed
+    FROM (
+        SELECT *, {CONTENT} AS content
+        FROM (SELECT key, input, CAST(data AS jsonb), position, number, branch FROM ({_STAGED}) staged OFFSET 0) parsed
+    ) hashed
 """
 _DISTINCT = "SELECT *, ARRAY[input] AS inputs FROM ({rows}) found"
 _WINNERS = """
@@ -32,9 +35,9 @@ _WINNERS = """
 """
 _INCOMING = """
     CREATE TEMPORARY TABLE incoming ON COMMIT DROP AS
-    SELECT key, data, inputs, position, CAST(NULL AS text) AS link,
+    SELECT key, CAST(data AS jsonb), inputs, position, CAST(NULL AS text) AS link,
         row_number() OVER (ORDER BY position, number, branch) AS place
-    FROM ({rows}) winners ORDER BY place LIMIT :limit
+    FROM ({rows}) winners ORDER BY position, number, branch LIMIT :limit
 """
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from pagemodel.store.history._restatement import restate
+from pagemodel.store.history._search_blocks import BlockWriter
 from pagemodel.store.history._upgrade import Upgrade
 from pagemodel.store.history.incoming import Publication, load_incoming
 from pagemodel.store.history.key_change import follow_key
@@ -45,22 +46,29 @@ _SIGHTINGS = """
         RETURNING key, input, since, until
     )
     INSERT INTO pagemodel.sightings (model, key, input, since, until)
-    SELECT :model, key, input, :as_of, next FROM differing JOIN following USING (input) WHERE address IS NULL
+    SELECT :model, key, input, :as_of, next
+    FROM (SELECT * FROM differing JOIN following USING (input) WHERE address IS NULL ORDER BY key) begun
     UNION ALL SELECT :model, key, input, since, :as_of FROM cut WHERE since < :as_of
     UNION ALL SELECT :model, key, input, next, until FROM cut JOIN following USING (input)
     WHERE next < coalesce(until, 'infinity')
 """
-_CHANGES = """
-    INSERT INTO pagemodel.changes (model, key, run, as_of, change, before, after, fields)
-    SELECT :model, new.key, :run, :as_of, CASE WHEN old.data IS NULL THEN 'added' ELSE 'changed' END,
-        old.data, new.data, pagemodel.changed_fields(old.data, new.data)
-    FROM incoming new LEFT JOIN pagemodel.records old ON old.model = :model AND old.key = new.key
-    WHERE old.data IS DISTINCT FROM new.data ORDER BY new.place
-"""
-_RECORDS = """
-    MERGE INTO pagemodel.records old USING incoming new ON old.model = :model AND old.key = new.key
-    WHEN MATCHED THEN UPDATE SET data = new.data, last_seen = :as_of, place = new.place
-    WHEN NOT MATCHED THEN INSERT VALUES (:model, new.key, new.data, :as_of, :as_of, new.place)
+# All its parts see the records as they were before. An index takes its keys fastest in their order.
+_CHANGES_AND_RECORDS = """
+    WITH differing AS (
+        SELECT new.key, new.place, old.data AS before, new.data AS after
+        FROM incoming new LEFT JOIN pagemodel.records old ON old.model = :model AND old.key = new.key
+        WHERE old.data IS DISTINCT FROM new.data
+    ), noted AS (
+        INSERT INTO pagemodel.changes (model, key, run, as_of, change, before, after, fields)
+        SELECT :model, key, :run, :as_of, CASE WHEN before IS NULL THEN 'added' ELSE 'changed' END,
+            before, after, pagemodel.changed_fields(before, after)
+        FROM differing ORDER BY place
+    ), added AS (
+        INSERT INTO pagemodel.records (model, key, data, first_seen, last_seen, place)
+        SELECT :model, key, after, :as_of, :as_of, place FROM differing WHERE before IS NULL ORDER BY key
+    )
+    UPDATE pagemodel.records old SET data = new.data, last_seen = :as_of, place = new.place
+    FROM incoming new WHERE old.model = :model AND old.key = new.key
 """
 _RETURNED = """
     UPDATE pagemodel.records
@@ -122,6 +130,7 @@ def publish(publication: Publication, report: Report, coverage: Coverage) -> Pub
     newest = _is_newest(publication)
     removes = coverage.allows_removals(plan)
     upgrade = Upgrade.if_needed(publication)
+    search_blocks = BlockWriter(publication)
 
     write_coverage(publication.connection, plan, run, coverage)
     key_change = follow_key(publication, whole=newest and run.own_inputs and coverage.is_whole)
@@ -131,6 +140,7 @@ def publish(publication: Publication, report: Report, coverage: Coverage) -> Pub
     shrinking = _merge_and_check(publication, newest=newest, removes=removes)
     if upgrade:
         upgrade.mark_changes()
+    search_blocks.catch_up()
     remarks = key_change.remarks + move_watermarks(publication.connection, plan, run, coverage)
     return _outcome(publication, remarks, key_change.doubts + shrinking)
 
@@ -169,8 +179,7 @@ def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
     publication.execute(_SIGHTINGS)
     doubtful = []
     if newest:
-        publication.execute(_CHANGES)
-        publication.execute(_RECORDS)
+        publication.execute(_CHANGES_AND_RECORDS)
         publication.execute(_RETURNED)
         if removes:
             doubtful = _missing_keys(publication)

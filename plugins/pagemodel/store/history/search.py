@@ -7,23 +7,41 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from pagemodel.store.history._search_blocks import candidates, has_blocks
 from pagemodel.store.kinds import ChangeKind
-from pagemodel.store.tables import changes, records
+from pagemodel.store.tables import IS_REMOVAL, changes, records
 
 _VALUES = sa.text("""'strict $.** ? (@.type() == "string" || @.type() == "number" || @.type() == "boolean")'""")
+_FIRST_RECORDS_PER_MATCH = 50
+# Statistics lag behind a publish, and a plan that sorts its matches would test every record first.
+_STOP_EARLY = sa.text("SET LOCAL enable_sort = off; SET LOCAL jit = off")
 
 
 def search_records(
     connection: sa.Connection, model: str, text: str, *, removed: bool, after: str | None, most: int
 ) -> list[sa.Row[Any]]:
     """The `key`, `data` and `at` of the records whose values hold every word. By key, so a page ends the scan."""
-    query = _removed_records(model) if removed else _current_records(model)
-    columns = query.selected_columns
-    for word in text.split():
-        query = query.where(_holds(columns.data, word))
+    searched = _removed_records(model) if removed else _current_records(model)
+    key = searched.selected_columns["key"]
     if after is not None:
-        query = query.where(columns["key"] > after)
-    return list(connection.execute(query.order_by(columns["key"]).limit(most)))
+        searched = searched.where(key > after)
+    words = text.split()
+
+    def matches(among: sa.Select[Any]) -> list[sa.Row[Any]]:
+        rows = among.subquery()
+        query = sa.select(rows).where(*(_holds(rows.c.data, word) for word in words))
+        return list(connection.execute(query.order_by(rows.c["key"]).limit(most)))
+
+    connection.execute(_STOP_EARLY)
+    if not words or not has_blocks(connection, model):
+        return matches(searched)
+    # Common words fill the page from the first records, sooner than all their candidates could be listed.
+    found = matches(searched.order_by(key).limit(most * _FIRST_RECORDS_PER_MATCH))
+    if len(found) == most:
+        return found
+    candidate = candidates(model, words).subquery()
+    record = searched.where(key == candidate.c["key"]).limit(1).lateral()  # the limit has it looked up, not joined
+    return matches(sa.select(candidate.c["key"], record.c.data, record.c.at).join_from(candidate, record, sa.true()))
 
 
 def _current_records(model: str) -> sa.Select[Any]:
@@ -34,7 +52,7 @@ def _removed_records(model: str) -> sa.Select[Any]:
     later = changes.alias()
     came_back = sa.exists().where(later.c.model == model, later.c.key == changes.c.key, later.c.as_of > changes.c.as_of)
     query = sa.select(changes.c.key, changes.c.before.label("data"), changes.c.as_of.label("at"))
-    return query.where(changes.c.model == model, changes.c.change == ChangeKind.REMOVED, ~came_back)
+    return query.where(changes.c.model == model, IS_REMOVAL, ~came_back)
 
 
 def _holds(data: sa.ColumnElement[Any], word: str) -> sa.ColumnElement[bool]:

@@ -12,7 +12,7 @@ from pagemodel.crawl.engines.precedents import FIRST_LOOK
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.judging._lists import list_endings, short_lists
 from pagemodel.store.ledger.staged_records import cutoff, ranked, winners
-from pagemodel.store.tables import branches, distrusted, failures, notes
+from pagemodel.store.tables import branches, distrusted, failures, notes, staged
 
 _MOST_WARNINGS = 20
 _MOST_SHORT_LISTS = 20
@@ -168,6 +168,9 @@ def _count_records(report: Report, connection: sa.Connection, plan: Plan) -> Non
     if not plan.model.key:
         report.records = _count_rows(connection, winners(plan))
         return
+    if (count := _count_if_all_keys_differ(connection, plan.run)) is not None:
+        report.records = min(count, plan.limit or count)
+        return
     rows = ranked(plan.run)
     query = sa.select(
         sa.func.count().filter(rows.c.rank == 1).label("records"),
@@ -178,6 +181,16 @@ def _count_records(report: Report, connection: sa.Connection, plan: Plan) -> Non
     report.records = min(counts.records, plan.limit or counts.records)
     report.repeats = counts.repeats
     report.conflicts = counts.conflicts
+
+
+def _count_if_all_keys_differ(connection: sa.Connection, run: str) -> int | None:
+    """The number of the run's records, unless a key may repeat. That is far quicker to tell than to rank them."""
+    key: sa.ColumnElement[Any] = staged.c.key
+    if connection.dialect.name == "postgresql":
+        key = sa.func.hashtextextended(key, 0)  # it sorts numbers faster than URLs
+    query = sa.select(sa.func.count(), sa.func.count(key.distinct())).where(staged.c.run == run)
+    records, keys = connection.execute(query).one()
+    return int(records) if records == keys else None
 
 
 def _count_rows(connection: sa.Connection, query: sa.Select[Any]) -> int:
