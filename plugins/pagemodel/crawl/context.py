@@ -32,10 +32,12 @@ from pagemodel.page.http.client import Client
 from pagemodel.page.interface import Gate
 
 if TYPE_CHECKING:
+    from pagemodel.crawl.branches.branch import Branch
     from pagemodel.crawl.engines.tab import Tab
     from pagemodel.crawl.links.not_found import Siblings
     from pagemodel.page.archive.recorder import Recorder
     from pagemodel.page.archive.replay import Replay
+    from pagemodel.page.document import Document
 
 _TAB_AT_WORK: "ContextVar[Tab | None]" = ContextVar("the tab that this task works on", default=None)
 _WATERMARKS = "watermarks"  # their key in an archive
@@ -57,6 +59,8 @@ class Surroundings:
     shortcuts: bool = True  # without them every branch replays every step: slow, and right by definition
     on_step: Callable[[str], None] | None = None
     on_context: "Callable[[Context], None] | None" = None  # is given the context before any page is opened
+    # Is shown a branch's page after each step. A browser then keeps every answer that its page fetches.
+    on_page: "Callable[[Branch, Document], None] | None" = None
     excerpt: Excerpt | None = None  # in a model's test: the part of the crawl that is run
     replay: "Replay | None" = None  # under the engine `archive`
 

@@ -47,6 +47,9 @@ class Fetched:
     sent: str = ""  # tells the request's body from others
     value: Any = None
     problem: str = ""  # what came in place of JSON
+    # Of the request. Either may hold a secret, so neither is stored.
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    body: str = field(default="", repr=False)
     cache: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @classmethod

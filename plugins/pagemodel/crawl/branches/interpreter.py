@@ -160,6 +160,8 @@ class Interpreter:
             if surroundings.on_step:
                 surroundings.on_step(f"line {node.step.line}: {node.step}")
             children = await self._run_step(command, node, cursor)
+            if surroundings.on_page and cursor.view:
+                surroundings.on_page(branch, cursor.view.document)
             if children is not None:
                 for child in children:
                     await self._advance_child(cursor, child)

@@ -199,9 +199,12 @@ class Bidi(Wire):
         request_id = params["request"]["request"]
         response = params["response"]
         kept = self.listener.kept
+        body = ""
         if params["request"]["bodySize"]:
             with contextlib.suppress(Rejected):  # a form with a file
-                kept.sent(request_id, str(await self._collected(request_id, "request")))
+                body = str(await self._collected(request_id, "request"))
+        kept.sent(request_id, body)
+        kept.spelled(request_id, _headers(params["request"]["headers"]), body)
         read = partial(self._collected, request_id, "response")
         await kept.answered(request_id, response["status"], _headers(response["headers"]), read)
         self.listener.ended(request_id, None)

@@ -247,6 +247,7 @@ class Cdp(Wire):
         )
         self.listener.kept.asked(request)
         self.listener.kept.sent(request.id, params["request"].get("postDataEntries"))
+        self.listener.kept.spelled(request.id, params["request"]["headers"], params["request"].get("postData", ""))
         verdict = await self.listener.admit(request)
         if verdict is None:
             await self.send("Fetch.failRequest", paused | {"errorReason": "Aborted"})

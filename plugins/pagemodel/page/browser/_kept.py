@@ -66,6 +66,11 @@ class KeptAnswers:
         if body and request_id in self:
             self._update(request_id, sent=fingerprint(body))
 
+    def spelled(self, request_id: str, headers: dict[str, str], body: str) -> None:
+        """Notes what it takes to send the request again."""
+        if request_id in self:
+            self._update(request_id, headers={name.lower(): value for name, value in headers.items()}, body=body)
+
     async def answered(self, request_id: str, status: int, headers: dict[str, str], read: BodyReader) -> None:
         if status in _NO_CONTENT:
             self._answers.pop(request_id, None)
