@@ -1,8 +1,12 @@
 import json
+import random
 
 import pytest
 
+from pagemodel.model.locators import Selector
 from pagemodel.page.errors import PageError
+from pagemodel.page.locators import locate, locate_first
+from pagemodel.page.parser import parse_html
 
 LIST = """<ul><li id=a class=x>A <b>1</b> <ul><li><b>2</b></li></ul></li><li id=b>B <b>3</b></li><li>C</li></ul>
 <a href=/n> Next <i>page</i></a><a href=/m>Next</a><og:tag>T</og:tag>"""
@@ -179,3 +183,16 @@ def test_frames_and_shadow_roots(read, serve):
 def test_without_a_browser_a_frame_is_not_taken_for_empty(read):
     found = read('<iframe src="/a"></iframe>', "- extract: {a: {css: iframe >>> p, optional: true}}")
     assert "needs a browser" in found.cause
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_first_match_is_the_first_of_all_matches(seed):
+    chance = random.Random(seed)
+    tags = ("<p>", "<b class=x>", "</b>", "<div>", "<div class=x>", "</div>", "<template><p></template>", "text")
+    parts = ("p", "b", ".x", "div > p", "div .x", "html", "*", ":scope > body", "p + div", "i", "div:has(b)", ".")
+    for _ in range(40):
+        page = parse_html("http://shop.example/", "".join(chance.choices(tags, k=12)))
+        listed = chance.sample(parts[:-1], 2) if chance.random() < 0.5 else [chance.choice(parts)]
+        selector = Selector("css", ", ".join(listed))
+        first = [match.node.mem_id for match in locate_first(page, selector)]
+        assert first == [match.node.mem_id for match in locate(page, selector)[:1]]

@@ -1,5 +1,7 @@
 """Gathers the verbs and turns a user's mistake into a message and exit status 2."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -72,6 +74,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in any locale
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that browsers close and temporary files go
+    atexit.register(gc.freeze)  # or Python takes every module apart, just before the system frees them all at once
     try:
         app()
     except UsageError as error:

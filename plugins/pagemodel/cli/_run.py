@@ -1,5 +1,6 @@
 """`pagemodel run`."""
 
+import gc
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -30,7 +31,12 @@ def run(
     ] = None,
 ) -> None:
     """Run one model here, without Airflow."""
-    from pagemodel.cli._shown_run import Request, run_model
+    gc.disable()  # modules are no garbage, and looking for some takes a tenth of their import
+    try:
+        from pagemodel.cli._shown_run import Request, run_model
+    finally:
+        gc.freeze()
+        gc.enable()
 
     request = Request(
         model=model,

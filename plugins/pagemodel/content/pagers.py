@@ -1,7 +1,7 @@
 """Knows a Next or Load more control by what it says."""
 
 import re
-from itertools import islice
+from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -23,6 +23,7 @@ _MORE = re.compile(
 )
 _ELSEWHERE = re.compile(r"(?i)\b(prev|previous|back|last|first|slide|image|photo|month|chapter|newer)\b")
 SLIDER = {"carousel", "slider", "slick", "swiper", "slideshow", "gallery", "owl", "splide", "flickity", "calendar"}
+_LONGEST_ROW = 120  # characters, of a pager's numbers
 _PAGER = {"pagination", "pager", "paging", "paginate", "paginator", "pagenav", "pages", "pagenavi"}
 _CAPTIONS = ("aria-label", "title", "alt", "value")
 _ARROWS = ("›", ">", "→", "❯", "▶", "▸", "►", "⟩", "〉")
@@ -39,7 +40,16 @@ def in_pager(node: LexborNode) -> bool:
     near = list(islice(ancestors(node), 4))
     if any(_PAGER & (words(part) | words_in(part.attrs.get("aria-label") or "")) for part in (node, *near)):
         return True
-    return any(len(text := text_of(part)) < 120 and bool(re.search(r"\b1\D{0,3}2\b|^12", text)) for part in near[:2])
+    return any(map(_is_row_of_numbers, near[:2]))
+
+
+def _is_row_of_numbers(node: LexborNode) -> bool:
+    # It may be the whole page, whose first children are enough to tell.
+    lengths = accumulate(len(text_of(child)) for child in children(node))
+    if any(length >= _LONGEST_ROW for length in lengths):
+        return False
+    text = text_of(node)
+    return len(text) < _LONGEST_ROW and bool(re.search(r"\b1\D{0,3}2\b|^12", text))
 
 
 def onwardness(node: LexborNode) -> float:

@@ -78,6 +78,8 @@ class Frontier:
 
     def pop(self, open_routes: Iterable[Route] = ()) -> Branch:
         """A branch that can go on from a page that is open, so that a list is walked once; else the first."""
+        if not self._by_route:
+            return self._remove(self._all)
         for route in open_routes:
             moves = len(route.moves)
             fewest_moves = max(0, moves - _MOVES_BACK)

@@ -49,6 +49,7 @@ Getter = Literal[
 ]
 
 
+_KEYS_OF_PLAIN_TEXT = frozenset(("css", "xpath", "all", "optional", "within", "timeout"))
 PAGE_GETTERS = ("url", "title", "source", "captured")  # these read the page, and no element
 
 
@@ -152,7 +153,7 @@ class FieldSpec(MaybeLocator, Typed):
     @property
     def is_plain_text(self) -> bool:
         """Whether it is an element's text and nothing more, as most fields are."""
-        return self.model_fields_set <= {"css", "xpath", "all", "optional", "within", "timeout"}
+        return self.model_fields_set <= _KEYS_OF_PLAIN_TEXT
 
     @property
     def reads_every_match(self) -> bool:

@@ -77,7 +77,10 @@ class MaybeLocator(Shape):
         return None
 
     def selector(self, lookup: Lookup) -> Selector:
-        kind, text = self.written or ITSELF
+        written = self.written or ITSELF
+        if "${" not in written.text:
+            return written
+        kind, text = written
         return Selector(kind, _FILL.get(kind, fill_text)(text, lookup))
 
 

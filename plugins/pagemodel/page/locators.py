@@ -17,6 +17,7 @@ from pagemodel.page.errors import Hopeless, NeedsBrowser
 from pagemodel.page.json import by_json
 from pagemodel.page.parser import parse_html
 from pagemodel.page.text import shown_text
+from pagemodel.page.xml import foremost
 
 _SIDEWAYS = re.compile(rf"\[{SCOPE_MARK}\]\S*?\s*[+~]")
 
@@ -49,6 +50,33 @@ def locate(scope: Document | Item, selector: Selector) -> list[Item]:
     if selector.kind == "label":
         return beside_label(_element_of(scope), selector.text)
     return _by_link_text(scope, clean(selector.text), whole=selector.kind == "link_text")
+
+
+def locate_first(scope: Document | Item, selector: Selector) -> list[Item]:
+    """The match that a field reads, or none. In a page, the search for plain CSS stops there."""
+    if isinstance(scope, Document) and scope.kind == "html" and (css := _plain_css(selector)):
+        try:
+            node = scope.tree.css_first(css)
+        except SelectolaxError:
+            raise _no_css(css) from None
+        return [] if node is None else [Element(scope, node)]
+    items = locate(scope, selector)
+    return items and [foremost(items)]
+
+
+@lru_cache(maxsize=1024)
+def _plain_css(selector: Selector) -> str | None:
+    """The CSS for Lexbor, if one search of a tree finds all the matches."""
+    if selector.kind != "css":
+        return None
+    match _plan(selector.text, in_xml=False):
+        case [[css]] if css != "." and SCOPE_MARK not in css:
+            return css
+    return None
+
+
+def _no_css(css: str) -> Hopeless:
+    return Hopeless(f"`{css}` is not a CSS selector once its variables are filled in")
 
 
 def _by_header(document: Document, name: str) -> list[Item]:
@@ -169,7 +197,7 @@ def _select(scope: Document | Element, css: str) -> list[Element]:
             while nodes and element is scope and nodes[0].mem_id == element.node.mem_id:
                 del nodes[0]  # an element is not inside itself
     except SelectolaxError:
-        raise Hopeless(f"`{css}` is not a CSS selector once its variables are filled in") from None
+        raise _no_css(css) from None
     if "," in css:  # Lexbor lists an element once for each selector that matches it
         nodes = list({node.mem_id: node for node in nodes}.values())
     return [Element(element.document, node) for node in nodes]

@@ -38,8 +38,7 @@ def refresh_of(document: Document) -> Refresh | None:
 
 
 def _order_in_markup(document: Document) -> str:
-    may_have_one = document.kind == "html" and document.may_hold("efresh", "EFRESH")
-    if may_have_one and (meta := document.tree.css_first(_META)):
+    if document.kind == "html" and (meta := document.tree.css_first(_META)):
         return meta.attrs.get("content") or ""
     return ""
 

@@ -79,7 +79,12 @@ def _without_data(code: str) -> str:
 def kind_of_element(element: Element) -> str:
     """An element's attributes and classes, by which a script that all pages share picks what to change."""
     attributes = element.node.attributes
-    return f"{' '.join(attributes)} {_DIGIT.sub('', attributes.get('class') or '')}"
+    return f"{' '.join(attributes)} {_without_digits(attributes.get('class') or '')}"
+
+
+@lru_cache(maxsize=1024)
+def _without_digits(classes: str) -> str:
+    return _DIGIT.sub("", classes)
 
 
 def styles_in(cell: Element) -> set[str]:

@@ -35,22 +35,26 @@ class Tabs:
     def open_routes(self) -> list[Route]:
         return [tab.route for tab in reversed(self._idle) if tab.route]
 
-    async def take(self, route: Route | None) -> Tab:
+    async def take(self, route: Route | None, *, patience: float = 0) -> Tab:
+        """An idle tab. `patience` is the seconds to wait for a busy one before another is started."""
         nearest = max(self._idle, key=lambda tab: _nearness(route, tab.route), default=None)
         if nearest and (not self._waiters or _nearness(route, nearest.route).shared_moves >= 0):
             self._idle.remove(nearest)
             return nearest
         # Whichever comes first: a full Grid may keep a new session waiting until one of ours closes.
-        waiter: asyncio.Future[Tab] = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        waiter: asyncio.Future[Tab] = loop.create_future()
         self._waiters.append(waiter)
-        self._start_more()
-        asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._serve_waiters)
+        loop.call_later(_KEPT_SECONDS, self._serve_waiters)
         try:
-            tab = await waiter
+            if patience and self._all:
+                await asyncio.wait([waiter], timeout=patience)
+            if not waiter.done():
+                self._start_more()
+            return await waiter
         finally:
             if waiter in self._waiters:
                 self._waiters.remove(waiter)
-        return tab
 
     def _start_more(self) -> None:
         if len(self._all) < self._most and len(self._starting) < len(self._waiters):

@@ -21,7 +21,7 @@ from pagemodel.page.images import image_url
 from pagemodel.page.interface import File
 from pagemodel.page.json import names_one_value
 from pagemodel.page.labelled_controls import shown_in_controls
-from pagemodel.page.locators import former_matches, locate
+from pagemodel.page.locators import former_matches, locate, locate_first
 from pagemodel.page.text import Run, descendants_of, is_bare, runs_in, runs_of, shown_text
 from pagemodel.page.xml import foremost
 
@@ -90,10 +90,12 @@ async def _matches(name: str, spec: FieldSpec, cursor: Cursor, parent: Document 
     if is_shared and cursor.is_inside_an_item:
         # Every item of a list asks the same of the page, which is searched once.
         items = listing(await cursor.document(), scope, selector).items
-    else:
+        if items and not spec.all:
+            items = [foremost(items)]
+    elif spec.all:
         items = locate(scope, selector)
-    if len(items) > 1 and not spec.all:
-        items = [foremost(items)]
+    else:
+        items = locate_first(scope, selector)
     if (former := former_matches(scope, selector)) is not None:
         note_matches(name, spec, items, former, cursor)
     return items

@@ -194,6 +194,7 @@ class SiteGate:
             return
         async with self._budget.turn(site_of(url), self._pace(url), spaced=spaced):
             yield
+        await asyncio.sleep(0)  # whoever waits for the slot sends its request before this page is read
 
     @asynccontextmanager
     async def alone(self, url: str) -> AsyncIterator[None]:

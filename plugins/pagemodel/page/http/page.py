@@ -1,5 +1,7 @@
 """The HTTP engine: a page without JavaScript."""
 
+import asyncio
+import re
 from collections.abc import Mapping
 
 from pagemodel.page.document import Element
@@ -10,6 +12,9 @@ from pagemodel.page.parser import parse_response
 from pagemodel.page.refresh import refresh_of
 from pagemodel.page.state import State
 from pagemodel.page.urls import is_web, without_anchor
+
+_LARGE_PAGE = 64_000  # bytes, from which parsing takes far longer than handing it to a thread
+_START_OF_HTML = re.compile(rb"\s*<(?:!doctype )?html", re.IGNORECASE)
 
 
 def link_target(element: Element) -> str | None:
@@ -57,13 +62,19 @@ class HttpPage(Page):
         target = url
         for _ in range(MAX_REDIRECTS):
             response = await self._client.fetch(target, state, timeout, referrer, check_url=self.check_url)
-            self._view = view_of(response, url, scripting=self._as_browser)
+            self._view = await self._read(response, url)
             refresh = refresh_of(self._view.document)
             if refresh is None or not refresh.is_prompt:
                 return self._view
             target = refresh.url
             state = response.state
         raise PageError(f"more than {MAX_REDIRECTS} redirects", target)
+
+    async def _read(self, response: Response, url: str) -> View:
+        """Lexbor lets other threads run, so a large page is parsed on another core."""
+        if len(response.body) >= _LARGE_PAGE and _START_OF_HTML.match(response.body):
+            return await asyncio.to_thread(view_of, response, url, scripting=self._as_browser)
+        return view_of(response, url, scripting=self._as_browser)
 
     async def look(self, timeout: float) -> View:
         return self._view
