@@ -167,7 +167,7 @@ def test_until_seen_stops_at_an_answer_with_nothing_new(walk, serve, history):
 def test_credentials_go_with_next_pages_but_to_no_other_origin_and_into_no_branch(walk, serve, monkeypatch):
     stored = []
     to_json = Branch.to_json
-    monkeypatch.setattr(Branch, "to_json", lambda branch: stored.append(to_json(branch)) or stored[-1])
+    monkeypatch.setattr(Branch, "to_json", lambda branch, *large: stored.append(to_json(branch, *large)) or stored[-1])
     other = serve({"/": as_json({"items": [4]})})
     links = ["?at=1&key=k%2b7/Hq%3D2", "?at=2", other.url]
     site = serve(answers(*({"items": [n], "next": link} for n, link in enumerate(links, 1))))

@@ -47,7 +47,8 @@ def _changed(branch: Branch, change: Callable[[str], str]) -> Branch:
     if changed == stored:
         return branch
     states = {state.digest: state for state in branch.states}
-    copy = Branch.from_json(json.dumps(changed), states.__getitem__)
+    parts = {part.digest: part for part in branch.trail_parts}
+    copy = Branch.from_json(json.dumps(changed), states.__getitem__, parts.__getitem__)
     copy.input = branch.input
     copy.labels = branch.labels
     copy.tries = branch.tries

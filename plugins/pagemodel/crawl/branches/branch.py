@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from pagemodel.crawl.branches.choices import Choice, CrawlPage, Link, choice_from_json
+from pagemodel.crawl.branches.bulk import Bulk, no_bulk
+from pagemodel.crawl.branches.choices import Choice, CrawlPage, Link, PageOfList, choice_from_json
 from pagemodel.model.locators import Selector
 from pagemodel.page.state import State
 
@@ -135,6 +136,12 @@ class Branch:
         return (self.state, self.route.state) if self.route else (self.state,)
 
     @property
+    def trail_parts(self) -> list[Bulk]:
+        if isinstance(self.choice, PageOfList):
+            return [part for parts in self.choice.parts.values() for part in parts]
+        return []
+
+    @property
     def scope_contents(self) -> list[tuple[str, str] | None]:
         """What tells its current element from a sibling's."""
         return [pick.mark and pick.mark.content for pick in self.scope]
@@ -166,8 +173,13 @@ class Branch:
             self.tries,
         )
 
-    def to_json(self) -> str:
-        """States go by their digest, since siblings share them."""
+    def to_json(self, large: Mapping[str, Bulk] | None = None) -> str:
+        """States, the parts of trails and the `large` variables go by their digest, since siblings share them."""
+        variables = self.variables
+        digests = []
+        if large:
+            variables = variables | dict.fromkeys(large)
+            digests = [{name: bulk.digest for name, bulk in large.items()}]
         return json.dumps(
             [
                 self.id,
@@ -176,7 +188,7 @@ class Branch:
                 self.node,
                 self.labels,
                 self.choice and self.choice.to_json(),
-                self.variables,
+                variables,
                 self.fields,
                 self.route and _route_as_json(self.route),
                 self.url,
@@ -185,20 +197,25 @@ class Branch:
                 self.named,
                 self.stage,
                 self.yields,
+                *digests,
             ]
         )
 
     @classmethod
-    def from_json(cls, text: str | bytes, state_of: Callable[[str], State]) -> "Branch":
+    def from_json(
+        cls, text: str | bytes, state_of: Callable[[str], State], bulk_of: Callable[[str], Bulk] = no_bulk
+    ) -> "Branch":
         id_, order, input_, node, labels, choice, variables, fields, *rest = json.loads(text)
-        route, url, state, scope, named, stage, yields = rest
+        route, url, state, scope, named, stage, yields, *large = rest
+        if large:
+            variables |= {name: bulk_of(named).value for name, named in large[0].items()}
         return cls(
             id=id_,
             order=tuple(order),
             input=input_,
             node=node,
             labels=tuple(labels),
-            choice=choice and choice_from_json(choice),
+            choice=choice and choice_from_json(choice, bulk_of),
             variables=variables,
             fields=tuple(fields),
             route=route and _route_from(route, state_of),

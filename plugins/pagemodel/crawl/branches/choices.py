@@ -3,7 +3,10 @@
 Each kind's JSON is stored in unfinished runs, and goes into digests, so its keys and their order never change.
 """
 
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+
+from pagemodel.crawl.branches.bulk import Bulk, no_bulk
 
 Json = dict[str, Any]
 
@@ -108,9 +111,18 @@ class PageOfList(NamedTuple):
     """
 
     packed: Json
+    parts: Mapping[str, tuple[Bulk, ...]] = {}  # of the trails among its fields, by name
 
     def to_json(self) -> Json:
-        return self.packed
+        if not self.parts:
+            return self.packed
+        return self.packed | {"parts": {name: [part.digest for part in own] for name, own in self.parts.items()}}
+
+    @classmethod
+    def from_json(cls, stored: Json, bulk_of: Callable[[str], Bulk]) -> "PageOfList":
+        packed = dict(stored)
+        digests = packed.pop("parts", {})
+        return cls(packed, {name: tuple(map(bulk_of, own)) for name, own in digests.items()})
 
 
 class CustomChoice(NamedTuple):
@@ -125,15 +137,15 @@ class CustomChoice(NamedTuple):
 Choice = Link | FileByClick | TableRow | CrawlPage | PageOfList | CustomChoice
 
 # How an engine came to a page of a list, which may differ where the records do not.
-_INCIDENTAL_TO_A_LIST = ("met", "walk")
+_INCIDENTAL_TO_A_LIST = ("met", "walk", "cursors", "answers")
 
 
-def choice_from_json(stored: Json) -> Choice:
+def choice_from_json(stored: Json, bulk_of: Callable[[str], Bulk] = no_bulk) -> Choice:
     """The kind is not stored, so each is known by a key of its own."""
     if "crawl" in stored:
         return CrawlPage.from_json(stored)
     if "number" in stored:
-        return PageOfList(stored)
+        return PageOfList.from_json(stored, bulk_of)
     if "row" in stored:
         return TableRow(stored["row"])
     if "custom" in stored:

@@ -55,6 +55,7 @@ class NoteKind(StrEnum):
     WARNING = "warning"
     NEW = "new"  # a link or item that no earlier run has delivered
     RETRIED = "retried"  # a link that failed in an earlier run, and that this one tries again
+    UNREAD = "unread"  # the number of items that were left unread, as they lie beyond the `limit`
 
 
 class EngineReason(StrEnum):

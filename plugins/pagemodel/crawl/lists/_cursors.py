@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.bulk import Trail
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.fields.reader import Missing, read_field
 from pagemodel.crawl.lists._endings import Stop, goes_by_value
@@ -26,19 +27,9 @@ class Cursors:
     """What a walk by requests keeps from one answer to the next."""
 
     value: Any = None  # `${cursor}`
-    used: tuple[str, ...] = ()  # a digest of each so far
     has_while: bool = False  # whether an answer has had it. One that lacks it then means no
     more: str | None = None  # how the last answer said that there is more
     gap: str | None = None  # what shows that offsets have stepped over items
-
-    def is_used(self, value: Any) -> bool:
-        return _digest_of(value) in self.used
-
-    def go_on(self, lead: "Lead") -> None:
-        self.more = lead.more
-        if lead.cursor is not None:
-            self.value = lead.cursor
-            self.used = (*self.used, _digest_of(lead.cursor))
 
 
 class Lead(NamedTuple):
@@ -49,12 +40,12 @@ class Lead(NamedTuple):
     more: str | None = None  # how it says that there is more
 
 
-def _digest_of(cursor: Any) -> str:
-    return digest(json.dumps(cursor, sort_keys=True))[:10]
+def digest_of_cursor(cursor: Any) -> str:
+    return digest(json.dumps(cursor, sort_keys=True))
 
 
-async def lead_of(step: steps.Paginate, cursor: Cursor, shown: Shown, cursors: Cursors) -> Lead:
-    """Reads the answer that the cursor is on."""
+async def lead_of(step: steps.Paginate, cursor: Cursor, shown: Shown, cursors: Cursors, used: Trail) -> Lead:
+    """Reads the answer that the cursor is on. `used` has the digests of the earlier cursors."""
     goes_on = await _read_while(step, cursor, cursors)
     if goes_on is False:
         return Lead(stop=Stop.WHILE_FALSE, more=word_of_more(shown))
@@ -63,9 +54,9 @@ async def lead_of(step: steps.Paginate, cursor: Cursor, shown: Shown, cursors: C
         return Lead(more=more)
     value = await _read("cursor", step.cursor, cursor)
     if value is False or value in _NO_CURSORS:
-        more = more or await _other_cursor(step.cursor, cursor, shown, is_first=not cursors.used)
+        more = more or await _other_cursor(step.cursor, cursor, shown, is_first=not used)
         return Lead(stop=Stop.NO_CURSOR, more=more)
-    if cursors.is_used(value):
+    if digest_of_cursor(value) in used:
         return Lead(stop=Stop.SAME_CURSOR, more=more)
     return Lead(value, more=more)
 

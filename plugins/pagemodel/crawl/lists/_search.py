@@ -65,8 +65,8 @@ class Search(Probe):
     async def _take_lead(self, miss: Miss) -> Lead:
         """An answer without news still says whether the list goes on."""
         assert miss.reading is not None
-        lead = await lead_of(self.step, self.cursor, miss.reading.shown, self.known.cursors)
-        self.known.cursors.go_on(lead)
+        lead = await lead_of(self.step, self.cursor, miss.reading.shown, self.known.cursors, self.position.cursors)
+        self.position.go_on(lead)
         return lead
 
     def _may_be_past_the_end(self, miss: Miss) -> bool:
@@ -267,7 +267,7 @@ class Search(Probe):
     def _shows_the_last_page(self, miss: Miss) -> bool:
         if miss.stop is Stop.NOTHING_NEW:
             return True
-        return miss.reading is not None and miss.reading.signature in self.position.read[-1:]
+        return miss.reading is not None and self.position.read.ends_with(miss.reading.signature)
 
     def _is_last(self, miss: Miss, control: Live | Stop) -> bool:
         if not self.passed_over or self._repeats_are_normal(miss):

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from pagemodel.crawl.branches.branch import Move, Sending
+from pagemodel.crawl.branches.bulk import Trail
 from pagemodel.crawl.branches.choices import PageOfList
-from pagemodel.crawl.lists._cursors import Cursors
+from pagemodel.crawl.lists._cursors import Cursors, Lead, digest_of_cursor
 from pagemodel.crawl.lists._endings import Stop
 from pagemodel.crawl.lists._feeds import Feeds
 from pagemodel.crawl.lists._shown import RowKind
@@ -18,6 +19,11 @@ from pagemodel.crawl.lists.batches import Met
 from pagemodel.crawl.lists.looks import Look
 from pagemodel.crawl.lists.tally import Tally
 from pagemodel.page.fetched import AnswersMet
+
+# Only its recent texts are packed. Its parts lie beside them, and are never copied.
+_Trail = Annotated[
+    Trail, PlainValidator(lambda recent: Trail(tuple(recent))), PlainSerializer(lambda trail: list(trail.recent))
+]
 
 
 class FirstPage(NamedTuple):
@@ -69,19 +75,32 @@ class ListPosition:
     number: int
     list: str  # the branch that it belongs to
     labels: tuple[str, ...]
-    read: tuple[str, ...] = ()  # a digest of each earlier page
+    read: _Trail = field(default_factory=Trail)  # a digest of each earlier page
+    cursors: _Trail = field(default_factory=Trail)  # a digest of each that was used
+    answers: _Trail = field(default_factory=Trail)  # the keys of those that a `response` has met
     met: tuple[Met, ...] = ()  # in a growing list: the items of the earlier batches
     open: str | None = None  # the page's URL, if no click is needed
     name: str | None = None  # under `until: seen`
     new: tuple[tuple[str, ...], ...] = ()  # under `until: seen`: the new items of the last two pages
     walk: Knowledge = field(default_factory=Knowledge)
 
+    def go_on(self, lead: Lead) -> None:
+        """Take the way on that an answer gives."""
+        self.walk.cursors.more = lead.more
+        if lead.cursor is not None:
+            self.walk.cursors.value = lead.cursor
+            self.cursors = self.cursors.then([digest_of_cursor(lead.cursor)])
+
     @classmethod
     def from_choice(cls, choice: PageOfList) -> "ListPosition":
-        return _adapter().validate_python(choice.packed)
+        position = _adapter().validate_python(choice.packed)
+        for name, parts in choice.parts.items():
+            setattr(position, name, Trail(getattr(position, name).recent, parts))
+        return position
 
     def as_choice(self) -> PageOfList:
-        return PageOfList(_adapter().dump_python(self, mode="json"))
+        parts = {name: value.parts for name, value in vars(self).items() if isinstance(value, Trail) and value.parts}
+        return PageOfList(_adapter().dump_python(self, mode="json"), parts)
 
 
 @cache

@@ -229,7 +229,7 @@ class Walk:
         self.known.pending_scroll = None
         if reading.page.is_outgrown:
             self.known.pending_scroll = self.turner.move_past(reading.page)
-        self.known.cursors.go_on(lead)
+        self.position.go_on(lead)
         if lead.stop and not self.known.pending_scroll:
             if lead.stop is not Stop.WHILE_FALSE:
                 await self._look_for_stray(reading, progress)
@@ -243,7 +243,7 @@ class Walk:
 
     async def _lead(self, reading: Reading, state: Live | Stop | None) -> Lead:
         if self.step.request:
-            return await lead_of(self.step, self.cursor, reading.shown, self.known.cursors)
+            return await lead_of(self.step, self.cursor, reading.shown, self.known.cursors, self.position.cursors)
         if isinstance(state, Stop):
             return await lead_without_control(self.step, self.cursor, reading.shown, state, self.position.number)
         return Lead()
@@ -300,7 +300,7 @@ class Walk:
         can_be_opened = self.known.opens_links or not link.needs_click
         position.open = link.url if can_be_opened else None
         position.number += 1
-        position.read = (*position.read, reading.signature)
+        position.read = position.read.then([reading.signature])
         position.met = tuple(reading.page.met or ())
         self.known.answers_met = reading.page.answers_met
 

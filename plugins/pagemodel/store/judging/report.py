@@ -112,7 +112,7 @@ def read_report(connection: sa.Connection, plan: Plan) -> Report:
     report = Report()
     last_wanted = cutoff(connection, plan)
     groups = _branch_groups(connection, plan.run, last_wanted)
-    _count_branches(report, groups)
+    _count_branches(report, groups, unread=_count_unread(connection, plan))
     _count_engines(report, groups)
     _count_records(report, connection, plan)
     report.taken_back = _count_taken_back(connection, plan.run)
@@ -138,18 +138,31 @@ def _branch_groups(connection: sa.Connection, run: str, last_wanted: bytes | Non
     return connection.execute(query.group_by(*traits).order_by(*traits)).all()
 
 
-def _count_branches(report: Report, groups: _BranchGroups) -> None:
+def _count_unread(connection: sa.Connection, plan: Plan) -> int:
+    if not plan.limit:
+        return 0
+    query = sa.select(notes.c.data).where(notes.c.run == plan.run, notes.c.kind == NoteKind.UNREAD)
+    return sum(connection.scalars(query))
+
+
+def _count_branches(report: Report, groups: _BranchGroups, *, unread: int) -> None:
     skipped: Counter[str] = Counter()
+    if unread:
+        skipped[SkipReason.LIMIT.value] = unread
     for group in groups:
-        report.done += group.finished
-        if group.state == BranchState.DONE and not group.is_doubted:
-            report.done += group.size
-        elif group.state == BranchState.SKIPPED or not group.is_wanted:
-            skipped[group.reason or SkipReason.LIMIT.value] += group.size
-        elif group.state == BranchState.FAILED:
-            report.failed += group.size
+        size = group.size
+        if group.state == BranchState.PENDING or group.reason == SkipReason.LIMIT:
+            size += group.finished  # the branches that are folded into these
         else:
-            report.unfinished += group.size
+            report.done += group.finished
+        if group.state == BranchState.DONE and not group.is_doubted:
+            report.done += size
+        elif group.state == BranchState.SKIPPED or not group.is_wanted:
+            skipped[group.reason or SkipReason.LIMIT.value] += size
+        elif group.state == BranchState.FAILED:
+            report.failed += size
+        else:
+            report.unfinished += size
     report.skipped = dict(skipped)
 
 

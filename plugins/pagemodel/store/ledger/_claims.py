@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from pagemodel.crawl.branches.outcome import BranchState
+from pagemodel.crawl.branches.outcome import BranchState, SkipReason
 from pagemodel.crawl.ledger import Assignment
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.ledger._distrust import take_back
+from pagemodel.store.ledger.encryption import Seal
+from pagemodel.store.ledger.rows import Rows
+from pagemodel.store.ledger.staged_records import cutoff
 from pagemodel.store.tables import UNFINISHED, branches, runs, workers
 
 SURPLUS = 100  # unstarted branches, from which an idle worker helps with those of other tasks
@@ -24,8 +27,9 @@ class Claimed(NamedTuple):
 class Claims:
     """One worker's claims on a run's branches, within one transaction. A branch that is `held` is being worked on."""
 
-    def __init__(self, connection: sa.Connection, plan: Plan, assignment: Assignment) -> None:
+    def __init__(self, connection: sa.Connection, plan: Plan, assignment: Assignment, seal: Seal) -> None:
         self._connection = connection
+        self._seal = seal
         self._plan = plan
         self._task = assignment.task
         self._of_run = branches.c.run == plan.run
@@ -43,10 +47,18 @@ class Claims:
         """Hold up to `count` branches. Only an `idle` worker looks beyond those that are free for it."""
         if idle:
             self.release()  # whatever it still holds was lost with a commit
+        self._skip_beyond_limit()
         payloads = self._hold_free(count)
         if payloads or not idle:
             return Claimed(payloads)
         return self._find_more(count)
+
+    def _skip_beyond_limit(self) -> None:
+        if (last_wanted := cutoff(self._connection, self._plan)) is None:
+            return
+        beyond = sa.select(branches.c.id).where(self._pending, ~branches.c.held, branches.c.position > last_wanted)
+        update = branches.update().where(self._of_run, branches.c.id.in_(beyond.with_for_update(skip_locked=True)))
+        self._connection.execute(update.values(state=BranchState.SKIPPED, reason=SkipReason.LIMIT))
 
     def _hold_free(self, count: int) -> list[bytes]:
         is_own = branches.c.task == self._task
@@ -55,12 +67,25 @@ class Claims:
 
     def _hold(self, which: sa.ColumnElement[bool], count: int) -> list[bytes]:
         """Hold the first pending ones among these branches, and give their payloads."""
-        first = sa.select(branches.c.id).where(self._pending, which).order_by(branches.c.position).limit(count)
-        ids = list(self._connection.scalars(first.with_for_update(skip_locked=True)))
+        query = sa.select(branches.c.id, branches.c.finished).where(self._pending, which)
+        query = query.order_by(branches.c.position).limit(count).with_for_update(skip_locked=True)
+        first = self._connection.execute(query).all()
+        while carrier := next((row.id for row in first if row.finished), None):
+            self._unfold(carrier)
+            first = self._connection.execute(query).all()
+        ids = [row.id for row in first]
         if not ids:
             return []
         update = branches.update().where(self._of_run, branches.c.id.in_(ids)).values(task=self._task, held=True)
         return list(self._connection.scalars(update.returning(branches.c.payload)))
+
+    def _unfold(self, carrier: str) -> None:
+        """List the branches that are folded into this one."""
+        update = branches.update().where(self._of_run, branches.c.id == carrier).values(finished=0)
+        row = self._connection.execute(update.returning(branches.c.payload, branches.c.parent)).one()
+        rows = Rows(self._plan.run, self._seal, set())
+        rows.list_folded_in(row.payload, row.parent)
+        rows.write(self._connection)
 
     def _find_more(self, count: int) -> Claimed:
         # One idle worker at a time decides whether a level is over.

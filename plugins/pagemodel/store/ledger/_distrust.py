@@ -69,7 +69,8 @@ def _delete(connection: sa.Connection, run: str, column: sa.Column[str], ids: li
 
 def _reopen(connection: sa.Connection, run: str, roots: Collection[str], task: str) -> None:
     reopen = branches.update().where(branches.c.run == run)
-    reopen = reopen.values(state=BranchState.PENDING, task=task, reason=None, proof=None, finished=0)
-    connection.execute(reopen.where(branches.c.id == sa.bindparam("the_id")), [{"the_id": root} for root in roots])
+    reopen = reopen.values(state=BranchState.PENDING, task=task, reason=None, proof=None)
+    reopen_root = reopen.where(branches.c.id == sa.bindparam("the_id")).values(finished=0)
+    connection.execute(reopen_root, [{"the_id": root} for root in roots])
     # With records gone, the `limit` may want those that it left out.
     connection.execute(reopen.where(branches.c.reason == SkipReason.LIMIT))

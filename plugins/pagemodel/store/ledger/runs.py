@@ -8,7 +8,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import Branch
-from pagemodel.crawl.branches.outcome import Entry
 from pagemodel.crawl.plan import Plan
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.crawl.watermarks import as_column, told_in
@@ -16,6 +15,7 @@ from pagemodel.errors import UsageError
 from pagemodel.model import Model, parse_model
 from pagemodel.model.definition import whole_text
 from pagemodel.store.kinds import RunStatus
+from pagemodel.store.ledger._folds import may_fold
 from pagemodel.store.ledger.archived_secrets import sealed_digests
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.rows import Rows
@@ -86,13 +86,13 @@ def _write_branches(connection: sa.Connection, plan: Plan, branches: Iterable[Br
     """Gives the inputs among them, if the run's archive needs those."""
     inputs: list[Any] = []
     remaining = iter(branches)
+    folds = may_fold(plan, has_history=connection.dialect.name == "postgresql")
     while chunk := list(islice(remaining, _BRANCHES_AT_ONCE)):
         if plan.records_archive:
             # The others are links that failed in earlier runs.
             inputs += [branch.variables["input"] for branch in chunk if len(branch.order) == 1]
-        rows = Rows(plan.run, seal, set())
-        for branch in chunk:
-            rows.list_entry(Entry(branch), None, None)
+        rows = Rows(plan.run, seal, set(), folds=folds)
+        rows.list_pending(chunk, None)
         rows.write(connection)
     return inputs
 

@@ -4,10 +4,12 @@ import json
 import time
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
 from pagemodel.crawl.branches.branch import NO_STATE, Branch
+from pagemodel.crawl.branches.bulk import Bulk
 from pagemodel.crawl.branches.outcome import BranchState, Outcome
 from pagemodel.crawl.ledger import Assignment, News, Refill
 from pagemodel.crawl.plan import Plan
@@ -16,6 +18,7 @@ from pagemodel.store.database import reconnecting, upsert
 from pagemodel.store.incremental.delivered import seen_among
 from pagemodel.store.ledger._claims import Claims
 from pagemodel.store.ledger._distrust import distrust_proofs, distrusted_proofs
+from pagemodel.store.ledger._folds import may_fold, own_text
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.rows import Rows
 from pagemodel.store.ledger.staged_records import cutoff
@@ -35,6 +38,7 @@ class SqlLedger:
         self._seal = seal
         self._saved_states: set[str] = set()
         self._state_of = lru_cache(maxsize=256)(self._read_state)
+        self._bulk_of = lru_cache(maxsize=32)(self._read_bulk)
 
     @property
     def has_history(self) -> bool:
@@ -79,7 +83,7 @@ class SqlLedger:
         distrust: Collection[str],
         archived: bytes = b"",
     ) -> News:
-        rows = Rows(self._run, self._seal, self._saved_states)
+        rows = Rows(self._run, self._seal, self._saved_states, folds=may_fold(self._plan, has_history=self.has_history))
         rows.add(outcomes, assignment.task, held)
         new_branches = sum(1 + outcome.finished for outcome in outcomes)
         with self._engine.begin() as connection:
@@ -108,13 +112,13 @@ class SqlLedger:
     @reconnecting
     def take(self, assignment: Assignment, count: int, *, idle: bool) -> Refill:
         with self._engine.begin() as connection:
-            claimed = Claims(connection, self._plan, assignment).claim(count, idle=idle)
+            claimed = Claims(connection, self._plan, assignment, self._seal).claim(count, idle=idle)
         return Refill([self.unseal(payload) for payload in claimed.payloads], claimed.more_to_come)
 
     @reconnecting
     def leave(self, assignment: Assignment) -> None:
         with self._engine.begin() as connection:
-            Claims(connection, self._plan, assignment).release()
+            Claims(connection, self._plan, assignment, self._seal).release()
             connection.execute(workers.update().where(self._is_worker(assignment)).values(alive_until=0))
 
     @reconnecting
@@ -126,12 +130,18 @@ class SqlLedger:
 
     def unseal(self, payload: bytes) -> Branch:
         """The branch in a row's `payload`, with its cookies and storage."""
-        return Branch.from_json(self._seal.open(payload), self._state_of)
+        return Branch.from_json(own_text(self._seal.open(payload)), self._state_of, self._bulk_of)
 
     def _read_state(self, digest: str) -> State:
         if not digest:
             return NO_STATE
+        return State.from_json(self._read_shared(digest))
+
+    def _read_bulk(self, digest: str) -> Bulk:
+        return Bulk(digest, self._read_shared(digest))
+
+    def _read_shared(self, digest: str) -> Any:
         query = sa.select(states.c.payload).where(states.c.run == self._run, states.c.digest == digest)
         with self._engine.connect() as connection:
             payload = connection.execute(query).scalar_one()
-        return State.from_json(json.loads(self._seal.open(payload)))
+        return json.loads(self._seal.open(payload))
