@@ -5,14 +5,27 @@ from typing import Annotated
 
 import typer
 
+from pagemodel.errors import UsageError
+
 
 def suggest(
-    url: Annotated[str, typer.Argument(help="A page that shows a list; with --news, a news site.")],
+    url: Annotated[str | None, typer.Argument(help="A page that shows a list; with --news, a news site.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .yaml file; else it is printed.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     news: Annotated[bool, typer.Option("--news", help="Write a robot that reads the site's new articles.")] = False,
+    faster: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL", help="Write the model that requests the JSON behind this model's pages."),
+    ] = None,
+    inputs: Annotated[
+        list[str] | None, typer.Option("--input", "-i", help="With --faster: replaces the model's input; repeatable.")
+    ] = None,
 ) -> None:
-    """Write a model for a page's main list, its fields and its pager, or for a news site."""
-    from pagemodel.cli._suggested_model import suggest_model
+    """Write a model for a page's main list, its fields and its pager, for a news site, or for a page's own API."""
+    from pagemodel.cli._suggested_model import suggest_faster, suggest_model
 
-    raise typer.Exit(suggest_model(url, output, force=force, news=news))
+    if faster and not (url or news):
+        raise typer.Exit(suggest_faster(faster, inputs, output, force=force))
+    if url and not (faster or inputs):
+        raise typer.Exit(suggest_model(url, output, force=force, news=news))
+    raise UsageError("give either a URL, or --faster MODEL with any --input")

@@ -1,17 +1,25 @@
-"""Writes the model that Suggest finds for a page."""
+"""Writes the model that Suggest finds for a page, and the one that requests the page's JSON."""
 
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from pagemodel.api import local
+from pagemodel.api.call import Call, live_visit
 from pagemodel.cli._loop import until_stopped
 from pagemodel.cli._report import say
+from pagemodel.crawl.context import Surroundings
+from pagemodel.crawl.plan import Input
 from pagemodel.crawl.session import open_page
 from pagemodel.errors import UsageError
+from pagemodel.model import Model, load_model, parse_model
 from pagemodel.model.yaml_writer import as_yaml
+from pagemodel.page.document import Document
 from pagemodel.page.errors import PageError
 from pagemodel.page.urls import absolute, is_web
+from pagemodel.runs.inputs import given_inputs
+from pagemodel.suggest.faster import NoOffer, faster_model, keeping_answers, may_have_an_api
 from pagemodel.suggest.page import suggest_steps, suggested_key
 
 
@@ -23,28 +31,50 @@ def suggest_model(url: str, output: Path | None, *, force: bool, news: bool = Fa
     if news:
         from pagemodel.cli._suggested_robot import news_model
 
-        text = news_model(url)
-    else:
-        text = _list_model(url)
+        return _hand_over(news_model(url), output, force=force)
+    with ExitStack() as stack:
+        surroundings = local.surroundings(stack)
+        document = _opened(url, surroundings)
+        text = document and _list_model(url, document)
+        status = _hand_over(text, output, force=force)
+        if document and text and may_have_an_api(document):
+            _offer_beside(parse_model(text), output, surroundings)
+    return status
+
+
+def suggest_faster(path: Path, given: list[str] | None, output: Path | None, *, force: bool) -> int:
+    """Gives the exit status."""
+    if output:
+        _check_output(output, force=force)
+    model = load_model(path)
+    with ExitStack() as stack:
+        inputs = live_visit(Call(model=model, inputs=given and given_inputs(given)), stack).inputs
+        text = _faster(model, inputs, local.surroundings(stack))
+    if text and output and model.shared_files and output.resolve().parent != path.resolve().parent:
+        say(f"it draws on {', '.join(model.shared_files)}, so run it from {path.parent}")
+    return _hand_over(text, output, force=force)
+
+
+def _hand_over(text: str | None, output: Path | None, *, force: bool) -> int:
     if text is None:
         return 1
     if output:
         _write(output, text, force=force)
         say(f"wrote {output}; try it with `pagemodel run {output} --limit 20`")
     else:
-        print(text, end="")
+        print(text, end="", flush=True)
     return 0
 
 
-def _list_model(url: str) -> str | None:
-    with ExitStack() as stack:
-        try:
-            document = until_stopped(open_page(url, local.surroundings(stack)))
-        except PageError as error:
-            say(f"{url} could not be opened: {error}")
-            return None
-    if document is None:
+def _opened(url: str, surroundings: Surroundings) -> Document | None:
+    try:
+        return until_stopped(open_page(url, keeping_answers(surroundings)))
+    except PageError as error:
+        say(f"{url} could not be opened: {error}")
         return None
+
+
+def _list_model(url: str, document: Document) -> str | None:
     try:
         steps = suggest_steps(document)
     except UsageError as error:
@@ -53,6 +83,31 @@ def _list_model(url: str) -> str | None:
     # A title is the site's text, and must not be taken for a variable.
     head = {"description": document.title.replace("${", "$ {")[:200], "key": suggested_key(steps)}
     return as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})
+
+
+def _faster(model: Model, inputs: Sequence[Input], surroundings: Surroundings) -> str | None:
+    say("looking for the page's own API, on samples of its pages; Ctrl-C stops that")
+    try:
+        offer = until_stopped(faster_model(model, inputs, surroundings))
+    except NoOffer as reason:
+        say(f"no faster model: {reason}")
+        return None
+    if offer is None:
+        return None
+    for finding in offer.findings:
+        say(finding)
+    return offer.text
+
+
+def _offer_beside(model: Model, output: Path | None, surroundings: Surroundings) -> None:
+    """Standard output stays one model, and `--force` is only about the file that was named."""
+    if (text := _faster(model, [""], surroundings)) is None:
+        return
+    beside = output and output.with_stem(f"{output.stem}-faster")
+    if beside and not beside.exists():
+        _hand_over(text, beside, force=False)
+    else:
+        say(f"this model needs no browser:\n\n{text}")
 
 
 def _web_address(given: str) -> str:
