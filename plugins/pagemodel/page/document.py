@@ -1,7 +1,7 @@
 """A snapshot of a page, a frame or a shadow root, and the things in it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pagemodel.page._markup_names import MarkupNames
 from pagemodel.page._xml_names import XmlNames
 from pagemodel.page.fetched import Fetched
+from pagemodel.page.memory import Memory, Result, Work
 from pagemodel.page.urls import absolute
 
 BLOCKS = frozenset(
@@ -129,6 +130,7 @@ class Document:
     frame: str | None = None
     owner: "Element | None" = None  # the frame element that shows this document
     cache: dict[Any, Any] = field(default_factory=dict)
+    memory: Memory | None = None  # of a snapshot that is kept by changes, where `cache` lasts only until the next
     warnings: set[str] = field(default_factory=set)  # what reading had to pass over
 
     @property
@@ -168,6 +170,12 @@ class Document:
         if self.source is not None:
             return self.source
         return self.tree.html or ""
+
+    def remembering(self, work: Work[Result], name: Hashable = None) -> Work[Result]:
+        """A function of a node's own markup, which a growing list runs only once for a node that stays as it is."""
+        if self.memory is None:
+            return work
+        return self.memory.remembering(work, name)
 
     def may_hold(self, *words: str) -> bool:
         """False if its markup has none of these. That is far quicker to find out than what the tree holds."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
@@ -106,6 +107,10 @@ class Page(ABC):
     async def dismiss(self, element: Element, timeout: float) -> View:
         """A click that is no step of the model."""
         return await self.click(element, timeout)
+
+    def growing(self) -> AbstractContextManager[None]:
+        """Around an action that adds to a list. Only the changes are read, and earlier elements must not be kept."""
+        return nullcontext()
 
     async def look_after_script(self, timeout: float) -> View:
         return await self.look(timeout)

@@ -37,3 +37,17 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 def children(node: LexborNode) -> list[LexborNode]:
     return [child for child in node.iter() if child.is_element_node and child.tag not in UNREAD]
+
+
+def is_read(node: LexborNode) -> bool:
+    """Whether it is one of its parent's `children`."""
+    return node.is_element_node and node.tag not in UNREAD
+
+
+def outer_children(node: LexborNode) -> tuple[LexborNode, LexborNode]:
+    """The first and the last of its `children`, of which there must be one."""
+    last = node.last_child
+    while last is not None and not is_read(last):
+        last = last.prev
+    assert last is not None
+    return next(filter(is_read, node.iter())), last

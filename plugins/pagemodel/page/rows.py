@@ -7,7 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import UNREAD, Element
-from pagemodel.page.nodes import ancestors, children, classes
+from pagemodel.page.nodes import ancestors, classes, outer_children
 
 _DEEPEST_MATCH = 6  # levels below its row
 _LIKE_ROWS = 8  # neighbours that are looked at
@@ -36,17 +36,29 @@ def possible_rows(match: Element) -> list[LexborNode]:
     return [node for node in _lineage(match)[:_DEEPEST_MATCH] if node.tag != "body" and _has_like_sibling(node)]
 
 
+class _Rows:
+    """The elements that are or hold matches."""
+
+    def __init__(self) -> None:
+        self.by_parent: defaultdict[int, list[LexborNode]] = defaultdict(list)
+        self._passed: set[int] = set()
+
+    def add(self, node: LexborNode) -> None:
+        while node.mem_id not in self._passed and (parent := node.parent) is not None and parent.is_element_node:
+            self._passed.add(node.mem_id)
+            self.by_parent[parent.mem_id].append(node)
+            node = parent
+
+
 def first_row(matches: Sequence[Element]) -> LexborNode:
     """The first row in the element that has most rows with matches."""
-    rows: defaultdict[int, list[LexborNode]] = defaultdict(list)  # by their parent
-    passed: set[int] = set()
-    for match in matches:
-        node = match.node
-        while node.mem_id not in passed and (parent := node.parent) is not None and parent.is_element_node:
-            passed.add(node.mem_id)
-            rows[parent.mem_id].append(node)
-            node = parent
-    most = max(rows.values(), key=len, default=[matches[0].node])
+    rows = _Rows()
+    known = 0
+    if memory := matches[0].document.memory:
+        rows, known = memory.resumed(_Rows, [match.node.mem_id for match in matches], _Rows)
+    for match in matches[known:]:
+        rows.add(match.node)
+    most = max(rows.by_parent.values(), key=len, default=[matches[0].node])
     if len(most) > 1:
         return most[0]
     return next(iter(possible_rows(matches[0])), matches[0].node)
@@ -67,16 +79,15 @@ def holders_that_may_hide_rows(matches: Sequence[Element]) -> list[Element]:
 
 
 def _keeps_room(holder: LexborNode, row: LexborNode) -> bool:
-    inside = children(holder)
-    last = inside[-1]
+    first, last = outer_children(holder)
     if last.tag == row.tag and not last.text().strip() and row.text().strip():
         return True
-    return _has_size(row) or any(map(_has_size, _possible_spacers(holder, inside)))
+    return _has_size(row) or any(map(_has_size, _possible_spacers(holder, (first, last))))
 
 
-def _possible_spacers(holder: LexborNode, inside: list[LexborNode]) -> Iterator[LexborNode]:
+def _possible_spacers(holder: LexborNode, ends: Sequence[LexborNode]) -> Iterator[LexborNode]:
     """The nodes where a script would keep the room: the list's two ends, and what is around and beside it."""
-    for end in (inside[0], inside[-1]):
+    for end in ends:
         yield from islice(end.traverse(), 2)
     around = [holder, *islice(ancestors(holder), 3)]
     yield from around

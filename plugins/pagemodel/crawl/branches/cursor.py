@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Place, Route, Sending, digest
 from pagemodel.crawl.branches.choices import Choice
-from pagemodel.crawl.branches.identity import Listing, carried_over, listing, resolve
+from pagemodel.crawl.branches.identity import Listing, carried_over, listing, resolve, standings_of
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Note, NoteKind, Outcome
 from pagemodel.crawl.branches.program import MAX_STAGES, Node
 from pagemodel.crawl.context import Context
@@ -323,21 +323,18 @@ class Cursor:
         tab = await self.live()
         await self.scope()
         await tab.draw(move.place, self.timeout)
-        before = tab.view.document
-        was_stitched = bool(tab.view.stitched)
+        before = tab.view
+        scope = standings_of(branch.scope, before.document)
+        named = {name: standings_of(place, before.document) for name, place in branch.named.items()}
         result = await tab.play(move)
         branch.route = tab.route
-        if was_stitched:
+        if before.stitched:
             await tab.draw(branch.scope, self.timeout)
         self._show(tab)
         after = tab.view.document
-        left = after.url != before.url and tab.view.loaded_from is not None
-
-        def carried(place: Place | None) -> Place | None:
-            if left or not place:
-                return None
-            return carried_over(place, before, after)
-
-        branch.scope = carried(branch.scope) or ()
-        branch.named = {name: carried(place) for name, place in branch.named.items()}
+        if after.url != before.url and tab.view.loaded_from is not None:
+            self._leave_scope()
+        else:
+            branch.scope = carried_over(scope, after) or ()
+            branch.named = {name: carried_over(standings, after) for name, standings in named.items()}
         return result

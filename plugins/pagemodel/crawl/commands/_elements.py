@@ -1,10 +1,12 @@
 """`find` and `each`: the commands that set the current element."""
 
+from collections.abc import Sequence
+
 from pagemodel.crawl.branches.branch import Branch, Pick, Place, digest
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import Listing, label_of
 from pagemodel.crawl.branches.outcome import Note, NoteKind
-from pagemodel.crawl.commands._items import asks_what_is_new, item_key, listed, not_met_yet, only_new
+from pagemodel.crawl.commands._items import asks_what_is_new, listed, not_met_yet, only_new
 from pagemodel.crawl.commands.base import Children, Command
 from pagemodel.model import steps
 from pagemodel.page.document import Element, Item, Value
@@ -45,7 +47,7 @@ class Each(Command[steps.Each]):
         matches = await cursor.matches(step)
         selector = step.selector(cursor.lookup)
         needs_novelty = asks_what_is_new(step, cursor)
-        keys = [item_key(mark) for mark in matches.marks]
+        keys = matches.marks.keys
         positions = await not_met_yet(cursor, matches.items, keys)
         children = []
         for number, position in enumerate(positions):
@@ -60,7 +62,7 @@ class Each(Command[steps.Each]):
         return children
 
 
-def _seen_keys(matches: Listing, positions: list[int], cursor: Cursor) -> list[str]:
+def _seen_keys(matches: Listing, positions: Sequence[int], cursor: Cursor) -> list[str]:
     """What other runs know these items by."""
     keys = []
     shares_ids = False

@@ -4,18 +4,18 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
-from pagemodel.crawl.branches.branch import Branch, Mark, digest
+from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.cursor import Cursor, ListPage, NothingListed
 from pagemodel.crawl.branches.identity import Listing
 from pagemodel.crawl.branches.novelty import listed_key, retried_key
 from pagemodel.crawl.branches.outcome import Note, NoteKind, SkipReason
 from pagemodel.crawl.fields.upgrade import note_page
-from pagemodel.crawl.lists.batches import Met, unmet
+from pagemodel.crawl.lists.batches import Met, count_settled, unmet
 from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.crawl.lists.unwalked import warn_of_more
 from pagemodel.model.step import ListStep
 from pagemodel.page.document import Element, Item
-from pagemodel.page.errors import PageError
+from pagemodel.page.errors import NotArchived, PageError
 from pagemodel.page.interface import Reach
 
 Choice = TypeVar("Choice")
@@ -86,34 +86,55 @@ async def _wait_for_choices(
     raise PageError(problem)
 
 
-def item_key(mark: Mark) -> str:
-    """What a list knows an item by. A link names it better than its text, which may hold an age or a count."""
-    if mark.is_unique_by("links"):
-        return f"link {mark.links}"
-    if mark.is_unique_by("ids"):
-        return f"link {mark.ids}"
-    return mark.text + mark.links
-
-
-async def not_met_yet(cursor: Cursor, items: Sequence[Item], keys: list[str]) -> list[int]:
+async def not_met_yet(cursor: Cursor, items: Sequence[Item], keys: list[str]) -> Sequence[int]:
     """The positions to go on with: all of them, but in a growing list only those of this batch."""
-    positions = list(range(len(items)))
+    positions: Sequence[int] = range(len(items))
     if (page := cursor.list_page) is None:
         return positions
     if page.met is not None:
-        tops = await _tops(cursor, page, items)
-        goes_on_from_met = keys[: len(page.met)] == [key for key, _, _ in page.met]
-        if not goes_on_from_met:
-            # A recycling list keeps its elements in any order, so they are taken as they are shown.
-            positions.sort(key=lambda n: tops[n] or 0)
-        window: list[Met] = [(keys[n], tops[n], _outline(items[n], keys[n])) for n in positions]
-        new, page.met = unmet(page.met, window)
-        positions = [positions[n] for n in new]
+        positions = await _batch_in(items, keys, page, cursor)
         if page.later and not positions:
             raise NothingListed
     page.items = [keys[n] for n in positions]
     page.read = []
     return positions
+
+
+async def _batch_in(items: Sequence[Item], keys: list[str], page: ListPage, cursor: Cursor) -> list[int]:
+    """The positions of the items that were not met. They count as met from now on."""
+    met = page.met or []
+    goes_on_from_met = keys[: len(met)] == [key for key, _, _ in met]
+    start = 0
+    if goes_on_from_met:
+        start = count_settled(len(met))
+    tops = await _tops_of_end(cursor, page, items, start)
+    if tops is None:
+        start = 0
+        tops = await _tops(cursor, page, items)
+    placed = list(enumerate(tops, start))
+    if not goes_on_from_met:
+        # A recycling list keeps its elements in any order, so they are taken as they are shown.
+        placed.sort(key=lambda pair: pair[1] or 0)
+    window: list[Met] = [(keys[n], top, _outline(items[n], keys[n])) for n, top in placed]
+    new, remembered = unmet(met[start:], window)
+    page.met = [*met[:start], *remembered]
+    return [placed[n][0] for n in new]
+
+
+async def _tops_of_end(
+    cursor: Cursor, page: ListPage, items: Sequence[Item], start: int
+) -> Sequence[int | None] | None:
+    """The tops of the items from `start` on. None unless the first has kept its place, and so those above it."""
+    if not (start and page.met):
+        return None
+    try:
+        tops = await _tops(cursor, page, items[start:])
+    except NotArchived:  # format version 1 measured all items
+        return None
+    _, top_before, _ = page.met[start]
+    if tops[0] == top_before or None in (tops[0], top_before):
+        return tops
+    return None
 
 
 async def _tops(cursor: Cursor, page: ListPage, items: Sequence[Item]) -> Sequence[int | None]:

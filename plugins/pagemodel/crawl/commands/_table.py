@@ -11,7 +11,7 @@ from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.identity import Listing, label_of, listing, resolve
 from pagemodel.crawl.commands._elements import put_scope
 from pagemodel.crawl.commands._file_rows import FileRows, rows_of_file, shows_empty
-from pagemodel.crawl.commands._items import item_key, listed, not_met_yet
+from pagemodel.crawl.commands._items import listed, not_met_yet
 from pagemodel.crawl.commands.base import Children, Command
 from pagemodel.crawl.fields.branch_values import computed, fallback, typed
 from pagemodel.crawl.fields.cells import column_names, read_cell
@@ -91,16 +91,13 @@ class Table(Command[steps.Table]):
         mark_of_table = matches.marks[found.position] if found.position else None
         table = Pick(selector, mark_of_table, str(selector))
         all_rows = listing(await cursor.document(), found.holder, _ROWS)
-        marks = {
-            row.node.mem_id: mark
-            for row, mark in zip(all_rows.items, all_rows.marks, strict=True)
-            if isinstance(row, Element)
-        }
-        keys = [item_key(marks[row.node.mem_id]) for row in rows]
+        places = {row.node.mem_id: place for place, row in enumerate(all_rows.items) if isinstance(row, Element)}
+        all_keys = all_rows.marks.keys
+        keys = [all_keys[places[row.node.mem_id]] for row in rows]
         children = []
         for number, position in enumerate(await not_met_yet(cursor, rows, keys)):
             row = rows[position]
-            mark = marks[row.node.mem_id]
+            mark = all_rows.marks[places[row.node.mem_id]]
             label = label_of(row)
             child = cursor.child((mark.content, mark.rank), number, label, enter=TableRow(number))
             put_scope(child, (*cursor.place(step.within), table, Pick(_ROWS, mark, label)), row, step.name)
@@ -129,7 +126,7 @@ async def _branches_of_file(step: steps.Table, file: FileRows, cursor: Cursor) -
         warn(text, cursor)
     marks = Listing(list(file.rows)).marks
     children = []
-    for number, position in enumerate(await not_met_yet(cursor, file.rows, list(map(item_key, marks)))):
+    for number, position in enumerate(await not_met_yet(cursor, file.rows, marks.keys)):
         row = file.rows[position]
         mark = marks[position]
         label = label_of(Value(" ".join(map(as_text, row.value.values()))))

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.page.document import Document, Element, Item, Value, text_of
-from pagemodel.page.nodes import ancestors, children, classes
+from pagemodel.page.nodes import ancestors, children, classes, is_read
 from pagemodel.page.outlines import Path, bare, lists_in
 from pagemodel.page.rows import first_row
 
@@ -52,7 +52,7 @@ class Shown:
         """By links where there are any, since text may hold a clock."""
         if not self.rows:
             return digest(self.keys)
-        return digest([_links(row) or text_of(row) for row in self.rows])
+        return digest(list(map(self.document.remembering(_links_or_text), self.rows)))
 
 
 def kind_of(node: LexborNode) -> str:
@@ -67,6 +67,10 @@ def _opening(row: LexborNode) -> str:
 
 def _links(row: LexborNode) -> list[str]:
     return [href for link in row.css("[href]") if (href := link.attrs.get("href") or "").strip("#")]
+
+
+def _links_or_text(row: LexborNode) -> list[str] | str:
+    return _links(row) or text_of(row)
 
 
 def shown_items(document: Document, matches: Sequence[Item], earlier: RowKind | None) -> Shown:
@@ -100,8 +104,9 @@ def _rows_of(document: Document, kind: RowKind) -> Shown:
     holders = [document.root.node]
     for step in kind.path:
         holders = [child for holder in holders for child in children(holder) if step in (child.tag, kind_of(child))]
-    rows = [row for holder in holders for row in children(holder) if kind.fits(row)]
-    keys = [_row_key(row) for row in rows]
+    fits = document.remembering(lambda node: is_read(node) and kind.fits(node), name=kind)
+    rows = [row for holder in holders for row in filter(fits, holder.iter())]
+    keys = list(map(document.remembering(_row_key), rows))
     return Shown(document, kind, keys, holder=next(iter(holders), None), rows=rows, has_place=bool(holders))
 
 

@@ -10,6 +10,8 @@ from pagemodel.page.errors import Hopeless
 Met = tuple[str, int | None, str]
 
 _MEMORY = 200  # items remembered beyond a recycling list's window
+_LONG_LIST = 200  # items, from which only the end of a list that has merely grown is compared
+_COMPARED = 30  # items at that end
 
 
 class _Item(NamedTuple):
@@ -18,6 +20,11 @@ class _Item(NamedTuple):
     key: str
     top: int | None
     outline: str
+
+
+def count_settled(met: int) -> int:
+    """How many items at the start of a growing list need only be seen to have kept their keys."""
+    return met - _COMPARED if met > _LONG_LIST else 0
 
 
 def unmet(earlier: Sequence[Any], window: list[Met]) -> tuple[list[int], list[Met]]:

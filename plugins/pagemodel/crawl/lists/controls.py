@@ -1,5 +1,6 @@
 """A list's own Next or More: whether it is live, and the moves that turn a page."""
 
+from contextlib import nullcontext
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -67,18 +68,24 @@ async def play(step: steps.Paginate, tab: Tab, move: Move, timeout: float) -> bo
         return await _scroll_past(tab, move, timeout)
     if move.argument not in (Gesture.CLICK, Gesture.WAKE_AND_CLICK):
         return await _scroll(tab, move, timeout)
-    if move.argument == Gesture.WAKE_AND_CLICK:
-        await tab.act_on(move, timeout, lambda control: tab.page.hover(control, timeout), spaced=False, enabled=True)
+    turning = tab.page.growing if step.grows else nullcontext
+
+    async def hover(control: Element) -> View:
+        with turning():
+            return await tab.page.hover(control, timeout)
 
     async def click(control: Element) -> View:
         try:
-            return await tab.page.click(control, timeout)
+            with turning():
+                return await tab.page.click(control, timeout)
         except Covered:
             url = link_target(control)
             if step.next is None or url in (None, tab.view.url):
                 raise
             return await tab.page.open(str(url), tab.view.state, timeout, tab.view.url)
 
+    if move.argument == Gesture.WAKE_AND_CLICK:
+        await tab.act_on(move, timeout, hover, spaced=False, enabled=True)
     await tab.act_on(move, timeout, click, enabled=True)
     return True
 
@@ -88,7 +95,8 @@ async def _scroll(tab: Tab, move: Move, timeout: float) -> bool:
 
     async def scroll(element: Element | None) -> View:
         nonlocal moved
-        moved, view = await tab.page.scroll(element, float(move.argument), timeout)
+        with tab.page.growing():
+            moved, view = await tab.page.scroll(element, float(move.argument), timeout)
         return view
 
     if move.selector:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pagemodel.model.keys import Key
 from pagemodel.page.answers import Answer
+from pagemodel.page.archive._kept import UpdateReader
 from pagemodel.page.archive._snapshots import MEDIA_TYPES, rebuilt
 from pagemodel.page.archive.files import Found
 from pagemodel.page.archive.keys import Keys
@@ -28,13 +29,19 @@ class ArchivePage(HttpPage):
         super().__init__(client, as_browser=as_browser)
         self._replay = replay
         self._keys = keys
+        self._updates = UpdateReader(replay, keys)
         self._at = ""  # the key of the state that is shown; empty for an HTTP response
         self._visit = ""  # in which that state was recorded
         self._script = ""  # the key of the last script
 
     def _show(self, found: Found) -> dict[str, Any]:
         content = self._replay.answer(found)
-        if "snapshot" in content:
+        kept = None
+        if "kept" in content:
+            kept = self._updates.snapshot_at(content["kept"], found.url)
+            document = kept.document
+            document.headers = {}
+        elif "snapshot" in content:
             document = rebuilt(content["snapshot"])
         elif "body" in content:
             kind, body = content["body"]
@@ -52,6 +59,8 @@ class ArchivePage(HttpPage):
         if (total := content.get("total")) is not None:
             document.headers = {"x-total-count": str(total)}
         document.headers |= content.get("headers", {})
+        if kept:
+            self._view = kept.lend(self._view)
         self._at = found.key
         self._visit = found.line.facts.get("visit", "")
         return content

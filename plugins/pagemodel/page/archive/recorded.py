@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pagemodel.model.keys import Key
+from pagemodel.page.archive._kept import UpdateWriter
 from pagemodel.page.archive._snapshots import MEDIA_TYPES, flattened
 from pagemodel.page.archive.recorder import Recorder
 from pagemodel.page.browser.browser import Browsers
@@ -18,8 +19,11 @@ from pagemodel.page.http.client import Client, Response
 from pagemodel.page.http.message import Message
 from pagemodel.page.http.page import link_target
 from pagemodel.page.interface import File, Gate, Reach, View
+from pagemodel.page.kept import KeptView
 from pagemodel.page.outlines import total_in_headers
 from pagemodel.page.state import State
+
+_SMALL_PAGE = 1000  # elements, up to which each state of a growing list is written whole
 
 
 class RecordingClient(Client):
@@ -50,19 +54,15 @@ _NO_STEP = _Step(keys=("",), outcome={})
 
 
 def _content(view: View, outcome: dict[str, Any]) -> dict[str, Any]:
-    """What an archive holds of one state."""
-    document = view.document
-    content = {
+    """What an archive holds of one state, beside its document."""
+    return {
         "status": view.status,
         "lineage": view.state.lineage,
         **outcome,
         "answers": view.answers,
         "undrawn": view.undrawn,
-        "total": total_in_headers(document.headers),
+        "total": total_in_headers(view.document.headers),
     }
-    if document.hidden is None:
-        return content | {"url": view.url, "kind": document.kind, "text": document.markup}
-    return content | {"snapshot": flattened(document)}
 
 
 def _in_base64(content: bytes) -> str:
@@ -86,6 +86,8 @@ class RecordingPage(BrowserPage):
         self._looks = 0  # at the page, since the last step
         self._written = ""  # a digest of the last state written
         self._script = ""  # the key of the last script
+        self._updates: UpdateWriter | None = None
+        self._unrendered: KeptView | None = None  # the latest of the states that are written as changes
 
     def _note(self, keys: Sequence[str], view: View, before: State, cause: str, **more: Any) -> View:
         view = replace(view, state=self._keys.state_after(before, view.state, cause))
@@ -101,18 +103,48 @@ class RecordingPage(BrowserPage):
 
     def _write(self, view: View) -> None:
         keys = self._step.keys
-        content = _content(view, self._step.outcome)
+        content = _content(view, self._step.outcome) | self._document_of(view)
         content["headers"] = self._recorder.kept_headers(view.document.headers)
-        if isinstance(file := view.document, FileDocument):
-            del content["text"]
-            content["body"] = [file.content_type, _in_base64(self._recorder.cleaned(file.content))]
         digest = self._keys.of(keys[0], json.dumps(content))
         if digest == self._written:  # a wait looks at the same page many times
             return
         self._written = digest
+        if "kept" not in content:
+            self._write_rendering(view)
+        self._recorder.answer(keys, view.url, content, status=view.status, visit=self._visit, looks=self._looks)
+
+    def _document_of(self, view: View) -> dict[str, Any]:
+        if isinstance(view, KeptView) and view.is_current and view.snapshot.size > _SMALL_PAGE:
+            return {"kept": self._write_changes(view)}
+        self._end_changes()
+        document = view.document
+        if isinstance(document, FileDocument):
+            body = [document.content_type, _in_base64(self._recorder.cleaned(document.content))]
+            return {"url": view.url, "kind": document.kind, "body": body}
+        if document.hidden is None:
+            return {"url": view.url, "kind": document.kind, "text": document.markup}
+        return {"snapshot": flattened(document)}
+
+    def _write_changes(self, view: KeptView) -> dict[str, Any]:
+        if self._updates is None or self._updates.snapshot is not view.snapshot:
+            self._end_changes()
+            self._updates = UpdateWriter(self._recorder, view.snapshot)
+        self._unrendered = view
+        return self._updates.write_up_to(view)
+
+    def _end_changes(self) -> None:
+        """Other tools get only the last of those states."""
+        if self._unrendered:
+            self._write_rendering(self._unrendered)
+        self._unrendered = None
+
+    def _write_rendering(self, view: View) -> None:
         document = view.document
         self._recorder.resource(view.url, f"{MEDIA_TYPES[document.kind]}; charset=utf-8", document.markup.encode())
-        self._recorder.answer(keys, view.url, content, status=view.status, visit=self._visit, looks=self._looks)
+
+    async def close(self) -> None:
+        self._end_changes()
+        await super().close()
 
     async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
         keys = self._keys.of_load("open", url, state)
@@ -153,8 +185,9 @@ class RecordingPage(BrowserPage):
     async def click(self, element: Element, timeout: float) -> View:
         key = self._key("click", element)
         before = self._last
+        target = link_target(element)
         view = await super().click(element, timeout)
-        if before and (target := link_target(element)) and view.loaded_from == target != before.url:
+        if before and target and view.loaded_from == target != before.url:
             # The crawl takes such a link for the way to its page, and may later open it directly.
             return self._note((*self._keys.of_load("open", target, before.state), key), view, before.state, target)
         return self._acted(key, view)

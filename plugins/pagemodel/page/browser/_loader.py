@@ -1,7 +1,7 @@
 """Opens pages in a browser's tab, with the right cookies and storage, and reads what the tab then shows."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 from pagemodel.page.browser._settled import Settled, settle
@@ -15,6 +15,7 @@ from pagemodel.page.errors import BrowserLost, Hopeless, NoProxy, NotReady, Page
 from pagemodel.page.http.client import Client, Response
 from pagemodel.page.http.page import view_of
 from pagemodel.page.interface import Page, View
+from pagemodel.page.kept import KeptSnapshot
 from pagemodel.page.parser import may_be_readable, not_a_page, parse_response
 from pagemodel.page.proxies import Sign
 from pagemodel.page.state import State, Stored
@@ -44,6 +45,18 @@ class Loader(Page):
         self._running: Browser | None = None
         self._shown: Arrival | None = None
         self._unroller = Unroller()
+        self._is_growing = False
+        self._kept: KeptSnapshot | None = None  # for as long as every action only makes a list grow
+
+    @contextlib.contextmanager
+    def growing(self) -> Iterator[None]:
+        if self._kept is None or self._kept.is_worn:
+            self._kept = KeptSnapshot()
+        self._is_growing = True
+        try:
+            yield
+        finally:
+            self._is_growing = False
 
     async def start(self) -> None:
         if self._running is None or self._running.wire.lost:
@@ -170,8 +183,11 @@ class Loader(Page):
     async def _settle(self, browser: Browser, timeout: float) -> Settled | None:
         """Wait for the page to rest. Whatever it could not get may be the proxy's fault."""
         traffic = browser.traffic
+        if not self._is_growing:
+            self._kept = None
+        have = self._kept.last_changes if self._kept else None
         try:
-            settled = await settle(browser, self._browsers.habits, timeout)
+            settled = await settle(browser, self._browsers.habits, timeout, have)
         except (Hopeless, ProxyDown, NoProxy):
             raise
         except PageError:
@@ -229,7 +245,10 @@ class Loader(Page):
         reports = {None: report} | {frame.id: frame.report for frame in settled.frames.values()}
         self._unroller.note_snapshot(reports)
         browser.traffic.note_bodies({url: body for one in reports.values() for url, body in one["bodies"]})
-        document = build(report, settled.frames)
+        if self._kept:
+            document = self._kept.take(reports)
+        else:
+            document = build(report, settled.frames)
         document.fetched = browser.traffic.kept.answers
         document.headers = dict(self._headers)
         if arrival is None:
@@ -237,7 +256,7 @@ class Loader(Page):
         return document
 
     def _view_of(self, browser: Browser, settled: Settled, document: Document) -> View:
-        return View(
+        view = View(
             document,
             self._state,
             self._status,
@@ -247,6 +266,9 @@ class Loader(Page):
             history=settled.page["history"] if len(browser.wire.tabs) == 1 else -1,
             answers=[received.answer for received in browser.traffic.answers],
         )
+        if self._kept:
+            return self._kept.lend(view)
+        return view
 
     async def _show_data(self, browser: Browser, arrival: Arrival, timeout: float) -> View:
         """Read a response that is no HTML ourselves, and leave the tab blank."""

@@ -23,15 +23,19 @@ class Settled(NamedTuple):
     unanswered: list[str]  # the requests that were given up on
 
 
-async def settle(browser: Browser, habits: Habits, timeout: float) -> Settled | None:
-    """The page once it rests. None where the browser was kept from showing the response."""
-    return await _Wait(browser, habits, timeout).run()
+async def settle(browser: Browser, habits: Habits, timeout: float, have: list[str] | None = None) -> Settled | None:
+    """The page once it rests. None where the browser was kept from showing the response.
+
+    With `have`, the last changes of a kept snapshot, the reports hold only what has changed since.
+    """
+    return await _Wait(browser, habits, timeout, have).run()
 
 
 class _Wait:
     """One wait for a page to rest."""
 
-    def __init__(self, browser: Browser, habits: Habits, timeout: float) -> None:
+    def __init__(self, browser: Browser, habits: Habits, timeout: float, have: list[str] | None) -> None:
+        self._have = have
         self._browser = browser
         self._traffic = browser.traffic
         self._habits = habits
@@ -89,6 +93,7 @@ class _Wait:
             "acted": self._traffic.arrival is None,
             "frames": wire.wants_frames,
             "maxNodes": MAX_NODES,
+            "have": self._have,
         }
         frames = []
         if wire.wants_frames:

@@ -12,6 +12,7 @@ from pagemodel.page.browser._windows import DrawnRow, Window
 from pagemodel.page.document import Document, Element
 
 _MOST_DRIFT = 10  # rows, from one window to the next
+_LONGEST_TEXT = 300
 
 
 class Spot(NamedTuple):
@@ -60,7 +61,13 @@ class _Row:
 
 def squeezed_text(element: Element) -> str:
     """The text by which the page knows an element again."""
-    return "".join(element.node.text().split())[:300]
+    text = ""
+    for node in element.node.traverse(include_text=True):
+        if node.is_text_node:
+            text += "".join((node.text_content or "").split())
+        if len(text) >= _LONGEST_TEXT:
+            break
+    return text[:_LONGEST_TEXT]
 
 
 def _top(row: _Row) -> float:

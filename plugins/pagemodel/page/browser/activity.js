@@ -206,7 +206,7 @@
   }
 
   // Gives null while there is work left, or after waiting for some: the network has to be looked at again first.
-  tools.settle = async ({ wait, since, clocks, force, draw, acted, frames, maxNodes }) => {
+  tools.settle = async ({ wait, since, clocks, force, draw, acted, frames, maxNodes, have }) => {
     const until = now() + wait;
     const busy = () => unfinishedWork().some((signature) => !clocks.includes(signature));
     let verdict = { unfinished: false, clocks: [] };
@@ -236,7 +236,7 @@
       }
     }
     const restless = unpredictable || frameRequests > 10 || lasting.size + pending.size > 0;
-    return { ...verdict, restless, missed: tools.takeMiss(), ...(await tools.snapshot(maxNodes)) };
+    return { ...verdict, restless, missed: tools.takeMiss(), ...(await tools.snapshot(maxNodes, have)) };
   };
 
   tools.within = (ms, work) =>

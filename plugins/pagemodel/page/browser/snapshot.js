@@ -59,6 +59,8 @@
 
   const windowIndex = (parent, child) => Array.from({ length: parent.length }, (_, n) => parent[n]).indexOf(child);
 
+  tools.facts = { attributesOf, isHidden, liveFactsOf, windowIndex };
+
   tools.framePath = () => {
     const path = [];
     for (let at = window; at !== at.parent; at = at.parent) path.unshift(windowIndex(at.parent, at));
@@ -108,8 +110,8 @@
     }
   }
 
-  tools.snapshot = async (maxNodes) => ({
-    ...copyTree(maxNodes),
+  tools.snapshot = async (maxNodes, have) => ({
+    ...(tools.changesSince(have, maxNodes) ?? copyTree(maxNodes)),
     url: location.href,
     base: document.baseURI,
     charset: document.characterSet,
@@ -142,7 +144,13 @@
     return place < 0 ? holder?.shadowRoot : holder?.children[place];
   }
 
-  tools.handleOf = (element) => taken.findIndex(([node]) => node === element);
+  tools.forgetHandles = () => {
+    taken = [];
+  };
+  tools.setHandle = (handle, node, parent, place) => {
+    if (taken[handle]?.[2] !== place) taken[handle] = [node, parent, place];
+  };
+  tools.handleOf = (element) => taken.findLastIndex(([node]) => node === element);
   tools.nodeOf = (handle) => taken[handle]?.[0];
 
   tools.says = (element, text) => element.textContent.replace(/\s+/g, "").startsWith(text);

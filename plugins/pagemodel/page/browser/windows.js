@@ -4,6 +4,8 @@
   const INDEX_NAMES = ["aria-rowindex", "aria-posinset", "row-index", "data-index"];
   const HEADINGS = "thead > tr, [role=row]:has(> [role=columnheader])";
   const LEAST_BLANK_COLUMN = 40; // pixels
+  const LONG_LIST = 300; // children
+  const END_OF_LIST = 10;
   const nextFrame = requestAnimationFrame.bind(globalThis);
   const now = performance.now.bind(performance);
   let list = null; // { holders, headings, down, across }: what holds the rows, and what scrolls them
@@ -21,7 +23,14 @@
     return given === undefined ? null : Number(given);
   }
 
-  const rowsOf = (holder) => [...holder.children].filter((row) => boxOf(row).height > 0 && hasContent(row));
+  const isDrawn = (row) => boxOf(row).height > 0 && hasContent(row);
+  const rowsOf = (holder) => [...holder.children].filter(isDrawn);
+
+  function endsOf(holder) {
+    const { children } = holder;
+    const first = Array.from({ length: END_OF_LIST }, (_, n) => children[n]);
+    return [...first, ...first.map((_, n) => children[children.length - END_OF_LIST + n])];
+  }
 
   function cellsOf(row) {
     let holder = row;
@@ -44,8 +53,8 @@
   const originX = (box) => boxOf(box).left + box.clientLeft - box.scrollLeft;
 
   // The boxes that keep room for rows: those that a script has sized, and empty ones among the rows.
-  function keepersOfRoom(holder, down) {
-    const keepers = [...holder.children].filter((child) => !hasContent(child));
+  function keepersOfRoom(holder, down, children) {
+    const keepers = children.filter((child) => !hasContent(child));
     for (let at = holder; at && at !== down && at !== document.body; at = parentOf(at)) {
       const blanks = [at.previousElementSibling, at.nextElementSibling].filter((other) => other && !hasContent(other));
       keepers.push(...[at, ...blanks].filter(isSized));
@@ -56,10 +65,10 @@
   }
 
   // In the scroller's content: the stretch that the drawn rows cover, and the room that is kept for all of them.
-  function extentOf(holder, down) {
-    const rows = rowsOf(holder).map(boxOf);
+  function extentOf(holder, down, children = [...holder.children]) {
+    const rows = children.filter(isDrawn).map(boxOf);
     if (!rows.length) return null;
-    const all = [...rows, ...keepersOfRoom(holder, down)];
+    const all = [...rows, ...keepersOfRoom(holder, down, children)];
     const origin = originY(down);
     const least = (boxes) => boxes.reduce((top, box) => Math.min(top, box.top), Infinity) - origin;
     const most = (boxes) => boxes.reduce((bottom, box) => Math.max(bottom, box.bottom), -Infinity) - origin;
@@ -71,13 +80,18 @@
       pitch: rows.at(-1).height,
     };
     // A box that holds nothing but the rows may keep their room in any way.
-    const isAlone = !isPage(down) && down.textContent.length < holder.textContent.length * 1.5;
-    if (isAlone && down.scrollHeight - extent.last > down.clientHeight / 2) extent.end = down.scrollHeight;
+    const isAlone = () => !isPage(down) && down.textContent.length < holder.textContent.length * 1.5;
+    if (down.scrollHeight - extent.last > down.clientHeight / 2 && isAlone()) extent.end = down.scrollHeight;
     return extent;
   }
 
   function hidesRows(holder, down) {
-    const extent = extentOf(holder, down);
+    // Where the two ends of a long list leave no blank room, the rows between them leave none either.
+    const ends = holder.childElementCount > LONG_LIST && extentOf(holder, down, endsOf(holder));
+    return (!ends || leavesRoom(ends, down)) && leavesRoom(extentOf(holder, down), down);
+  }
+
+  function leavesRoom(extent, down) {
     if (!extent) return false;
     const above = extent.first - extent.start >= extent.pitch * 0.9 && extent.start < down.scrollTop;
     const below = extent.end - extent.last >= extent.pitch * 0.9 && extent.end > down.scrollTop + down.clientHeight + 1;

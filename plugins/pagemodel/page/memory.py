@@ -1,0 +1,56 @@
+"""What has been worked out about the nodes of a snapshot that is kept by changes, and still holds."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
+
+from selectolax.lexbor import LexborNode
+
+Result = TypeVar("Result")
+Work = Callable[[LexborNode], Result]
+
+
+class _Results(dict[LexborNode, Any]):
+    """What one function gives, by node. A result is worked out when it is first asked for."""
+
+    def __init__(self, work: Work[Any]) -> None:
+        self._work = work
+
+    def __missing__(self, node: LexborNode) -> Any:
+        result = self[node] = self._work(node)
+        return result
+
+
+class Memory:
+    """The results that outlast a change of a snapshot. A node that has moved is another node."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, _Results] = {}
+        self._carried: dict[Hashable, Any] = {}
+
+    def remembering(self, work: Work[Result], name: Hashable = None) -> Work[Result]:
+        """The function, run once for a node until that changes. It may read only the markup of the node itself."""
+        name = name or work
+        if name not in self._results:
+            self._results[name] = _Results(work)
+        return self._results[name].__getitem__
+
+    def forget(self, changed: Iterable[LexborNode]) -> None:
+        for node in changed:
+            for results in self._results.values():
+                results.pop(node, None)
+
+    def carried(self, name: Hashable, make: Callable[[], Result]) -> Result:
+        """An object that is made once, and that its user brings up to date."""
+        if name not in self._carried:
+            self._carried[name] = make()
+        found: Result = self._carried[name]
+        return found
+
+    def resumed(self, name: Hashable, inputs: list[Any], make: Callable[[], Result]) -> tuple[Result, int]:
+        """An object that takes inputs in turn, and how many of these it has had. It is new unless they only grew."""
+        earlier, taker = self._carried.get(name, (None, None))
+        if earlier is None or inputs[: len(earlier)] != earlier:
+            earlier = []
+            taker = make()
+        self._carried[name] = inputs, taker
+        return taker, len(earlier)
