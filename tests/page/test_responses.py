@@ -1,6 +1,8 @@
 import gzip
+import random
 
 import pytest
+from w3lib.encoding import html_to_unicode
 
 from pagemodel.page import parser
 from pagemodel.page.errors import PageError
@@ -93,3 +95,17 @@ def test_charsets(read, engine):
 def test_without_scripts_noscript_can_be_read(texts):
     page = "<p>a<noscript><div>b</div></noscript>c</p>"
     assert (texts(page, "css", "p"), texts(page, "css", "noscript div")) == (["ac"], ["b"])
+
+
+def test_an_answer_that_says_it_is_utf_8_reads_as_any_other():
+    chance = random.Random(0)
+    pieces = (b"a", "ž".encode(), b"\xef\xbb\xbf", b"\xff\xfe", b"\xc5", b"\0", b"\r\n", b"<meta charset=latin2>")
+    for _ in range(500):
+        body = b"".join(chance.choices(pieces, k=chance.randrange(5)))
+        content_type = chance.choice(("text/html; charset=utf-8", "application/json;charset=UTF-8"))
+        assert parser._decoded(content_type, body) == html_to_unicode(content_type, body)
+
+
+def test_a_large_page_reads_as_a_small_one(read):
+    page = f"<!doctype html><h1>Žluť</h1>{'<p>Filler</p>' * 6000}<noscript><b>Last</b></noscript>"
+    assert read(Reply(page), "- extract: {first: h1, last: b}").records == [{"first": "Žluť", "last": "Last"}]

@@ -49,7 +49,8 @@ Getter = Literal[
 ]
 
 
-_KEYS_OF_PLAIN_TEXT = frozenset(("css", "xpath", "all", "optional", "within", "timeout"))
+_KEYS_OF_ONE_PLAIN_TEXT = frozenset(("css", "optional", "timeout"))
+_KEYS_OF_PLAIN_TEXT = _KEYS_OF_ONE_PLAIN_TEXT | {"xpath", "all", "within"}
 PAGE_GETTERS = ("url", "title", "source", "captured")  # these read the page, and no element
 
 
@@ -154,6 +155,11 @@ class FieldSpec(MaybeLocator, Typed):
     def is_plain_text(self) -> bool:
         """Whether it is an element's text and nothing more, as most fields are."""
         return self.model_fields_set <= _KEYS_OF_PLAIN_TEXT
+
+    @property
+    def is_one_plain_text(self) -> bool:
+        """Whether it is the text of the first match of some fixed CSS."""
+        return self.model_fields_set <= _KEYS_OF_ONE_PLAIN_TEXT and self.css is not None and "${" not in self.css
 
     @property
     def reads_every_match(self) -> bool:

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zlib
+from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
@@ -21,6 +22,7 @@ MAX_FILE_BYTES = 256_000_000
 _XML_STARTS = ("<?xml", "<urlset", "<sitemapindex", "<rss", "<feed")
 _TEMPLATE_TAGS = re.compile(r"""^<template(?:"[^"]*"|[^">])*>|</template>$""")
 _TAG_OF_A_PAGE = re.compile(r"<(?:html|head|body|title|table|form|input|script|noscript|template)\b", re.IGNORECASE)
+_SAYS_UTF_8 = re.compile(r"[\w/+.-]+; ?charset=utf-8", re.IGNORECASE)
 _SHADOW_ROOT = "template[shadowrootmode=open i]"
 _DEEPEST_SHADOW = 20  # each level is parsed anew
 
@@ -57,7 +59,7 @@ def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool 
     if taken() is not Taken.PAGES and (file := _parse_file(url, content_type, body)):
         return file
     kind = media_type(content_type)
-    charset, text = html_to_unicode(content_type, body)
+    charset, text = _decoded(content_type, body)
     if not kind.endswith(("/xml", "rss+xml", "atom+xml")) and is_feed(text):
         return _parse_mislabelled_feed(url, kind, text)
     if _holds_html(kind, text):
@@ -72,6 +74,14 @@ def parse_response(url: str, content_type: str, body: bytes, *, scripting: bool 
     if "\0" in text[:2000] or not may_be_readable(kind) or body.startswith(b"%PDF"):
         raise not_a_page(content_type, url)
     return FileDocument(url, _in_pre(text), kind="text", source=text, content=body, content_type=content_type)
+
+
+def _decoded(content_type: str, body: bytes) -> tuple[str, str]:
+    """The charset and the text. Most answers say that they are UTF-8 and are, which spares the search for a charset."""
+    if _SAYS_UTF_8.fullmatch(content_type):
+        with suppress(UnicodeDecodeError):
+            return "utf-8", body.decode().removeprefix("\ufeff")
+    return html_to_unicode(content_type, body)
 
 
 def _parse_file(url: str, content_type: str, body: bytes) -> Document | None:

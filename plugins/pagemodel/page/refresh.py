@@ -38,9 +38,12 @@ def refresh_of(document: Document) -> Refresh | None:
 
 
 def _order_in_markup(document: Document) -> str:
-    if document.kind == "html" and (meta := document.tree.css_first(_META)):
-        return meta.attrs.get("content") or ""
-    return ""
+    if document.kind != "html":
+        return ""
+    if _META not in document.cache:
+        meta = document.tree.css_first(_META)
+        document.cache[_META] = meta and meta.attrs.get("content")
+    return document.cache[_META] or ""
 
 
 def new_address(document: Document) -> str | None:

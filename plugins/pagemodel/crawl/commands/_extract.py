@@ -4,7 +4,7 @@ from typing import Any
 
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.commands.base import Command
-from pagemodel.crawl.fields.reader import Missing, read_field, warn
+from pagemodel.crawl.fields.reader import Missing, read_field, read_plainly, warn
 from pagemodel.crawl.fields.upgrade import note_page, note_reread
 from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.model import steps
@@ -76,9 +76,13 @@ class _Reader:
         # A field may use the ones before it.
         variables = cursor.branch.variables = dict(self._variables)
         parent = await cursor.scope(step.within) if step.within else None
+        may_cut_short = parent is None and cursor.context.surroundings.shortcuts
         for name, spec in step.fields.items():
             try:
-                values[name] = variables[name] = await read_field(name, spec, cursor, parent)
+                value = read_plainly(name, spec, cursor) if may_cut_short else None
+                if value is None:
+                    value = await read_field(name, spec, cursor, parent)
+                values[name] = variables[name] = value
             except (Missing, NotReady) as error:
                 self._problem = str(error)
                 self._timeout = spec.timeout

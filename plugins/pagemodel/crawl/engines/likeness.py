@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.crawl.branches.branch import digest
 from pagemodel.page.document import Document, Element
-from pagemodel.page.urls import absolute
+from pagemodel.page.urls import absolute, address_of, is_web
 
 _ACTIVE = "script, iframe, frame, template[shadowrootmode], meta[http-equiv=refresh i], [onload], [onerror], [onclick]"
 _CODE_TYPES = ("", "module", "importmap")
@@ -32,7 +32,7 @@ def page_kind(document: Document) -> tuple[str, ...]:
             handlers = " ".join(value or "" for name, value in given.items() if name.startswith("on"))
             parts.add(f"{node.tag} {_without_data(handlers)}")
         elif source := given.get("src"):
-            parts.add(_without_version(absolute(source, document.base) or source))
+            parts.add(_linked(source, document.base))
         elif _is_code(node):
             parts.add(_without_data(node.text()))
     return tuple(sorted(parts))
@@ -53,9 +53,16 @@ def _is_code(script: LexborNode) -> bool:
     return kind in _CODE_TYPES or "script" in kind
 
 
-@lru_cache(maxsize=256)
-def _without_version(url: str) -> str:
-    address, _, query = url.partition("?")
+def _linked(source: str, base: str) -> str:
+    """A script's URL without its version. Most are the same from every page of an origin, and are resolved once."""
+    if is_web(base) and (source.startswith("/") or is_web(source)):
+        base = address_of(base).origin
+    return _without_version(source, base)
+
+
+@lru_cache(maxsize=1024)
+def _without_version(source: str, base: str) -> str:
+    address, _, query = (absolute(source, base) or source).partition("?")
     return f"{address}?{_NUMBER.sub('0', query)}"
 
 

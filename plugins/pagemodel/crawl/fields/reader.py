@@ -53,6 +53,21 @@ async def read_field(
         raise Missing(f"field `{name}`: {lacking}") from None
 
 
+def read_plainly(name: str, spec: FieldSpec, cursor: Cursor) -> str | None:
+    """A shortcut for the commonest field: the text at some CSS in a page's markup. None where it does not apply."""
+    if cursor.view is None or cursor.branch.scope or not spec.is_one_plain_text:
+        return None
+    document = cursor.view.document
+    if document.kind != "html" or not document.is_plain:
+        return None
+    assert spec.written is not None
+    match locate_first(document, spec.written):
+        case [Element() as element]:
+            cursor.runner.note_element(name, element)
+            return element.text
+    return None
+
+
 async def _located(
     name: str, spec: FieldSpec, cursor: Cursor, parent: Document | Item | None, beside: Mapping[str, Any]
 ) -> Any:

@@ -142,6 +142,8 @@ def _is_notice(text: str) -> bool:
 def _heading(document: Document) -> str:
     nodes = document.tree.css("h1") or document.tree.css("h2")[:1]
     headings = [text for node in reversed(nodes) if (text := clean(node.text()))] or [document.title]
+    if len(headings) == 1:
+        return headings[0]
     return next(filter(_is_notice, headings), headings[0])
 
 

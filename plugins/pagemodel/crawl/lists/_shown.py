@@ -16,6 +16,7 @@ from pagemodel.page.rows import first_row
 
 _ALWAYS_ROWS = ("li", "tr", "article")
 _NAMING_KEYS = frozenset(("id", "uuid", "url", "sku", "key", "slug"))
+_DIGITS = re.compile(r"[0-9]+")
 _DEEPEST_MATCH = 3  # levels of JSON below its item
 
 
@@ -58,7 +59,7 @@ class Shown:
 def kind_of(node: LexborNode) -> str:
     """A tag with its id or first class, without the digits that may differ from page to page."""
     name = node.attrs.get("id") or next(iter(classes(node)), "")
-    return f"{node.tag}.{re.sub(r'[0-9]+', '', name)}"
+    return f"{node.tag}.{_DIGITS.sub('', name)}"
 
 
 def _opening(row: LexborNode) -> str:
