@@ -31,7 +31,8 @@ _EVERY_RECORD = f"""
 """
 _CHANGED_RECORDS = f"""
     SELECT key, {_LINE.format(data="coalesce(after, before)")} FROM pagemodel.changes
-    WHERE id > :last_change AND change <> '{ChangeKind.REKEYED}'
+    WHERE id > :last_change AND id <= (SELECT max(id) FROM pagemodel.changes)  -- a range, so by the index
+        AND change <> '{ChangeKind.REKEYED}'
 """
 _IS_OUTGROWN = """
     SELECT count(*) FILTER (WHERE appended) >= count(*) FILTER (WHERE NOT appended)

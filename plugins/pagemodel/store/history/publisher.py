@@ -52,23 +52,28 @@ _SIGHTINGS = """
     UNION ALL SELECT :model, key, input, next, until FROM cut JOIN following USING (input)
     WHERE next < coalesce(until, 'infinity')
 """
-# All its parts see the records as they were before. An index takes its keys fastest in their order.
+# Most records are as they were, and one pass confirms them. It compares bytes, since 5 and 5.0 are equal as JSONB.
 _CHANGES_AND_RECORDS = """
-    WITH differing AS (
-        SELECT new.key, new.place, old.data AS before, new.data AS after
-        FROM incoming new LEFT JOIN pagemodel.records old ON old.model = :model AND old.key = new.key
-        WHERE old.data IS DISTINCT FROM new.data
+    WITH confirmed AS (
+        UPDATE pagemodel.records old SET last_seen = :as_of, place = new.place FROM incoming new
+        WHERE old.model = :model AND old.key = new.key AND record_image_eq(ROW(old.data), ROW(new.data))
+        RETURNING new.place
+    ), differing AS (
+        SELECT key, place, data AS after,
+            (SELECT data FROM pagemodel.records WHERE model = :model AND key = incoming.key LIMIT 1) AS before
+        FROM incoming WHERE NOT EXISTS (SELECT FROM confirmed WHERE place = incoming.place)
     ), noted AS (
         INSERT INTO pagemodel.changes (model, key, run, as_of, change, before, after, fields)
         SELECT :model, key, :run, :as_of, CASE WHEN before IS NULL THEN 'added' ELSE 'changed' END,
             before, after, pagemodel.changed_fields(before, after)
-        FROM differing ORDER BY place
-    ), added AS (
+        FROM differing WHERE before IS DISTINCT FROM after ORDER BY place
+    ), changed AS (
         INSERT INTO pagemodel.records (model, key, data, first_seen, last_seen, place)
-        SELECT :model, key, after, :as_of, :as_of, place FROM differing WHERE before IS NULL ORDER BY key
+        SELECT :model, key, after, :as_of, :as_of, place FROM differing WHERE before IS NOT NULL
+        ON CONFLICT (model, key) DO UPDATE SET data = excluded.data, last_seen = :as_of, place = excluded.place
     )
-    UPDATE pagemodel.records old SET data = new.data, last_seen = :as_of, place = new.place
-    FROM incoming new WHERE old.model = :model AND old.key = new.key
+    INSERT INTO pagemodel.records (model, key, data, first_seen, last_seen, place)
+    SELECT :model, key, after, :as_of, :as_of, place FROM differing WHERE before IS NULL
 """
 _RETURNED = """
     UPDATE pagemodel.records
@@ -163,23 +168,18 @@ def _merge_and_check(publication: Publication, *, newest: bool, removes: bool) -
     is_known_by_link = skips_seen(model) and not model.key
     if is_known_by_link:
         rank_equals(publication)
-    doubts = []
-    if removes:
-        before = _count_stored(publication)
-        _merge(publication, newest=newest, removes=True)
-        doubts = check_shrinking(publication.plan, publication.run, before, _count_stored(publication))
-    else:
-        _merge(publication, newest=newest, removes=False)
+    doubts = _merge(publication, newest=newest, removes=removes)
     if is_known_by_link:
         remember_links(publication)
     return doubts
 
 
-def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
+def _merge(publication: Publication, *, newest: bool, removes: bool) -> list[str]:
     publication.execute(_SIGHTINGS)
+    added = 0
     doubtful = []
     if newest:
-        publication.execute(_CHANGES_AND_RECORDS)
+        added = publication.execute(_CHANGES_AND_RECORDS).rowcount
         publication.execute(_RETURNED)
         if removes:
             doubtful = _missing_keys(publication)
@@ -187,7 +187,13 @@ def _merge(publication: Publication, *, newest: bool, removes: bool) -> None:
         doubtful = _keys_of_late_run(publication)
         publication.execute("CREATE INDEX ON incoming (key)")
     publication.execute("SET LOCAL enable_nestloop = DEFAULT")
+
+    may_shrink = removes and len(doubtful) > added
+    before = _count_stored(publication) - added if may_shrink else None
     restate(publication.connection, publication.run, doubtful, found=not newest)
+    if before is None:
+        return []
+    return check_shrinking(publication.plan, publication.run, before, _count_stored(publication))
 
 
 def _missing_keys(publication: Publication) -> list[str]:
