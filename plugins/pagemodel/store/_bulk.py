@@ -1,6 +1,7 @@
 """Loads many rows into Postgres at once. The driver is imported late, as a run that saves nothing does without it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -29,16 +30,18 @@ def copy_rows(connection: sa.Connection, table: str, columns: Sequence[str], row
         raise sa.exc.OperationalError(f"COPY {table}", None, error) from error
 
 
-def copy_new_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> bool:
+def copy_new_rows(connection: sa.Connection, table: sa.Table, rows: Iterable[dict[str, Any]]) -> bool:
     """COPY the rows, and say whether that was done. It is not where an INSERT suits better, or a row is there."""
-    if connection.dialect.name != "postgresql" or len(rows) < _WORTH_A_COPY:
+    if connection.dialect.name != "postgresql" or any(isinstance(column.type, sa.JSON) for column in table.c):
         return False
-    if any(isinstance(column.type, sa.JSON) for column in table.c):
+    rest = iter(rows)
+    first = list(islice(rest, _WORTH_A_COPY))
+    if len(first) < _WORTH_A_COPY:
         return False
-    columns = list(rows[0])
+    columns = list(first[0])
     try:
         with connection.begin_nested():
-            copy_rows(connection, table.fullname, columns, map(itemgetter(*columns), rows))
+            copy_rows(connection, table.fullname, columns, map(itemgetter(*columns), chain(first, rest)))
     except sa.exc.IntegrityError:
         return False
     return True

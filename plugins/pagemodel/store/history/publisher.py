@@ -75,6 +75,14 @@ _CHANGES_AND_RECORDS = """
     INSERT INTO pagemodel.records (model, key, data, first_seen, last_seen, place)
     SELECT :model, key, after, :as_of, :as_of, place FROM differing WHERE before IS NULL
 """
+_FIRST_CHANGES_AND_RECORDS = """
+    WITH noted AS (
+        INSERT INTO pagemodel.changes (model, key, run, as_of, change, after)
+        SELECT :model, key, :run, :as_of, 'added', data FROM incoming ORDER BY place
+    )
+    INSERT INTO pagemodel.records (model, key, data, first_seen, last_seen, place)
+    SELECT :model, key, data, :as_of, :as_of, place FROM incoming
+"""
 _RETURNED = """
     UPDATE pagemodel.records
     SET first_seen = (SELECT min(as_of) FROM pagemodel.changes WHERE model = :model AND key = records.key)
@@ -179,9 +187,10 @@ def _merge(publication: Publication, *, newest: bool, removes: bool) -> list[str
     added = 0
     doubtful = []
     if newest:
-        added = publication.execute(_CHANGES_AND_RECORDS).rowcount
+        has_records = publication.connection.scalar(sa.select(sa.exists().where(_is_stored(publication))))
+        added = publication.execute(_CHANGES_AND_RECORDS if has_records else _FIRST_CHANGES_AND_RECORDS).rowcount
         publication.execute(_RETURNED)
-        if removes:
+        if removes and has_records:
             doubtful = _missing_keys(publication)
     else:
         doubtful = _keys_of_late_run(publication)
@@ -212,8 +221,12 @@ def _keys_of_late_run(publication: Publication) -> list[str]:
     return list(publication.execute(query).scalars())
 
 
+def _is_stored(publication: Publication) -> sa.ColumnElement[bool]:
+    return records.c.model == publication.run.model
+
+
 def _count_stored(publication: Publication) -> int:
-    counted = sa.select(sa.func.count()).where(records.c.model == publication.run.model)
+    counted = sa.select(sa.func.count()).where(_is_stored(publication))
     return publication.connection.execute(counted).scalar_one()
 
 

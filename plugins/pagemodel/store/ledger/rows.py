@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -64,7 +64,7 @@ class Rows:
     listed: dict[str, Row] = field(default_factory=dict)  # new branches, by id
     offered: dict[str, Row] = field(default_factory=dict)  # a crawl's pages, which many may link to
     ended: list[Row] = field(default_factory=list)  # updates of branches that were listed earlier
-    staged: list[Row] = field(default_factory=list)
+    with_records: list[Outcome] = field(default_factory=list)
     notes: list[Row] = field(default_factory=list)
     failures: list[Row] = field(default_factory=list)
     states: dict[str, Row] = field(default_factory=dict)
@@ -204,30 +204,39 @@ class Rows:
 
     def _add_findings(self, outcome: Outcome) -> None:
         """Add its records, notes and samples."""
-        branch = outcome.entry.branch
-        origin = {"run": self.run, "source": branch.id, "input": storable(branch.input)}
-        self.staged += [
-            {
-                **origin,
-                "branch": record.branch,
-                "number": record.number,
-                "position": order_bytes(record.order),
-                "key": storable(record.key),
-                "data": record_json(record.data),
-            }
-            for record in outcome.records
-        ]
+        if outcome.records:
+            self.with_records.append(outcome)
+        origin = self._origin(outcome)
         self.notes += [
             {**origin, "number": number, "kind": note.kind, "text": storable(note.text), "data": storable(note.data)}
             for number, note in enumerate(outcome.notes)
         ]
         self.samples += [Sample(*storable(sample)) for sample in outcome.samples]
 
+    def _origin(self, outcome: Outcome) -> Row:
+        branch = outcome.entry.branch
+        return {"run": self.run, "source": branch.id, "input": storable(branch.input)}
+
+    def _staged(self) -> Iterator[Row]:
+        """Each row is made as it is sent, so that Postgres stores the earlier ones meanwhile."""
+        for outcome in self.with_records:
+            origin = self._origin(outcome)
+            for record in outcome.records:
+                yield {
+                    **origin,
+                    "branch": record.branch,
+                    "number": record.number,
+                    "position": order_bytes(record.order),
+                    "key": storable(record.key),
+                    "data": record_json(record.data),
+                }
+
     def write(self, connection: sa.Connection) -> None:
         """Write them all. Doing so twice changes nothing, so a lost commit or a takeover repeats no record."""
         _insert(connection, tables.states, list(self.states.values()))
         _insert(connection, tables.branches, list(self.listed.values()))
-        _insert(connection, tables.staged, self.staged)
+        if not copy_new_rows(connection, tables.staged, self._staged()):
+            insert_new(connection, tables.staged, list(self._staged()))
         _insert(connection, tables.notes, self.notes)
         _insert(connection, tables.failures, self.failures)
         if connection.dialect.name == "postgresql":
