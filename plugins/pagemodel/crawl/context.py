@@ -101,6 +101,7 @@ class Context:
         self.id = uuid.uuid4().hex[:12]
         self.has_archive = records or surroundings.replay is not None
         self.has_history = False  # whether the run is saved
+        self.limit = plan.limit if isinstance(plan, Plan) else None
 
         # What the branches learn of the site.
         self.second_looks = SecondLooks()

@@ -1,6 +1,7 @@
 """What a crawl goes by, and what its inputs give: the origins that it may open, and its first branches."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ _UNKNOWN = "unknown-until-run"
 _LONGEST_KEY = 500  # characters of an input, past which its end is replaced by a digest
 _KEPT_OF_LONG_KEY = 480
 _LONGEST_LABEL = 120
+_PLAIN_START = re.compile(r"https?://[\w.:-]+/")
 
 Input = str | dict[str, Any]
 
@@ -107,8 +109,15 @@ def origins_of(model: Model, inputs: Sequence[Input], day: date, secrets: Secret
     for part in model.parts:
         if isinstance(part, steps.Step) and part.opened_url:
             urls.update(_filled_in(part.opened_url, choices, day, secrets))
-    origins = {address_of(url).origin for url in map(absolute, urls) if url and is_web(url)}
+    origins = {address_of(url).origin for url in map(absolute, set(map(_start_of, urls))) if url and is_web(url)}
     return tuple(sorted(origin for origin in origins if _UNKNOWN not in origin))
+
+
+def _start_of(url: str) -> str:
+    """Enough of it to tell its origin. Many inputs share that, and parsing each would take seconds."""
+    if start := _PLAIN_START.match(url):
+        return start[0]
+    return url
 
 
 def _listed_values(model: Model) -> dict[str, list[Any]]:

@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 _SAVE_SECONDS = 0.5  # the most work that a crash can lose
 _BRANCHES_PER_PAGE = 32  # held in memory for each page in flight; the rest wait in the ledger, for any worker
 _MOST_UNSAVED = 2000
+_MOST_KNOWN = 100_000  # pages of crawls. The ledger knows the others, and ignores a second offer too
 
 log = logging.getLogger("pagemodel")
 
@@ -227,6 +228,8 @@ class Worker:
         branch = entry.branch
         if (order := self._known.get(branch.id)) is not None and order <= branch.order:
             return False
+        if len(self._known) >= _MOST_KNOWN:
+            self._known.clear()
         self._known[branch.id] = branch.order
         return True
 

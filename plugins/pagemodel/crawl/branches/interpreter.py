@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from typing import Any
 
+from pagemodel.crawl.branches import _quota
 from pagemodel.crawl.branches._crashes import FATAL, Crashed, report_crash
 from pagemodel.crawl.branches._kept_tokens import take_tokens_out, with_tokens
 from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Route
@@ -163,8 +164,7 @@ class Interpreter:
             if surroundings.on_page and cursor.view:
                 surroundings.on_page(branch, cursor.view.document)
             if children is not None:
-                for child in children:
-                    await self._advance_child(cursor, child)
+                await self._advance_children(cursor, children)
                 break
             branch.node = node.following
         cursor.outcome.finished += cursor.inline
@@ -213,6 +213,13 @@ class Interpreter:
             branch.route = None
             branch.scope = ()
         cursor.outcome.children.append(Entry(branch))
+
+    async def _advance_children(self, parent: Cursor, children: list[Branch]) -> None:
+        for done, child in enumerate(children):
+            if _quota.is_met(parent, children, done):
+                parent.outcome.notes.append(Note(NoteKind.UNREAD, "", len(children) - done))
+                return
+            await self._advance_child(parent, child)
 
     async def _advance_child(self, parent: Cursor, child: Branch) -> None:
         outcome = parent.outcome

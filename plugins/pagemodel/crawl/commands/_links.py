@@ -1,7 +1,7 @@
 """`goto` and `follow`: the commands that open a URL."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.choices import Choice, Link
@@ -116,6 +116,7 @@ async def _targets(step: steps.Follow, cursor: Cursor, name_of: Callable[[str], 
     base = (await cursor.document()).base
     is_wanted = partial(_is_wanted, step)
 
+    @lru_cache(maxsize=1)  # it is asked whether there are any, and then for them
     def targets_in(matches: Listing) -> list[Target]:
         return distinct_targets(matches.items, base, name_of, is_wanted)
 

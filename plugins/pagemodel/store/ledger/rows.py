@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -83,7 +84,8 @@ class Rows:
             "held": held,
         }
         if entry.state == BranchState.WAITING:
-            self.offered[entry.branch.id] = row
+            rival = self.offered.get(entry.branch.id, row)
+            self.offered[entry.branch.id] = min(rival, row, key=itemgetter("position"))
         else:
             self.listed[entry.branch.id] = row
         self._add_failure(entry)
