@@ -27,6 +27,10 @@ LATE = {
     "script tag": "document.head.append(Object.assign(document.createElement('script'), {src: '/late.js'}))",
     "dynamic import": "import('/late.js')",
     "frames": f"requestAnimationFrame(() => requestAnimationFrame(() => {SHOW}))",
+    "chain of messages": "const { port1, port2 } = new MessageChannel(); let n = 0; port2.postMessage(0);"
+    f"port1.onmessage = () => ++n < 5 ? port2.postMessage(0) : {SHOW}",
+    "digest of an answer": "fetch('/a').then(r => r.arrayBuffer()).then(b => crypto.subtle.digest('SHA-1', b))"
+    f".then(() => {SHOW})",
     "interval that stops": f"let n = 0; const t = setInterval(() => {{ if (++n > 5) {{ clearInterval(t); {SHOW} }} }}, 60)",
     "polling for a job": f"(async () => {{ for (let n = 0; n < 5; n++) await new Promise(r => setTimeout(r, 80)); {SHOW} }})()",
     "worker": "const w = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 200, 1)'])));"
@@ -49,6 +53,30 @@ def test_a_placeholder_is_never_read(serve, crawl):
     )
     titles = crawl(READ, *(f"{site.url}page/{n}" for n in range(len(LATE)))).column("title")
     assert dict(zip(LATE, titles, strict=True)) == dict.fromkeys(LATE, "Ready")
+
+
+def test_a_page_that_asks_for_data_is_copied_once(serve, crawl):
+    count = """const { snapshot } = __pagemodel; let copies = 0;
+        __pagemodel.snapshot = (...given) => { q('h1').textContent = ++copies; return snapshot(...given) };"""
+    ask = "onload = () => fetch('/a').then(r => r.json()).then(() => fetch('/a')).then(r => r.json())"
+    site = serve({"/": html("<h1></h1>", count + ask), "/a": as_json([], delay=0.1)})
+    assert crawl(READ, site).column("title") == ["1"]
+
+
+def test_a_service_worker_answers_for_no_page(serve, crawl):
+    worker = """onactivate = () => clients.claim();
+        onfetch = (event) => event.respondWith(new Response('<h1>Kept</h1>', {headers: {'Content-Type': 'text/html'}}))"""
+    register = """const { serviceWorker } = navigator; serviceWorker.register('/worker.js');
+        serviceWorker.oncontrollerchange = async () => document.body.innerHTML = await (await fetch('/list')).text()"""
+    site = serve(
+        {
+            "/": html("", register),
+            "/worker.js": Reply(worker, type="text/javascript"),
+            "/list": links(["/item/1", "/item/2"]),
+            "/item/*": lambda visit: f"<h1>Item {visit.number}</h1>",
+        }
+    )
+    assert crawl(DETAILS.replace("2500ms", "10s"), site).column("title") == ["Item 1", "Item 2"]
 
 
 def test_an_element_after_a_long_timer_is_awaited(serve, crawl):

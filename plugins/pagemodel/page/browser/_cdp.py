@@ -97,6 +97,8 @@ class Cdp(Wire):
         self._contexts: dict[str, _Context] = {}  # by frame
         self._tab_of: dict[str, str] = {}  # by session
         self._attached = asyncio.Event()
+        self._pages: set[str] = set()  # the sessions of tabs, and of frames in a process of their own
+        self._has_service_worker = False
         # On the browser itself, so that no tab, frame or worker can ask for anything unseen.
         patterns = [{"requestStage": "Request"}, {"requestStage": "Response", "resourceType": "Document"}]
         if self.needs.kept_answers:
@@ -107,6 +109,7 @@ class Cdp(Wire):
         await self._attached.wait()
         if self.needs.options.geolocation:
             await self.send("Browser.grantPermissions", {"permissions": ["geolocation"]})
+        await self._in_page("ServiceWorker.enable", {})  # a profile may come with one
         await self._check_settings()
 
     def _settings(self, *, is_tab: bool) -> list[Setting]:
@@ -124,12 +127,15 @@ class Cdp(Wire):
         return await self.send(method, params, self._sessions[self.tabs[-1]], wait)
 
     async def _watch(self, session: str, kind: str) -> None:
+        if kind == "service_worker":
+            await self._bypass_service_workers()  # it is paused until then
         calls: list[tuple[str, Message]] = [("Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 0})]
         if kind in ("page", "iframe"):
+            self._pages.add(session)
             calls += [
                 ("Page.enable", {}),
                 ("Page.addScriptToEvaluateOnNewDocument", {"source": self.preload, "runImmediately": True}),
-                ("Network.setBypassServiceWorker", {"bypass": True}),
+                ("Network.setBypassServiceWorker", {"bypass": self._has_service_worker}),
                 ("Network.setExtraHTTPHeaders", {"headers": {"Accept-Language": ACCEPT_LANGUAGE}}),
                 ("Target.setAutoAttach", _ATTACH),
             ]
@@ -142,6 +148,12 @@ class Cdp(Wire):
         # All at once: a paused target answers some of them only after the last.
         await asyncio.gather(*(self.send(*call, session) for call in calls), return_exceptions=True)
         self._attached.set()
+
+    async def _bypass_service_workers(self) -> None:
+        """One could answer with what another branch saw. This also ends the memory cache, so it waits for the first."""
+        self._has_service_worker = True
+        calls = [self.send("Network.setBypassServiceWorker", {"bypass": True}, session) for session in self._pages]
+        await asyncio.gather(*calls, return_exceptions=True)
 
     def _request(self, request_id: str, params: Message, resource_type: str, redirected: bool) -> Request:
         kind = _KINDS.get(resource_type, "other")
@@ -170,6 +182,8 @@ class Cdp(Wire):
                 self._on_target_event(event, params, session)
             case "Runtime":
                 self._on_runtime_event(event, params, session)
+            case "ServiceWorker" if params.get("registrations") and not self._has_service_worker:
+                self.spawn(self._bypass_service_workers())
             case "Inspector" if event == "targetCrashed" and session in map(self._sessions.get, self.tabs):
                 self.lose("the page crashed its browser")
 
@@ -224,6 +238,7 @@ class Cdp(Wire):
                 self.spawn(self._watch(params["sessionId"], kind))
             case "detachedFromTarget":
                 self._tab_of.pop(params["sessionId"], None)
+                self._pages.discard(params["sessionId"])
                 self._tab_closed(params["targetId"])
 
     def _on_runtime_event(self, event: str, params: Message, session: str | None) -> None:

@@ -41,6 +41,7 @@ class _Wait:
         self._habits = habits
         self._timeout = timeout
         self._began = time.monotonic()
+        self._yields = True  # not after a look that no awaited request disturbed: the page's are background then
 
     async def run(self) -> Settled | None:
         while True:
@@ -60,6 +61,7 @@ class _Wait:
                 continue
             if all(reports) and (late or self._traffic.is_quiet_since(activity)):
                 return self._conclude(frames, reports, late=late)
+            self._yields = self._traffic.activity != activity
 
     async def _until_network_rests(self) -> float:
         """Wait for the requests that are worth it, and give the seconds that are left."""
@@ -89,7 +91,8 @@ class _Wait:
             "since": (time.monotonic() - self._began) * 1000,
             "clocks": sorted(self._habits.clocks),
             "force": left <= 0,
-            "draw": self._traffic.late_scripts,
+            "scripts": sorted(self._traffic.scripts),
+            "yields": self._yields,
             "acted": self._traffic.arrival is None,
             "frames": wire.wants_frames,
             "maxNodes": MAX_NODES,

@@ -19,6 +19,7 @@ class Frame(NamedTuple):
 
 Frames = dict[tuple[int, ...], Frame]  # by their path of window indexes
 _Made = list[tuple[Document, LexborNode]]  # by handle
+_SHADOW_ROOT = -1  # in place of a shape's number
 
 
 def _blank(report: Report, frame: str | None, owner: Element | None) -> Document:
@@ -33,6 +34,10 @@ def build(report: Report, frames: Frames, frame: str | None = None, owner: Eleme
     """The document of a page or a frame, with its shadow roots and the frames inside it."""
     top = _blank(report, frame, owner)
     made = _make_nodes(report, top)
+    for handle in report["hidden"]:
+        document, node = made[handle]
+        assert document.hidden is not None
+        document.hidden.add(node.mem_id)
     for handle, facts in report["live"]:
         document, node = made[handle]
         document.live[node.mem_id] = Live(**facts)
@@ -44,33 +49,37 @@ def build(report: Report, frames: Frames, frame: str | None = None, owner: Eleme
 
 
 def _make_nodes(report: Report, top: Document) -> _Made:
-    made: _Made = []
-    for row in report["nodes"]:
-        if len(row) == 2:
-            parent, text = row
-            _, parent_node = made[parent]
-            parent_node.insert_child(text)
-            continue
-        parent, tag, attributes, hidden = row
-        if parent < 0:
-            document = top
-            node = top.root.node
-        elif tag == "#shadow":
-            document = _shadow_root(report, Element(*made[parent]))
-            node = document.root.node
+    if not report["nodes"]:
+        return []
+    rows = zip(report["parents"], report["nodes"], strict=True)
+    _, root_shape = next(rows)
+    root = top.root.node
+    _set_attributes(root, report["shapes"][root_shape][1])
+    # To copy an element is quicker than to make one, and most of a page's are alike.
+    shapes = [_set_attributes(top.tree.create_node(tag), attributes) for tag, attributes in report["shapes"]]
+    made: _Made = [(top, root)]
+    for parent, part in rows:
+        document, holder = made[parent]
+        if isinstance(part, str):
+            holder.insert_child(part)
+        elif part == _SHADOW_ROOT:
+            shadow = _shadow_root(report, Element(document, holder))
+            made.append((shadow, shadow.root.node))
         else:
-            document, parent_node = made[parent]
-            node = document.tree.create_node(tag)
-            parent_node.insert_child(node, move=True)
-        if attributes:
-            target = node.attrs
-            for name, value in attributes:
-                target[name] = value
-        document.handles[node.mem_id] = len(made)
-        if hidden and document.hidden is not None:
-            document.hidden.add(node.mem_id)
-        made.append((document, node))
+            holder.insert_child(shapes[part])
+            node = holder.last_child
+            assert node is not None
+            made.append((document, node))
+    for handle, (document, node) in enumerate(made):
+        document.handles[node.mem_id] = handle
     return made
+
+
+def _set_attributes(node: LexborNode, attributes: list[list[str]]) -> LexborNode:
+    target = node.attrs
+    for name, value in attributes:
+        target[name] = value
+    return node
 
 
 def _shadow_root(report: Report, host: Element) -> Document:

@@ -103,7 +103,7 @@ class Traffic:
         self.arrival: Arrival | None = None
         self.take_file = take_file
         self._taken = taken()  # the wire's callbacks run in another task
-        self.late_scripts = False
+        self.scripts: set[str] = set()  # the URLs of those that have arrived
         self.errors: set[str] = set()  # the browser's words for why requests failed, to any host
         self.answers: list[Received] = []
         self._restarts = 0
@@ -265,7 +265,8 @@ class Traffic:
         elif error and kind in ("data", "script"):
             self._note_failure(entry, error)
         if entry.awaited:
-            self.late_scripts |= kind == "script"
+            if kind == "script":
+                self.scripts.add(entry.request.url)
             self._finished.add(entry.shape)
             self._note()
 

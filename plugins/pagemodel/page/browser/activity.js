@@ -13,9 +13,10 @@
   const pending = new Map(); // a timer's id, or any token: the signature of that work
   const lasting = new Set(); // long timers and intervals, which can still change the page
   let fired = []; // [signature, time, delay, elements then]
-  let draws = false; // whether the page does anything at a frame
   let unpredictable = false;
   let frameRequests = 0;
+  let unanswered = 0; // requests for data
+  let onRelease = () => {};
 
   const elementCount = () => document.getElementsByTagName("*").length;
   const sleep = (ms) => new NativePromise((resolve) => setTimer(resolve, ms));
@@ -67,7 +68,10 @@
   function hold(signature) {
     const token = {};
     pending.set(token, signature);
-    return () => pending.delete(token);
+    return () => {
+      pending.delete(token);
+      onRelease();
+    };
   }
 
   function watchPromise(owner, name, signature) {
@@ -126,27 +130,28 @@
     watchPromise(Response.prototype, name, (response) => noteBody(response.url));
   }
   watchPromise(ReadableStreamDefaultReader.prototype, "read", () => "stream");
+  wrap(globalThis, "fetch", {
+    apply(native, self, given) {
+      const answer = Reflect.apply(native, self, given);
+      unanswered++;
+      return answer.finally(() => unanswered--);
+    },
+  });
   onUse(XMLHttpRequest.prototype, "send", (request) => {
+    unanswered++;
+    request.addEventListener("loadend", () => unanswered--, { once: true });
     // Until its headers arrive, a request is watched from outside the page.
     request.addEventListener("readystatechange", () => {
       if (request.readyState !== request.HEADERS_RECEIVED) return;
       request.addEventListener("loadend", hold(noteBody(request.responseURL)), { once: true });
     });
   });
-  onUse(globalThis, "requestAnimationFrame", () => {
-    draws = true;
-    frameRequests++;
-  });
-  for (const name of ["IntersectionObserver", "ResizeObserver", "requestIdleCallback", "MessageChannel"]) {
-    onUse(globalThis, name, () => {
-      draws = true;
-    });
-  }
+  onUse(globalThis, "requestAnimationFrame", () => frameRequests++);
   for (const name of ["WebSocket", "EventSource"]) onUse(globalThis, name, awaitReply);
   onUse(WebSocket.prototype, "send", awaitReply);
   onUse(Worker.prototype, "postMessage", awaitReply);
   onUse(IDBFactory.prototype, "open", () => {
-    draws = unpredictable = tools.usesDatabases = true;
+    unpredictable = tools.usesDatabases = true;
     setTimer(hold("database"), 100);
   });
 
@@ -205,16 +210,30 @@
     return { unfinished: growing || work.has("loading"), clocks: clocks.filter((clock) => clock !== "loading") };
   }
 
+  // A body comes just after its headers, at which the wait outside the page ends.
+  async function bodiesRead(clocks, until) {
+    const isReading = (signature) => signature.startsWith("body ") && !clocks.includes(signature);
+    while ([...pending.values()].some(isReading) && now() < until) {
+      await new NativePromise((resolve) => {
+        onRelease = resolve;
+        setTimer(resolve, until - now());
+      });
+    }
+  }
+
   // Gives null while there is work left, or after waiting for some: the network has to be looked at again first.
-  tools.settle = async ({ wait, since, clocks, force, draw, acted, frames, maxNodes, have }) => {
+  // With `yields` it does so too while a request is unanswered, which saves a snapshot that would be thrown away.
+  tools.settle = async ({ wait, since, clocks, force, scripts, yields, acted, frames, maxNodes, have }) => {
     const until = now() + wait;
     const busy = () => unfinishedWork().some((signature) => !clocks.includes(signature));
     let verdict = { unfinished: false, clocks: [] };
     if (force) {
       verdict = giveUp(since);
     } else {
+      await bodiesRead(clocks, until);
       await idle();
-      if (draw || draws || tools.scrolled) {
+      if (yields && unanswered) return null;
+      if (tools.needsFrames(scripts) || tools.scrolled) {
         tools.scrolled = false;
         // An animation may ask for frames for ever, so a chain of them is followed only while it adds elements.
         let before;
@@ -225,6 +244,7 @@
           await idle();
         } while (frameRequests !== before[0] && elementCount() > before[1] && now() < until);
         if (frameRequests !== before[0] && elementCount() > before[1]) return null;
+        if (yields && unanswered) return null;
       }
       if (busy() || (acted && since < SHORT_MS && transitions().length)) {
         while ((busy() || transitions().length) && now() < until) await sleep(4);

@@ -38,6 +38,8 @@ CHROMIUM_ARGUMENTS = (
     "--no-first-run",
     "--no-pings",
     "--mute-audio",
+    # Optimised code is lost with its page, so only what runs for long is worth it. This saves a quarter on React.
+    "--js-flags=--invocation-count-for-maglev=20000 --invocation-count-for-turbofan=100000",
     # Together these about halve the CPU per page. Preloading would also ask for pages behind the gate's back.
     "--disable-ipc-flooding-protection",
     "--disable-features=RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,PaintHolding,"

@@ -4,18 +4,29 @@
   const AREAS = ["localStorage", "sessionStorage"];
   const { setItem, clear } = Storage.prototype;
   const FAR_LEFT = -900; // pixels
+  const SHADOW_ROOT = -1; // in place of a shape's number
+  const BY_STYLE_TOO = { visibilityProperty: true };
+  const { ELEMENT_NODE, TEXT_NODE, CDATA_SECTION_NODE } = Node;
   let taken = []; // per element of the last snapshot: [element, parent's handle, place among its siblings]
 
   const wellFormed = (text) => (text.isWellFormed() ? text : text.toWellFormed());
 
-  function attributesOf(element) {
-    const attributes = element.getAttributeNames().map((name) => [name, wellFormed(element.getAttribute(name) ?? "")]);
+  function attributesOf(element, tag = element.localName) {
+    const attributes = element.getAttributeNames();
+    for (let n = 0; n < attributes.length; n++) {
+      attributes[n] = [attributes[n], wellFormed(element.getAttribute(attributes[n]) ?? "")];
+    }
+    if (tag === "input" || tag === "option") addEntries(element, attributes);
+    return attributes;
+  }
+
+  // What was typed or ticked lives in properties, where no selector would see it.
+  function addEntries(element, attributes) {
     const set = (name, value) => {
       const at = attributes.findIndex(([other]) => other === name);
       if (at >= 0) attributes.splice(at, 1);
       if (value !== null) attributes.push([name, value]);
     };
-    // What was typed or ticked lives in properties, where no selector would see it.
     if (element instanceof HTMLInputElement) {
       if (element.checked !== element.defaultChecked) set("checked", element.checked ? "" : null);
       const typed = !["password", "checkbox", "radio"].includes(element.type);
@@ -23,11 +34,10 @@
     } else if (element instanceof HTMLOptionElement && element.selected !== element.defaultSelected) {
       if (!element.selected || element.index > 0) set("selected", element.selected ? "" : null);
     }
-    return attributes;
   }
 
   function isHidden(element, parentHidden) {
-    if (element.checkVisibility({ visibilityProperty: true })) return false;
+    if (element.checkVisibility(BY_STYLE_TOO)) return false;
     // These have no box of their own, and show with their parent.
     const boxless = ["option", "optgroup", "area"].includes(element.localName);
     return parentHidden || !(boxless || getComputedStyle(element).display === "contents");
@@ -43,11 +53,11 @@
   }
 
   // What neither markup nor visibility tells. It goes beside the attributes, since items are known by those.
-  function liveFactsOf(element, { hidden, cell }) {
+  function liveFactsOf(element, { hidden, cell }, tag = element.localName) {
     let facts = tools.cameLate(element) ? { late: true } : null;
-    if (element instanceof HTMLTextAreaElement) {
+    if (tag === "textarea" && element instanceof HTMLTextAreaElement) {
       facts = { ...facts, value: wellFormed(element.value) };
-    } else if (element instanceof HTMLSelectElement) {
+    } else if (tag === "select" && element instanceof HTMLSelectElement) {
       facts = { ...facts, picked: [...element.selectedOptions].map((option) => option.index) };
     } else if (cell?.hidden && getComputedStyle(element).display === "none") {
       facts = { ...facts, undisplayed: true };
@@ -67,37 +77,68 @@
     return path;
   };
 
+  // The page's nodes in document order. Each is a text, or the number of a shape: a tag with its attributes.
+  // This runs once in each new page, before it can be optimised, so it makes few objects and few calls to the DOM.
   function copyTree(maxNodes) {
-    const nodes = [];
-    const frames = [];
-    const live = [];
+    const copy = { nodes: [], parents: [], shapes: [], hidden: [], live: [], frames: [] };
+    const { nodes, parents, shapes, live, frames } = copy;
+    const shapeNumbers = new Map();
+    const levels = []; // the elements and shadow roots whose children are being copied
     taken = [];
-    const stack = document.documentElement ? [[document.documentElement, -1, 0, false]] : [];
-    while (stack.length) {
+
+    function shapeNumber(tag, attributes) {
+      let key = tag;
+      for (let n = 0; n < attributes.length; n++) {
+        key += ` ${attributes[n][0]} ${attributes[n][1].length} ${attributes[n][1]}`;
+      }
+      let number = shapeNumbers.get(key);
+      if (number === undefined) {
+        number = shapes.push([tag, attributes]) - 1;
+        shapeNumbers.set(key, number);
+      }
+      return number;
+    }
+
+    function enter(node, shape, outer, place, hidden) {
+      const handle = taken.push([node, outer.handle, place]) - 1;
+      const level = { handle, hidden, cell: outer.cell, next: node.firstChild, elements: 0 };
+      nodes.push(shape);
+      parents.push(outer.handle);
+      if (hidden) copy.hidden.push(handle);
+      levels.push(level);
+      return level;
+    }
+
+    function enterElement(element, outer) {
+      const tag = element.localName;
+      const hidden = isHidden(element, outer.hidden);
+      const level = enter(element, shapeNumber(tag, attributesOf(element, tag)), outer, outer.elements++, hidden);
+      const facts = liveFactsOf(element, level, tag);
+      if (facts) live.push([level.handle, facts]);
+      if (tag === "td" || tag === "th") level.cell = { hidden };
+      if (tag === "iframe" || tag === "frame") frames.push([level.handle, windowIndex(window, element.contentWindow)]);
+      if (element.shadowRoot) enter(element.shadowRoot, SHADOW_ROOT, level, -1, hidden);
+    }
+
+    if (document.documentElement) enterElement(document.documentElement, { handle: -1, hidden: false, elements: 0 });
+    while (levels.length) {
       if (nodes.length > maxNodes) return { nodes: null, frames };
-      const [node, parent, place, parentHidden, outerCell] = stack.pop();
-      if (node instanceof Text) {
-        nodes.push([parent, wellFormed(node.data)]);
+      const level = levels[levels.length - 1];
+      const node = level.next;
+      if (!node) {
+        levels.pop();
         continue;
       }
-      const handle = taken.push([node, parent, place]) - 1;
-      const isElement = node.nodeType !== Node.DOCUMENT_FRAGMENT_NODE;
-      const hidden = isElement ? isHidden(node, parentHidden) : parentHidden;
-      nodes.push([parent, isElement ? node.localName : "#shadow", isElement ? attributesOf(node) : [], +hidden]);
-      const facts = isElement && liveFactsOf(node, { hidden, cell: outerCell });
-      if (facts) live.push([handle, facts]);
-      const cell = node.localName === "td" || node.localName === "th" ? { hidden } : outerCell;
-      if (node.localName === "iframe" || node.localName === "frame") {
-        frames.push([handle, windowIndex(window, node.contentWindow)]);
+      level.next = node.nextSibling;
+      const type = node.nodeType;
+      if (type === ELEMENT_NODE) {
+        enterElement(node, level);
+      } else if (type === TEXT_NODE || type === CDATA_SECTION_NODE) {
+        nodes.push(wellFormed(node.data));
+        parents.push(level.handle);
       }
-      let count = node.childElementCount;
-      for (let child = node.lastChild; child; child = child.previousSibling) {
-        if (child.nodeType === Node.ELEMENT_NODE) stack.push([child, handle, --count, hidden, cell]);
-        else if (child instanceof Text) stack.push([child, handle]);
-      }
-      if (node.shadowRoot) stack.push([node.shadowRoot, handle, -1, hidden, cell]);
     }
-    return { nodes, frames, live };
+    return copy;
   }
 
   async function readStorage() {
