@@ -13,6 +13,7 @@ from pagemodel.crawl.branches.samples import Sampler
 from pagemodel.crawl.branches.variables import look_up, variable
 from pagemodel.crawl.engines.precedents import Precedents, SecondLooks
 from pagemodel.crawl.engines.specimens import AnswerSpecimen, PageSpecimen
+from pagemodel.crawl.engines.ways_back import WaysBack
 from pagemodel.crawl.excerpt import Excerpt
 from pagemodel.crawl.ledger import Files
 from pagemodel.crawl.manners.archive_gate import ArchiveGate
@@ -109,7 +110,7 @@ class Context:
         self.usual_pages = Precedents[PageSpecimen](self.second_looks)  # by step and engine
         self.unwalked_looks: Counter[int] = Counter()  # by step
         self.broken_endpoints: set[str] = set()
-        self.back_verdicts: dict[int, bool] = {}  # by step: whether Back undoes its move
+        self.ways_back = WaysBack()
         self.opened_stories: dict[str, tuple[int, ...]] = {}  # each with the order of the branch that opened it
         self.siblings: dict[tuple[int, bool], Siblings] = {}  # by step, and whether a browser drew them
         # By step and page: the fragments that repeat another's reading, or None where all are mere anchors.

@@ -66,6 +66,7 @@ class View:
     gained_columns: bool = False  # whether that is so of columns too
     undrawn: str | None = None  # what shows that such a list has still more
     held: str | None = None  # by the field that was just filled, if that is still shown
+    is_link_held: bool = False  # whether the browser may have been kept from opening the link that was just clicked
     is_answer: bool = False  # to a request of the model's, which reads the same in every engine
 
     @property
@@ -112,6 +113,10 @@ class Page(ABC):
         """Around an action that adds to a list. Only the changes are read, and earlier elements must not be kept."""
         return nullcontext()
 
+    async def click_but_stay(self, element: Element, url: str, timeout: float) -> View:
+        """A click that does not open this URL, if it comes to that. The view says whether it did."""
+        raise self._cannot("holding a link")
+
     async def look_after_script(self, timeout: float) -> View:
         return await self.look(timeout)
 
@@ -144,6 +149,17 @@ class Page(ABC):
 
     async def back(self, entries: int, timeout: float) -> View:
         raise self._cannot("going back")
+
+    async def click_back(self, element: Element, timeout: float) -> View:
+        """A click on the site's own way back, which is no step of the model."""
+        raise self._cannot("going back")
+
+    def bookmark(self) -> Any:
+        """What `resume` needs to go on from the page that is shown now."""
+        return None
+
+    def resume(self, bookmark: Any) -> None:  # noqa: B027
+        """Go on from an earlier page. A browser has been brought back to it."""
 
     async def evaluate(self, js: str, variables: dict[str, Any], element: Element | None, timeout: float) -> Any:
         raise self._cannot("script")

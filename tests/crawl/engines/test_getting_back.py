@@ -121,8 +121,8 @@ PAGED = "site: {concurrency: 1, rate: 1000/s}" + CLICK_EACH.replace(
 def test_back_is_used_where_it_restores_the_list(serve, crawl):
     site = _app(serve, "")
     assert crawl(PAGED, site).column("detail") == [str(n) for n in range(16)]
-    assert len([visit for visit in site.visits if visit.path == "/"]) == 1
-    assert len(site.asked("/list/")) <= 16 + 4 + 1
+    assert len([visit for visit in site.visits if visit.path == "/"]) == 3  # two turns of the page are proved
+    assert len(site.asked("/list/")) <= 16 + 4 + 1 + 5
 
 
 def test_back_that_resets_the_list_is_not_trusted(serve, crawl):

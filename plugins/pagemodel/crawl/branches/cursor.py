@@ -45,6 +45,7 @@ class Runner(Protocol):
     features: set[str]
     styled: set[str]
     conducts: list[Conduct]  # of the pages in a browser
+    may_hold_links: bool  # whether a click may leave its link's page to a branch of its own
 
     @property
     def open_routes(self) -> list[Route]: ...

@@ -83,6 +83,7 @@ class Interpreter:
         self.styled: set[str] = set()
         self.views: set[View] = set()
         self.conducts: list[Conduct] = []
+        self.may_hold_links = True
         self._tabs = tabs
         self._logins = logins
         self._tab: Tab | None = None

@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+from functools import partial
 
-from pagemodel.crawl.branches.branch import Move
+from pagemodel.crawl.branches.branch import Branch, Move
+from pagemodel.crawl.branches.choices import Choice, Link
 from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.commands._file_rows import taken_before
+from pagemodel.crawl.commands._plain_links import is_held, link_to_hold
 from pagemodel.crawl.commands._uploads import files_named
-from pagemodel.crawl.commands.base import Action, Command
+from pagemodel.crawl.commands.base import Action, Children, Command
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.model import steps
 from pagemodel.model.keys import chord
@@ -22,16 +25,40 @@ from pagemodel.page.interface import File, View
 
 
 class Click(Action[steps.Click]):
-    """Clicks an element. After `click: .` the scope is the whole page."""
+    """Clicks an element. After `click: .` the scope is the whole page.
 
-    async def act(self, step: steps.Click, cursor: Cursor) -> None:
-        await super().act(step, cursor)
-        if step.selector(cursor.lookup) == ITSELF:
+    Where that only asks for a link's page, the list stays, and a branch of its own opens the page.
+    """
+
+    def leaves(self, step: steps.Click, branch: Branch) -> bool:
+        return branch.choice is not None
+
+    async def run(self, step: steps.Click, cursor: Cursor) -> Children:
+        if step.optional and not await cursor.shows(step):
+            return None
+        is_on_itself = step.selector(cursor.lookup) == ITSELF
+        url = await link_to_hold(step, cursor) if is_on_itself else None
+        if url is None:
+            await self.act(step, cursor)
+        elif await is_held(url, cursor, partial(self.act, step, cursor)):
+            cursor.outcome.finished -= 1  # the two count as one, or `max_failed` would allow twice its share
+            return [cursor.child(url, 0, "", enter=Link(url))]
+        if is_on_itself:
             cursor.branch.scope = ()
+        return None
+
+    async def enter(self, step: steps.Click, cursor: Cursor, choice: Choice) -> None:
+        assert isinstance(choice, Link)
+        await cursor.open(choice.url, linked=True)
 
     async def play(self, step: steps.Click, tab: Tab, move: Move, timeout: float) -> None:
+        async def click(element: Element) -> View:
+            if url := tab.trail.link_to_hold:
+                return await tab.page.click_but_stay(element, url, timeout)
+            return await tab.page.click(element, timeout)
+
         with taking(taken_before(tab.context.program.nodes[move.node].next)):
-            await tab.act_on(move, timeout, lambda element: tab.page.click(element, timeout))
+            await tab.act_on(move, timeout, click)
 
 
 class Hover(Action[steps.Hover]):

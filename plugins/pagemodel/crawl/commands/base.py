@@ -48,9 +48,10 @@ class Command(ABC, Generic[S]):
 class Action(Command[A]):
     """A command that does one thing to the first visible match of its locator. `play` does that thing."""
 
-    async def run(self, step: A, cursor: Cursor) -> None:
+    async def run(self, step: A, cursor: Cursor) -> Children:
         if not step.optional or await cursor.shows(step):
             await self.act(step, cursor)
+        return None
 
     async def act(self, step: A, cursor: Cursor) -> None:
         selector = step.selector(cursor.lookup)

@@ -19,6 +19,7 @@ from pagemodel.crawl.engines.posts import posting_once
 from pagemodel.crawl.engines.requests import reads_only_answers
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.engines.tabs import Tabs
+from pagemodel.crawl.lists.controls import Gesture
 from pagemodel.crawl.plan import ARCHIVE
 from pagemodel.model.fields import FieldSpec
 from pagemodel.model.usage import all_steps
@@ -183,7 +184,7 @@ class Engines:
 
     def _reason_not_to_try(self, branch: Branch) -> EngineReason | None:
         step = branch.node
-        if step in self._needs_browser:
+        if step in self._needs_browser or _is_turned_by_script(branch.route, self._context):
             return EngineReason.STEP_NEEDS_BROWSER
         if branch.tries:
             return EngineReason.RETRY
@@ -261,6 +262,7 @@ class Engines:
         news = trial.news_for(proof)
         proof.sampling.append(news)
         browser = self._browser_interpreter()
+        browser.may_hold_links = False  # HTTP holds none
         try:
             outcome = await browser.run(branch)
         except BranchFailed as failed:
@@ -282,6 +284,14 @@ class Engines:
             proof.sampling.remove(news)
             proof.sampled.set()
             proof.sampled = asyncio.Event()
+
+
+def _is_turned_by_script(route: Route | None, context: Context) -> bool:
+    """Whether a pager is on the route. One whose Next is a plain link would have started the route anew."""
+    if route is None or not context.surroundings.shortcuts:
+        return False
+    turns = (move for move in route.moves if context.program.nodes[move.node].step.turns_pages)
+    return any(move.argument != Gesture.SCROLL_PAST for move in turns)
 
 
 def _browser_would_fail_too(error: PageError) -> bool:

@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route, digest
+from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines._data_requests import judge_answers, judge_failed_requests, note_unanswered
 from pagemodel.crawl.engines._moved_pages import past_notices
+from pagemodel.crawl.engines._trail import Trail
 from pagemodel.crawl.engines.logins import LoggedOut, Login
 from pagemodel.crawl.engines.posts import post
 from pagemodel.crawl.engines.requests import Draft
@@ -30,17 +31,9 @@ from pagemodel.page.urls import address_of, is_web
 Found = TypeVar("Found")
 Player = Callable[["Tab", Move], Awaitable[object]]
 
-_LANDMARKS_KEPT = 3  # besides the newest
 _FIRST_PAUSE = 0.02  # seconds between two looks at a page that may yet change
 _LONGEST_PAUSE = 0.3
 _LONGEST_QUOTE = 300
-
-
-def _looks(view: View) -> str:
-    """What a page shows, and where its elements lead."""
-    body = view.document.tree.css_first("body")
-    shown = len(view.document.handles) - len(view.document.hidden or ())
-    return digest(view.url, body and body.html, shown, view.state.digest)
 
 
 def hiding_holders(view: View, items: Sequence[Item]) -> list[Element]:
@@ -75,7 +68,7 @@ class Tab:
         self.last_view: View | None = None
         self._loaded_for_try = 0
         self._arrived = 0.0
-        self._landmarks: dict[int, View] = {}  # pages that Back may lead to, by the number of moves that led there
+        self.trail = Trail(self)
 
     @property
     def page(self) -> Page:
@@ -107,14 +100,31 @@ class Tab:
     async def _keep_shared_moves(self, route: Route, timeout: float) -> int | None:
         """Goes back to the last page that is on the route, and gives the number of moves to it. None if it cannot."""
         needs_fresh_page = self._loaded_for_try < self.tries
-        if self.route is None or needs_fresh_page or not self.context.surroundings.shortcuts:
+        shown = self.route
+        if shown is None or needs_fresh_page or not self.context.surroundings.shortcuts:
             return None
-        shared = route.shared_moves(self.route)
+        shared = route.shared_moves(shown)
         if shared < 0:
             return None
-        if shared == len(self.route.moves) or await self._go_back(shared, timeout):
+        if shared == len(shown.moves):
             return shared
+        if way := self.trail.best_way(shown, shared):
+            moves, retreat = way
+            if await self.trail.go_back(shown, moves, retreat, timeout):
+                return moves
+        if advice := self.trail.advice_on_replay(shown, shared):
+            self.warnings.append(advice)
         return None
+
+    def moves_kept_for(self, route: Route | None) -> int:
+        """How many of a route's moves the tab would not have to make. -1 if it would have to load it afresh."""
+        if self.route is None:
+            return -1
+        shared = self.route.shared_moves(route)
+        if shared in (-1, len(self.route.moves)):
+            return shared
+        way = self.trail.best_way(self.route, shared)
+        return way[0] if way else -1
 
     def _leave_route(self) -> Route | None:
         """Gives the route and forgets it, so that the tab claims none if what follows fails."""
@@ -124,7 +134,7 @@ class Tab:
 
     async def load(self, route: Route, timeout: float) -> None:
         self.route = None
-        self._landmarks = {}
+        self.trail.start_over()
         self._loaded_for_try = self.tries
         url = route.url or (self.login and self.login.url)
         if not url:
@@ -156,7 +166,7 @@ class Tab:
             self.has_posted |= not self.in_setup
         self._answer = AnswerPage(self._page, response, url)
         self._draft = draft
-        self._accept(self._answer.view)
+        self.accept(self._answer.view)
         self.context.last_good_url = url if message.is_safe else f"{address_of(url).origin}/"
 
     @property
@@ -170,16 +180,19 @@ class Tab:
         await self.page.start()
         async with self.context.gate.turn(url, opens=True):
             view = await self.page.open(url, state, timeout, referrer)
-        self._accept(await past_notices(self.page, view, self.context, timeout))
+        self.accept(await past_notices(self.page, view, self.context, timeout))
         self.context.last_good_url = url
 
     async def play(self, move: Move) -> object:
+        """Makes a move, with the result that it has in a plain replay."""
+        result = await self.make(move)
+        return await self.trail.checked(result)
+
+    async def make(self, move: Move) -> object:
+        """Makes a move on the page as it is."""
         route = self._leave_route()
         assert route is not None
-        made = len(route.moves)
-        recent = range(made - _LANDMARKS_KEPT, made)
-        self._landmarks = {moves: view for moves, view in self._landmarks.items() if moves in recent}
-        self._landmarks[made] = self.view
+        self.trail.note_page(route, move)
         result = await self._play(self, move)
         self.route = route.then(move)
         return result
@@ -187,51 +200,12 @@ class Tab:
     def anchor(self, route: Route) -> None:
         """Notes that the page which is shown can be opened by itself, as this route."""
         self.route = route
-        self._landmarks = {}
-
-    async def _go_back(self, moves: int, timeout: float) -> bool:
-        """Whether Back led to the page after that many moves: found as it was, and proved to act as a fresh one."""
-        route = self.route
-        assert route is not None
-        landmark = self._landmarks.get(moves)
-        verdicts = self.context.back_verdicts
-        step = route.moves[moves].node
-        if not landmark or not 0 <= landmark.history < self.view.history or verdicts.get(step) is False:
-            return False
-        shown = self.view
-        try:
-            await self._back_to(landmark, timeout)
-            if step not in verdicts:
-                await self._repeat_moves(route, moves, shown)
-                await self._back_to(landmark, timeout)
-        except LoggedOut:
-            raise
-        except PageError:
-            self.route = None
-            verdicts.setdefault(step, False)
-            return False
-        verdicts[step] = True
-        self.route = route.first(moves)
-        return True
-
-    async def _repeat_moves(self, route: Route, start: int, expected: View) -> None:
-        """Makes the same moves once more, since what a page keeps in memory doesn't show in the list."""
-        self.route = route.first(start)
-        for move in route.moves[start:]:
-            await self.play(move)
-        if _looks(self.view) != _looks(expected):
-            raise PageError("the page remembers the first time")
-
-    async def _back_to(self, landmark: View, timeout: float) -> None:
-        self.route = None
-        await self.act(lambda: self.page.back(self.view.history - landmark.history, timeout))
-        if _looks(self.view) != _looks(landmark):
-            raise PageError("Back led elsewhere")
+        self.trail.start_over()
 
     async def act(self, action: Callable[[], Awaitable[View]], *, spaced: bool = True) -> None:
         async with self.context.gate.turn(self.view.url, spaced=spaced):
             view = await action()
-        self._accept(await past_notices(self.page, view, self.context, self.context.model.timeout))
+        self.accept(await past_notices(self.page, view, self.context, self.context.model.timeout))
 
     async def act_if_needed(self, action: Callable[[], Awaitable[View | None]]) -> bool:
         """Takes an action that may prove needless, such as scrolling, and stays on the route. Whether it was taken."""
@@ -239,7 +213,7 @@ class Tab:
         async with self.context.gate.turn(self.view.url, spaced=False):
             view = await action()
         if view:
-            self._accept(view)
+            self.accept(view)
         self.route = route
         return view is not None
 
@@ -335,7 +309,7 @@ class Tab:
         """Takes a new snapshot of the same page."""
         arrived = self._arrived
         route = self._leave_route()
-        self._accept(await self.page.look(timeout), fresh=False)
+        self.accept(await self.page.look(timeout), fresh=False)
         self._arrived = arrived
         self.route = route
 
@@ -359,7 +333,8 @@ class Tab:
                     await self.act(partial(self.page.dismiss, button, timeout), spaced=False)
                 self._arrived = arrived
 
-    def _accept(self, view: View, *, fresh: bool = True) -> None:
+    def accept(self, view: View, *, fresh: bool = True) -> None:
+        """Takes a view for what the tab shows. Raises if it is no good page."""
         self.view = self.last_view = view
         self._arrived = time.monotonic()
         if fresh and self.page.engine == "http" and not view.is_answer:

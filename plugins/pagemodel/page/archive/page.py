@@ -81,6 +81,12 @@ class ArchivePage(HttpPage):
             return None  # in this very state a response is worth more than a rendered page in another
         return self._replay.best(rendered, url)
 
+    def bookmark(self) -> Any:
+        return self._view, self._at, self._visit
+
+    def resume(self, bookmark: Any) -> None:
+        self._view, self._at, self._visit = bookmark
+
     def _find(self, verb: str, element: Element | None, *arguments: str) -> Found | None:
         key = self._keys.of(self._at, verb, self._keys.of_element(element), *arguments)
         if verb == "script":

@@ -81,7 +81,6 @@ class RecordingPage(BrowserPage):
         self._keys = recorder.keys
         self._step = _NO_STEP  # that led to the state which is shown
         self._last: View | None = None
-        self._history: dict[int, _Step] = {}  # by position in the tab's history
         self._visit = ""  # a name for all since the last load
         self._looks = 0  # at the page, since the last step
         self._written = ""  # a digest of the last state written
@@ -97,7 +96,6 @@ class RecordingPage(BrowserPage):
         else:
             self._looks = 0
             self._step = _Step(keys, outcome={"loaded_from": view.loaded_from, **more})
-        self._history[view.history] = self._step
         self._write(view)
         return view
 
@@ -151,7 +149,6 @@ class RecordingPage(BrowserPage):
         self._visit = uuid.uuid4().hex[:12]
         self._step = _NO_STEP
         self._written = ""
-        self._history = {}
         with self._recorder.noting_refusals(keys, url):
             view = await super().open(url, state, timeout, referrer)
             return self._note(keys, view, state, url)
@@ -184,9 +181,19 @@ class RecordingPage(BrowserPage):
 
     async def click(self, element: Element, timeout: float) -> View:
         key = self._key("click", element)
-        before = self._last
         target = link_target(element)
-        view = await super().click(element, timeout)
+        return self._clicked(key, target, await super().click(element, timeout))
+
+    async def click_but_stay(self, element: Element, url: str, timeout: float) -> View:
+        """A replay opens a link whose click it does not find, so one that was held is not written."""
+        key = self._key("click", element)
+        view = await super().click_but_stay(element, url, timeout)
+        if view.is_link_held:
+            return self._unwritten(view)
+        return self._clicked(key, url, view)
+
+    def _clicked(self, key: str, target: str | None, view: View) -> View:
+        before = self._last
         if before and target and view.loaded_from == target != before.url:
             # The crawl takes such a link for the way to its page, and may later open it directly.
             return self._note((*self._keys.of_load("open", target, before.state), key), view, before.state, target)
@@ -220,12 +227,25 @@ class RecordingPage(BrowserPage):
         return file, self._acted(key, view, file=[file.name, content])
 
     async def back(self, entries: int, timeout: float) -> View:
-        """A replay loads the earlier page instead, so nothing is written."""
-        view = await super().back(entries, timeout)
+        self._step = _NO_STEP
+        return self._unwritten(await super().back(entries, timeout))
+
+    async def click_back(self, element: Element, timeout: float) -> View:
+        self._step = _NO_STEP
+        return self._unwritten(await super().click_back(element, timeout))
+
+    def _unwritten(self, view: View) -> View:
+        """The view after a shortcut, which a replay does not take."""
         assert self._last is not None
-        self._step = self._history.get(view.history, _NO_STEP)
         self._last = replace(view, state=self._keys.state_after(self._last.state, view.state, "back"))
         return self._last
+
+    def bookmark(self) -> Any:
+        return self._step
+
+    def resume(self, bookmark: Any) -> None:
+        """Until now the way back was on trial, so what was done since lies under keys that no replay asks for."""
+        self._step = bookmark
 
     async def _answer(self, key: str, asking: Awaitable[Any], stored: Callable[[Any], Any] = lambda same: same) -> Any:
         value = await asking

@@ -74,12 +74,28 @@ class BrowserPage(Loader):
 
     async def click(self, element: Element, timeout: float) -> View:
         async with self._using() as browser:
-            await self._point_at(browser, element, click=True)
-            view = await self._view(browser, timeout)
-            may_have_saved = taken() is Taken.SAVED_FILES and browser.traffic.arrival is None and self._data is None
-            if may_have_saved and (saved := await self._saved_file(browser, element.document.frame, timeout)):
-                document = parse_response(view.url, saved.content_type, saved.file.content)
-                view = self._data = replace(view, document=document, history=-1)
+            return await self._click(browser, element, timeout)
+
+    async def _click(self, browser: Browser, element: Element, timeout: float) -> View:
+        await self._point_at(browser, element, click=True)
+        view = await self._view(browser, timeout)
+        may_have_saved = taken() is Taken.SAVED_FILES and browser.traffic.arrival is None and self._data is None
+        if may_have_saved and (saved := await self._saved_file(browser, element.document.frame, timeout)):
+            document = parse_response(view.url, saved.content_type, saved.file.content)
+            view = self._data = replace(view, document=document, history=-1)
+        return view
+
+    async def click_but_stay(self, element: Element, url: str, timeout: float) -> View:
+        async with self._using() as browser:
+            await self._act_on(browser, "holdLink", element, url)
+            try:
+                view = await self._click(browser, element, timeout)
+            except NotReady:
+                await browser.call("releaseLink")
+                raise
+            was_held = await browser.call("releaseLink")
+            # A page that has gone elsewhere cannot tell any more.
+            view.is_link_held = was_held or (was_held is None and view.loaded_from != url)
             return view
 
     async def hover(self, element: Element, timeout: float) -> View:
@@ -138,13 +154,21 @@ class BrowserPage(Loader):
             return bool(moved), await self._view(browser, timeout)
 
     async def back(self, entries: int, timeout: float) -> View:
-        if self._browsers.needs.kept_answers:
-            raise PageError("Back does not undo what a page has fetched")
+        self._check_may_go_back()
         async with self._using() as browser:
             browser.traffic.begin()
             with contextlib.suppress(Rejected):  # the document goes away where the entry is another one
                 await browser.call("goBack", entries, wait=timeout)
             return await self._view(browser, timeout)
+
+    async def click_back(self, element: Element, timeout: float) -> View:
+        self._check_may_go_back()
+        async with self._using() as browser:
+            return await self._click(browser, element, timeout)
+
+    def _check_may_go_back(self) -> None:
+        if self._browsers.needs.kept_answers:
+            raise PageError("going back does not undo what a page has fetched for `response`")
 
     async def evaluate(self, js: str, variables: dict[str, Any], element: Element | None, timeout: float) -> Any:
         target = "document.documentElement"

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from pagemodel.page.document import Element
 from pagemodel.page.errors import NeedsBrowser, PageError
@@ -78,6 +79,12 @@ class HttpPage(Page):
 
     async def look(self, timeout: float) -> View:
         return self._view
+
+    def bookmark(self) -> Any:
+        return self._view
+
+    def resume(self, bookmark: Any) -> None:
+        self._view = bookmark
 
     async def click(self, element: Element, timeout: float) -> View:
         url = link_target(element)

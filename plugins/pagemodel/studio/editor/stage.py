@@ -84,6 +84,7 @@ class Stage(Interpreter):
         self.page = pointable_page(context)
         self.shown = self._session.tab_on(self.page)
         super().__init__(context, Tabs(lambda: self.shown, 1))
+        self.may_hold_links = False
         self.arrived: Cursor | None = None
 
     def adopt(self, model: Model) -> None:
