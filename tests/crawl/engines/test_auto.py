@@ -2,6 +2,8 @@
 
 import pytest
 
+from pagemodel.crawl.engines import dispatcher
+from pagemodel.page.browser.browser import Browser
 from sites import Reply, html, links
 
 MODEL = """
@@ -94,6 +96,16 @@ def test_a_missing_optional_field_is_checked_in_the_browser(serve, crawl):
     script = "if (!q('.note')) document.body.insertAdjacentHTML('beforeend', '<i class=note>late</i>')"
     site = shop(serve, lambda n: html(f"<p class=price>{n}</p>" + "<i class=note>early</i>" * (n != 29), script))
     assert crawl(MODEL, site, engine="auto").column("note") == ["late" if n == 29 else "early" for n in range(40)]
+
+
+def test_samples_and_audits_share_one_browser(serve, crawl, monkeypatch):
+    started = []
+    start = Browser.start
+    monkeypatch.setattr(Browser, "start", lambda browser: started.append(browser) or start(browser))
+    monkeypatch.setattr(dispatcher, "_PATIENCE_SECONDS", 60)  # however busy this machine is
+    result = crawl(MODEL, shop(serve, lambda n: html(f"<p class=price>{n}</p>", "window.layer = {}")), engine="auto")
+    assert result.column("price") == [str(n) for n in range(40)]
+    assert len(started) == 1
 
 
 def test_a_failed_audit_redoes_what_was_trusted_and_all_that_came_of_it(serve, crawl):

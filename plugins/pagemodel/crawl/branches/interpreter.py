@@ -76,8 +76,11 @@ async def play(tab: Tab, move: Move) -> object:
 class Interpreter:
     """One try of one branch, on one engine."""
 
-    def __init__(self, context: Context, tabs: Tabs, logins: Logins | None = None) -> None:
-        """With `logins`, the tabs do not run `setup`, but take over what it left in another tab."""
+    def __init__(self, context: Context, tabs: Tabs, logins: Logins | None = None, *, patience: float = 0) -> None:
+        """With `logins`, the tabs do not run `setup`, but take over what it left in another tab.
+
+        `patience` is the seconds to wait for a busy tab before another is started.
+        """
         self.context = context
         self.features: set[str] = set()
         self.styled: set[str] = set()
@@ -86,6 +89,7 @@ class Interpreter:
         self.may_hold_links = True
         self._tabs = tabs
         self._logins = logins
+        self._patience = patience
         self._tab: Tab | None = None
         self._branch_id = ""
         self._tries = 0
@@ -289,7 +293,7 @@ class Interpreter:
             setup = self.context.program.setup
             if setup and self._logins:
                 await self._logins.get(self._login_input(branch), branch)  # no browser starts for a login that fails
-            tab = self._tab = await self._tabs.take(branch.route)
+            tab = self._tab = await self._tabs.take(branch.route, patience=self._patience)
             tab.branch = self._branch_id
             tab.tries = self._tries
             tab.loads = []

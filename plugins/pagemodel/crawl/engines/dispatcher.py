@@ -36,6 +36,7 @@ AUDIT_EVERY = 128
 _EARLY_AUDITS = (8, 16, 32, 64)
 _LOSING_STREAK = 8  # HTTP tries in a row that were for nothing, after which only one page in `_PROBE_EVERY` is tried
 _PROBE_EVERY = 25
+_PATIENCE_SECONDS = 2  # of a sample or an audit with a busy browser, since starting another costs as much as ten pages
 # How an engine came by its records, which may differ where the records do not.
 _INCIDENTAL_NOTES = (NoteKind.WARNING, NoteKind.LIST, NoteKind.UNSTEADY, NoteKind.REREAD, NoteKind.UNCOVERED)
 
@@ -126,7 +127,7 @@ class Engines:
     def room(self) -> int:
         """How many branches may run. Over HTTP some queue for the site's slots, so none idles while a page is read."""
         if self._lately_http:
-            return self._pages + self._pages // 2
+            return 2 * self._pages
         return self._pages
 
     async def close(self) -> None:
@@ -161,10 +162,10 @@ class Engines:
         with posting_once():
             return await self._try_http(branch)
 
-    def _browser_interpreter(self) -> Interpreter:
+    def _browser_interpreter(self, patience: float = 0) -> Interpreter:
         if self._context.setup.needs_browser:
-            return Interpreter(self._context, self._browser)
-        return Interpreter(self._context, self._browser, self._logins)
+            return Interpreter(self._context, self._browser, patience=patience)
+        return Interpreter(self._context, self._browser, self._logins, patience=patience)
 
     async def _in_browser(self, branch: Branch, why: EngineReason | None = None) -> Outcome:
         outcome = await self._browser_interpreter().run(branch)
@@ -261,7 +262,7 @@ class Engines:
             self._losses[branch.node] += 1  # where every page is of a new kind, HTTP never gains anything
         news = trial.news_for(proof)
         proof.sampling.append(news)
-        browser = self._browser_interpreter()
+        browser = self._browser_interpreter(_PATIENCE_SECONDS)
         browser.may_hold_links = False  # HTTP holds none
         try:
             outcome = await browser.run(branch)
