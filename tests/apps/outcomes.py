@@ -53,15 +53,19 @@ class Outcome:
         return list(dict.fromkeys(lines))
 
 
-def run_case(case, url, folder):
+def pagemodel(folder, *arguments, **settings):
     """The command comes from PATH and inherits PYTHONPATH, so either can name another checkout."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PAGEMODEL_")}
-    environment |= {"PAGEMODEL_HOME": str(folder / "home"), "PAGEMODEL_SECRET_PASSWORD": PASSWORD}
+    environment |= {"PAGEMODEL_HOME": str(folder / "home"), "PAGEMODEL_SECRET_PASSWORD": PASSWORD, **settings}
     # `timeout` sends SIGTERM, on which a run closes its browsers and still reports.
     limit = ["timeout", "--foreground", "--kill-after=30", str(LONGEST_RUN_SECONDS)]
-    command = [*limit, "pagemodel", "run", case.model, "--input", url, "--engine", "auto"]
+    command = [*limit, "pagemodel", *arguments]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+
+def run_case(case, url, folder):
     began = time.monotonic()
-    run = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    run = pagemodel(folder, "run", case.model, "--input", url, "--engine", "auto")
     seconds = time.monotonic() - began
     records = [json.loads(line) for line in run.stdout.splitlines()]
     return Outcome(run.returncode, records, case.expected, run.stderr, seconds)

@@ -1,5 +1,6 @@
 """JavaScript grids and lists: a script of pages/, bundled with its library, and the plain server behind it."""
 
+import math
 import os
 import subprocess
 from contextlib import closing, contextmanager
@@ -20,6 +21,7 @@ def widget(script, folder, rows):
         "/": _page('<div id="app"></div>'),
         "/products.json": as_json(rows),
         "/datatables.json": lambda visit: _datatables_answer(rows, visit.query),
+        "/tabulator.json": lambda visit: _tabulator_answer(rows, visit.query),
         "/batches/*": lambda visit: (batch := _batch(rows, visit.number)) and as_json({"products": batch}),
     }
     with closing(Site(routes)) as site:
@@ -103,6 +105,12 @@ def _page(content):
 
 def _batch(rows, number):
     return rows[(number - 1) * BATCH : number * BATCH]
+
+
+def _tabulator_answer(rows, query):
+    size = int(query["size"])
+    end = int(query["page"]) * size
+    return as_json({"last_page": math.ceil(len(rows) / size), "data": rows[end - size : end]})
 
 
 def _datatables_answer(rows, query):

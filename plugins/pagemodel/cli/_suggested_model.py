@@ -34,10 +34,11 @@ def suggest_model(url: str, output: Path | None, *, force: bool, news: bool = Fa
         return _hand_over(news_model(url), output, force=force)
     with ExitStack() as stack:
         surroundings = local.surroundings(stack)
-        document = _opened(url, surroundings)
-        text = document and _list_model(url, document)
+        if (document := _opened(url, surroundings)) is None:
+            return 1
+        text = _list_model(url, document)
         status = _hand_over(text, output, force=force)
-        if document and text and may_have_an_api(document):
+        if text and may_have_an_api(document):
             _offer_beside(parse_model(text), output, surroundings)
     return status
 
@@ -48,8 +49,8 @@ def suggest_faster(path: Path, given: list[str] | None, output: Path | None, *, 
         _check_output(output, force=force)
     model = load_model(path)
     with ExitStack() as stack:
-        inputs = live_visit(Call(model=model, inputs=given and given_inputs(given)), stack).inputs
-        text = _faster(model, inputs, local.surroundings(stack))
+        call = Call(model=model, inputs=given_inputs(given) if given else None)
+        text = _faster(model, live_visit(call, stack).inputs, local.surroundings(stack))
     if text and output and model.shared_files and output.resolve().parent != path.resolve().parent:
         say(f"it draws on {', '.join(model.shared_files)}, so run it from {path.parent}")
     return _hand_over(text, output, force=force)

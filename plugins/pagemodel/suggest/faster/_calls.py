@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from pagemodel.crawl.tokens import is_token, tokens_in_answer
 from pagemodel.model.templates import as_text
+from pagemodel.model.usage import texts_in
 from pagemodel.page.fetched import Fetched
 from pagemodel.suggest.faster._outline import NoOffer
 from pagemodel.suggest.faster._sources import Extracts, Path, Source, Spec, leaves, literal, parts_of
@@ -26,6 +27,8 @@ _AGAINST_CACHES = ("_", "_t", "_dc", "t", "ts", "timestamp", "cb", "nocache", "c
 _LONG_NUMBER = re.compile(r"[\d.]{10,}")
 _DAY = re.compile(r"(?<!\d)(\d{4})-\d\d-\d\d")
 _UNIX_TIME = re.compile(r"(\d{10})(\d{3})?")
+_NAME_OF_QUERY = "sha256Hash"  # it looks like a token, but stands for a GraphQL query
+_SHORTEST_DATE = 6  # a shorter spelling, such as a month's number, is found by chance
 _SECONDS_A_YEAR = 365.25 * 24 * 3600
 
 
@@ -77,6 +80,12 @@ def kind_of(answer: Fetched) -> tuple[object, ...]:
     return answer.method, url.scheme, url.netloc, url.path.count("/"), as_text(operation)
 
 
+def holds_token(text: str) -> bool:
+    """Whether a URL, a form or a piece of JSON has one among its values."""
+    found = tokens_in_answer(text.replace("://", " "))
+    return bool(found.keys() - {_NAME_OF_QUERY})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Vetting:
     """Decides which of a request's fixed values may stand in a model."""
@@ -91,11 +100,21 @@ class Vetting:
         """The value as the model spells it."""
         text = as_text(value)
         for today, variable in self.dates.items():
-            if today in text:
+            if today in text and len(today) >= _SHORTEST_DATE:
                 return literal(text).replace(today, f"${{{variable}}}")
-        if self._is_of_the_clock(text) and "version" not in name_of(slot).lower():
-            raise NoOffer(f"the request's `{name_of(slot)}` is {text[:40]}, which the page may take from the clock")
         return literal(value) if isinstance(value, str) else value
+
+    def refuse_the_clock(self, slots: dict[Path, Any]) -> None:
+        for slot, value in slots.items():
+            name = name_of(slot)
+            if self._is_of_the_clock(as_text(value)) and "version" not in name.lower():
+                raise NoOffer(f"the request's `{name}` holds a date, which the page may take from the clock")
+
+    def refuse_tokens(self, steps: Sequence[Spec]) -> None:
+        """One may also stand beside a variable, where it cannot be left out."""
+        written = (text for text in texts_in(steps) if text not in self.own_words)
+        if any(self.redact(text) != text or holds_token(text) for text in written):
+            raise NoOffer("the steps would hold a token, which is never written into a model")
 
     def _is_of_the_clock(self, text: str) -> bool:
         years = [int(match[1]) for match in _DAY.finditer(text) if match[0] not in self.own_words]
@@ -114,13 +133,13 @@ class Vetting:
         return True
 
     def _is_token(self, name: str, text: str) -> bool:
-        if not text or name == "sha256Hash":  # that names a GraphQL query
+        if not text or name == _NAME_OF_QUERY:
             return False
         if self.redact(text) != text or _NAMES_A_KEY.search(name):
             return True
         if _ONE_WORD.fullmatch(text):
             return is_token(name, text)
-        return bool(tokens_in_answer(text).keys() - {"sha256Hash"})
+        return holds_token(text)
 
 
 @dataclass(frozen=True)
@@ -159,6 +178,7 @@ class Call:
                 slots[slot] = vetting.fixed(slot, values[0])
             else:
                 raise NoOffer(f"the request's `{name_of(slot)}` varies, and comes from no input and no list entry")
+        vetting.refuse_the_clock(slots)
         url = urlsplit(answers[0].url)
         return cls(answers[0].method, f"{url.scheme}://{url.netloc.rpartition('@')[2]}", slots | given)
 
@@ -168,7 +188,7 @@ class Call:
         return replace(self, origin=url, slots=others)
 
     def written(self) -> Spec:
-        parts = _tree(self.slots)
+        parts: Spec = _tree(self.slots)
         keys = {"url": self.origin + "/".join(parts.pop("path", ()))}
         usual_method = "POST" if parts.keys() & {"body", "form"} else "GET"
         if self.method != usual_method:
@@ -197,6 +217,6 @@ def _tree(slots: dict[Path, Any]) -> Any:
         return slots[()]
     keys = list(dict.fromkeys(slot[0] for slot in slots if slot))
     members = {key: _tree({slot[1:]: value for slot, value in slots.items() if slot[:1] == (key,)}) for key in keys}
-    if isinstance(keys[0], int):
+    if keys and isinstance(keys[0], int):
         return list(members.values())
     return members

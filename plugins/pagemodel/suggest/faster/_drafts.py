@@ -140,8 +140,8 @@ class Drafter:
             best, *others = self._readings(name, draft)
             spec = best.written(draft.extracts)
             draft.extracts.by_stage[best.source.stage][name] = spec
-            if rival := next((other.source.spec for other in others if other.source.stage == best.source.stage), None):
-                draft.remarks.append(f"Check `{name}`: {next(iter(rival.values()))} gave the same on the samples.")
+            if rival := next((other.source for other in others if other.source.is_rival_of(best.source)), None):
+                draft.remarks.append(f"Check `{name}`: {rival.path} held the same on the samples.")
             if "map" in best.keys:
                 draft.remarks.append(f"The `map` of `{name}` has the codes of the samples. Any other fails the run.")
 
@@ -194,7 +194,7 @@ class Drafter:
 
     def _detail_call(self, answers: Sequence[Fetched], extracts: Extracts) -> Call:
         known = [source for source in self._sources if source.stage < Stage.DETAIL and source.tells_apart]
-        bases = [example.answer and example.answer.url for example in self._examples]
+        bases = [example.answer.url if example.answer else None for example in self._examples]
         for link in known:
             if list(map(absolute, link.texts, bases)) == [answer.url for answer in answers]:
                 address = {slot: "" for one in answers for slot in slots_of(one) if slot[0] in ("path", "query")}

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from pagemodel.crawl.branches.variables import variable
 from pagemodel.crawl.plan import Input
-from pagemodel.crawl.tokens import tokens_in_answer
 from pagemodel.model.templates import as_text
 from pagemodel.page.errors import Hopeless
+from pagemodel.suggest.faster._calls import holds_token
 from pagemodel.suggest.faster._outline import NoOffer, Outline
 from pagemodel.suggest.faster._samples import spread
 from pagemodel.suggest.faster._sources import Extracts, Source, Stage
@@ -50,7 +50,7 @@ class _Reference:
     def pattern(self, groups: dict[int, str]) -> str:
         """Matches only what has the pieces that all the inputs share, since no other value of those was tried."""
         fixed = [re.escape(piece[0]) for piece in self.pieces]
-        if tokens_in_answer("".join(piece[0] for piece in self.pieces if len(set(piece)) == 1)):
+        if holds_token("".join(piece[0] for piece in self.pieces if len(set(piece)) == 1)):
             raise NoOffer("the input holds a token, which would be written into the model")
         free = dict.fromkeys(self.varying, _ANY_PIECE) | groups
         return f"^{''.join(free.get(place, text) for place, text in enumerate(fixed))}$"
@@ -112,5 +112,5 @@ class Inputs:
                 spec = {"value": value, "regex": reference.pattern({})}
                 extracts.variable(Source(Stage.INPUT, "checked_input", spec, ()))
             if not reference.varying:
-                remarks.append(f"It fails for any other {value}. Given unlike inputs, it learns where they go.")
+                remarks.append(f"It was checked on one {value}, and fails for any other. Suggest it with several.")
         return remarks

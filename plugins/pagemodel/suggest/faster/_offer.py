@@ -15,6 +15,7 @@ from pagemodel.suggest.faster._drafts import Draft, Drafter
 from pagemodel.suggest.faster._inputs import Inputs
 from pagemodel.suggest.faster._outline import NoOffer, Outline
 from pagemodel.suggest.faster._samples import Listed, Sampler, sampling, spread
+from pagemodel.suggest.faster._sources import Spec
 from pagemodel.suggest.faster._text import as_comment, with_steps
 
 MOST_PAGES = 20  # of each list, in the browser
@@ -112,14 +113,16 @@ class _Trial:
 
     def _model_of(self, draft: Draft) -> Model:
         model = self._model
-        keys = {"steps": draft.steps}
+        self._vetting.refuse_tokens(draft.steps)
+        keys: Spec = {"steps": draft.steps}
         if draft.locale != model.locale:
             keys = {"locale": draft.locale} | keys
         try:
             twin = parse_model(with_steps(model, keys), f"{model.name}.yaml", model.shared_files)
         except ModelError as error:
             raise NoOffer(f"the model of requests would not be valid: {error.problems[0][1]}") from None
-        if lost := set(self._vetting.dates.values()) - set(references_in(twin.steps)):
+        sent = references_in([step.sent_request for step in twin.steps])
+        if lost := set(self._vetting.dates.values()).difference(sent):
             raise NoOffer(f"the page's requests do not show where ${{{min(lost)}}} goes")
         return twin
 

@@ -81,7 +81,7 @@ def _by_cursor(feed: Feed, answers: Sequence[Fetched], slot: Path) -> Iterator[P
     sent = [as_text(slots_of(answer).get(slot)) for answer in answers[1:]]
     if slot[0] == "path":
         sent = [unquote(text) for text in sent]
-    last_entry = (*feed.path, -1)
+    last_entry: Path = (*feed.path, -1)
     offered = [_beside_list(one) | dict(leaves(feed.entries_in(one)[-1], last_entry)) for one in answers[:-1]]
     for path in offered[0]:
         if all(sent) and [as_text(values.get(path)) for values in offered] == sent:

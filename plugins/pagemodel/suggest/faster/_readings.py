@@ -79,7 +79,8 @@ class Wanted:
         if not any(as_text(value) and value != [] for value in self.values):
             return []  # whatever is empty would do
         alike = sorted(sources, key=lambda source: -SequenceMatcher(None, self.name, source.name).ratio())
-        alike.sort(key=lambda source: source not in near)
+        texts = [as_text(value) for value in self.values]
+        alike.sort(key=lambda source: (source not in near, source.texts != texts))
         kinds = (self._respelled, self._computed, self._put_together, self._mapped)
         for candidates in (candidates for kind in kinds for candidates in kind(alike)):
             if found := [reading for reading in candidates if self._is_given_by(reading)]:

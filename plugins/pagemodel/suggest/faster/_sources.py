@@ -48,6 +48,14 @@ class Source:
         is_plain = not any(isinstance(value, list | dict | None) for value in self.values)
         return is_plain and all(self.texts) and len(set(self.texts)) > 1
 
+    @property
+    def path(self) -> str:
+        return str((self.spec or {}).get("json", self.name))
+
+    def is_rival_of(self, other: "Source") -> bool:
+        """Whether the examples cannot tell which of the two is meant."""
+        return self.stage == other.stage and self.texts == other.texts
+
 
 def json_path(path: Path) -> str:
     spelled = "$"

@@ -1,0 +1,5 @@
+steps:
+  - goto: ${input}
+  - paginate: {scroll: page}
+  - each: h2
+  - extract: {name: .}
