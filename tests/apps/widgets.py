@@ -84,6 +84,24 @@ def htmx(folder, rows):
         yield site.url
 
 
+@contextmanager
+def routed_app(folder, rows):
+    """An app with a page per product. It gives its site, whose requests can be counted."""
+    page = _page('<div id="app"></div>')
+
+    def batch(visit):
+        return as_json({"products": _batch(rows, visit.number), "more": bool(_batch(rows, visit.number + 1))})
+
+    routes = _bundle("react-router.jsx", folder) | {
+        "/": page,
+        "/products/*": page,
+        "/batches/*": batch,
+        "/data/*": lambda visit: as_json(rows[visit.number - 1]),
+    }
+    with closing(Site(routes)) as site:
+        yield site
+
+
 def _bundle(script, folder):
     """The routes of the script and of the styles that it imports."""
     code = folder / "app.js"

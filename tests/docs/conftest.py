@@ -58,7 +58,9 @@ onscroll = () => n < 3 && scrollY + innerHeight > document.body.scrollHeight - 5
 STORES = "q('#town').onchange = e => q('main').innerHTML = `<p class=store>Store ${e.target.value}</p>`"
 CONTACT = """q('.reject').onclick = () => q('#consent').remove();
 q('.show-phone').onclick = () => q('main').innerHTML = '<p class=phone>555 0100</p>';"""
-APP = "q('main').onclick = e => q('main').innerHTML = `<div class=detail><h1>${e.target.id}</h1></div>`"
+APP = """const rows = q('main').innerHTML;
+    const detail = id => `<div class=detail><h1>${id}</h1><button class=back>Back</button></div>`;
+    q('main').onclick = ({target}) => q('main').innerHTML = target.matches('.back') ? rows : detail(target.id)"""
 BANNER = '<div id=consent style="position:fixed; inset:0; background:white"><button class=reject>No</button></div>'
 TOWNS = "<select id=town><option value=''>All<option value=1>Brno<option value=2>Cheb</select>"
 

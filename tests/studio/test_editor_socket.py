@@ -290,3 +290,19 @@ def test_a_paged_request_and_a_fetched_answer_are_previewed(open_editor, serve):
     editor = open_editor()
     assert editor.show(paged, pages=2)["records"] == [{"n": 1}, {"n": 2}]
     assert editor.show(f"steps:\n  - goto: {site.url}\n  - response: /api\n{reading}")["records"] == [{"n": 1}]
+
+
+@pytest.mark.long
+def test_the_way_back_is_written_with_the_first_field_of_an_item_or_by_pointing(open_editor, serve):
+    script = """const rows = q('main').innerHTML;
+        const detail = name => `<h1>${name}</h1><button class="back">Back</button><button class="all">Overview</button>`;
+        q('main').onclick = ({target}) => q('main').innerHTML = target.matches('p') ? detail(target.textContent) : rows"""
+    site, editor = serve({"/": page("<main><p>Ann</p><p>Bob</p></main>", script)}), open_editor()
+    editor.show(f"steps:\n  - goto: {site.url}\n  - each: p\n  - click: .")
+    editor.pick(0)
+    editor.act("extract")
+    assert editor.data["steps"][1] == {"each": {"css": "p", "back": ".back"}}
+    assert editor.pick(1)["offers"][0]["label"] == "Back to the list"
+    editor.say("selection", do="select", css=".all")
+    editor.act("back")
+    assert editor.data["steps"][1]["each"]["back"] == ".all"

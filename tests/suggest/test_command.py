@@ -1,5 +1,6 @@
 import pytest
 
+from item_apps import item_app
 from pointing import NAMES, each
 from sites import Reply, html
 
@@ -58,3 +59,13 @@ def test_a_bad_call_fetches_nothing_and_overwrites_nothing(pagemodel, serve, tmp
         result = pagemodel("suggest", *arguments)
         assert (result.status, advice in result.err) == (2, True)
     assert (model.read_text(), site.visits) == ("mine", [])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("back", "is_opened"), [("right", True), ("reverses the list", False)])
+def test_items_that_open_in_place_get_the_way_back_if_it_works(pagemodel, serve, crawl, back, is_opened):
+    printed = pagemodel("suggest", serve(item_app(2, 4, back=back)).url).out
+    assert ("back: " in printed) == is_opened, printed
+    records = crawl(printed).records
+    assert len(records) == 8
+    assert ("Item 107 after 0" in records[-1].values()) == is_opened, printed

@@ -20,6 +20,7 @@ from pagemodel.page.errors import PageError
 from pagemodel.page.urls import absolute, is_web
 from pagemodel.runs.inputs import given_inputs
 from pagemodel.suggest.faster import NoOffer, faster_model, keeping_answers, may_have_an_api
+from pagemodel.suggest.opened_items import with_opened_items
 from pagemodel.suggest.page import suggest_steps, suggested_key
 
 
@@ -36,7 +37,7 @@ def suggest_model(url: str, output: Path | None, *, force: bool, news: bool = Fa
         surroundings = local.surroundings(stack)
         if (document := _opened(url, surroundings)) is None:
             return 1
-        text = _list_model(url, document)
+        text = _list_model(url, document, surroundings)
         status = _hand_over(text, output, force=force)
         if text and may_have_an_api(document):
             _offer_beside(parse_model(text), output, surroundings)
@@ -75,12 +76,13 @@ def _opened(url: str, surroundings: Surroundings) -> Document | None:
         return None
 
 
-def _list_model(url: str, document: Document) -> str | None:
+def _list_model(url: str, document: Document, surroundings: Surroundings) -> str | None:
     try:
         steps = suggest_steps(document)
     except UsageError as error:
         say(str(error))
         return None
+    steps = until_stopped(with_opened_items(steps, document, surroundings)) or steps
     # A title is the site's text, and must not be taken for a variable.
     head = {"description": document.title.replace("${", "$ {")[:200], "key": suggested_key(steps)}
     return as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})

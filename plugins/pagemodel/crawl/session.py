@@ -1,8 +1,8 @@
 """Live pages outside a run: for Suggest, repair, `pagemodel debug`, the editor and labelling."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property
 from typing import Self
 
@@ -90,6 +90,13 @@ class Session:
 
 async def open_page(url: str, surroundings: Surroundings) -> Document:
     """Gives a page's snapshot once it has settled in a browser. Raises `PageError` if it cannot or may not open."""
+    async with tab_at(url, surroundings) as tab:
+        return tab.view.document
+
+
+@asynccontextmanager
+async def tab_at(url: str, surroundings: Surroundings) -> AsyncIterator[Tab]:
+    """Gives a browser's tab that shows a page. Raises `PageError` if that cannot or may not open."""
     model = parse_model(json.dumps({"steps": _ONE_PAGE}), "page.json")
     terms = Terms.from_now(model, "browser", [url], Secrets(model, surroundings.secrets))
     async with Session(terms, surroundings) as session:
@@ -98,11 +105,9 @@ async def open_page(url: str, surroundings: Surroundings) -> Document:
             outcome = await session.run_once(branch)
         except BranchFailed as failed:
             raise PageError(failed.failure.cause, url) from None
-        if not outcome.entry.reason:
-            tab = await session.browser_tab()
-            if tab.last_view:
-                return tab.last_view.document
-        raise PageError(f"it was skipped ({outcome.entry.reason})", url)
+        if outcome.entry.reason:
+            raise PageError(f"it was skipped ({outcome.entry.reason})", url)
+        yield await session.browser_tab()
 
 
 async def _nothing_is_seen(_: Sequence[str]) -> set[str]:

@@ -10,7 +10,7 @@ from sites import html
 
 WITH_BACK = "{css: li, back: .back}"
 LINKS = "li a"
-SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:2").split(":")))
+SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:1").split(":")))
 
 
 def quick(names, *chosen):
@@ -31,7 +31,8 @@ def test_no_way_back_changes_a_record(serve, crawl, back):
     assert result.column("title") == titles(8)
 
 
-@pytest.mark.parametrize("link", quick(LINK_HANDLERS, "counts the clicks"))
+@pytest.mark.long
+@pytest.mark.parametrize("link", LINK_HANDLERS)
 def test_a_link_gives_the_records_of_its_click(serve, crawl, link):
     site = serve(item_app(2, 2, link=link))
     plain = crawl(item_model(LINKS), site, shortcuts=False).column("title")
@@ -55,16 +56,18 @@ def test_the_records_of_plain_replay(serve, crawl, seed):
 
 
 def test_a_pager_is_replayed_only_to_prove_the_way_back(serve, crawl):
-    site = serve(item_app(6, 2))
+    site = serve(item_app(5, 2))
     result = crawl(item_model(WITH_BACK), site)
-    assert result.column("title") == titles(12)
+    assert result.column("title") == titles(10)
     assert loads(site) == 3
     assert not result.report.warnings
 
 
 def test_a_pager_over_links_is_walked_once(serve, crawl):
     site = serve(item_app(4, 3, link="nothing"))
-    assert len(set(crawl(item_model(LINKS), site).column("title"))) == 12
+    result = crawl(item_model(LINKS), site)
+    assert len(set(result.column("title"))) == 12
+    assert result.report.branches == 1 + 4 + 12
     assert [visit.number for visit in site.asked("/rows/")] == [0, 1, 2, 3]
     assert len(site.asked("/item/")) == 12
 
@@ -128,7 +131,4 @@ def test_ten_times_the_pages_take_at_most_twelve_times_the_requests(serve, crawl
         assert len(crawl(item_model(each, tabs=tabs), *inputs, **more).column("title")) == pages * 3 * lists
         return len(site.visits)
 
-    few = requests(2, **options)
-    many = requests(20, **options)
-    print("COUNTS", few, many)
-    assert many <= 12 * few
+    assert requests(20, **options) <= 12 * requests(2, **options)

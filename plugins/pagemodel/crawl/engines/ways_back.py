@@ -11,7 +11,7 @@ from pagemodel.model import steps
 from pagemodel.model.step import ActionStep
 
 _MOST_MISSES = 3  # of a shortcut that has not worked yet
-_MUCH_REPLAY = 30  # moves
+_MUCH_REPLAY = 20  # moves
 
 
 class Way(Enum):

@@ -127,6 +127,14 @@ class Edit:
         holder[keys[-1]] = relocated(old, locator)
         self.place = self._shown.place
 
+    def add_way_back(self, each: Path, locator: Any) -> None:
+        """Give the `each` at that path its `back`."""
+        step = written_sequence(self.data, each[:-1])[each[-1]]
+        if len(step) > 1:  # its keys stand beside the command
+            step["back"] = locator
+        else:
+            step["each"] = with_keys(step["each"], back=locator)
+
     def add_dismissal(self, locator: Any) -> None:
         known = self.data.get("dismiss") or []
         self.data["dismiss"] = [*listed(known), locator]

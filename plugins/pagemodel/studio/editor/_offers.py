@@ -22,10 +22,12 @@ from pagemodel.page.locators import by_css
 from pagemodel.page.nodes import ancestors
 from pagemodel.selectors.frames import entrance, root_of
 from pagemodel.studio.editor._edits import Edit, relocated, with_keys
+from pagemodel.studio.editor._opened_item import opened_item
 from pagemodel.studio.editor._preview import Shown
 from pagemodel.studio.editor._selection import Picked, is_among
 from pagemodel.suggest.clicks import Selection, alike, alone, items_of, links_of, written
 from pagemodel.suggest.fields import field_selector, guess_field
+from pagemodel.suggest.going_back import back_control, backwardness
 from pagemodel.suggest.page import list_steps
 
 Values = Mapping[str, str]
@@ -117,10 +119,15 @@ class Offers:
         }
         yield from self._mending()
         yield from self._entering()
+        leads_back = control is not None and backwardness(control) > 0
+        if leads_back:
+            yield from self._returning()
         for action in self._likely_uses(control):
             yield controls.pop(action)
         yield from self._reading()
         yield from controls.values()
+        if not leads_back:
+            yield from self._returning()
         if len(self._selection.elements) > 1:
             yield Offer("all", "Extract all as one field", self._extract_all)
             yield Offer("click_each", "Click each", self._click_each)
@@ -135,6 +142,14 @@ class Offers:
             yield "next"
         if (control and control.tag == "button") or self._element.tag == "input":
             yield "click"
+
+    def _returning(self) -> Iterator[Offer]:
+        if opened := opened_item(self._shown.walk):
+
+            def write(edit: Edit, _: Values) -> None:
+                edit.add_way_back(opened.each.path, written(alone(self._document, self._element)))
+
+            yield Offer("back", "Back to the list", write)
 
     def _entering(self) -> Iterator[Offer]:
         element = self._element
@@ -232,6 +247,9 @@ class Offers:
         if is_first and "url" not in (name, *self._taken):
             edit.add_fields({"url": {"get": "url"}})
         edit.add_fields({name: spec})
+        opened = opened_item(self._shown.walk)
+        if opened and opened.needs_way_back and (control := back_control(self._document, opened.listing)):
+            edit.add_way_back(opened.each.path, written(alone(self._document, control)))
 
     @property
     def _peers(self) -> Sequence[Element]:
