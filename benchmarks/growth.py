@@ -108,7 +108,8 @@ async def check(names, share, folder):
     start_ups = {}
     async with Site() as site:
         for engine in sorted({SHAPES[name].engine for name in names}):
-            start_ups[engine] = await measure(SHAPES["each"]._replace(engine=engine), 1, site, folder)
+            tries = [await measure(SHAPES["each"]._replace(engine=engine), 1, site, folder) for _ in range(3)]
+            start_ups[engine] = min(tries, key=lambda one: one.seconds)
             print(f"start-up with `engine: {engine}`: {start_ups[engine].seconds:.1f} s")
         print(_HEADING)
         for name in names:

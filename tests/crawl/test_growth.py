@@ -1,5 +1,6 @@
 """What a run writes and does stays in step with its size, or with its `limit`. It is counted, not timed."""
 
+import gc
 import random
 
 import pytest
@@ -9,6 +10,7 @@ from databases import database, history, postgres  # noqa: F401
 from pagemodel.crawl.branches import _quota, bulk
 from pagemodel.crawl.branches.bulk import Trail
 from pagemodel.crawl.worker import Worker
+from pagemodel.page.document import Document
 from pagemodel.store.ledger import rows
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.tables import branches
@@ -88,6 +90,23 @@ def test_siblings_share_a_large_variable_in_the_ledger(serve, crawl, sealed, for
     found = crawl(f"{SITE}steps: [goto: '${{input}}', {steps}, yield: [word, all]]", site, engine="http")
     assert found.records == [{"word": word, "all": words} for word in words]
     assert sum(length > 10_000 for length in sealed) == 1
+
+
+def test_pages_are_freed_without_the_collector(serve, crawl):
+    def documents():
+        return sum(isinstance(one, Document) for one in gc.get_objects())
+
+    def page(visit):
+        return f"<li>{visit.number}</li>" + f'<a href="/page/{visit.number + 1}">Next</a>' * (visit.number < 40)
+
+    steps = "goto: '${input}page/0', paginate: {next: a}, each: li, extract: {n: .}"
+    gc.disable()
+    try:
+        before = documents()
+        assert len(crawl(f"{SITE}steps: [{steps}]", serve({"/page/*": page}), engine="http").column("n")) == 41
+        assert documents() - before < 15
+    finally:
+        gc.enable()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from pagemodel.page.document import Element
+from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import NeedsBrowser, PageError
 from pagemodel.page.http.client import MAX_REDIRECTS, Client, Response
 from pagemodel.page.interface import Page, View
@@ -15,6 +15,7 @@ from pagemodel.page.state import State
 from pagemodel.page.urls import is_web, without_anchor
 
 _LARGE_PAGE = 64_000  # bytes, from which parsing takes far longer than handing it to a thread
+_MOST_BOOKMARKED = 3  # pages that keep their caches, for going back to
 _START_OF_HTML = re.compile(rb"\s*<(?:!doctype )?html", re.IGNORECASE)
 
 
@@ -49,6 +50,12 @@ def _by_lower_name(headers: Mapping[str, str]) -> dict[str, str]:
     return {name: ", ".join(given) for name, given in values.items()}
 
 
+def _let_go(document: Document) -> None:
+    """Its cache points back to it, and the collector would come late, as it does not know how large a tree is."""
+    if document.kind == "html":  # that of XML holds more than can be worked out again
+        document.cache.clear()
+
+
 class HttpPage(Page):
     """A page that is fetched and parsed, with no script run. Only its links can be clicked."""
 
@@ -58,18 +65,26 @@ class HttpPage(Page):
         """`as_browser` reads `<noscript>` as a browser with scripts does."""
         self._client = client
         self._as_browser = as_browser
+        self._shown: Document | None = None
+        self._bookmarked: list[Document] = []  # the latest last
 
     async def open(self, url: str, state: State, timeout: float, referrer: str | None = None) -> View:
         target = url
         for _ in range(MAX_REDIRECTS):
             response = await self._client.fetch(target, state, timeout, referrer, check_url=self.check_url)
-            self._view = await self._read(response, url)
+            self._show(await self._read(response, url))
             refresh = refresh_of(self._view.document)
             if refresh is None or not refresh.is_prompt:
                 return self._view
             target = refresh.url
             state = response.state
         raise PageError(f"more than {MAX_REDIRECTS} redirects", target)
+
+    def _show(self, view: View) -> None:
+        if self._shown and self._shown not in self._bookmarked:
+            _let_go(self._shown)
+        self._view = view
+        self._shown = view.document
 
     async def _read(self, response: Response, url: str) -> View:
         """Lexbor lets other threads run, so a large page is parsed on another core."""
@@ -81,10 +96,15 @@ class HttpPage(Page):
         return self._view
 
     def bookmark(self) -> Any:
+        document = self._view.document
+        self._bookmarked = [*(other for other in self._bookmarked if other is not document), document]
+        if len(self._bookmarked) > _MOST_BOOKMARKED:
+            _let_go(self._bookmarked.pop(0))
         return self._view
 
     def resume(self, bookmark: Any) -> None:
-        self._view = bookmark
+        self._show(bookmark)
+        self.bookmark()
 
     async def click(self, element: Element, timeout: float) -> View:
         url = link_target(element)
