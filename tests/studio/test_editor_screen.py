@@ -1,10 +1,12 @@
 """The editor's forms, its undo and its saving, in a browser."""
 
+import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
 from editing import Person
 from scheduler import until
+from scripted_shops import APIS, goods
 from sites import as_json
 
 SHOP = {
@@ -120,3 +122,20 @@ def test_forms_change_one_value_and_retype_no_other(studio, browser, serve):
     saved = (studio.host.folder / "lamps.yaml").read_text()
     expected = API_MODEL.replace("50", "60").replace("42", "43").replace("URL", site.url)
     assert saved.startswith(f"notify: {{to: team}}\n{expected}")
+
+
+@pytest.mark.long
+def test_the_model_of_the_pages_api_is_read_before_it_is_taken(studio, browser, serve):
+    rows = goods(6)
+    site = serve(APIS["number"].routes(rows))
+    steps = f"[{{goto: '{site.url}'}}, {{paginate: {{next: .next}}}}, {{each: .item}}, {{extract: {{code: .code}}}}]"
+    text = f"site: {{rate: 1000/s}}\nsteps: {steps}\n"
+    studio.write("desks", text)
+    browser.open("/editor?model=desks")
+    browser.click("Use its API")
+    browser.find("dialog pre", "Both lists end after 6 items")
+    assert commands(browser) == ["goto", "paginate", "each", "extract"]
+    browser.click("Take it")
+    browser.until(lambda: commands(browser) == ["paginate", "each", "extract"])
+    browser.find(".results", str(rows[0]["id"]))
+    assert (studio.host.folder / "desks.yaml").read_text() == text

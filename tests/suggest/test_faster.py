@@ -111,6 +111,16 @@ def test_a_list_with_a_detail_answer_for_each_entry(offer, records, serve, entry
 
 
 @pytest.mark.long
+def test_items_that_are_clicked_in_one_document(offer, records, serve):
+    ids = [row["id"] for row in goods(7)]
+    opening = "get('/detail/${p}').then(p => q('h1').textContent = p.title)"
+    routes = NUMBERED.routes(ids, draw=f'`<button onclick="{opening}">${{p}}</button>`')
+    site = serve(DETAILS | routes | {"/": Reply(routes["/"].body.replace("<ul>", "<h1></h1><ul>"))})
+    offered = offer(f"{PAGER}  - each: .item button\n  - click: .\n  - extract: {{title: h1}}\n", site.url)
+    assert records(offered, site) == [{"title": detail(id_)["title"]} for id_ in ids]
+
+
+@pytest.mark.long
 def test_pages_without_a_list_are_learnt_from_their_addresses(offer, records, serve, crawl):
     site = serve(DETAILS | {"/item/*": item_page(BY_BODY)})
     offered = offer(HEAD + READ_DETAIL, *(f"{site.url}item/{id_}" for id_ in (11, 25, 37, 42)))

@@ -18,8 +18,9 @@ from pagemodel.runs.inputs import read_inputs
 from pagemodel.studio.editor._messages import Show
 from pagemodel.studio.editor._walker import DeadEnd, Stop, Walk, Walker
 from pagemodel.studio.editor._way import Leg, Path, name_of, own_part, way_to
-from pagemodel.studio.editor.stage import Stage, fetched_urls, today
+from pagemodel.studio.editor.stage import Stage, fetched_urls, studio_surroundings, today
 from pagemodel.studio.host import Host
+from pagemodel.suggest.faster import NoOffer, faster_model
 
 MOST_CHOICES = 300  # that are offered for one step
 MOST_RECORDS = 200
@@ -76,6 +77,18 @@ class Preview:
             raise UsageError("The model's `input` gives no values, so there is nothing to open.")
         starts = first_branches(model, inputs[:MOST_CHOICES], secrets)
         return inputs, {start.label: start for start in starts}
+
+    async def faster_text(self) -> str:
+        """The shown draft as a model of requests. It is sampled in a browser of its own."""
+        assert self.shown is not None
+        model = self.shown.model
+        if model.file.lower().endswith(".json"):
+            raise UsageError("The faster model is YAML, and this file is JSON. Use `pagemodel suggest --faster`.")
+        try:
+            offer = await faster_model(model, [*self.given_inputs, *self._inputs], studio_surroundings(self._host))
+        except NoOffer as reason:
+            raise UsageError(f"No faster model: {reason}.") from None
+        return offer.text
 
     async def _walker_for(self, model: Model, inputs: list[Any], secrets: Secrets) -> Walker:
         origins = origins_of(model, inputs, today(model).date(), secrets)

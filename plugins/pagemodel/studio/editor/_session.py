@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pagemodel.crawl.branches.identity import resolve
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
+from pagemodel.model.usage import record_fields
 from pagemodel.page.browser.pointable import PointablePage
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BadStatus, BrowserLost, NotReady, PageError
@@ -29,6 +30,7 @@ LONGEST_SECONDS = 3600.0  # then the page connects again, which checks the login
 _MOST_SOURCE = 20_000  # characters that are shown of JSON, XML or text
 _FIRST_PAUSE = 0.4  # seconds between two pictures of a page that nobody touches
 _LONGEST_PAUSE = 3.0
+_FASTER = {"action": "faster", "label": "Use its API"}
 
 
 class EditorSession:
@@ -130,6 +132,8 @@ class EditorSession:
             case Fit():
                 await self._page.fit(self._shape)
                 await self._refresh()
+            case Act(action="faster"):
+                await self._offer_faster()
             case Act():
                 await self._act(message, document)
 
@@ -172,6 +176,8 @@ class EditorSession:
         offers = []
         if document:
             offers = [offer.described() for offer in page_offers(document)]
+            if record_fields(draft):
+                offers.append(_FASTER)
         elif view:
             state["source"] = self._secrets.redact(view.document.markup)[:_MOST_SOURCE]
         return state | {"url": view and view.url, "offers": offers}
@@ -265,6 +271,11 @@ class EditorSession:
                 "offers": [offer.described() for offer in self._offers()],
             }
         await self._tell("selection", **about, **await self._boxes())
+
+    async def _offer_faster(self) -> None:
+        assert self._asked is not None
+        await self._tell("sampling")
+        await self._send({"type": "faster", "text": await self._preview.faster_text(), "of": self._asked.text})
 
     async def _act(self, act: Act, document: Document) -> None:
         offer = next((one for one in (*self._offers(), *page_offers(document)) if one.action == act.action), None)

@@ -40,18 +40,21 @@ def today(model: Model) -> datetime:
     return datetime.now(UTC).astimezone(ZoneInfo(model.timezone))
 
 
-def studio_session(host: Host, model: Model, origins: tuple[str, ...]) -> Session:
-    """Gives a session with no more rights than a run has, within the budget that running crawls share."""
-    now = today(model)
-    terms = Terms(model=model, engine="browser", day=now.date(), started=now, origins=origins)
-    surroundings = Surroundings(
+def studio_surroundings(host: Host) -> Surroundings:
+    """Gives no more rights than a run has, within the budget that running crawls share."""
+    return Surroundings(
         webdriver=host.webdriver,
         files=_PreviewFiles(),
         secrets=host.secret,
         private_networks=host.private_networks(),
         budget=partial(SessionBudget, host.database()),
     )
-    return Session(terms, surroundings)
+
+
+def studio_session(host: Host, model: Model, origins: tuple[str, ...]) -> Session:
+    now = today(model)
+    terms = Terms(model=model, engine="browser", day=now.date(), started=now, origins=origins)
+    return Session(terms, studio_surroundings(host))
 
 
 def fetched_urls(model: Model) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 // Puts the editor together, and keeps the browser at the place that the draft previews.
 import { at, get } from "../api.js";
-import { button, fill, h, loading, toast } from "../widgets.js";
+import { ask, button, fill, h, loading, toast } from "../widgets.js";
 import { Actions } from "./actions.js";
 import { Draft } from "./draft.js";
 import { Link } from "./link.js";
@@ -138,6 +138,8 @@ class Editor {
     link.on("edit", ({ data, part, at: place }) =>
       draft.replaceData(data, [part, ...place]).catch((error) => toast(error.message, "problem")),
     );
+    link.on("sampling", () => toast("Comparing the page with its API on samples. This can take a minute."));
+    link.on("faster", (offer) => this.#offerFaster(offer).catch((error) => toast(error.message, "problem")));
     link.on("notice", ({ text }) => toast(text, "problem"));
     link.on("lost", () => view.pause("The browser stopped answering.", "Replay the steps", wake));
     link.on("closed", (reason) => view.pause(reason, "Replay the steps", wake));
@@ -147,6 +149,13 @@ class Editor {
       if (event.shiftKey) draft.redo();
       else draft.undo();
     });
+  }
+
+  async #offerFaster({ text, of }) {
+    if (of !== this.draft.state.text) throw new Error("The model was edited meanwhile. Use its API again.");
+    if (await ask("A model that needs no browser", h("pre.offered", text), { confirm: "Take it" })) {
+      await this.draft.replaceText(text);
+    }
   }
 
   #update() {
