@@ -1,11 +1,12 @@
 """The parts of a page that are about other things than the page itself."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import text_of
-from pagemodel.page.nodes import children, classes, words_in
+from pagemodel.page.nodes import classes, is_read, words_in
 
 ASIDE = {"related", "recommended", "recommendations", "similar", "sponsored", "promoted", "upsell", "ad", "advert"}
 _ASIDE_HEADING = re.compile(r"(?i)\b(also (like|bought|viewed)|related|similar|recommended|recently viewed)\b")
@@ -22,7 +23,7 @@ def _has_heading_of_an_aside(node: LexborNode) -> bool:
     first = next((child for child in node.iter() if child.is_element_node), None)
     if first is None:
         return False
-    while first.tag not in _HEADINGS and len(inner := children(first)) == 1:
+    while first.tag not in _HEADINGS and len(inner := list(islice(filter(is_read, first.iter()), 2))) == 1:
         [first] = inner
     return first.tag in _HEADINGS and bool(_ASIDE_HEADING.search(text_of(first)))
 

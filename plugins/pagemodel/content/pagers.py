@@ -1,11 +1,12 @@
 """Knows a Next or Load more control by what it says."""
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.page.document import text_of
+from pagemodel.page.document import UNREAD, clean, text_of
 from pagemodel.page.nodes import ancestors, children, words, words_in
 
 _NEXT = re.compile(
@@ -43,10 +44,15 @@ def in_pager(node: LexborNode) -> bool:
     return any(map(_is_row_of_numbers, near[:2]))
 
 
+def _words_of(node: LexborNode) -> Iterator[str]:
+    for part in node.traverse(include_text=True):
+        if part.is_text_node and not any(outer.tag in UNREAD for outer in ancestors(part)):
+            yield from clean(part.text_content or "").split()
+
+
 def _is_row_of_numbers(node: LexborNode) -> bool:
-    # It may be the whole page, whose first children are enough to tell.
-    lengths = accumulate(len(text_of(child)) for child in children(node))
-    if any(length >= _LONGEST_ROW for length in lengths):
+    # It may be the whole page, whose first words are enough to tell.
+    if any(length >= _LONGEST_ROW for length in accumulate(map(len, _words_of(node)))):
         return False
     text = text_of(node)
     return len(text) < _LONGEST_ROW and bool(re.search(r"\b1\D{0,3}2\b|^12", text))

@@ -1,10 +1,11 @@
 """A snapshot of a page, a frame or a shadow root, and the things in it."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -176,6 +177,15 @@ class Document:
         if self.memory is None:
             return work
         return self.memory.remembering(work, name)
+
+    def matching(self, css: str) -> Mapping[int, LexborNode]:
+        """The elements whose own tag and attributes match, by mem_id and in any order."""
+        if self.memory is None:
+            return {node.mem_id: node for node in self.tree.css(css)}
+        found = self.memory.matching(self, css)
+        for gone in list(filterfalse(self.handles.__contains__, found)):
+            del found[gone]
+        return found
 
     def may_hold(self, *words: str) -> bool:
         """False if its markup has none of these. That is far quicker to find out than what the tree holds."""

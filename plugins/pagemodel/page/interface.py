@@ -78,6 +78,7 @@ class Reach(Enum):
     """How much is wanted of a list that draws only what is in view."""
 
     WINDOW = auto()  # the rows in view, with all their columns
+    BATCH = auto()  # the same, of a list that is being scrolled through, and may have long drawn all that is in view
     WHOLE = auto()
     AGAIN = auto()  # the whole list, which may be taken from the last time if it still starts the same
 

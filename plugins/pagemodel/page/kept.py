@@ -102,7 +102,7 @@ class KeptView(View):
         return (self._as_it_was or self.document).url
 
     @cached_property
-    def document(self) -> Document:  # type: ignore[override,misc]
+    def document(self) -> Document:  # type: ignore[override]
         assert self._as_it_was is not None
         again = KeptSnapshot()
         for update in self.snapshot.updates[: self.update_count]:

@@ -68,14 +68,21 @@ class KeptTree:
             self._cut(parent, after, before)
         for parent, before, tag, text in change["nodes"]:
             self._add(parent, before, tag, text)
+            if tag and (parent < old or tag == "#shadow"):
+                self._note_restated(self.elements[-1])
         for handle, attributes, hidden, facts in change["states"]:
             _restate(self.elements[handle], hidden, facts)
             if attributes is not None:
                 _set_attributes(self.elements[handle].node, attributes)
                 changed.add(handle)
+            if attributes is not None and handle < old:
+                self._note_restated(self.elements[handle])
         self._memory.forget(_with_ancestors([self.elements[handle].node for handle in changed if 0 <= handle < old]))
         self._data = [*self._data, *change["data"]]
         self.last_change = change["id"]
+
+    def _note_restated(self, element: Element) -> None:
+        self._memory.note_restated(element.document, element.node)
 
     def _cut(self, parent: int, after: int, before: int) -> None:
         """Remove what stands between two of an element's children."""

@@ -1,5 +1,6 @@
 """What has been worked out about the nodes of a snapshot that is kept by changes, and still holds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
@@ -26,6 +27,7 @@ class Memory:
     def __init__(self) -> None:
         self._results: dict[Hashable, _Results] = {}
         self._carried: dict[Hashable, Any] = {}
+        self._restated: defaultdict[Hashable, list[LexborNode]] = defaultdict(list)
 
     def remembering(self, work: Work[Result], name: Hashable = None) -> Work[Result]:
         """The function, run once for a node until that changes. It may read only the markup of the node itself."""
@@ -38,6 +40,20 @@ class Memory:
         for node in changed:
             for results in self._results.values():
                 results.pop(node, None)
+
+    def note_restated(self, tree: Hashable, node: LexborNode) -> None:
+        """Of a node that has other attributes, or is new with all that is in it."""
+        self._restated[tree].append(node)
+
+    def matching(self, tree: Hashable, css: str) -> dict[int, LexborNode]:
+        """The nodes whose own tag and attributes match, those that are gone too. Only what changed is searched."""
+        restated = self._restated[tree]
+        found, searched = self._carried.get((tree, css), ({}, 0))
+        for node in restated[searched:]:
+            found.pop(node.mem_id, None)
+            found.update((match.mem_id, match) for match in node.css(css))
+        self._carried[tree, css] = found, len(restated)
+        return found
 
     def carried(self, name: Hashable, make: Callable[[], Result]) -> Result:
         """An object that is made once, and that its user brings up to date."""

@@ -44,10 +44,9 @@ def is_read(node: LexborNode) -> bool:
     return node.is_element_node and node.tag not in UNREAD
 
 
-def outer_children(node: LexborNode) -> tuple[LexborNode, LexborNode]:
-    """The first and the last of its `children`, of which there must be one."""
-    last = node.last_child
-    while last is not None and not is_read(last):
-        last = last.prev
-    assert last is not None
-    return next(filter(is_read, node.iter())), last
+def children_backwards(node: LexborNode) -> Iterator[LexborNode]:
+    child = node.last_child
+    while child is not None:
+        if is_read(child):
+            yield child
+        child = child.prev

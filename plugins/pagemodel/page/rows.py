@@ -7,7 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import UNREAD, Element
-from pagemodel.page.nodes import ancestors, classes, outer_children
+from pagemodel.page.nodes import ancestors, children_backwards, classes, is_read
 
 _DEEPEST_MATCH = 6  # levels below its row
 _LIKE_ROWS = 8  # neighbours that are looked at
@@ -79,7 +79,8 @@ def holders_that_may_hide_rows(matches: Sequence[Element]) -> list[Element]:
 
 
 def _keeps_room(holder: LexborNode, row: LexborNode) -> bool:
-    first, last = outer_children(holder)
+    first = next(filter(is_read, holder.iter()))
+    last = next(children_backwards(holder))
     if last.tag == row.tag and not last.text().strip() and row.text().strip():
         return True
     return _has_size(row) or any(map(_has_size, _possible_spacers(holder, (first, last))))

@@ -60,13 +60,13 @@ def test_a_snapshot_that_is_kept_by_changes_equals_a_fresh_one(serve, crawl, mon
           - extract: {{text: ., framed: {{css: "iframe >>> b", all: true}}, typed: {{css: input, in: whole, all: true}}}}
     """
     seen = []
-    accept = Tab._accept
+    accept = Tab.accept
 
     def note(tab, view, **options):
         seen.append((view, content_of(view.document)))
         accept(tab, view, **options)
 
-    monkeypatch.setattr(Tab, "_accept", note)
+    monkeypatch.setattr(Tab, "accept", note)
     with monkeypatch.context() as plain:
         plain.setattr(Loader, "growing", lambda _: nullcontext())
         records = crawl(model, site).column("text")
@@ -123,8 +123,8 @@ def costs(monkeypatch):
         counts["wire"] += len(expression) + len(str(answer))
         return answer
 
-    def measured_to_json(branch):
-        text = to_json(branch)
+    def measured_to_json(branch, *given):
+        text = to_json(branch, *given)
         counts["branches"] += len(text)
         return text
 
@@ -141,12 +141,12 @@ def costs(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "kind", ["scroll", pytest.param("more", marks=pytest.mark.long), pytest.param("recycling", marks=pytest.mark.long)]
+    "kind", ["more", pytest.param("scroll", marks=pytest.mark.long), pytest.param("recycling", marks=pytest.mark.long)]
 )
 def test_each_further_item_costs_the_same(serve, crawl, costs, kind):
     paging, script = LISTS[kind]
     spent = []
-    for size in (500, 1000, 2000):
+    for size in (300, 600, 1200):
         site = serve({"/": html("<ul></ul><button onclick='grow()'></button>", script.replace("SIZE", str(size)))})
         costs.clear()
         model = f"steps: [goto: '${{input}}', paginate: {{{paging}}}, each: li, extract: {{n: {{css: b, type: int}}}}]"

@@ -137,7 +137,7 @@ class CustomChoice(NamedTuple):
 Choice = Link | FileByClick | TableRow | CrawlPage | PageOfList | CustomChoice
 
 # How an engine came to a page of a list, which may differ where the records do not.
-_INCIDENTAL_TO_A_LIST = ("met", "walk", "cursors", "answers")
+_INCIDENTAL_TO_A_LIST = ("met", "settled", "walk", "cursors", "answers")
 
 
 def choice_from_json(stored: Json, bulk_of: Callable[[str], Bulk] = no_bulk) -> Choice:

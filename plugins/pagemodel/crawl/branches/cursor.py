@@ -12,7 +12,7 @@ from pagemodel.crawl.branches.program import MAX_STAGES, Node
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.requests import Draft, resolved
 from pagemodel.crawl.engines.tab import Tab, hiding_holders
-from pagemodel.crawl.lists.batches import Met
+from pagemodel.crawl.lists.batches import MetItems
 from pagemodel.model.locators import Locator, MaybeLocator, Selector
 from pagemodel.model.step import ElementStep
 from pagemodel.model.templates import Lookup, fill_text
@@ -64,7 +64,7 @@ class ListPage:
     """What the steps after a `paginate` found on one of its pages."""
 
     later: bool  # than the first
-    met: list[Met] | None = None  # in a growing list: the items of the earlier batches
+    met: MetItems | None = None  # in a growing list
     scroller: Element | None = None
     scrolls: bool = False
     until_seen: bool = False

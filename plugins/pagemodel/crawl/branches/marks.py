@@ -20,16 +20,28 @@ class Marks:
         self.plain: list[Mark] = []  # before they are compared
         self.by_content: dict[Content, list[int]] = {}  # positions
         self._counts: tuple[Counter[object], ...] = tuple(Counter() for _ in _INITIALS)  # of each part's values
+        self._keys: list[str] = []  # of the first items, as far as they still hold
 
     def become(self, plain: list[Mark]) -> "Marks":
         earlier = self.plain
         changed = list(compress(count(), map(is_not, earlier, plain)))
-        for position in reversed((*changed, *range(len(plain), len(earlier)))):
+        gone = [*changed, *range(len(plain), len(earlier))]
+        come = [*changed, *range(len(earlier), len(plain))]
+        for position in reversed(gone):
             self._remove(earlier[position], position)
-        for position in (*changed, *range(len(earlier), len(plain))):
+        if self._keys:
+            affected = [*(earlier[position] for position in gone), *(plain[position] for position in come)]
+            keeps_keys = min(len(earlier), len(plain)) > 1 and not any(map(self._has_one_namesake, affected))
+            self._keys = self._keys[: min(gone, default=len(earlier))] if keeps_keys else []
+        for position in come:
             self._add(plain[position], position)
         self.plain = plain
         return self
+
+    def _has_one_namesake(self, mark: Mark) -> bool:
+        """Whether just one other item has its links or ids, and so is known by them only while this one is away."""
+        _, with_links, _, with_ids = self._counts
+        return bool(mark.links and with_links[mark.links] == 1) or bool(mark.ids and with_ids[mark.ids] == 1)
 
     def _add(self, mark: Mark, position: int) -> None:
         insort(self.by_content.setdefault(mark.content, []), position)
@@ -69,15 +81,16 @@ class Marks:
 
     @property
     def keys(self) -> list[str]:
-        """What a list knows each item by. A link names it better than its text, which may hold an age or a count."""
+        """What a list knows each item by."""
+        self._keys += map(self._key_of, self.plain[len(self._keys) :])
+        return self._keys
+
+    def _key_of(self, mark: Mark) -> str:
+        """A link names an item better than its text, which may hold an age or a count."""
         _, with_links, _, with_ids = self._counts
-        is_compared = len(self.plain) > 1
-        keys = []
-        for text, links, _, ids, _, _, _ in self.plain:
-            if is_compared and links and with_links[links] == 1:
-                keys.append(f"link {links}")
-            elif is_compared and ids and with_ids[ids] == 1:
-                keys.append(f"link {ids}")
-            else:
-                keys.append(text + links)
-        return keys
+        if len(self.plain) > 1:
+            if mark.links and with_links[mark.links] == 1:
+                return f"link {mark.links}"
+            if mark.ids and with_ids[mark.ids] == 1:
+                return f"link {mark.ids}"
+        return mark.text + mark.links

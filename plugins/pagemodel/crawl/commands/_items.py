@@ -10,7 +10,7 @@ from pagemodel.crawl.branches.identity import Listing
 from pagemodel.crawl.branches.novelty import listed_key, retried_key
 from pagemodel.crawl.branches.outcome import Note, NoteKind, SkipReason
 from pagemodel.crawl.fields.upgrade import note_page
-from pagemodel.crawl.lists.batches import Met, count_settled, unmet
+from pagemodel.crawl.lists.batches import Met, MetItems, unmet
 from pagemodel.crawl.lists.hidden import check_all_drawn
 from pagemodel.crawl.lists.unwalked import warn_of_more
 from pagemodel.model.step import ListStep
@@ -38,7 +38,7 @@ async def listed(
         return items_in(await cursor.matches(step))
 
     await _wait_for_choices(step, cursor, choices_in, what, is_later_page=page is not None and page.later)
-    await cursor.unroll(items, Reach.WINDOW if page and page.scrolls else Reach.WHOLE)
+    await cursor.unroll(items, Reach.BATCH if page and page.scrolls else Reach.WHOLE)
     choices = choices_in(await cursor.matches(step))
     note_page(cursor)
     await check_all_drawn(cursor, await items(), partial=step.partial)
@@ -102,36 +102,36 @@ async def not_met_yet(cursor: Cursor, items: Sequence[Item], keys: list[str]) ->
 
 async def _batch_in(items: Sequence[Item], keys: list[str], page: ListPage, cursor: Cursor) -> list[int]:
     """The positions of the items that were not met. They count as met from now on."""
-    met = page.met or []
-    goes_on_from_met = keys[: len(met)] == [key for key, _, _ in met]
-    start = 0
-    if goes_on_from_met:
-        start = count_settled(len(met))
-    tops = await _tops_of_end(cursor, page, items, start)
+    met = page.met
+    assert met is not None
+    goes_on_from_met = met.are_first_among(keys)
+    tops = None
+    if goes_on_from_met and met.settled:
+        tops = await _tops_of_end(cursor, page, items, met)
     if tops is None:
-        start = 0
+        met = met.unsettled()
         tops = await _tops(cursor, page, items)
-    placed = list(enumerate(tops, start))
+    placed = list(enumerate(tops, len(met.settled)))
     if not goes_on_from_met:
         # A recycling list keeps its elements in any order, so they are taken as they are shown.
         placed.sort(key=lambda pair: pair[1] or 0)
     window: list[Met] = [(keys[n], top, _outline(items[n], keys[n])) for n, top in placed]
-    new, remembered = unmet(met[start:], window)
-    page.met = [*met[:start], *remembered]
+    new, recent = unmet(met.recent, window)
+    page.met = MetItems(recent, met.settled)
+    if goes_on_from_met:
+        page.met = page.met.with_start_settled()
     return [placed[n][0] for n in new]
 
 
 async def _tops_of_end(
-    cursor: Cursor, page: ListPage, items: Sequence[Item], start: int
+    cursor: Cursor, page: ListPage, items: Sequence[Item], met: MetItems
 ) -> Sequence[int | None] | None:
-    """The tops of the items from `start` on. None unless the first has kept its place, and so those above it."""
-    if not (start and page.met):
-        return None
+    """The tops of the items after the settled ones. None if the first has moved, since those may have as well."""
     try:
-        tops = await _tops(cursor, page, items[start:])
+        tops = await _tops(cursor, page, items[len(met.settled) :])
     except NotArchived:  # format version 1 measured all items
         return None
-    _, top_before, _ = page.met[start]
+    _, top_before, _ = met.recent[0]
     if tops[0] == top_before or None in (tops[0], top_before):
         return tops
     return None

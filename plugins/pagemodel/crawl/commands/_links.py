@@ -18,7 +18,7 @@ from pagemodel.crawl.links.errors_in_json import check_no_errors
 from pagemodel.crawl.links.fragments import routes_in_list, routes_of_page
 from pagemodel.crawl.links.not_found import check_found, check_not_a_notice
 from pagemodel.crawl.links.stories import leads_to_article, open_once, story_of
-from pagemodel.crawl.links.targets import THIS_PAGE, Target, distinct_targets, short_url
+from pagemodel.crawl.links.targets import THIS_PAGE, Target, Targets, short_url
 from pagemodel.crawl.links.unusual_pages import check_usual
 from pagemodel.model import steps
 from pagemodel.model.templates import fill_url
@@ -118,7 +118,7 @@ async def _targets(step: steps.Follow, cursor: Cursor, name_of: Callable[[str], 
 
     @lru_cache(maxsize=1)  # it is asked whether there are any, and then for them
     def targets_in(matches: Listing) -> list[Target]:
-        return distinct_targets(matches.items, base, name_of, is_wanted)
+        return Targets(base, name_of, is_wanted).among(matches.items, matches.memory, (cursor.node.id, matches.name))
 
     if step.include or step.exclude:
         what = "link that `include` and `exclude` allow"

@@ -1,9 +1,10 @@
 """Where the matches of a locator lead."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from pagemodel.page.document import Element, Item
+from pagemodel.page.memory import Memory
 from pagemodel.page.urls import absolute, is_web, without_anchor
 
 THIS_PAGE = ""  # in place of the URL of the page that a link stands on
@@ -75,34 +76,54 @@ def _whole_url(reference: str, item: Item, base: str) -> str | None:
     return url
 
 
-def distinct_targets(
-    items: Sequence[Item], base: str, name_of: Callable[[str], str], is_wanted: Callable[[str, str], bool]
-) -> list[Target]:
-    """One per name. Places on this very page count only where there are several, and no other links.
+class Targets:
+    """The pages that a list's matches lead to, one per name."""
 
-    `name_of` gives the URL that a page is known by, and `is_wanted` is asked with a URL and that name.
-    """
-    distinct: dict[str, Target] = {}
-    places: dict[str, Item] = {}
-    for item in items:
-        reference = _reference_of(item)
-        if (whole := _whole_url(reference, item, base)) is None:
-            continue
+    def __init__(self, base: str, name_of: Callable[[str], str], is_wanted: Callable[[str, str], bool]) -> None:
+        """`name_of` gives the URL that a page is known by, and `is_wanted` is asked with a URL and that name."""
+        self._base = base
+        self._name_of = name_of
+        self._is_wanted = is_wanted
+        self._distinct: dict[str, Target] = {}
+        self._places: dict[str, Item] = {}
+
+    def among(self, items: Sequence[Item], memory: Memory | None, asker: Hashable) -> list[Target]:
+        """Places on this very page count only where there are several, and no other links.
+
+        With the `memory` of a growing list, this goes on from the matches that the same `asker` had before.
+        """
+        references = list(map(_reference_of, items))
+        targets = self
+        known = 0
+        if memory:
+            origins = [(item.node.mem_id, item.document.base) if isinstance(item, Element) else item for item in items]
+            inputs = list(zip(origins, references, strict=True))
+            targets, known = memory.resumed((Targets, asker), inputs, lambda: self)
+        for item, reference in zip(items[known:], references[known:], strict=True):
+            targets._add(item, reference)
+        return targets._found()
+
+    def _add(self, item: Item, reference: str) -> None:
+        if (whole := _whole_url(reference, item, self._base)) is None:
+            return
         url = without_anchor(whole)
-        name = name_of(url)
-        if not is_wanted(url, name):
-            continue
+        name = self._name_of(url)
+        if not self._is_wanted(url, name):
+            return
         if not without_anchor(reference):
-            places.setdefault(whole, item)
-            continue
+            self._places.setdefault(whole, item)
+            return
+        distinct = self._distinct
         # Of several URLs for one name, the name itself is opened.
         if name not in distinct or url == name != distinct[name].url:
             distinct[name] = Target(url, item, {})
         if url == distinct[name].url:
             distinct[name].spellings.setdefault(whole.removesuffix("#"), item)
-    if distinct or len(places) < 2:
-        return list(distinct.values())
-    return [Target(THIS_PAGE, next(iter(places.values())), places)]
+
+    def _found(self) -> list[Target]:
+        if self._distinct or len(self._places) < 2:
+            return list(self._distinct.values())
+        return [Target(THIS_PAGE, next(iter(self._places.values())), self._places)]
 
 
 def short_url(url: str) -> str:

@@ -7,6 +7,7 @@ from pagemodel.crawl.branches.cursor import Cursor, ListPage, NothingListed
 from pagemodel.crawl.branches.program import Node
 from pagemodel.crawl.lists._endings import Stop
 from pagemodel.crawl.lists._shown import Shown, shown_items
+from pagemodel.crawl.lists.batches import MetItems
 from pagemodel.crawl.lists.position import ListPosition
 from pagemodel.model import steps
 from pagemodel.model.locators import Locator
@@ -40,7 +41,7 @@ async def _blank_page(step: steps.Paginate, cursor: Cursor, position: ListPositi
     page.until_seen = step.until is not None and not _has_only_new(cursor.node.next)
     page.answers_met = position.walk.answers_met
     if step.grows:
-        page.met = list(position.met)
+        page.met = MetItems(position.met, position.settled)
     if step.until:
         page.list_name = position.name or _name_of_list(cursor)
     if step.scroll not in (None, "page"):
@@ -74,7 +75,7 @@ async def read_page(step: steps.Paginate, cursor: Cursor, position: ListPosition
     if is_here:
         cursor.view = rest.view  # it may have waited for the list
     shown = shown_items(page.document or document, page.matches, position.walk.rows)
-    signature = _signature(page, document)
+    signature = "" if is_empty else _signature(page, document)
     if step.cursor:
         signature = digest(signature, page.items)  # other items may well give the same records
     reading = Reading(page, shown, signature, is_here)
@@ -104,12 +105,13 @@ def _judge_empty(step: steps.Paginate, position: ListPosition, reading: Reading)
     shown = reading.shown
     tally = position.walk.tally
     reading.page.items = []
+    if step.grows and (tally is None or len(shown.keys) <= tally.shown + 1):
+        reading.stop = Stop.NOTHING_NEW
+        return
     reading.signature = shown.fingerprint
     if step.grows:
-        has_grown = tally is not None and len(shown.keys) > tally.shown + 1
-        if not has_grown:
-            reading.stop = Stop.NOTHING_NEW
-    elif reading.page.is_repeated:
+        return
+    if reading.page.is_repeated:
         reading.stop = Stop.REPEATED
     elif len(shown.keys) < 2:  # one row may be the words for "nothing"
         reading.stop = Stop.EMPTY

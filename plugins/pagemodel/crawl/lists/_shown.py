@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -47,6 +49,11 @@ class Shown:
     holder: LexborNode | None = None
     rows: list[LexborNode] = field(default_factory=list)
     has_place: bool = False  # whether what holds the items is there, be it empty
+    holders: list[LexborNode] = field(default_factory=list)  # of the rows, which may be in groups
+
+    @cached_property
+    def row_ids(self) -> frozenset[int]:
+        return frozenset([row.mem_id for row in self.rows])
 
     @property
     def fingerprint(self) -> str:
@@ -106,9 +113,12 @@ def _rows_of(document: Document, kind: RowKind) -> Shown:
     for step in kind.path:
         holders = [child for holder in holders for child in children(holder) if step in (child.tag, kind_of(child))]
     fits = document.remembering(lambda node: is_read(node) and kind.fits(node), name=kind)
-    rows = [row for holder in holders for row in filter(fits, holder.iter())]
+    groups = [list(filter(fits, holder.iter())) for holder in holders]
+    rows = list(chain.from_iterable(groups))
     keys = list(map(document.remembering(_row_key), rows))
-    return Shown(document, kind, keys, holder=next(iter(holders), None), rows=rows, has_place=bool(holders))
+    shown = Shown(document, kind, keys, holder=next(iter(holders), None), rows=rows, has_place=bool(holders))
+    shown.holders = list(compress(holders, groups))
+    return shown
 
 
 def _row_key(row: LexborNode) -> str:

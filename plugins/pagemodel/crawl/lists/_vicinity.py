@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -11,7 +11,7 @@ from pagemodel.content.asides import opens_an_aside
 from pagemodel.content.pagers import SLIDER, in_pager
 from pagemodel.crawl.lists._shown import Shown, kind_of
 from pagemodel.page.document import UNREAD, text_of
-from pagemodel.page.nodes import ancestors, children, words
+from pagemodel.page.nodes import ancestors, children, children_backwards, is_read, words
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _APART_TAGS = UNREAD | {"aside", "dialog", "head", "select", "svg", "thead"}
@@ -83,7 +83,7 @@ def blocks_beside(shown: Shown) -> list[LexborNode]:
     if shown.holder is None or not shown.rows or shown.document.kind != "html":
         return []
     blocks: list[LexborNode] = []
-    for level, earlier, later in _levels(shown.holder, shown.rows):
+    for level, earlier, later in _levels(shown.holder, shown):
         before = _before(earlier)
         after = _after(later)
         blocks += [*after.blocks, *before.blocks]
@@ -100,12 +100,17 @@ class _Level(NamedTuple):
     later: list[LexborNode]
 
 
-def _levels(holder: LexborNode, rows: list[LexborNode]) -> Iterator[_Level]:
-    own = {node.mem_id for row in rows for node in (row, *ancestors(row))}
+def _levels(holder: LexborNode, shown: Shown) -> Iterator[_Level]:
+    around = {node.mem_id for inner in shown.holders for node in (inner, *ancestors(inner))}
+
+    def is_beside(node: LexborNode) -> bool:
+        return node.mem_id not in around and node.mem_id not in shown.row_ids
+
     for level in (holder, *ancestors(holder)):
-        neighbours = children(level)
-        if places := [place for place, node in enumerate(neighbours) if node.mem_id in own]:
-            yield _Level(level, earlier=neighbours[: places[0]], later=neighbours[places[-1] + 1 :])
+        if level.mem_id in around:
+            earlier = list(takewhile(is_beside, filter(is_read, level.iter())))
+            later = list(takewhile(is_beside, children_backwards(level)))
+            yield _Level(level, earlier, later[::-1])
 
 
 def _is_outermost(level: LexborNode) -> bool:

@@ -1,9 +1,13 @@
 """Which items of a growing or recycling list have not been met yet."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
+from pagemodel.crawl.branches.bulk import Bulk, Trail
 from pagemodel.page.errors import Hopeless
 
 # An item: its key, its distance from the top where that is known, and its text without digits.
@@ -22,9 +26,37 @@ class _Item(NamedTuple):
     outline: str
 
 
-def count_settled(met: int) -> int:
-    """How many items at the start of a growing list need only be seen to have kept their keys."""
-    return met - _COMPARED if met > _LONG_LIST else 0
+class MetItems(NamedTuple):
+    """The items of the earlier batches."""
+
+    recent: Sequence[Met] = ()
+    settled: Trail = Trail()  # those before them, in a long list that has only grown: a line for each
+
+    def are_first_among(self, keys: list[str]) -> bool:
+        own = list(chain.from_iterable(map(_keys_in, self.settled.parts)))
+        own += map(_key_in, self.settled.recent)
+        own += [key for key, _, _ in self.recent]
+        return keys[: len(own)] == own
+
+    def with_start_settled(self) -> "MetItems":
+        if len(self.settled) + len(self.recent) <= _LONG_LIST:
+            return self
+        lines = (f"{key}|{json.dumps(top)}|{outline}" for key, top, outline in self.recent[:-_COMPARED])
+        return MetItems(self.recent[-_COMPARED:], self.settled.then(lines))
+
+    def unsettled(self) -> "MetItems":
+        parts = (line.split("|") for line in self.settled)
+        earlier = [(key, json.loads(top), outline) for key, top, outline in parts]
+        return MetItems([*earlier, *self.recent])
+
+
+def _key_in(line: str) -> str:
+    return line.partition("|")[0]
+
+
+@lru_cache(maxsize=64)
+def _keys_in(part: Bulk) -> list[str]:
+    return list(map(_key_in, part.value))
 
 
 def unmet(earlier: Sequence[Any], window: list[Met]) -> tuple[list[int], list[Met]]:

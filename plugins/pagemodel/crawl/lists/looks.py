@@ -14,7 +14,7 @@ from pagemodel.crawl.lists._vicinity import SECTIONS
 from pagemodel.page.answers import Answer
 from pagemodel.page.document import Document, Element, text_of
 from pagemodel.page.json_errors import errors_in
-from pagemodel.page.nodes import ancestors, children
+from pagemodel.page.nodes import ancestors, is_read
 from pagemodel.page.outlines import is_error, members, outline
 
 _SAMPLE = 48  # parts of a page that are remembered
@@ -53,7 +53,7 @@ class Look(NamedTuple):
 
 
 def look_of(shown: Shown) -> Look:
-    key = Look, *(row.mem_id for row in shown.rows), shown.holder and shown.holder.mem_id
+    key = Look, shown.row_ids, shown.holder and shown.holder.mem_id
     if key not in shown.document.cache:
         shown.document.cache[key] = _read_look(shown)
     look: Look = shown.document.cache[key]
@@ -77,10 +77,10 @@ def _read_look(shown: Shown) -> Look:
 
 
 def _around(shown: Shown) -> Iterator[LexborNode]:
-    rows = {row.mem_id for row in shown.rows}
+    rows = shown.row_ids
     queue = [shown.document.tree.body or shown.document.root.node]
     for node in queue:
-        inner = [child for child in children(node) if child.mem_id not in rows]
+        inner = [child for child in node.iter() if child.mem_id not in rows and is_read(child)]
         yield from inner
         if len(queue) < _MOST_SEARCHED:
             queue += inner
@@ -92,15 +92,15 @@ def _parts(shown: Shown) -> set[str]:
     Controls are left out, as a pager may well go with the items. What holds the items is judged by itself.
     """
     holder = shown.holder.mem_id if shown.holder else None
-    controls = {control.mem_id for control in shown.document.tree.css(CONTROLS)}
+    controls = shown.document.matching(CONTROLS)
     kinds = {kind_of(node) for node in _around(shown) if node.mem_id != holder and node.mem_id not in controls}
     return {digest(kind)[:6] for kind in kinds}
 
 
 def _has_footer(shown: Shown) -> bool:
     """Whether the page has a footer of its own, and not just the list or an item."""
-    list_parts = {node.mem_id for node in shown.rows}
-    for footer in shown.document.tree.css(_FOOTER):
+    list_parts = shown.row_ids
+    for footer in shown.document.matching(_FOOTER).values():
         around = ancestors(footer)
         if not in_pager(footer) and not any(node.tag in SECTIONS or node.mem_id in list_parts for node in around):
             return True
@@ -122,7 +122,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _shows(document: Document, css: str) -> bool:
-    return any(Element(document, node).visible for node in document.tree.css(css))
+    return any(Element(document, node).visible for node in document.matching(css).values())
 
 
 def barrier_in(document: Document) -> Barrier | None:

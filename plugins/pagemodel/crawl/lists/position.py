@@ -79,6 +79,7 @@ class ListPosition:
     cursors: _Trail = field(default_factory=Trail)  # a digest of each that was used
     answers: _Trail = field(default_factory=Trail)  # the keys of those that a `response` has met
     met: tuple[Met, ...] = ()  # in a growing list: the items of the earlier batches
+    settled: _Trail = field(default_factory=Trail)  # the items before those, as `MetItems` has them
     open: str | None = None  # the page's URL, if no click is needed
     name: str | None = None  # under `until: seen`
     new: tuple[tuple[str, ...], ...] = ()  # under `until: seen`: the new items of the last two pages

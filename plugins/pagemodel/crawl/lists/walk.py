@@ -301,7 +301,9 @@ class Walk:
         position.open = link.url if can_be_opened else None
         position.number += 1
         position.read = position.read.then([reading.signature])
-        position.met = tuple(reading.page.met or ())
+        if met := reading.page.met:
+            position.met = tuple(met.recent)
+            position.settled = met.settled
         self.known.answers_met = reading.page.answers_met
 
     def _branch_of_page(self, start: Branch) -> Branch:

@@ -62,7 +62,8 @@ class Unroller:
         async def window() -> tuple[View, Window | None]:
             return await look(), self._windows.get(frame)
 
-        hidden = await browser.call("findWindow", [reference_to(holder) for holder in holders], frame=frame)
+        references = [reference_to(holder) for holder in holders]
+        hidden = await browser.call("findWindow", references, reach is Reach.BATCH, frame=frame)
         if hidden is None:
             return None
         if reach is Reach.AGAIN:
@@ -70,11 +71,12 @@ class Unroller:
             self._stitch(self._whole, view)
             if view.stitched:
                 return view
+        wants_all_rows = reach in (Reach.WHOLE, Reach.AGAIN)
         sweep = Sweep(browser, frame, window, timeout)
-        view = await sweep.run(rows=hidden["rows"] and reach is not Reach.WINDOW, columns=hidden["columns"])
+        view = await sweep.run(rows=hidden["rows"] and wants_all_rows, columns=hidden["columns"])
         if view.stitched:
             self._shown = sweep
-            if reach is not Reach.WINDOW:
+            if wants_all_rows:
                 self._whole = sweep
         return view
 

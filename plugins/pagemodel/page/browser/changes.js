@@ -3,6 +3,7 @@
   const tools = globalThis.__pagemodel;
   const { attributesOf, isHidden, liveFactsOf, windowIndex } = tools.facts;
   const WATCHED = { subtree: true, childList: true, characterData: true, attributes: true };
+  const TEXTS = [Node.TEXT_NODE, Node.CDATA_SECTION_NODE];
   const NONE = -1; // in place of a handle
   const random = crypto.getRandomValues.bind(crypto);
   const stringify = JSON.stringify;
@@ -36,6 +37,7 @@
       isElement: node.nodeType === Node.ELEMENT_NODE,
       isCell: node.localName === "td" || node.localName === "th",
       isFrame: node.localName === "iframe" || node.localName === "frame",
+      isControl: node.localName === "textarea" || node.localName === "select",
       // A script can change these through properties, of which no observer hears.
       isRestless: node instanceof HTMLInputElement || node instanceof HTMLOptionElement || node instanceof SVGElement,
       isGone: false,
@@ -86,7 +88,7 @@
         children.push(copy);
         last = copy;
       } else if (child.nodeType === Node.ELEMENT_NODE) now.push(child);
-      else if (child instanceof Text) now.push(child.data);
+      else if (TEXTS.includes(child.nodeType)) now.push(child.data);
     }
     closeGap(null);
     let place = 0;
@@ -113,7 +115,8 @@
     const { node, parent, isElement } = copy;
     const parentHidden = parent?.hidden ?? false;
     const hidden = isElement ? isHidden(node, parentHidden) : parentHidden;
-    const facts = isElement ? liveFactsOf(node, { hidden, cell: parent?.cell }) : null;
+    const mayHaveFacts = copy.isControl || copy.isFrame || parent?.cell || tools.hasAwaitedLatecomers;
+    const facts = isElement && mayHaveFacts ? liveFactsOf(node, { hidden, cell: parent?.cell }) : null;
     const said = facts && stringify(facts);
     const attributes = newAttributesOf(copy);
     if (attributes || said !== copy.facts || hidden !== Boolean(copy.hidden)) {

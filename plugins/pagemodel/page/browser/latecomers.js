@@ -220,6 +220,7 @@
       wakeCounters() ||
       (frames && (wakeFrames() || scrollToBlankFrame()));
     if (isAwaited) lateChanges.observe(document, CHANGES);
+    tools.hasAwaitedLatecomers ||= isAwaited;
     return isAwaited;
   };
 

@@ -85,10 +85,19 @@
     return extent;
   }
 
-  function hidesRows(holder, down) {
+  function hidesRows(holder, down, inViewOnly) {
     // Where the two ends of a long list leave no blank room, the rows between them leave none either.
     const ends = holder.childElementCount > LONG_LIST && extentOf(holder, down, endsOf(holder));
-    return (!ends || leavesRoom(ends, down)) && leavesRoom(extentOf(holder, down), down);
+    if (ends && (!leavesRoom(ends, down) || (inViewOnly && reachesAcrossView(ends, down)))) return false;
+    return leavesRoom(extentOf(holder, down), down);
+  }
+
+  function reachesAcrossView(extent, down) {
+    const top = Math.max(down.scrollTop, extent.start);
+    const bottom = Math.min(down.scrollTop + down.clientHeight, extent.end);
+    // Headings and totals that stay in view take the place of a few rows.
+    const slack = extent.pitch * 2;
+    return extent.first <= top + slack && extent.last >= bottom - slack;
   }
 
   function leavesRoom(extent, down) {
@@ -132,14 +141,20 @@
   }
 
   // Tells which of these elements' children are drawn in part, and takes those for the list.
-  tools.findWindow = (references) => {
+  tools.findWindow = (references, inViewOnly) => {
     const suspects = references
       .map(tools.element)
       .filter(Boolean)
       .map((holder) => {
         const down = scrollerOf(holder, "overflowY", "scrollHeight", "clientHeight") ?? document.scrollingElement;
         const across = scrollerOf(holder, "overflowX", "scrollWidth", "clientWidth");
-        return { holder, down, across, rows: hidesRows(holder, down), columns: hidesColumns(holder, across) };
+        return {
+          holder,
+          down,
+          across,
+          rows: hidesRows(holder, down, inViewOnly),
+          columns: hidesColumns(holder, across),
+        };
       });
     const hiding = suspects.filter(({ rows, columns }) => rows || columns);
     const found = hiding.filter(
@@ -198,12 +213,7 @@
     const { down, across } = list;
     const holder = list.holders[0]();
     const extent = extentOf(holder, down);
-    if (!extent) return false;
-    const top = Math.max(down.scrollTop, extent.start);
-    const bottom = Math.min(down.scrollTop + down.clientHeight, extent.end);
-    // Headings and totals that stay in view take the place of a few rows.
-    const slack = extent.pitch * 2;
-    if (extent.first > top + slack || extent.last < bottom - slack) return false;
+    if (!extent || !reachesAcrossView(extent, down)) return false;
     if (!across) return true;
     // A grid may keep some room after its last column.
     const right = Math.min(across.scrollLeft + across.clientWidth, across.scrollWidth - across.clientWidth / 2);
