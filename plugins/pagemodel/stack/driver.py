@@ -1,5 +1,6 @@
 """A chromedriver of our own, on loopback."""
 
+import importlib
 import os
 import shutil
 import signal
@@ -65,6 +66,7 @@ def local_driver(port: int = 0) -> Iterator[str]:
     )
     environment = {**os.environ, "TMPDIR": scratch, "CHROME_LOG_FILE": f"{scratch}/browser.log"}
     with Service(driver, environment=environment) as service:
+        importlib.import_module("selenium.webdriver.remote.webdriver")  # it takes as long as the driver's start
         try:
             service.wait_until(lambda: is_listening(port))
         except UsageError:

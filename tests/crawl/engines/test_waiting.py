@@ -1,5 +1,7 @@
 """Content that arrives late, and pages that never go quiet."""
 
+import random
+
 import pytest
 
 from sites import Reply, as_json, html, links
@@ -53,6 +55,31 @@ def test_a_placeholder_is_never_read(serve, crawl):
     )
     titles = crawl(READ, *(f"{site.url}page/{n}" for n in range(len(LATE)))).column("title")
     assert dict(zip(LATE, titles, strict=True)) == dict.fromkeys(LATE, "Ready")
+
+
+# Ways to put off what comes next.
+DELAYS = [
+    "fetch('/a').then(r => r.json()).then(next)",
+    "const x = new XMLHttpRequest(); x.open('GET', '/a'); x.onload = next; x.send()",
+    "setTimeout(next, 10)",
+    "requestAnimationFrame(next)",
+    "const { port1, port2 } = new MessageChannel(); port1.onmessage = next; port2.postMessage(0)",
+    "onmessage = next; postMessage(0)",
+    "document.head.append(Object.assign(document.createElement('script'), {src: '/kept.js', onload: next}))",
+    "import('/kept.js?' + Math.random()).then(next)",
+]
+
+
+def test_a_placeholder_outlasts_no_chain_of_delays(serve, crawl):
+    def item(visit):
+        script = SHOW
+        for delay in random.Random(visit.number).sample(DELAYS, 2):
+            script = f"((next) => {{ {delay} }})(() => {{ {script} }})"
+        return html("<script src=/kept.js></script><h1>Loading</h1>", script)
+
+    kept = Reply("", type="text/javascript", headers={"Cache-Control": "max-age=600"})
+    site = serve({"/": links(f"/item/{n}" for n in range(12)), "/item/*": item, "/a": as_json([]), "/kept.js": kept})
+    assert crawl(DETAILS, site).column("title") == ["Ready"] * 12
 
 
 def test_a_page_that_asks_for_data_is_copied_once(serve, crawl):
