@@ -16,6 +16,7 @@ BACKS = {
     "sets a cookie": "document.cookie = 'opened=yes'; list()",
     "leads elsewhere": "location.href = '/elsewhere'",
     "leads to an error": "location.href = '/nowhere'",
+    "wants a real click": "if (event.isTrusted) list()",
     "does nothing": "",
     "is missing": "",
 }

@@ -1,3 +1,4 @@
+site: {rate: 1000/s}
 steps:
   - goto: ${input}
   - paginate: {next: button.next}

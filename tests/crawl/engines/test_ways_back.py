@@ -63,6 +63,13 @@ def test_a_pager_is_replayed_only_to_prove_the_way_back(serve, crawl):
     assert not result.report.warnings
 
 
+@pytest.mark.long
+def test_a_control_that_ignores_scripts_gets_the_pointer(serve, crawl):
+    site = serve(item_app(4, 3, back="wants a real click"))
+    assert crawl(item_model(WITH_BACK), site).column("title") == titles(12)
+    assert loads(site) == 5
+
+
 def test_a_pager_over_links_is_walked_once(serve, crawl):
     site = serve(item_app(4, 3, link="nothing"))
     result = crawl(item_model(LINKS), site)

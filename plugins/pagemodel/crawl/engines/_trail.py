@@ -49,6 +49,11 @@ class Trail:
         """Whether the tab goes from item to item of a list without loading it again."""
         return self.has_held_links or self._return is not None
 
+    @property
+    def _reads_responses(self) -> bool:
+        is_watched = self._context.surroundings.on_page is not None
+        return is_watched or any(node.step.fetched_urls for node in self._context.program.nodes)
+
     def start_over(self) -> None:
         self._rows_met = {None}
         self._landmarks = {}
@@ -94,6 +99,8 @@ class Trail:
             if not (then.state.cookies or then.is_answer):
                 yield Way.MEMORY
             return
+        if self._reads_responses:
+            return  # going back does not undo what a page has fetched
         if self._control_of(route.moves[moves]) and any(map(tab.showing, self._controls(route, moves))):
             yield Way.CONTROL
         if 0 <= then.history < tab.view.history:
@@ -135,7 +142,7 @@ class Trail:
         tab = self._tab
         landmark = self._landmarks[moves]
         left = Landmark(tab.view)
-        go = partial(self._go, retreat.way, self._controls(route, moves), landmark, timeout)
+        go = partial(self._go, retreat, self._controls(route, moves), landmark, timeout)
         await go()
         if retreat in self._known.proven:
             return True
@@ -148,23 +155,25 @@ class Trail:
         await go()
         return True
 
-    async def _go(self, way: Way, controls: list[Locator], landmark: Landmark, timeout: float) -> None:
+    async def _go(self, retreat: Retreat, controls: list[Locator], landmark: Landmark, timeout: float) -> None:
         tab = self._tab
         tab.route = None
-        if way is Way.HISTORY:
+        if retreat.way is Way.HISTORY:
             await tab.act(partial(tab.page.back, tab.view.history - landmark.view.history, timeout))
         else:
+            # Some controls answer only to a real pointer.
+            click = tab.page.click if self._known.has_missed(retreat) else tab.page.click_back
             for control in controls:
                 await tab.dismiss(timeout)
                 if button := tab.showing(control):
-                    await tab.act(partial(tab.page.click_back, button, timeout))
+                    await tab.act(partial(click, button, timeout))
         if not landmark.is_shown_by(tab.view):
             raise _NotAsItWas("does not lead to the list as it was")
 
     def advice_on_replay(self, route: Route, shared: int) -> str | None:
         """Counts the replay of the `shared` moves of the tab's route, and now and then gives a warning."""
         undone = route.moves[shared].node
-        if self._tab.page.engine != "browser" or undone == OPENING:
+        if self._tab.page.engine != "browser" or undone == OPENING or self._reads_responses:
             return None
         return self._known.advice_on_replay(undone, shared, self._context.program)
 

@@ -60,6 +60,9 @@ class WaysBack:
             return False
         return retreat in self.proven or self._misses[retreat] < _MOST_MISSES
 
+    def has_missed(self, retreat: Retreat) -> bool:
+        return self._misses[retreat] > 0
+
     def note_miss(self, retreat: Retreat, fault: str) -> None:
         """It did not lead to the page as it was."""
         self._misses[retreat] += 1

@@ -114,6 +114,13 @@
 
   tools.announce = announce;
 
+  tools.clickByScript = (reference) => {
+    const element = tools.element(reference);
+    if (!element) return REPLACED;
+    element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, composed: true }));
+    return null;
+  };
+
   tools.choose = (reference, wanted) => {
     const list = tools.element(reference);
     if (!list) return REPLACED;

@@ -154,7 +154,6 @@ class BrowserPage(Loader):
             return bool(moved), await self._view(browser, timeout)
 
     async def back(self, entries: int, timeout: float) -> View:
-        self._check_may_go_back()
         async with self._using() as browser:
             browser.traffic.begin()
             with contextlib.suppress(Rejected):  # the document goes away where the entry is another one
@@ -162,13 +161,11 @@ class BrowserPage(Loader):
             return await self._view(browser, timeout)
 
     async def click_back(self, element: Element, timeout: float) -> View:
-        self._check_may_go_back()
+        """By script, which saves the pointer's frames. The caller checks where it led."""
         async with self._using() as browser:
-            return await self._click(browser, element, timeout)
-
-    def _check_may_go_back(self) -> None:
-        if self._browsers.needs.kept_answers:
-            raise PageError("going back does not undo what a page has fetched for `response`")
+            browser.traffic.begin()
+            await self._act_on(browser, "clickByScript", element)
+            return await self._view(browser, timeout)
 
     async def evaluate(self, js: str, variables: dict[str, Any], element: Element | None, timeout: float) -> Any:
         target = "document.documentElement"
