@@ -72,7 +72,7 @@ class HttpPage(Page):
         target = url
         for _ in range(MAX_REDIRECTS):
             response = await self._client.fetch(target, state, timeout, referrer, check_url=self.check_url)
-            self._show(await self._read(response, url))
+            self._move_to(await self._read(response, url))
             refresh = refresh_of(self._view.document)
             if refresh is None or not refresh.is_prompt:
                 return self._view
@@ -80,7 +80,7 @@ class HttpPage(Page):
             state = response.state
         raise PageError(f"more than {MAX_REDIRECTS} redirects", target)
 
-    def _show(self, view: View) -> None:
+    def _move_to(self, view: View) -> None:
         if self._shown and self._shown not in self._bookmarked:
             _let_go(self._shown)
         self._view = view
@@ -103,7 +103,7 @@ class HttpPage(Page):
         return self._view
 
     def resume(self, bookmark: Any) -> None:
-        self._show(bookmark)
+        self._move_to(bookmark)
         self.bookmark()
 
     async def click(self, element: Element, timeout: float) -> View:

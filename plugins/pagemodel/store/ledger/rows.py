@@ -96,7 +96,7 @@ class Rows:
         size = 1
         if self.folds and len(pending) > FOLD:
             size = FOLD
-            pending.sort(key=lambda branch: branch.order)
+            pending.sort(key=lambda branch: tuple(branch.order))
         for start in range(0, len(pending), size):
             first, *others = pending[start : start + size]
             if others:
