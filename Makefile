@@ -59,6 +59,7 @@ bench-growth: setup-dev
 bench-scale: setup-dev
 	$(if $(ARGS),,$(BIN)/python benchmarks/growth.py)
 	$(BIN)/python benchmarks/scale.py $(ARGS)
+	$(if $(ARGS),,$(BIN)/python benchmarks/publish.py)
 
 # Builds the manual into .cache/site, and fails on a link or an anchor that leads nowhere.
 DOCS := .cache/docs

@@ -79,7 +79,7 @@ def test_a_publish_outlasts_a_restart_of_postgres(tmp_path):
         history.run(items(*"ab"))
         plan = history.start(items(*"bc"))
         blocker = psycopg.connect(url)
-        blocker.execute("lock pagemodel.records in share mode")  # the changes are written by then, the records not
+        blocker.execute("lock pagemodel.records in share mode")  # the sightings are written by then, the records not
         finishing = pool.submit(judge_and_publish, history.engine, plan)
         while not blocker.execute("select 1 from pg_locks where not granted").fetchone():
             assert not finishing.done()

@@ -75,6 +75,7 @@ _CHANGES_AND_RECORDS = """
     INSERT INTO pagemodel.records (model, key, data, first_seen, last_seen, place)
     SELECT :model, key, after, :as_of, :as_of, place FROM differing WHERE before IS NULL
 """
+# With nothing stored, there is nothing to compare.
 _FIRST_CHANGES_AND_RECORDS = """
     WITH noted AS (
         INSERT INTO pagemodel.changes (model, key, run, as_of, change, after)
@@ -183,6 +184,7 @@ def _merge_and_check(publication: Publication, *, newest: bool, removes: bool) -
 
 
 def _merge(publication: Publication, *, newest: bool, removes: bool) -> list[str]:
+    """Write the sightings, the changes and the records. Gives the doubts of `max_drop`."""
     publication.execute(_SIGHTINGS)
     added = 0
     doubtful = []
@@ -197,11 +199,11 @@ def _merge(publication: Publication, *, newest: bool, removes: bool) -> list[str
         publication.execute("CREATE INDEX ON incoming (key)")
     publication.execute("SET LOCAL enable_nestloop = DEFAULT")
 
-    may_shrink = removes and len(doubtful) > added
-    before = _count_stored(publication) - added if may_shrink else None
-    restate(publication.connection, publication.run, doubtful, found=not newest)
-    if before is None:
+    if not removes or len(doubtful) <= added:  # the records cannot get fewer, so they need no counting
+        restate(publication.connection, publication.run, doubtful, found=not newest)
         return []
+    before = _count_stored(publication) - added
+    restate(publication.connection, publication.run, doubtful, found=not newest)
     return check_shrinking(publication.plan, publication.run, before, _count_stored(publication))
 
 

@@ -12,7 +12,7 @@ from pagemodel.store.kinds import ChangeKind
 from pagemodel.store.tables import IS_REMOVAL, changes, records
 
 _VALUES = sa.text("""'strict $.** ? (@.type() == "string" || @.type() == "number" || @.type() == "boolean")'""")
-_FIRST_RECORDS_PER_MATCH = 50
+_FIRST_RECORDS_PER_MATCH = 50  # a word in fewer than one of so many is looked up in the blocks
 # Statistics lag behind a publish, and a plan that sorts its matches would test every record first.
 _STOP_EARLY = sa.text("SET LOCAL enable_sort = off; SET LOCAL jit = off")
 
