@@ -224,7 +224,8 @@ def _keys_of_late_run(publication: Publication) -> list[str]:
 
 
 def _is_stored(publication: Publication) -> sa.ColumnElement[bool]:
-    return records.c.model == publication.run.model
+    model: str = publication.run.model
+    return records.c.model == model
 
 
 def _count_stored(publication: Publication) -> int:
