@@ -114,7 +114,6 @@ def find_answer(answers: Sequence[Fetched] | None, selector: Selector) -> list[A
 class AnswersMet(NamedTuple):
     """What a `response` has met on the earlier pages of a list. It travels with the walk."""
 
-    keys: tuple[str, ...] = ()
     visit: str = ""  # names the document that the last page was read in
     moves: int = 0  # that had been made by then
     answers: int = 0  # that it had

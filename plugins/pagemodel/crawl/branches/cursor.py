@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from pagemodel.crawl.branches.branch import OPENING, Branch, Move, Place, Route, Sending, digest
+from pagemodel.crawl.branches.bulk import Trail
 from pagemodel.crawl.branches.choices import Choice
 from pagemodel.crawl.branches.identity import Listing, carried_over, listing, resolve, standings_of
 from pagemodel.crawl.branches.outcome import BranchState, Entry, Note, NoteKind, Outcome
@@ -82,6 +83,7 @@ class ListPage:
     inner_items: int = 0  # choices of the array commands after that one
     is_outgrown: bool = False  # whether scrolling has added items since
     answers_met: AnswersMet | None = None  # by a `response`: on the earlier pages, and then with this one
+    answers: Trail = field(default_factory=Trail)  # their keys
     is_repeated: bool = False  # whether it has no items because all were met before
 
 

@@ -121,12 +121,13 @@ def _warn_of_more(choices: list[_Choice], cursor: Cursor) -> None:
 async def _news(choices: list[_Choice], page: ListPage, step: steps.Response, cursor: Cursor) -> list[_Choice]:
     """The answers with items that no earlier page had. Their entries count as the list's items."""
     before = page.answers_met or AnswersMet()
-    now = await _met_with(choices, before, cursor)
+    now = await _met_with(choices, cursor)
     is_same_document = now.visit == before.visit and now.moves > before.moves
     # A replay fetches the earlier answers again, and they may differ a little by then.
     since = choices[before.answers :] if is_same_document else choices
-    known = set(before.keys)
+    known = page.answers
     unmet = [choice for choice in since if choice.key not in known]
+    page.answers = known.then(choice.key for choice in choices if not (choice.is_empty or choice.key in known))
     page.answers_met = now
     page.empty = step.empty
     page.is_optional = step.optional
@@ -142,12 +143,11 @@ async def _news(choices: list[_Choice], page: ListPage, step: steps.Response, cu
     return news
 
 
-async def _met_with(choices: list[_Choice], before: AnswersMet, cursor: Cursor) -> AnswersMet:
+async def _met_with(choices: list[_Choice], cursor: Cursor) -> AnswersMet:
     document = await cursor.document()
     route = cursor.branch.route
     assert route is not None
     return AnswersMet(
-        keys=tuple(dict.fromkeys((*before.keys, *(choice.key for choice in choices if not choice.is_empty)))),
         visit=visit_of(document, route),
         moves=len(route.moves),
         answers=len(choices),

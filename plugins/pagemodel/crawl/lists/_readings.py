@@ -40,6 +40,7 @@ async def _blank_page(step: steps.Paginate, cursor: Cursor, position: ListPositi
     page = ListPage(later=position.number > 1, scrolls=step.scroll is not None)
     page.until_seen = step.until is not None and not _has_only_new(cursor.node.next)
     page.answers_met = position.walk.answers_met
+    page.answers = position.answers
     if step.grows:
         page.met = MetItems(position.met, position.settled)
     if step.until:

@@ -304,6 +304,7 @@ class Walk:
         if met := reading.page.met:
             position.met = tuple(met.recent)
             position.settled = met.settled
+        position.answers = reading.page.answers
         self.known.answers_met = reading.page.answers_met
 
     def _branch_of_page(self, start: Branch) -> Branch:
