@@ -22,6 +22,7 @@ from pagemodel.suggest._field_names import unused
 from pagemodel.suggest._links import main_links
 from pagemodel.suggest._records import item_fields
 from pagemodel.suggest.clicks import alone, exactly, written
+from pagemodel.suggest.fields import Spec
 from pagemodel.suggest.going_back import back_control
 from pagemodel.suggest.page import Step, main_list
 
@@ -103,7 +104,7 @@ def _reading_steps(trial: _Trial, taken: list[str]) -> list[Step]:
     found = [elements(page.root, selector) for page in trial.pages]
     if not all(found):
         return []
-    fields = {}
+    fields: dict[str, Spec] = {}
     for name, spec in item_fields([panes[0] for panes in found]).items():
         fields[unused(name, [*taken, *fields])] = spec
     return [{"find": written(selector)}, {"extract": fields}]
