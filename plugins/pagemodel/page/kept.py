@@ -101,7 +101,7 @@ class KeptView(View):
     def url(self) -> str:
         return (self._as_it_was or self.document).url
 
-    @cached_property
+    @cached_property  # type: ignore[misc]
     def document(self) -> Document:  # type: ignore[override]
         assert self._as_it_was is not None
         again = KeptSnapshot()

@@ -27,6 +27,8 @@ class Memory:
     def __init__(self) -> None:
         self._results: dict[Hashable, _Results] = {}
         self._carried: dict[Hashable, Any] = {}
+        # By tree and selector: the matches, and how many of the restated nodes were searched for them.
+        self._matches: dict[tuple[Hashable, str], tuple[dict[int, LexborNode], int]] = {}
         self._restated: defaultdict[Hashable, list[LexborNode]] = defaultdict(list)
 
     def remembering(self, work: Work[Result], name: Hashable = None) -> Work[Result]:
@@ -48,11 +50,11 @@ class Memory:
     def matching(self, tree: Hashable, css: str) -> dict[int, LexborNode]:
         """The nodes whose own tag and attributes match, those that are gone too. Only what changed is searched."""
         restated = self._restated[tree]
-        found, searched = self._carried.get((tree, css), ({}, 0))
+        found, searched = self._matches.get((tree, css), ({}, 0))
         for node in restated[searched:]:
             found.pop(node.mem_id, None)
             found.update((match.mem_id, match) for match in node.css(css))
-        self._carried[tree, css] = found, len(restated)
+        self._matches[tree, css] = found, len(restated)
         return found
 
     def carried(self, name: Hashable, make: Callable[[], Result]) -> Result:
