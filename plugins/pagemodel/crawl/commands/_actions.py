@@ -53,7 +53,7 @@ class Click(Action[steps.Click]):
 
     async def play(self, step: steps.Click, tab: Tab, move: Move, timeout: float) -> None:
         async def click(element: Element) -> View:
-            if url := tab.trail.link_to_hold:
+            if url := tab.journey.link_to_hold:
                 return await tab.page.click_but_stay(element, url, timeout)
             return await tab.page.click(element, timeout)
 

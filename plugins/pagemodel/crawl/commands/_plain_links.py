@@ -39,11 +39,11 @@ async def is_held(url: str, cursor: Cursor, click: Callable[[], Awaitable[None]]
     """Clicks. True if that only asked for the URL, which is then not opened; else the click has had its way."""
     tab = await cursor.live()
     route = tab.route
-    tab.trail.link_to_hold = url
+    tab.journey.link_to_hold = url
     try:
         await click()
     finally:
-        tab.trail.link_to_hold = None
+        tab.journey.link_to_hold = None
     is_plain = tab.route == route
     cursor.context.ways_back.note_link(cursor.node.id, is_plain=is_plain)
     return is_plain

@@ -11,8 +11,8 @@ from pagemodel.crawl.branches.branch import NO_STATE, Move, Pick, Place, Route
 from pagemodel.crawl.branches.identity import listing, resolve
 from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines._data_requests import judge_answers, judge_failed_requests, note_unanswered
+from pagemodel.crawl.engines._journey import Journey
 from pagemodel.crawl.engines._moved_pages import past_notices
-from pagemodel.crawl.engines._trail import Trail
 from pagemodel.crawl.engines.logins import LoggedOut, Login
 from pagemodel.crawl.engines.posts import post
 from pagemodel.crawl.engines.requests import Draft
@@ -68,7 +68,7 @@ class Tab:
         self.last_view: View | None = None
         self._loaded_for_try = 0
         self._arrived = 0.0
-        self.trail = Trail(self)
+        self.journey = Journey(self)
 
     @property
     def page(self) -> Page:
@@ -108,11 +108,11 @@ class Tab:
             return None
         if shared == len(shown.moves):
             return shared
-        if way := self.trail.best_way(shown, shared):
+        if way := self.journey.best_way(shown, shared):
             moves, retreat = way
-            if await self.trail.go_back(shown, moves, retreat, timeout):
+            if await self.journey.go_back(shown, moves, retreat, timeout):
                 return moves
-        if advice := self.trail.advice_on_replay(shown, shared):
+        if advice := self.journey.advice_on_replay(shown, shared):
             self.warnings.append(advice)
         return None
 
@@ -123,7 +123,7 @@ class Tab:
         shared = self.route.shared_moves(route)
         if shared in (-1, len(self.route.moves)):
             return shared
-        way = self.trail.best_way(self.route, shared)
+        way = self.journey.best_way(self.route, shared)
         return way[0] if way else -1
 
     def _leave_route(self) -> Route | None:
@@ -134,7 +134,7 @@ class Tab:
 
     async def load(self, route: Route, timeout: float) -> None:
         self.route = None
-        self.trail.start_over()
+        self.journey.start_over()
         self._loaded_for_try = self.tries
         url = route.url or (self.login and self.login.url)
         if not url:
@@ -186,13 +186,13 @@ class Tab:
     async def play(self, move: Move) -> object:
         """Makes a move, with the result that it has in a plain replay."""
         result = await self.make(move)
-        return await self.trail.checked(result)
+        return await self.journey.checked(result)
 
     async def make(self, move: Move) -> object:
         """Makes a move on the page as it is."""
         route = self._leave_route()
         assert route is not None
-        self.trail.note_page(route, move)
+        self.journey.note_page(route, move)
         result = await self._play(self, move)
         self.route = route.then(move)
         return result
@@ -200,7 +200,7 @@ class Tab:
     def anchor(self, route: Route) -> None:
         """Notes that the page which is shown can be opened by itself, as this route."""
         self.route = route
-        self.trail.start_over()
+        self.journey.start_over()
 
     async def act(self, action: Callable[[], Awaitable[View]], *, spaced: bool = True) -> None:
         async with self.context.gate.turn(self.view.url, spaced=spaced):

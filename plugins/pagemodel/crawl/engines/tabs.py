@@ -71,9 +71,9 @@ class Tabs:
         kept = max((tab.moves_kept_for(route) for tab in self._idle), default=-1)
         for tab, errand in self._errands.items():
             shared = route.shared_moves(errand.route)
-            if not tab.trail.is_walking or shared < len(errand.route.moves) or shared <= kept:
+            if not tab.journey.is_walking or shared < len(errand.route.moves) or shared <= kept:
                 continue
-            if tab.trail.has_held_links:
+            if tab.journey.has_held_links:
                 return errand  # the other tabs have those to open
             way = len(route.moves) - kept
             if way > _FEW_MOVES and self._waits < way * _WAITS_PER_MOVE:
@@ -87,7 +87,7 @@ class Tabs:
         tab = _nearest(self._idle, route)
         if tab is None:
             return None
-        is_spoken_for = self._waiters or (tab.trail.is_walking and self._is_kept(tab))
+        is_spoken_for = self._waiters or (tab.journey.is_walking and self._is_kept(tab))
         if is_spoken_for and not _goes_on(tab, route):
             return None
         self._idle.remove(tab)
@@ -138,7 +138,7 @@ class Tabs:
         if errand := self._errands.pop(tab, None):
             errand.over.set()
         self._kept_until.pop(tab, None)
-        if wanted_again or tab.trail.is_walking:
+        if wanted_again or tab.journey.is_walking:
             self._kept_until[tab] = time.monotonic() + _KEPT_SECONDS
         self._serve_waiters()
 

@@ -30,7 +30,7 @@ class _NotAsItWas(PageError):
     """A way back has led to another page."""
 
 
-class Trail:
+class Journey:
     """A tab's way since its last load. A page that was gone back to may keep in memory what its markup doesn't show."""
 
     def __init__(self, tab: "Tab") -> None:
