@@ -7,6 +7,16 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import NamedTuple, Protocol
 
+from pagemodel.page.errors import Hopeless
+
+_MAX_PAUSE_SECONDS = 900
+
+
+def refuse_long_pause(seconds: float, url: str | None = None) -> None:
+    """A pause that is too long to sit out is a block, also for those who were already waiting for their turn."""
+    if seconds > _MAX_PAUSE_SECONDS:
+        raise Hopeless(f"the site blocks this crawl for another {seconds / 60:.0f} minutes (Retry-After)", url)
+
 
 class Pace(NamedTuple):
     """How hard a crawl may press a site."""
@@ -43,7 +53,8 @@ class LocalBudget:
         slots = self._all_slots(site, pace) if alone else self._slots[site]
         async with slots:
             async with self._queues[site]:
-                while (wait := self._seconds_to_wait(site, spaced=spaced)) > 0.001:  # noqa: ASYNC110
+                while (wait := self._seconds_to_wait(site, spaced=spaced)) > 0.001:
+                    refuse_long_pause(self._resume[site] - time.monotonic())
                     await asyncio.sleep(wait)
                 if spaced:
                     self._next[site] = max(self._next[site], time.monotonic()) + pace.interval

@@ -16,7 +16,7 @@ from aiohttp.abc import AbstractResolver
 from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.manners._headers import SiteHeaders
 from pagemodel.crawl.manners._robots import Robots
-from pagemodel.crawl.manners.budget import Budget, Pace
+from pagemodel.crawl.manners.budget import Budget, Pace, refuse_long_pause
 from pagemodel.crawl.manners.hosts import Hosts, Networks
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
@@ -29,7 +29,6 @@ from pagemodel.page.interface import Gate, Purpose
 from pagemodel.page.proxies import Proxies
 from pagemodel.page.urls import is_web, site_of
 
-MAX_PAUSE_SECONDS = 900
 _MAX_BACK_OFF_SECONDS = 30
 
 _HELD_ALONE: ContextVar[str | None] = ContextVar("the site that this task has to itself", default=None)
@@ -155,8 +154,7 @@ class SiteGate:
 
     async def _wait_out_pause(self, url: str) -> None:
         while self._resume and (wait := self._resume.get(site_of(url), 0) - time.monotonic()) > 0:
-            if wait > MAX_PAUSE_SECONDS:
-                raise Hopeless(f"the site blocks this crawl for another {wait / 60:.0f} minutes (Retry-After)", url)
+            refuse_long_pause(wait, url)
             await asyncio.sleep(wait)
 
     async def answered(self, url: str, status: int, retry_after: str | None) -> None:

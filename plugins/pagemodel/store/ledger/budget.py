@@ -16,9 +16,7 @@ import psycopg
 import sqlalchemy as sa
 import tenacity
 
-from pagemodel.crawl.manners.budget import Pace
-from pagemodel.crawl.manners.gate import MAX_PAUSE_SECONDS
-from pagemodel.page.errors import Hopeless
+from pagemodel.crawl.manners.budget import Pace, refuse_long_pause
 from pagemodel.store.database import RECONNECT_SECONDS, reconnecting
 from pagemodel.store.tables import sites
 
@@ -139,8 +137,7 @@ class SharedBudget:
         poll = _FIRST_POLL_SECONDS
         while True:
             answer = await self._exchange(site, place, spaced)
-            if answer.pause > MAX_PAUSE_SECONDS:
-                raise Hopeless(f"the site blocks this crawl for another {answer.pause / 60:.0f} minutes (Retry-After)")
+            refuse_long_pause(answer.pause)
             if answer.pause or not answer.granted:
                 await asyncio.sleep(answer.pause or poll)
                 poll = min(poll * 1.3, _LAST_POLL_SECONDS)
