@@ -229,6 +229,7 @@ def test_a_pause_ends_the_run_until_its_model_is_resumed(airflow, shop):
     assert [visit.path for visit in shop.visits].count("/") == 1
 
 
+@pytest.mark.long
 def test_deleting_the_model_ends_its_run(airflow, shop):
     def delete(run):
         (airflow.stack.models / "deleted.yaml").unlink()

@@ -75,6 +75,7 @@ class Reader:
         assert first_run.succeeds().id.startswith("scheduled__")
 
 
+@pytest.mark.long
 def test_the_tutorial_leads_from_a_url_to_a_scheduled_crawl_and_a_repair(airflow, tmp_path):
     page = PAGE.replace("8700", str(free_port()))
     with ExitStack() as running:
