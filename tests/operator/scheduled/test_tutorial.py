@@ -8,6 +8,8 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
+
 from pagemodel.stack._ports import free_port
 from repository import REPOSITORY
 from scheduler import until
