@@ -79,6 +79,13 @@ def test_a_long_retry_after_is_reported_as_a_block(serve, crawl):
     assert (len(result.failures), len(site.asked("/item/"))) == (3, 1)
 
 
+def test_a_block_also_ends_the_wait_for_a_slot(serve, crawl):
+    site = serve(shop(**{"/item/*": Reply(status=429, headers={"Retry-After": 86400}, delay=0.1)}))
+    result = crawl(model("concurrency: 2"), site, engine="http")
+    assert all("blocks this crawl" in failure.cause for failure in result.failures)
+    assert (len(result.failures), len(site.asked("/item/"))) == (3, 2)
+
+
 def test_an_outage_is_sat_out(serve, crawl):
     answers = itertools.count()
     routes = shop(2)

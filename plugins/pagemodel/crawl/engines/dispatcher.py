@@ -127,7 +127,7 @@ class Engines:
     def room(self) -> int:
         """How many branches may run. Over HTTP some queue for the site's slots, so none idles while a page is read."""
         if self._lately_http:
-            return 2 * self._pages
+            return 2 * self._pages - 1  # so that a concurrency of 1 still means one branch at a time
         return self._pages
 
     async def close(self) -> None:
