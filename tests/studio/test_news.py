@@ -12,17 +12,16 @@ from pagemodel.store.delivery.webhooks import Webhook
 
 ATOM = {"a": "http://www.w3.org/2005/Atom"}
 FIELDS = "{id: h1, url: a, title: h1, text: p, published: time}"
-TODAY = datetime.now(UTC)
 
 
 def story(number, section="sport", text="one two three", days_ago=0):
-    published = (TODAY - timedelta(days=days_ago)).date().isoformat()
+    published = (datetime.now(UTC) - timedelta(days=days_ago)).date().isoformat()
     url = f"https://news.example/{section}/{number}"
     return {"id": str(number), "url": url, "title": f"Story {number}", "text": text, "published": published}
 
 
 def publish(history, stories, top=""):
-    return history.run(stories, fields=FIELDS, top=f"key: id\nkeep: all\n{top}", on=(TODAY - day(0)).days)
+    return history.run(stories, fields=FIELDS, top=f"key: id\nkeep: all\n{top}", on=(datetime.now(UTC) - day(0)).days)
 
 
 def said(feed, path):
