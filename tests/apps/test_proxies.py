@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import threading
 from collections import defaultdict
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -119,7 +120,14 @@ def test_socks_carries_everything_and_resolves_the_name(proxy, serve, run, engin
 
 @pytest.mark.parametrize("engine", ["http", "browser", "auto"])
 def test_each_session_keeps_the_proxy_that_it_began_with(proxy, serve, run, engine):
+    peers_met = set()
+    both_have_come = threading.Event()
+
     def listing(visit):
+        peers_met.add(visit.peer)
+        if len(peers_met) == 2:
+            both_have_come.set()
+        both_have_come.wait(8)  # or one browser may do it all while the other starts
         return html(shop()["/"], headers={"Set-Cookie": f"session={visit.peer}-{visit.began}; Path=/"})
 
     site = serve(shop() | {"/list/*": listing})
