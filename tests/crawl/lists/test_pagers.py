@@ -175,3 +175,21 @@ def test_batches_join_without_loss_or_repeat(seed):
         step = chance.randint(0, 4)
         start, end = 0 if grows else start + step, end + step
     assert result == keys
+
+
+@pytest.mark.parametrize("kind", ["link ", ""])
+def test_items_that_a_late_picture_pushes_down_are_not_new(kind):
+    def window(*tops):
+        return [(f"{kind}{n}", top, "") for n, top in enumerate(tops)]
+
+    new, _ = unmet(window(0, 30, 60, 90), window(0, 30, 260, 290, 320, 350))
+    assert new == [4, 5]
+
+
+@pytest.mark.long
+def test_a_scrolled_list_whose_items_get_taller_repeats_none(serve, crawl):
+    script = """let made = 0; const grow = () => {
+        q('li:nth-last-child(2)')?.style.setProperty('height', '500px');
+        for (let n = 0; n < 8; n++) q('ul').insertAdjacentHTML('beforeend', `<li><p style="height:200px">${made++}`) };
+        onscroll = () => made < 24 && scrollY + innerHeight > q('ul').offsetHeight - 100 && grow(); grow()"""
+    assert crawl(model("scroll: page"), serve({"/": html("<ul></ul>", script)})).column("n") == list(range(24))

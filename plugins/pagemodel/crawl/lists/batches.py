@@ -85,7 +85,16 @@ def _by_distance(met: list[_Item], window: list[_Item]) -> list[int] | None:
     lowest = max(item.top or 0 for item in met)
     if any(_is_out_of_place(window[position], keys, lowest) for position in new):
         return None
+    if not _displaced(met, window).isdisjoint(window[position].key for position in new):
+        return None
     return new
+
+
+def _displaced(met: list[_Item], window: list[_Item]) -> set[str]:
+    """The keys of the items that the window should show where they were, but does not. A late picture pushes some."""
+    start = min(item.top or 0 for item in window)
+    places = set(_places(window))
+    return {item.key for item in met if (item.top or 0) >= start and (item.key, item.top) not in places}
 
 
 def _places(items: list[_Item]) -> list[tuple[str, int | None]]:
