@@ -15,6 +15,7 @@ from pagemodel.store.ledger.rows import record_json, storable
         ((1.5, float("-inf")), [1.5, None]),
         ([1e22, 1e-7, 0.1 + 0.2, 10**30, "\x01\u2028"], [1e22, 1e-7, 0.1 + 0.2, 10**30, "\x01\u2028"]),
         ({"a\0": ["😀"]}, {"a": ["😀"]}),
+        ({"a\ud800": 1}, {"a\ufffd": 1}),
     ],
     ids=ascii,
 )

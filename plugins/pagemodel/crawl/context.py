@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from pagemodel.crawl.branches.program import Program
@@ -28,6 +28,7 @@ from pagemodel.crawl.watermarks import from_json, look_up_watermark
 from pagemodel.model.locators import MaybeLocator, shapes_in
 from pagemodel.model.setup import SetupTraits
 from pagemodel.model.templates import WATERMARK, Lookup
+from pagemodel.model.usage import all_steps
 from pagemodel.page import WebDriver
 from pagemodel.page.http.client import Client
 from pagemodel.page.interface import Gate
@@ -102,7 +103,7 @@ class Context:
         self.id = uuid.uuid4().hex[:12]
         self.has_archive = records or surroundings.replay is not None
         self.has_history = False  # whether the run is saved
-        self.limit = plan.limit if isinstance(plan, Plan) else None
+        self.quota: int | None = None  # records, beyond which a long list is left unread
 
         # What the branches learn of the site.
         self.second_looks = SecondLooks()
@@ -155,6 +156,13 @@ class Context:
     def _is_in_confidential_setup(self) -> bool:
         tab = self.tab_at_work()
         return tab is not None and tab.in_setup and self.setup.is_confidential
+
+    @cached_property
+    def kept_answers(self) -> tuple[str, ...]:
+        """The patterns of the URLs whose answers a browser keeps when its page fetches them."""
+        if self.surroundings.on_page:
+            return (".",)
+        return tuple(pattern for step in all_steps(self.model) for pattern in step.fetched_urls)
 
     def work_on(self, tab: "Tab") -> None:
         """Have this task, and those that it starts, go by the tab's login."""

@@ -80,6 +80,12 @@ class Plan:
     def records_archive(self) -> bool:
         return self.model.archive and self.engine != ARCHIVE
 
+    def quota(self, *, has_history: bool) -> int | None:
+        """The `limit`, unless what lies beyond it must be listed: history tells by that which links are delivered."""
+        if has_history and self.model.incremental:
+            return None
+        return self.limit
+
 
 def first_branches(model: Model, inputs: Sequence[Input], secrets: Secrets) -> Iterator[Branch]:
     if len(inputs) > MAX_INPUTS:

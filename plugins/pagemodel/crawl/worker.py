@@ -106,6 +106,7 @@ class Worker:
             stack.callback(self._thread.shutdown)
             context = Context(self._plan, self._surroundings, self._seen, records=self._plan.records_archive)
             context.has_history = self._ledger.has_history
+            context.quota = self._plan.quota(has_history=context.has_history)
             self._recorder = context.recorder
             stack.push_async_callback(context.close)
             for session in await self._call(self._ledger.enlist, self._assignment):

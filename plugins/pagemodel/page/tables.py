@@ -15,6 +15,7 @@ from pagemodel.page.text import cell_text
 MAX_CELLS = 5_000_000
 MAX_COLUMNS = 10_000
 _MAX_COLSPAN = 1000  # as in HTML
+_SPANS = frozenset(("colspan", "rowspan"))
 _WRAPPERS = 3  # how deep in its widget a table of headings lies
 
 Cells = list[LexborNode | None]
@@ -40,7 +41,8 @@ class Row(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        return [text_of(cell) if cell else "" for cell in self.cells]
+        text_in = self.document.remembering(text_of)
+        return [text_in(cell) if cell else "" for cell in self.cells]
 
     @property
     def is_banner(self) -> bool:
@@ -160,7 +162,9 @@ def _laid_out(groups: list[list[Element]]) -> list[Row]:
         if len(shown_widths) < len(widths) and 0 not in shown_widths:
             rows = shown
             widths = shown_widths
-    width = max(widths, default=0)
+    if len(widths) < 2:
+        return rows
+    width = max(widths)
     return [row._replace(cells=row.cells + [None] * (width - len(row.cells))) for row in rows]
 
 
@@ -175,18 +179,22 @@ def _placed(groups: list[list[Element]], *, hidden_cells: bool) -> list[Row]:
     for group in groups:
         columns: dict[int, _Spanning] = {}
         for row in group:
-            cells = _own_cells(row, hidden_cells=hidden_cells)
+            cells, has_spans = row.document.remembering(_own_cells)(row.node)
+            if not hidden_cells:
+                cells = [cell for cell in cells if Element(row.document, cell).visible]
+            if not (has_spans or columns or len(cells) > most_columns):
+                rows.append(Row(row.node, list(cells), row.document))
+                continue
             _place(cells, columns, group_size=len(group), most_columns=most_columns)
             rows.append(Row(row.node, _in_order(columns), row.document))
             columns = _reaching_below(columns)
     return rows
 
 
-def _own_cells(row: Element, *, hidden_cells: bool) -> list[LexborNode]:
-    cells = [cell for cell in row.node.iter() if cell.tag in ("td", "th")]
-    if hidden_cells:
-        return cells
-    return [cell for cell in cells if Element(row.document, cell).visible]
+def _own_cells(row: LexborNode) -> tuple[list[LexborNode], bool]:
+    """Its cells, and whether any of them may take more than one place."""
+    cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
+    return cells, any(not _SPANS.isdisjoint(cell.attributes) for cell in cells)
 
 
 def _place(cells: list[LexborNode], columns: dict[int, _Spanning], *, group_size: int, most_columns: int) -> None:

@@ -12,12 +12,12 @@ def is_met(parent: Cursor, children: Sequence[Branch], done: int) -> bool:
     """Whether enough records come before all but the first `done` children. It looks only when `done` has doubled."""
     if done < _ALWAYS_READ or done.bit_count() > 1 or parent.nested:
         return False
-    context = parent.context
-    # History tells which links are delivered by the branches under each.
-    if context.limit is None or (context.has_history and context.model.incremental):
+    quota = parent.context.quota
+    records = parent.outcome.records
+    if quota is None or len(records) < quota:
         return False
     start_of_rest = min(child.order for child in children[done:])
-    keys = [record.key for record in parent.outcome.records if record.order < start_of_rest]
+    keys = [record.key for record in records if record.order < start_of_rest]
     # The ledger drops some unprintable characters, and two keys may then be one.
     distinct = {key for key in keys if key is not None and key.isprintable()}
-    return len(distinct) + keys.count(None) >= context.limit
+    return len(distinct) + keys.count(None) >= quota

@@ -164,6 +164,15 @@ def resolve(document: Document, place: Place) -> Document | Item | None:
     return scope
 
 
+def list_around(document: Document, place: Place) -> Listing | None:
+    """The innermost list that a place is in. None if it is in none, or what held that is gone."""
+    while place and place[-1].mark is None:
+        place = place[:-1]
+    if not place or (scope := resolve(document, place[:-1])) is None:
+        return None
+    return listing(document, scope, place[-1].selector)
+
+
 class Standing(NamedTuple):
     """Where one pick of a place stood before an action."""
 

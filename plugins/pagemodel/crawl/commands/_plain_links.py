@@ -1,10 +1,10 @@
 """Items that are plain links. Each is really clicked, but its page is opened by URL, so the list is never left."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.identity import listing, resolve
+from pagemodel.crawl.branches.identity import Listing, list_around
 from pagemodel.model import steps
 from pagemodel.page.document import Element, Item
 from pagemodel.page.http.page import link_target
@@ -30,7 +30,7 @@ async def link_to_hold(step: steps.Click, cursor: Cursor) -> str | None:
         return None
     if url.partition("#")[0] == tab.view.url.partition("#")[0] or not _opens_as_a_url_does(item, tab.view):
         return None
-    if tab.view.state.cookies and _go_by_session(_siblings(cursor, tab.view)):
+    if tab.view.state.cookies and _goes_by_session(list_around(tab.view.document, cursor.branch.scope)):
         return None
     return url
 
@@ -64,17 +64,11 @@ def _opens_as_a_url_does(item: Element, view: View) -> bool:
     return target in _SAME_TAB
 
 
-def _siblings(cursor: Cursor, view: View) -> Sequence[Item]:
-    place = cursor.branch.scope
-    while place[-1].mark is None:
-        place = place[:-1]
-    scope = resolve(view.document, place[:-1])
-    return listing(view.document, scope, place[-1].selector).items if scope else ()
-
-
-def _go_by_session(items: Sequence[Item]) -> bool:
-    """Whether their links say no more than a row's number, so that the site may know the page by its cookie."""
-    links = [_first_link(item) for item in items]
+def _goes_by_session(rows: Listing | None) -> bool:
+    """Whether a list's links say no more than a row's number, so that the site may know the page by its cookie."""
+    if rows is None:
+        return True
+    links = [_first_link(item) for item in rows.items]
     if len(links) > 1 and len(set(links)) == 1:
         return True
     return any(all(map(_holds_number, links, range(first, first + len(links)))) for first in (0, 1))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Pick
@@ -82,7 +83,8 @@ class Table(Command[steps.Table]):
     async def run(self, step: steps.Table, cursor: Cursor) -> Children:
         if file := await rows_of_file(step, cursor):
             return await _branches_of_file(step, file, cursor)
-        rows = await listed(step, cursor, _rows, "data rows", items_in=_rows)
+        rows_in = lru_cache(maxsize=1)(_rows)  # it is asked several times
+        rows = await listed(step, cursor, rows_in, "data rows", items_in=rows_in)
         matches = await cursor.matches(step)
         if not rows or (found := _find(matches)) is None:
             return []

@@ -49,11 +49,6 @@ class Journey:
         """Whether the tab goes from item to item of a list without loading it again."""
         return self.has_held_links or self._return is not None
 
-    @property
-    def _reads_responses(self) -> bool:
-        is_watched = self._context.surroundings.on_page is not None
-        return is_watched or any(node.step.fetched_urls for node in self._context.program.nodes)
-
     def start_over(self) -> None:
         self._rows_met = {None}
         self._landmarks = {}
@@ -99,7 +94,7 @@ class Journey:
             if not (then.state.cookies or then.is_answer):
                 yield Way.MEMORY
             return
-        if self._reads_responses:
+        if self._context.kept_answers:
             return  # going back does not undo what a page has fetched
         if self._control_of(route.moves[moves]) and any(map(tab.showing, self._controls(route, moves))):
             yield Way.CONTROL
@@ -173,7 +168,7 @@ class Journey:
     def advice_on_replay(self, route: Route, shared: int) -> str | None:
         """Counts the replay of the `shared` moves of the tab's route, and now and then gives a warning."""
         undone = route.moves[shared].node
-        if self._tab.page.engine != "browser" or undone == OPENING or self._reads_responses:
+        if self._tab.page.engine != "browser" or undone == OPENING or self._context.kept_answers:
             return None
         return self._known.advice_on_replay(undone, shared, self._context.program)
 

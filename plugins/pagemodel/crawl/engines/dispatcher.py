@@ -365,9 +365,6 @@ def _needs(context: Context) -> Needs:
     reads_layout = any(isinstance(part, FieldSpec) and part.get in ("rect", "screenshot") for part in model.parts)
     # Pictures give a page its length, so scrolling needs them too.
     needs_pictures = any(step.needs_pictures or step.scrolled_css for step in all_steps(model))
-    kept_answers = tuple(pattern for step in all_steps(model) for pattern in step.fetched_urls)
-    if context.surroundings.on_page:
-        kept_answers = (".",)
     return Needs(
         context.gate.user_agent,
         pictures=reads_layout or needs_pictures,
@@ -375,5 +372,5 @@ def _needs(context: Context) -> Needs:
         ignored_requests=model.site.ignore_requests,
         timezone=model.timezone if "timezone" in model.model_fields_set else None,
         options=model.browser,
-        kept_answers=kept_answers,
+        kept_answers=context.kept_answers,
     )

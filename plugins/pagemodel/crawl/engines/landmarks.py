@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pagemodel.crawl.branches.branch import Place, digest
-from pagemodel.crawl.branches.identity import listing, resolve
+from pagemodel.crawl.branches.identity import list_around
 from pagemodel.page.interface import View
 
 # Frameworks number their ids anew each time they draw a component, and leave an attribute empty that they had set.
@@ -45,10 +45,8 @@ def rows_in(view: View, item: Place) -> str | None:
     Two loads of a page agree in this, though their tokens and cookies differ.
     """
     document = view.document
-    while item and item[-1].mark is None:
-        item = item[:-1]
-    if item and (scope := resolve(document, item[:-1])) is not None:
-        texts = [mark.text for mark in listing(document, scope, item[-1].selector).marks]
+    if rows := list_around(document, item):
+        texts = [mark.text for mark in rows.marks.plain]
         if not texts:
             return None
         if len(set(texts)) > 1:

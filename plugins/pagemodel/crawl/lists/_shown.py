@@ -82,6 +82,14 @@ def _links_or_text(row: LexborNode) -> list[str] | str:
 
 
 def shown_items(document: Document, matches: Sequence[Item], earlier: RowKind | None) -> Shown:
+    shown = counted_items(document, matches, earlier)
+    if shown.rows:
+        shown.keys = list(map(shown.document.remembering(_row_key), shown.rows))
+    return shown
+
+
+def counted_items(document: Document, matches: Sequence[Item], earlier: RowKind | None = None) -> Shown:
+    """The same with blank keys for a page's rows, which take long to work out."""
     elements = [match for match in matches if isinstance(match, Element)]
     if elements:
         row = first_row(elements)
@@ -115,7 +123,7 @@ def _rows_of(document: Document, kind: RowKind) -> Shown:
     fits = document.remembering(lambda node: is_read(node) and kind.fits(node), name=kind)
     groups = [list(filter(fits, holder.iter())) for holder in holders]
     rows = list(chain.from_iterable(groups))
-    keys = list(map(document.remembering(_row_key), rows))
+    keys = [""] * len(rows)
     shown = Shown(document, kind, keys, holder=next(iter(holders), None), rows=rows, has_place=bool(holders))
     shown.holders = list(compress(holders, groups))
     return shown

@@ -6,7 +6,7 @@ from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.lists._counts import by_aria
 from pagemodel.crawl.lists._endings import ShowsMore
-from pagemodel.crawl.lists._shown import shown_items
+from pagemodel.crawl.lists._shown import counted_items
 from pagemodel.page.document import Item
 
 
@@ -23,7 +23,7 @@ async def check_all_drawn(cursor: Cursor, matches: Sequence[Item], *, partial: b
         return
     if not view.stitched:
         # Blank room that draws nothing may be just that, unless ARIA knows better.
-        shown = shown_items(view.document, matches, None)
+        shown = counted_items(view.document, matches)
         if (count := by_aria(shown)) is None or count.total <= len(shown.rows):
             return
     if not partial:

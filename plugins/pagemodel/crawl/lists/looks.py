@@ -93,7 +93,8 @@ def _parts(shown: Shown) -> set[str]:
     """
     holder = shown.holder.mem_id if shown.holder else None
     controls = shown.document.matching(CONTROLS)
-    kinds = {kind_of(node) for node in _around(shown) if node.mem_id != holder and node.mem_id not in controls}
+    others = (node for node in _around(shown) if node.mem_id != holder and node.mem_id not in controls)
+    kinds = set(map(shown.document.remembering(kind_of), others))
     return {digest(kind)[:6] for kind in kinds}
 
 

@@ -6,7 +6,7 @@ from pagemodel.crawl.branches.cursor import Cursor
 from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.lists._counts import stated_count
 from pagemodel.crawl.lists._cursors import word_of_a_cursor, word_of_more
-from pagemodel.crawl.lists._shown import shown_items
+from pagemodel.crawl.lists._shown import counted_items
 from pagemodel.crawl.lists._strays import find_stray
 from pagemodel.crawl.lists.tally import Tally
 from pagemodel.page.document import Item
@@ -19,7 +19,7 @@ async def warn_of_more(cursor: Cursor, matches: Sequence[Item]) -> None:
     if cursor.is_inside_an_item or len(matches) < 2 or looks[cursor.node.id] >= PAGES_LOOKED_AT:
         return
     looks[cursor.node.id] += 1
-    shown = shown_items(await cursor.document(), matches, None)
+    shown = counted_items(await cursor.document(), matches)
     tally = Tally()
     progress = tally.add_page(1, shown.keys, len(matches))
     if count := stated_count(shown, progress):

@@ -8,8 +8,6 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pagemodel.crawl.plan import Plan
-
 FOLD = 1000
 
 
@@ -22,11 +20,6 @@ class Folded(NamedTuple):
     label: str
     stage: int
     text: str  # its JSON
-
-
-def may_fold(plan: Plan, *, has_history: bool) -> bool:
-    """History tells which links are delivered by the rows under each."""
-    return plan.limit is not None and not (has_history and plan.model.incremental)
 
 
 def with_folded(own: str, folded: Sequence[Folded]) -> str:

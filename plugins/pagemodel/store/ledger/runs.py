@@ -15,7 +15,6 @@ from pagemodel.errors import UsageError
 from pagemodel.model import Model, parse_model
 from pagemodel.model.definition import whole_text
 from pagemodel.store.kinds import RunStatus
-from pagemodel.store.ledger._folds import may_fold
 from pagemodel.store.ledger.archived_secrets import sealed_digests
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.rows import Rows
@@ -86,7 +85,7 @@ def _write_branches(connection: sa.Connection, plan: Plan, branches: Iterable[Br
     """Gives the inputs among them, if the run's archive needs those."""
     inputs: list[Any] = []
     remaining = iter(branches)
-    folds = may_fold(plan, has_history=connection.dialect.name == "postgresql")
+    folds = plan.quota(has_history=connection.dialect.name == "postgresql") is not None
     while chunk := list(islice(remaining, _BRANCHES_AT_ONCE)):
         if plan.records_archive:
             # The others are links that failed in earlier runs.

@@ -18,7 +18,7 @@ from pagemodel.store.database import reconnecting, upsert
 from pagemodel.store.incremental.delivered import seen_among
 from pagemodel.store.ledger._claims import Claims
 from pagemodel.store.ledger._distrust import distrust_proofs, distrusted_proofs
-from pagemodel.store.ledger._folds import may_fold, own_text
+from pagemodel.store.ledger._folds import own_text
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.rows import Rows
 from pagemodel.store.ledger.staged_records import cutoff
@@ -83,7 +83,8 @@ class SqlLedger:
         distrust: Collection[str],
         archived: bytes = b"",
     ) -> News:
-        rows = Rows(self._run, self._seal, self._saved_states, folds=may_fold(self._plan, has_history=self.has_history))
+        folds = self._plan.quota(has_history=self.has_history) is not None
+        rows = Rows(self._run, self._seal, self._saved_states, folds=folds)
         rows.add(outcomes, assignment.task, held)
         new_branches = sum(1 + outcome.finished for outcome in outcomes)
         with self._engine.begin() as connection:
