@@ -141,10 +141,24 @@ def test_an_input_that_is_typed_goes_into_the_request(offer, records, serve):
 
 
 @pytest.mark.long
-def test_a_model_that_was_checked_on_one_input_fails_for_another(offer, serve, crawl):
+@pytest.mark.parametrize("fields", ["name: .name", "name: .name, shelf: {get: url}"])
+def test_a_model_that_was_checked_on_one_input_fails_for_another(offer, serve, crawl, fields):
     site = serve(NUMBERED.routes(ROWS[:6]))
-    offered = offer(NAMES, f"{site.url}?shelf=1")
+    offered = offer(NAMES.replace("name: .name", fields), f"{site.url}?shelf=1")
     assert "no match of" in crawl(offered.text, f"{site.url}?shelf=2", driver=None).cause
+
+
+@pytest.mark.long
+def test_no_part_in_which_the_inputs_differ_is_taken_for_fixed(offer, records, serve):
+    def stock(query):
+        return goods(6, seed=int(query["a"] + query["b"] + query["c"]))
+
+    ask = NUMBERED.ask.replace("sort=id", "${location.search.slice(1)}")
+    site = serve(Api(ask, lambda _, visit: NUMBERED.answer(stock(visit.query), visit)).routes([]))
+    urls = [f"{site.url}?a={a}&b={b}&c={c}" for a, b, c in ("147", "247", "157", "148", "257")]
+    offered = offer(NAMES, *urls)
+    expected = [{"name": " ".join(row["title"].split())} for row in goods(6, seed=148)]
+    assert records(offered, urls[3]) == expected
 
 
 @pytest.mark.long
@@ -185,6 +199,12 @@ def test_nothing_is_offered_and_the_reason_is_given(offer, serve, reason):
     with pytest.raises(NoOffer, match=reason) as refusal:
         offer(CARDS, serve(REFUSALS[reason]).url)
     assert "k3Jx9" not in str(refusal.value)
+
+
+@pytest.mark.long
+def test_a_pager_that_never_turned_is_not_dropped(offer, serve):
+    with pytest.raises(NoOffer, match="only one page"):
+        offer(NAMES, serve(NUMBERED.routes(ROWS[:4])).url)
 
 
 @pytest.mark.long

@@ -70,7 +70,7 @@ class Drafter:
             self._take_examples(listed, places)
         if not self._examples:
             raise NoOffer("no JSON that the page fetched holds the list's items, in the page's order")
-        self._feeds.sort(key=lambda pair: -len(pair[1].answers))
+        self._feeds.sort(key=_length, reverse=True)  # the longest shows best how the list is paged
         of_lists = [answer for listed, _ in taught for answer in listed.answers]
         self._details = details_of([example.item for example in self._examples], of_lists)
         self._names = list(self._examples[0].item.records[0])
@@ -88,8 +88,9 @@ class Drafter:
         """One for each way in which the list may be paged."""
         if not self._feeds:
             return [self._draft(Paging())]
-        _, feed = self._feeds[0]
-        return [self._draft(paging) for paging in pagings_of(feed, is_paged=self._outline.pager is not None)]
+        listed, feed = self._feeds[0]
+        pages = listed.pages if self._outline.pager else None
+        return [self._draft(paging) for paging in pagings_of(feed, pages)]
 
     def _draft(self, paging: Paging) -> Draft:
         extracts = Extracts({*self._names, *self._outline.specs})
@@ -203,6 +204,11 @@ class Drafter:
         return Call.like(answers, [*known, *ends], extracts, self._vetting)
 
 
+def _length(pair: tuple[Listed, Feed]) -> tuple[int, int]:
+    listed, feed = pair
+    return len(feed.answers), listed.pages
+
+
 def _end_of_link(source: Source) -> Source | None:
     matches = [search(_END_OF_LINK, text) for text in source.texts]
     if source.stage == Stage.INPUT or not (source.spec and all(matches)):
@@ -212,7 +218,7 @@ def _end_of_link(source: Source) -> Source | None:
 
 def _first_cursor(first: Fetched, paging: Paging) -> str:
     """The query that holds until there is a cursor, if the page begins with one such as `*`."""
-    [slot] = paging.slots
+    slot = paging.slot
     value = slots_of(first).get(slot)
     if slot[0] != "query" or value not in ("*", "0", "-1", "1"):
         return ""

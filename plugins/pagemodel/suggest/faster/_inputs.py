@@ -14,7 +14,7 @@ from pagemodel.suggest.faster._outline import NoOffer, Outline
 from pagemodel.suggest.faster._samples import spread
 from pagemodel.suggest.faster._sources import Extracts, Source, Stage
 
-_MOST_TAUGHT_LISTS = 3
+_MOST_UNLIKE = 8  # inputs that it takes to see each piece of them vary
 _MOST_PAGES = 8  # to learn from, and as many to check, in a model without a list
 _SEPARATOR = re.compile(r"([/?&=#])")
 _ANY_PIECE = "[^/?&=#]*"
@@ -78,7 +78,9 @@ class Inputs:
             raise NoOffer(str(error)) from None
         self._inputs = list(by_texts.values())
         self._references = [_Reference(name, [texts[n] for texts in by_texts]) for n, name in enumerate(names)]
-        taught = self._unlike()[:_MOST_TAUGHT_LISTS]
+        taught = self._unlike()
+        if len(taught) > _MOST_UNLIKE:
+            raise NoOffer("the inputs differ in more ways than samples can show; give each kind of them a model")
         most_checked = 1
         if outline.listing is None:
             taught = sorted({*taught, *spread(range(len(by_texts) // 2), _MOST_PAGES)})
@@ -90,7 +92,10 @@ class Inputs:
         self.checked = [self._inputs[place] for place in others[-most_checked:]]
 
     def _unlike(self) -> list[int]:
-        """The first input and, for each piece that varies, one that differs from it there."""
+        """The first input and, for each piece that varies, one that differs from it there.
+
+        Without that one, the piece would be taken for a fixed part of the request.
+        """
         places = [0]
         for piece in (one.pieces[place] for one in self._references for place in one.varying):
             if len({piece[place] for place in places}) == 1:
@@ -108,7 +113,8 @@ class Inputs:
             if reference.varying and not reference.is_address:
                 continue
             value = f"${{{reference.name}}}"
-            if not any(spec["value"] == value for spec in extracts.by_stage[Stage.INPUT].values()):
+            parts = [source.spec for source in reference.sources(())]  # each matches the whole form
+            if not any(spec in parts for spec in extracts.by_stage[Stage.INPUT].values()):
                 spec = {"value": value, "regex": reference.pattern({})}
                 extracts.variable(Source(Stage.INPUT, "checked_input", spec, ()))
             if not reference.varying:

@@ -29,29 +29,39 @@ class Paging:
     slots: dict[Path, str] = field(default_factory=dict)  # of the request, with their templates
     states_its_end: bool = True  # whether its answers say where the list ends, so that it need not be walked there
 
+    @property
+    def slot(self) -> Path:
+        """Where the number or the cursor goes."""
+        [slot] = self.slots
+        return slot
 
-def pagings_of(feed: Feed, *, is_paged: bool) -> list[Paging]:
-    """The ways that agree with the page's requests, the likeliest first. `is_paged` is whether the page has a pager."""
+
+def pagings_of(feed: Feed, pages: int | None) -> list[Paging]:
+    """The ways that agree with the page's requests, the likeliest first.
+
+    `pages` is how many the model's `paginate` has shown, if it has one.
+    """
     if len(feed.answers) == 1 and not feed.skipped:
-        _require_whole(feed, is_paged=is_paged)
+        _require_whole(feed)
+        if pages is not None:
+            _require_turning_in_place(feed, pages)
         return [Paging()]
     answers = feed.answers[:_MOST_ANSWERS]
     requests = [slots_of(answer) for answer in answers]
     moving = [slot for slot, value in requests[-1].items() if requests[0].get(slot) != value]
     cursors = [paging for slot in moving for paging in _by_cursor(feed, answers, slot)]
     # Ids that count up look like offsets, so only the name tells them apart.
-    named = [paging for paging in cursors if _NAMES_A_CURSOR.search(name_of(next(iter(paging.slots))))]
-    numbers = [
-        paging for slot in moving if (paging := _by_number(feed, [request.get(slot) for request in requests], slot))
-    ]
+    named = [paging for paging in cursors if _NAMES_A_CURSOR.search(name_of(paging.slot))]
+    unnamed = [paging for paging in cursors if paging not in named]
+    numbers = [paging for slot in moving if (paging := _by_number(feed, requests, slot))]
     numbers.sort(key=_is_a_mere_counter)
-    pagings = [*_by_next_url(feed, answers), *named, *numbers, *(one for one in cursors if one not in named)]
+    pagings = [*_by_next_url(feed, answers), *named, *numbers, *unnamed]
     if not pagings:
         raise NoOffer("the list's requests do not follow from each other by a number, a cursor or a next URL")
     return pagings
 
 
-def _require_whole(feed: Feed, *, is_paged: bool) -> None:
+def _require_whole(feed: Feed) -> None:
     [answer] = feed.answers
     size = len(feed.entries_in(answer))
     value = answer.value
@@ -59,9 +69,16 @@ def _require_whole(feed: Feed, *, is_paged: bool) -> None:
     if is_counted_higher or flag_of_more(value, feed.path) or cursor_beside(value, feed.path, is_first=True):
         advice = "add the `paginate` that makes the page fetch more, such as `{scroll: page}`"
         raise NoOffer(f"the list's answer says that there is more, and the page fetched only one; {advice}")
-    names = [name_of(slot) for slot in slots_of(answer)]
-    if is_paged and (name := next(filter(_NAMES_A_PLACE.fullmatch, names), None)):
+
+
+def _require_turning_in_place(feed: Feed, pages: int) -> None:
+    """One request will do for a longer list too only if the page was seen to turn without another."""
+    names = [name_of(slot) for slot in slots_of(feed.answers[0])]
+    if name := next(filter(_NAMES_A_PLACE.fullmatch, names), None):
         raise NoOffer(f"the list's request has a `{name}`, but one answer does not show how that goes on")
+    if pages < 2:
+        advice = "give an input with a longer list, or remove `paginate` if there is never more"
+        raise NoOffer(f"the list has only one page, which does not show how the next is requested; {advice}")
 
 
 def _beside_list(answer: Fetched) -> dict[Path, Any]:
@@ -90,9 +107,9 @@ def _by_cursor(feed: Feed, answers: Sequence[Fetched], slot: Path) -> Iterator[P
             yield Paging(keys=keys, slots={slot: "${cursor}"}, states_its_end=states_its_end)
 
 
-def _by_number(feed: Feed, values: list[Any], slot: Path) -> Paging | None:
+def _by_number(feed: Feed, requests: list[dict[Path, Any]], slot: Path) -> Paging | None:
     """The first request may leave its number out."""
-    texts = [as_text(value) for value in values]
+    texts = [as_text(request.get(slot)) for request in requests]
     lacking = int(not texts[0])
     before, after = _around_number(texts[lacking:])
     digits = [text.removeprefix(before).removesuffix(after) for text in texts[lacking:]]
@@ -123,8 +140,7 @@ def _around_number(texts: Sequence[str]) -> tuple[str, str]:
 
 def _is_a_mere_counter(paging: Paging) -> bool:
     """Some pages also number their requests, as DataTables does in `draw`."""
-    [slot] = paging.slots
-    return "step" not in paging.keys and not _NAMES_A_PLACE.fullmatch(name_of(slot))
+    return "step" not in paging.keys and not _NAMES_A_PLACE.fullmatch(name_of(paging.slot))
 
 
 def _while(feed: Feed) -> Spec:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pagemodel.crawl.branches.branch import Branch
-from pagemodel.crawl.branches.outcome import BranchState, NoteKind, Outcome
+from pagemodel.crawl.branches.outcome import BranchState, Outcome
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.plan import Input, Terms
 from pagemodel.crawl.secrets import Secrets
@@ -38,9 +38,8 @@ class Listed:
     by_order: dict[Order, Item] = field(default_factory=dict)
     answers: list[Fetched] = field(default_factory=list)  # that the list's pages fetched
     language: str | None = None
-    pages: int = 0
+    pages: int = 0  # that brought new items
     first_page: int = 0  # how many items that had
-    ending: str = ""  # in the words of a run's report
     has_ended: bool = False
 
     @property
@@ -85,9 +84,6 @@ class Sampler:
         self._seen = {}
         outcome = await self.session.run_with_retries(branch)
         self._refuse_mishaps(outcome)
-        for note in outcome.notes:
-            if note.kind == NoteKind.LIST:
-                self._listed.ending = note.text.partition(": ")[2]
         for record in outcome.records:
             item = self._item_at(record.order)
             item.records.append(record.data)
