@@ -3,13 +3,13 @@
 import argparse
 import asyncio
 import contextlib
+import fnmatch
 import json
 import os
 import resource
 import sys
 import tempfile
 import time
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -142,7 +142,9 @@ def main():
         sys.exit(f"add a shape to growth_shapes.py for each of these array commands: {', '.join(unchecked)}")
     names = []
     for pattern in arguments.shapes or ["*"]:
-        names += [name for name in SHAPES if fnmatch(name, pattern)] or parser.error(f"there is no shape `{pattern}`")
+        if not (matching := fnmatch.filter(SHAPES, pattern)):
+            parser.error(f"there is no shape `{pattern}`")
+        names += matching
     with tempfile.TemporaryDirectory() as folder:
         if failed := asyncio.run(check(names, arguments.share, Path(folder))):
             sys.exit(f"these failed, or grow more than {MOST_GROWTH} times: {', '.join(failed)}")

@@ -56,19 +56,23 @@ class KeptSnapshot:
         return KeptView(**vars(view), snapshot=self)
 
     def apply(self, update: Update) -> Document:
+        """Change the document in place, once its views have let go of it."""
         while self.views:
             self.views.pop().let_go()
         self._trees = {report["frame"]: self._tree_for(report) for report in update}
         for report in update:
             self._trees[report["frame"]].take(report)
             self._rows += sum(1 + len(change["nodes"]) + len(change["states"]) for change in report["changes"])
+        self._show_frames(update)
+        self.updates.append(update)
+        return self.document
+
+    def _show_frames(self, update: Update) -> None:
         by_path = {tuple(report["path"]): self._trees[report["frame"]] for report in update[1:]}
         for report in update:
             for handle, window in report["frames"]:
                 if inner := by_path.get((*report["path"], window)):
                     inner.show_in(self._trees[report["frame"]], handle)
-        self.updates.append(update)
-        return self.document
 
     def _tree_for(self, report: Report) -> KeptTree:
         if not report["changes"][0]["isFirst"]:

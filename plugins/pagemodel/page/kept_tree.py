@@ -62,7 +62,7 @@ class KeptTree:
             part.owner = owner
 
     def _apply(self, change: dict[str, Any]) -> None:
-        old = len(self.elements)
+        old = len(self.elements)  # the handles below this were there before
         changed = {row[0] for row in (*change["cuts"], *change["nodes"])}
         for parent, after, before in change["cuts"]:
             self._cut(parent, after, before)
@@ -71,12 +71,14 @@ class KeptTree:
             if tag and (parent < old or tag == "#shadow"):
                 self._note_restated(self.elements[-1])
         for handle, attributes, hidden, facts in change["states"]:
-            _restate(self.elements[handle], hidden, facts)
-            if attributes is not None:
-                _set_attributes(self.elements[handle].node, attributes)
+            element = self.elements[handle]
+            _restate(element, hidden, facts)
+            if attributes is None:
+                continue
+            _replace_attributes(element.node, attributes)
+            if handle < old:
                 changed.add(handle)
-            if attributes is not None and handle < old:
-                self._note_restated(self.elements[handle])
+                self._note_restated(element)
         self._memory.forget(_with_ancestors([self.elements[handle].node for handle in changed if 0 <= handle < old]))
         self._data = [*self._data, *change["data"]]
         self.last_change = change["id"]
@@ -159,7 +161,7 @@ def _restate(element: Element, hidden: int, facts: dict[str, Any] | None) -> Non
         document.live.pop(key, None)
 
 
-def _set_attributes(node: LexborNode, attributes: list[tuple[str, str]]) -> None:
+def _replace_attributes(node: LexborNode, attributes: list[tuple[str, str]]) -> None:
     target = node.attrs
     for name in node.attributes:
         del target[name]

@@ -27,6 +27,7 @@ class Memory:
     def __init__(self) -> None:
         self._results: dict[Hashable, _Results] = {}
         self._carried: dict[Hashable, Any] = {}
+        self._resumed: dict[Hashable, tuple[list[Any], Any]] = {}  # the inputs, and what has taken them
         # By tree and selector: the matches, and how many of the restated nodes were searched for them.
         self._matches: dict[tuple[Hashable, str], tuple[dict[int, LexborNode], int]] = {}
         self._restated: defaultdict[Hashable, list[LexborNode]] = defaultdict(list)
@@ -66,9 +67,9 @@ class Memory:
 
     def resumed(self, name: Hashable, inputs: list[Any], make: Callable[[], Result]) -> tuple[Result, int]:
         """An object that takes inputs in turn, and how many of these it has had. It is new unless they only grew."""
-        earlier, taker = self._carried.get(name, (None, None))
-        if earlier is None or inputs[: len(earlier)] != earlier:
+        earlier, taker = self._resumed.get(name, ([], None))
+        if taker is None or inputs[: len(earlier)] != earlier:
             earlier = []
             taker = make()
-        self._carried[name] = inputs, taker
+        self._resumed[name] = inputs, taker
         return taker, len(earlier)

@@ -82,6 +82,30 @@ def test_a_placeholder_outlasts_no_chain_of_delays(serve, crawl):
     assert crawl(DETAILS, site).column("title") == ["Ready"] * 12
 
 
+# What a click may leave to the browser, which calls back a little later.
+CALLBACKS = {
+    "view transition": "document.startViewTransition(show)",
+    "history": "history.pushState(0, '', '?open'); onpopstate = show; history.back()",
+    "dialog": "const d = q('dialog'); d.show(); d.onclose = show; d.close()",
+    "scroll of the page": "onscroll = show; scrollTo(0, 50)",
+    "scroll of a box": "q('div').onscroll = show; q('div').scrollTop = 50",
+}
+
+
+def test_a_click_is_over_only_when_the_browser_has_called_back(serve, crawl):
+    scripts = list(CALLBACKS.values())
+    body = """<h1>Loading</h1><button></button><dialog></dialog>
+        <div style="height: 9px; overflow: auto"><p style="height: 200px"></div><p style="height: 200vh">"""
+
+    def page(visit):
+        return html(body, f"const show = () => {{ {SHOW} }}; q('button').onclick = () => {{ {scripts[visit.number]} }}")
+
+    site = serve({"/page/*": page})
+    model = READ.replace("  - extract", "  - click: button\n  - extract")
+    titles = crawl(model, *(f"{site.url}page/{n}" for n in range(len(scripts)))).column("title")
+    assert dict(zip(CALLBACKS, titles, strict=True)) == dict.fromkeys(CALLBACKS, "Ready")
+
+
 def test_a_page_that_asks_for_data_is_copied_once(serve, crawl):
     count = """const { snapshot } = __pagemodel; let copies = 0;
         __pagemodel.snapshot = (...given) => { q('h1').textContent = ++copies; return snapshot(...given) };"""

@@ -85,6 +85,35 @@ def test_a_snapshot_that_is_kept_by_changes_equals_a_fresh_one(serve, crawl, mon
         assert content_of(view.document) == expected, "an earlier snapshot stays as it was"
 
 
+PANES = """
+document.body.style = 'margin: 0; overflow: hidden';
+function pane(tag, width, most) {
+    const box = document.body.appendChild(document.createElement(tag));
+    box.style = `position: fixed; top: 0; height: 100vh; width: ${width}vw; overflow: auto`;
+    const grow = () => box.innerHTML += `<p style="height: 200vh; margin: 0"><b>${box.children.length}</b></p>`;
+    box.onscroll = () => box.children.length < most && box.scrollHeight - box.scrollTop < innerHeight * 1.5 && grow();
+    grow();
+    return box;
+}
+pane('main', 80, 2).onclick = (event) => event.target.matches('b') && pane('aside', 100, 3);
+"""
+
+
+@pytest.mark.long
+def test_the_page_is_scrolled_in_a_larger_pane_that_has_opened_since_the_last_scroll(serve, crawl):
+    model = """
+        steps:
+          - goto: ${input}
+          - paginate: {scroll: page}
+          - each: main b
+          - click: .
+          - paginate: {scroll: page}
+          - each: aside b
+          - extract: {n: {type: int}}
+    """
+    assert crawl(model, serve({"/": html("", PANES)})).column("n") == [0, 1, 2] * 2
+
+
 GROWS = """
 let made = 0;
 const row = (n) => `<li style="height: 4px; overflow: hidden"><a href="/item/${n}">Item <b>${n}</b></a></li>\\n`;

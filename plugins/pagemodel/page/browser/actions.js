@@ -146,12 +146,13 @@
     element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);
 
   // An application often fixes the page and scrolls its largest pane instead.
-  let mainPane = null; // one that fills most of the view is not looked for again
+  let mainPane = null; // while a list grows, one that fills most of the view is not looked for again
   function pageScroller() {
     const page = document.scrollingElement;
     if (page.scrollHeight > page.clientHeight + 1) return page;
     const area = (element) => element.clientWidth * element.clientHeight;
-    if (!mainPane || !scrolls(mainPane) || area(mainPane) * 2 <= innerWidth * innerHeight) {
+    const fillsView = (pane) => pane && scrolls(pane) && area(pane) * 2 > innerWidth * innerHeight;
+    if (!(tools.keepsChanges() && fillsView(mainPane))) {
       mainPane = [...document.querySelectorAll("*")].filter(scrolls).sort((a, b) => area(b) - area(a))[0];
     }
     return mainPane ?? page;

@@ -3,10 +3,12 @@
   const tools = globalThis.__pagemodel;
   const SHORT_MS = 2000;
   const SOCKET_MS = 1000;
+  const TRAVERSAL_MS = 500; // there may be no entry to go to
   const setTimer = setTimeout.bind(globalThis);
   const nextFrame = requestAnimationFrame.bind(globalThis);
   const postTask = globalThis.scheduler?.postTask?.bind(scheduler);
   const now = performance.now.bind(performance);
+  const traverse = history.go.bind(history);
   const NativePromise = Promise;
   const stringify = JSON.stringify;
 
@@ -113,6 +115,12 @@
     setTimer(release, SOCKET_MS);
   }
 
+  function awaitTraversal() {
+    const release = hold("traversal");
+    addEventListener("popstate", release, { once: true });
+    setTimer(release, TRAVERSAL_MS);
+  }
+
   // A new tab can start before this script is in place. The timers that it set until then can only be waited out.
   if (document.scripts.length) setTimer(hold("unseen timers"), SHORT_MS);
 
@@ -146,6 +154,15 @@
       request.addEventListener("loadend", hold(noteBody(request.responseURL)), { once: true });
     });
   });
+  wrap(Document.prototype, "startViewTransition", {
+    apply(native, self, given) {
+      const transition = Reflect.apply(native, self, given);
+      const release = hold("view transition");
+      transition.updateCallbackDone.then(release, release);
+      return transition;
+    },
+  });
+  for (const name of ["back", "forward", "go"]) onUse(History.prototype, name, awaitTraversal);
   onUse(globalThis, "requestAnimationFrame", () => frameRequests++);
   for (const name of ["WebSocket", "EventSource"]) onUse(globalThis, name, awaitReply);
   onUse(WebSocket.prototype, "send", awaitReply);
@@ -221,6 +238,20 @@
     }
   }
 
+  // An animation may ask for frames for ever, so a chain of them is followed only while it adds elements.
+  // Tells whether it has stopped doing so.
+  async function followFrames(until) {
+    for (;;) {
+      const requests = frameRequests;
+      const elements = elementCount();
+      await tools.frame();
+      await tools.frame();
+      await idle();
+      if (frameRequests === requests || elementCount() <= elements) return true;
+      if (now() >= until) return false;
+    }
+  }
+
   // Gives null while there is work left, or after waiting for some: the network has to be looked at again first.
   // With `yields` it does so too while a request is unanswered, which saves a snapshot that would be thrown away.
   tools.settle = async ({ wait, since, clocks, force, scripts, yields, acted, frames, maxNodes, have }) => {
@@ -235,15 +266,7 @@
       if (yields && unanswered) return null;
       if (tools.needsFrames(scripts) || tools.scrolled) {
         tools.scrolled = false;
-        // An animation may ask for frames for ever, so a chain of them is followed only while it adds elements.
-        let before;
-        do {
-          before = [frameRequests, elementCount()];
-          await tools.frame();
-          await tools.frame();
-          await idle();
-        } while (frameRequests !== before[0] && elementCount() > before[1] && now() < until);
-        if (frameRequests !== before[0] && elementCount() > before[1]) return null;
+        if (!(await followFrames(until))) return null;
         if (yields && unanswered) return null;
       }
       if (busy() || (acted && since < SHORT_MS && transitions().length)) {
@@ -266,7 +289,7 @@
     new NativePromise((resolve) => {
       addEventListener("popstate", () => resolve(null), { once: true });
       setTimer(resolve, 1000);
-      history.go(-entries);
+      traverse(-entries);
     });
 
   tools.answer = async (work) => {

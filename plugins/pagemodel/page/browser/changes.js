@@ -150,15 +150,8 @@
     tools.setHandle(0, document.documentElement, NONE, 0);
   }
 
-  // `have` has the ids of the last changes that were taken in, one for each frame. Without it, nothing is kept.
-  tools.changesSince = (have, maxNodes) => {
-    if (!have) return copies.length ? forget() : undefined;
-    note(observer.takeRecords());
-    const confirmed = changes.findIndex(({ id }) => have.includes(id));
-    const isFirst = confirmed < 0 || !copies.length || copies[0].isGone;
-    const change = { id: random(new Uint32Array(2)).join("."), isFirst, cuts: [], nodes: [], states: [] };
-    if (isFirst) startOver(change);
-    const frames = [];
+  // Brings every copy up to date, and those that it adds meanwhile. Tells whether they are within the limit.
+  function update(change, frames, maxNodes) {
     let count = 0;
     for (const copy of copies) {
       copy.isGone ||= Boolean(copy.parent?.isGone);
@@ -168,10 +161,25 @@
       if (!copy.shadow && copy.node.shadowRoot) addShadow(copy, change);
       if (copy.isFrame) frames.push([copy.handle, windowIndex(window, copy.node.contentWindow)]);
       count += copy.children.length;
-      if (count > maxNodes) {
-        forget();
-        return { nodes: null, frames };
-      }
+      if (count > maxNodes) return false;
+    }
+    return true;
+  }
+
+  tools.forgetChanges = forget;
+  tools.keepsChanges = () => copies.length > 0;
+
+  // `have` has the ids of the last changes that were taken in, one for each frame.
+  tools.changesSince = (have, maxNodes) => {
+    note(observer.takeRecords());
+    const confirmed = changes.findIndex(({ id }) => have.includes(id));
+    const isFirst = confirmed < 0 || !copies.length || copies[0].isGone;
+    const change = { id: random(new Uint32Array(2)).join("."), isFirst, cuts: [], nodes: [], states: [] };
+    if (isFirst) startOver(change);
+    const frames = [];
+    if (!update(change, frames, maxNodes)) {
+      forget();
+      return { nodes: null, frames };
     }
     change.data = [...tools.readBodies].slice(bodiesTold);
     bodiesTold = tools.readBodies.size;
@@ -179,12 +187,5 @@
     const untold = [...changes.slice(confirmed + 1), change];
     changes = isFirst ? untold : [changes[confirmed], ...untold];
     return { nodes: [], frames, changes: untold };
-  };
-
-  const { snapshot } = tools;
-  tools.snapshot = async (...given) => {
-    const report = await snapshot(...given);
-    if (report.changes) report.conduct.data = [];
-    return report;
   };
 })();

@@ -24,6 +24,5 @@
     grew_late: tools.grewLate(),
     told_local_time: toldLocalTime,
     scripts: loadedScripts(),
-    data: [...tools.readBodies],
   });
 })();

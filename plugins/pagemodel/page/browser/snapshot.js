@@ -85,6 +85,7 @@
     const shapeNumbers = new Map();
     const levels = []; // the elements and shadow roots whose children are being copied
     taken = [];
+    tools.forgetChanges();
 
     function shapeNumber(tag, attributes) {
       let key = tag;
@@ -152,11 +153,11 @@
   }
 
   tools.snapshot = async (maxNodes, have) => ({
-    ...(tools.changesSince(have, maxNodes) ?? copyTree(maxNodes)),
+    ...(have ? tools.changesSince(have, maxNodes) : copyTree(maxNodes)),
     url: location.href,
     base: document.baseURI,
     charset: document.characterSet,
-    conduct: tools.conduct(),
+    conduct: { ...tools.conduct(), data: have ? [] : [...tools.readBodies] }, // a change tells the new ones
     path: tools.framePath(),
     history: globalThis.navigation?.currentEntry?.index ?? -1,
     storage: await readStorage(),

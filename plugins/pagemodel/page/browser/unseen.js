@@ -21,6 +21,28 @@
   for (const name of ["text", "arrayBuffer", "bytes"]) onUse(Blob.prototype, name, note);
   for (const name of ["decrypt", "digest", "importKey"]) onUse(globalThis.SubtleCrypto?.prototype, name, note);
   for (const name of ["open", "match"]) onUse(globalThis.CacheStorage?.prototype, name, note);
+  onUse(globalThis.FontFaceSet?.prototype, "load", note);
+  onUse(HTMLImageElement.prototype, "decode", note);
+  onUse(globalThis.LockManager?.prototype, "request", note);
+
+  // A page hears of its own scrolling, and of a dialog that it has closed, only at the next frame.
+  let isEventDue = false;
+  const expectEvent = () => {
+    isEventDue = true;
+  };
+  const noteEvent = () => {
+    isEventDue = false;
+  };
+  for (const owner of [globalThis, Element.prototype]) {
+    for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) onUse(owner, name, expectEvent);
+  }
+  for (const name of ["scrollTop", "scrollLeft"]) {
+    const property = Object.getOwnPropertyDescriptor(Element.prototype, name);
+    onUse(property, "set", expectEvent);
+    Object.defineProperty(Element.prototype, name, property);
+  }
+  onUse(HTMLDialogElement.prototype, "close", expectEvent);
+  for (const type of ["scroll", "close"]) addEventListener(type, noteEvent, true);
 
   // Frameworks put off their work by messages to themselves, and are idle once all of those have arrived.
   let silentChannels = 0; // an end of these may be in another frame
@@ -57,5 +79,10 @@
   }
 
   // `scripts` are the URLs of those that have arrived since the last action.
-  tools.needsFrames = (scripts) => mayBeStarting(scripts) || mayDraw || silentChannels > 0 || messagesUnderWay !== 0;
+  tools.needsFrames = (scripts) => {
+    const hasMessages = silentChannels > 0 || messagesUnderWay !== 0;
+    const needsFrames = mayBeStarting(scripts) || mayDraw || isEventDue || hasMessages;
+    isEventDue = false; // a scroll that moves nothing has no event
+    return needsFrames;
+  };
 })();
