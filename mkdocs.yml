@@ -32,6 +32,7 @@ nav:
       - Build a model:
           - Cookbook: guides/cookbook.md
           - The studio: guides/studio.md
+          - The editor: guides/editor.md
           - Suggest and pointing: guides/suggest.md
           - How a list ends: guides/lists.md
           - APIs: guides/apis.md
