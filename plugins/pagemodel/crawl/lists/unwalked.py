@@ -9,7 +9,7 @@ from pagemodel.crawl.lists._cursors import word_of_a_cursor, word_of_more
 from pagemodel.crawl.lists._shown import counted_items
 from pagemodel.crawl.lists._strays import find_stray
 from pagemodel.crawl.lists.tally import Tally
-from pagemodel.page.document import Item
+from pagemodel.page.document import Document, Item
 
 PAGES_LOOKED_AT = 50  # for each step: one warning is enough, and most lists need none
 
@@ -19,19 +19,23 @@ async def warn_of_more(cursor: Cursor, matches: Sequence[Item]) -> None:
     if cursor.is_inside_an_item or len(matches) < 2 or looks[cursor.node.id] >= PAGES_LOOKED_AT:
         return
     looks[cursor.node.id] += 1
-    shown = counted_items(await cursor.document(), matches)
+    if sign := sign_of_more(await cursor.document(), matches):
+        advice = "only this page is read; add a `paginate` before it, or `partial: true` if that is meant"
+        warning = f"line {cursor.node.step.line}: {sign}, and {advice}"
+        cursor.outcome.notes.append(Note(NoteKind.WARNING, cursor.context.secrets.redact(warning)))
+
+
+def sign_of_more(document: Document, matches: Sequence[Item]) -> str | None:
+    """What shows that a list has more than these items, in words."""
+    shown = counted_items(document, matches)
     tally = Tally()
     progress = tally.add_page(1, shown.keys, len(matches))
     if count := stated_count(shown, progress):
         tally.state(count)
     if tally.is_short:
-        sign = "the site states more items than this page has"
-    elif not tally.is_reached and (stray := find_stray(shown, progress)):
-        sign = f"the list has a pager (“{stray.caption}”)"
-    elif not tally.is_reached and (word := word_of_more(shown) or word_of_a_cursor(shown)):
-        sign = word
-    else:
-        return
-    advice = "only this page is read; add a `paginate` before it, or `partial: true` if that is meant"
-    warning = f"line {cursor.node.step.line}: {sign}, and {advice}"
-    cursor.outcome.notes.append(Note(NoteKind.WARNING, cursor.context.secrets.redact(warning)))
+        return "the site states more items than this page has"
+    if tally.is_reached:
+        return None
+    if stray := find_stray(shown, progress):
+        return f"the list has a pager (“{stray.caption}”)"
+    return word_of_more(shown) or word_of_a_cursor(shown)

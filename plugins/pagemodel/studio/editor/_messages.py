@@ -8,6 +8,12 @@ from pagemodel.model.shape import MAX_EXPRESSION
 from pagemodel.model.source import MAX_BYTES, MAX_DEPTH
 
 
+class AimAt(BaseModel):
+    """Pointing is to give the step after the place another element."""
+
+    field: str | None = Field(None, description="One of the step's fields, in place of the step itself")
+
+
 class Show(BaseModel):
     """Bring the page to a place in a draft."""
 
@@ -16,7 +22,8 @@ class Show(BaseModel):
     part: Literal["steps", "setup"] = "steps"
     at: list[NonNegativeInt] = Field(max_length=MAX_DEPTH, description="The last number counts the steps that have run")
     choices: dict[str, str] = Field({}, description="By a step's path, such as steps.1, or by `input`: a label")
-    pages: int = Field(1, ge=1, le=20, description="How many of the last link's or pager's choices give records")
+    pages: int = Field(1, ge=1, le=500, description="How many pages of a list, and how many links, give records")
+    aim: AimAt | None = None
     afresh: bool = False
     serial: int = Field(0, description="Repeated in the answer")
 

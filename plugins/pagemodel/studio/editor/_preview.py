@@ -1,34 +1,51 @@
 """Brings the editor's browser to a place in a draft, and tells what a run would have there."""
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Branch, digest
 from pagemodel.crawl.branches.cursor import Skipped
+from pagemodel.crawl.branches.outcome import Failure, NoteKind
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.plan import first_branches, origins_of
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
-from pagemodel.model import Model
+from pagemodel.model import Model, steps
 from pagemodel.model.lines import inclusion_of
 from pagemodel.model.usage import names_under
+from pagemodel.page.document import Document
 from pagemodel.page.errors import BrowserLost, PageError
 from pagemodel.runs.inputs import read_inputs
 from pagemodel.studio.editor._messages import Show
-from pagemodel.studio.editor._walker import DeadEnd, Stop, Walk, Walker
-from pagemodel.studio.editor._way import Leg, Path, name_of, own_part, way_to
+from pagemodel.studio.editor._reading import Harvest, read_page
+from pagemodel.studio.editor._trial import Progress, Trial
+from pagemodel.studio.editor._verdicts import reasons, verdict_on
+from pagemodel.studio.editor._walker import DeadEnd, Stop, Walk, Walker, keys_along
+from pagemodel.studio.editor._way import Leg, Path, name_of, own_part, place_after, way_to
 from pagemodel.studio.editor.stage import Stage, fetched_urls, studio_surroundings, today
 from pagemodel.studio.host import Host
 from pagemodel.suggest.faster import NoOffer, faster_model
 
 MOST_CHOICES = 300  # that are offered for one step
 MOST_RECORDS = 200
+FURTHER_PAGES = 2  # on which a new selector is tried
+
+WalkAlong = Callable[[list[Leg]], Awaitable[Walk]]
 
 
 def first_key(model: Model, start: Branch) -> str:
     """Besides the steps, this is all that decides what they read."""
     return digest(start.input, model.dismiss, model.locale, model.timezone)
+
+
+class Aim(NamedTuple):
+    """The step just after the place shown, or one of its fields, that pointing is to give another element."""
+
+    step: steps.Step
+    field: str | None
+    is_asked: bool  # by the user; otherwise the step has failed
 
 
 @dataclass
@@ -39,6 +56,8 @@ class Shown:
     place: Path
     walk: Walk
     branch: Branch  # as it is on the page now
+    aim: Aim | None = None
+    further: list[Document] = field(default_factory=list)  # other pages on which the steps at this place run
 
 
 class Preview:
@@ -54,6 +73,9 @@ class Preview:
         self._needs = ""
         self._inputs: list[Any] = []  # the model's own
         self._inputs_key: object = None  # all that decides those
+        # Only the latest of each is kept, by the key of its way.
+        self._trials: dict[str, Trial] = {}
+        self._further: dict[str, list[Document]] = {}
 
     @property
     def stage(self) -> Stage:
@@ -63,8 +85,13 @@ class Preview:
     async def close(self) -> None:
         walker = self.walker
         self.walker = self.shown = None
+        self._forget_pages()
         if walker:
             await walker.stage.close()
+
+    def _forget_pages(self) -> None:
+        self._trials = {}
+        self._further = {}
 
     def _starts(self, model: Model, secrets: Secrets) -> tuple[list[Any], dict[str, Branch]]:
         key = (model.input, names_under(model, "input"))
@@ -102,7 +129,7 @@ class Preview:
         self.stage.adopt(model)
         return self.walker
 
-    async def show(self, model: Model, asked: Show) -> dict[str, Any]:
+    async def show(self, model: Model, asked: Show, progress: Progress) -> dict[str, Any]:
         self.program = self.program or Program(model)
         self.shown = None
         secrets = Secrets(model, self._host.secret)
@@ -110,35 +137,63 @@ class Preview:
         walker = await self._walker_for(model, inputs, secrets)
         if asked.afresh or not self.stage.page.is_open:
             walker.forget()
+            self._forget_pages()
         await self.stage.page.start()
         start = starts.get(asked.choices.get("input", "")) or next(iter(starts.values()))
         place = (asked.part, *asked.at)
+        key = first_key(model, start)
 
         async def walk_along(legs: list[Leg]) -> Walk:
-            return await walker.walk(first_key(model, start), start, legs, ends_in_setup=asked.part == "setup")
+            return await walker.walk(key, start, legs, ends_in_setup=asked.part == "setup")
 
         walk = await walk_along(way_to(model, place, asked.choices))
-        records, failures = await walker.records(walk)
-        others = _other_pages(walk)
-        for legs in islice(others, asked.pages - 1):
-            other = await walk_along(legs)
-            if other.problem:
-                failures.append(str(other.problem))
-                continue
-            found, causes = await walker.records(other)
-            records += found
-            failures += causes
-        self.shown = Shown(model, place, walk, await self._turn_to(walk))
-        return {
+        further = await self._further_pages(key, walk, walk_along)
+        trial = None
+        if asked.pages > 1 and _can_be_tried(walk):
+            trial = self._trial_of(key, walk)
+            await trial.go_on(asked.pages, progress)
+        harvest = trial.harvest if trial else await read_page(walker, walk)
+        branch = await self._turn_to(walk)
+        self.shown = Shown(model, place, walk, branch, _aim_of(model, walk, asked), further)
+        verdict = verdict_on(walk, trial)
+        return _described(harvest) | {
             "choices": _choice_of_input(starts, start, len(inputs)) | _choices_of(walk),
             "problem": _problem_of(walk),
-            "variables": _variables_of(self.shown.branch),
-            "records": records[:MOST_RECORDS],
-            "record_count": len(records),
-            "failures": failures[:3],
-            "failure_count": len(failures),
-            "has_other_pages": len(others) >= asked.pages,
+            "variables": _variables_of(branch),
+            "facts": {name_of(leg.path): {"thing": facts.thing, "count": facts.count} for leg, facts in walk.facts()},
+            "verdict": verdict and asdict(verdict),
+            "pages": max(trial.turns.values(), default=1) if trial else 1,
+            "has_other_pages": trial.can_go_on if trial else _can_be_tried(walk),
+            "has_pager": any(leg.step.turns_pages for leg in walk.made_legs),
         }
+
+    def _trial_of(self, key: str, walk: Walk) -> Trial:
+        assert self.walker is not None
+        way = keys_along(key, walk.legs)[-1]
+        if way not in self._trials:
+            self._trials = {way: Trial(self.walker, walk)}
+        return self._trials[way]
+
+    async def _further_pages(self, key: str, walk: Walk, walk_along: WalkAlong) -> list[Document]:
+        """The pages of other choices at the step that opened this one. Nothing else is done on them unasked."""
+        start, _ = walk.last_reading()
+        if start.listed is None or start.only_read:
+            return []
+        *before, opening = walk.legs[: walk.stops.index(start)]
+        way = keys_along(key, before)[-1]
+        if way in self._further:
+            return self._further[way]
+        tried = {start.chosen}
+        documents = []
+        for _ in range(FURTHER_PAGES):
+            if (label := next((label for label in start.listed.choices if label not in tried), None)) is None:
+                break
+            tried.add(label)
+            other = await walk_along([*before, opening._replace(choice=label)])
+            if other.last.view and not other.problem:
+                documents.append(other.last.view.document)
+        self._further = {way: documents}
+        return documents
 
     async def _turn_to(self, walk: Walk) -> Branch:
         assert self.walker is not None
@@ -161,15 +216,43 @@ class Preview:
         return cursor.branch
 
 
-def _other_pages(walk: Walk) -> list[list[Leg]]:
-    """The same way, but for another choice at the last step that opens pages."""
-    for position in reversed(range(len(walk.stops) - 1)):
-        if (stop := walk.stops[position + 1]) and stop.listed and not stop.only_read:
-            before = walk.legs[:position]
-            leg, *after = walk.legs[position:]
-            labels = islice((label for label in stop.listed.choices if label != stop.chosen), 20)
-            return [[*before, leg._replace(choice=label), *after] for label in labels]
-    return []
+def _can_be_tried(walk: Walk) -> bool:
+    """Whether its steps would also run on other pages."""
+    if not walk.made_legs or walk.made_legs[-1].path[0] == "setup":
+        return False
+    return any(leg.step.turns_pages or _acts_for_each(leg, walk) for leg in walk.made_legs if leg.picks)
+
+
+def _acts_for_each(pick: Leg, walk: Walk) -> bool:
+    later = walk.stops[walk.legs.index(pick) + 1 :]
+    return any(stop and not stop.only_read for stop in later)
+
+
+def _aim_of(model: Model, walk: Walk, asked: Show) -> Aim | None:
+    if walk.next_leg and isinstance(walk.problem, PageError):
+        return Aim(walk.next_leg.step, walk.failed_field, is_asked=False)
+    if asked.aim is None or walk.problem:
+        return None
+    place = (asked.part, *asked.at)
+    ahead = way_to(model, place_after(place), asked.choices)
+    step = next((leg.step for leg in ahead if leg.path == place), None)
+    return step and Aim(step, asked.aim.field, is_asked=True)
+
+
+def _described(harvest: Harvest) -> dict[str, Any]:
+    return {
+        "records": [record.data for record in harvest.records[:MOST_RECORDS]],
+        "record_count": len(harvest.records),
+        "failures": list(map(_cause_of, islice(harvest.failures.values(), 3))),
+        "failure_count": len(harvest.failures),
+        "warnings": reasons(harvest, NoteKind.WARNING)[:3],
+    }
+
+
+def _cause_of(failure: Failure) -> str:
+    if failure.choices:
+        return f"{failure.choices[-1]}: {failure.cause}"
+    return failure.cause
 
 
 def _variables_of(branch: Branch) -> dict[str, Any]:

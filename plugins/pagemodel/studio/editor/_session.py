@@ -105,6 +105,9 @@ class EditorSession:
             content = self._secrets.redact_all(content)
         await self._send({"type": kind, **content})
 
+    async def _tell_progress(self, text: str) -> None:
+        await self._tell("progress", text=text)
+
     @property
     def _document(self) -> Document | None:
         """The snapshot of the page in view, if that is HTML."""
@@ -165,7 +168,7 @@ class EditorSession:
 
     async def _state_at(self, asked: Show) -> dict[str, Any]:
         draft = parse_draft(asked.text, self._file, Path(self._file).parent)
-        state = await self._preview.show(draft, asked)
+        state = await self._preview.show(draft, asked, self._tell_progress)
         view = self._preview.stage.shown.last_view
         document = self._document
         with contextlib.suppress(NotReady):

@@ -1,24 +1,26 @@
 """Walks one branch of a draft, and remembers every stop, so that an edit repeats only the steps after it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any
 
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.choices import CrawlPage
-from pagemodel.crawl.branches.cursor import Cursor, Skipped
+from pagemodel.crawl.branches.cursor import Cursor, ListPage, Skipped
 from pagemodel.crawl.branches.interpreter import BranchFailed
 from pagemodel.crawl.branches.logging_in import step_of_setup, values_of
-from pagemodel.crawl.branches.outcome import BranchState, Entry, Failure, Outcome
+from pagemodel.crawl.branches.outcome import BranchState, Entry, Outcome
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.commands.base import Children, command_for
 from pagemodel.crawl.engines.logins import Login
 from pagemodel.crawl.tokens import tokens_in_answer
 from pagemodel.model import steps
 from pagemodel.model.setup import SetupTraits
+from pagemodel.model.step import ListStep
 from pagemodel.page.errors import BrowserLost, PageError, ProxyDown
 from pagemodel.page.interface import View
+from pagemodel.studio.editor._facts import Facts, facts_of_list, facts_of_target
 from pagemodel.studio.editor._way import Leg, Path
 from pagemodel.studio.editor.stage import Stage
 
@@ -36,6 +38,12 @@ class Stop:
     chosen: str | None = None
     listed: "Stop | None" = None  # whose choice this is
     entered: set[str] = field(default_factory=set)
+    pager: steps.Step | None = None  # whose page this is, until a step has listed its items
+    facts: Facts | None = None  # of the leg
+
+    def list_page(self) -> ListPage:
+        """For the next list to describe itself in."""
+        return ListPage(later=False, scrolls=bool(self.pager and self.pager.scrolled_css))
 
     def offer(self, branches: list[Branch]) -> None:
         known = {branch.id for branch in self.choices.values()}
@@ -86,6 +94,30 @@ class Walk:
         return self.legs[len(self.stops) - 1]
 
     @property
+    def made_legs(self) -> list[Leg]:
+        return self.legs[: len(self.stops) - 1]
+
+    def facts(self) -> Iterator[tuple[Leg, Facts]]:
+        for leg, stop in zip(self.legs, self.stops[1:], strict=False):
+            if stop and stop.facts:
+                yield leg, stop.facts
+
+    def before(self, path: Path) -> "Walk":
+        """The part of it that leads to a step."""
+        count = next((position for position, leg in enumerate(self.legs) if leg.path == path), len(self.legs))
+        return Walk(self.legs[:count], self.stops[: count + 1])
+
+    def from_first_choice(self) -> tuple[Stop, list[steps.Step]]:
+        """The stop before the first array command of the model, or of the `collect` that it is in, and the steps on."""
+        begin = 0
+        for position, leg in enumerate(self.legs):
+            if leg.path[0] == "setup" or (leg.leads_inside and leg.step.inner_steps):
+                begin = position + 1
+        while begin < len(self.made_legs) and self.stops[begin + 1] and not self.legs[begin].step.offers_choices:
+            begin += 1
+        return self.stops[begin] or self.last, _steps_of(self.legs[begin:])
+
+    @property
     def stuck_at(self) -> Path | None:
         return self.next_leg.path if self.next_leg else None
 
@@ -97,13 +129,16 @@ class Walk:
         begin = end
         while not self._begins_reading(begin):
             begin -= 1
-        reading = [leg.step for leg in self.legs[begin:end] if not (leg.picks or leg.leads_inside)]
-        return self.stops[begin] or self.last, reading
+        return self.stops[begin] or self.last, _steps_of(self.legs[begin:end])
 
     def _begins_reading(self, position: int) -> bool:
         if (stop := self.stops[position]) is None:
             return False
         return position == 0 or not stop.only_read or self.stops[position - 1] is None
+
+
+def _steps_of(legs: list[Leg]) -> list[steps.Step]:
+    return [leg.step for leg in legs if not (leg.picks or leg.leads_inside)]
 
 
 def keys_along(key: str, legs: list[Leg]) -> list[str]:
@@ -140,7 +175,7 @@ class Walker:
             await self._go(walk, keys[: len(setup) + 1])
             if setup and not ends_in_setup:
                 self._log_in(keys[len(setup)], walk.last)
-                walk.stops[-1] = Stop(start)
+                walk.stops[-1] = Stop(start, facts=walk.last.facts)
             await self._go(walk, keys)
         except (PageError, BranchFailed, Skipped, DeadEnd) as problem:
             walk.problem = problem.error if isinstance(problem, BranchFailed) else problem
@@ -197,11 +232,14 @@ class Walker:
         if leg.leads_inside:
             if step.inner_steps:
                 cursor.branch.fields = ()  # they are a model of their own
-            return Stop(cursor.branch, before.view, only_read=not step.inner_steps)
+            return Stop(cursor.branch, before.view, only_read=not step.inner_steps, pager=before.pager)
         cursor.branch.node = self._program.add(step).id
         command = command_for(step)
         acts = command.acts(step, cursor.branch) or step.acts_on_element
+        if isinstance(step, ListStep):
+            cursor.page = before.list_page()
         try:
+            facts = await facts_of_target(step, cursor)
             if leg.path[0] == "setup":
                 children = await _run_in_setup(step, cursor)
             else:
@@ -211,8 +249,13 @@ class Walker:
             raise
         if step.is_condition and children is not None:
             raise DeadEnd("The condition does not hold for this choice. Pick another one above.")
-        stop = Stop(cursor.branch, cursor.view, only_read=not acts)
+        stop = Stop(cursor.branch, cursor.view, only_read=not acts, facts=facts)
         stop.offer([*(children or ()), *_queued(cursor.outcome)])
+        if isinstance(step, ListStep):
+            is_meant = before.pager or step.partial or cursor.is_inside_an_item
+            stop.facts = facts_of_list(cursor, len(stop.choices), may_go_on=not is_meant)
+        elif not step.opens_page:
+            stop.pager = before.pager
         return stop
 
     async def _pick(self, leg: Leg, listed: Stop) -> Stop:
@@ -235,6 +278,7 @@ class Walker:
     async def _enter(self, leg: Leg, listed: Stop, label: str) -> Stop:
         cursor = self.cursor_at(listed, listed.choices[label])
         choice = cursor.branch.choice
+        acts = bool(choice) and command_for(leg.step).acts(leg.step, cursor.branch)
         cursor.branch.choice = None
         listed.entered.add(label)
         if choice:
@@ -245,19 +289,8 @@ class Walker:
             if children is not None and self.stage.arrived is None:
                 raise DeadEnd("This choice leads to no page that the later steps run on. Pick another one.")
             cursor = self.stage.arrived or cursor
-        return Stop(cursor.branch, cursor.view, only_read=not choice, chosen=label, listed=listed)
-
-    async def records(self, walk: Walk) -> tuple[list[dict[str, Any]], list[str]]:
-        """Of every item on the page that the walk ended on, and the causes of those that fail."""
-        start, reading = walk.last_reading()
-        cursor = self.cursor_at(start)
-        cursor.branch.node = self._program.add(*_with_one_yield(reading)).id
-        try:
-            await self.stage.advance(cursor)
-        except BranchFailed as failed:
-            return [], [failed.failure.cause]
-        causes = [_cause_of(entry.failure) for entry in cursor.outcome.children if entry.failure]
-        return [record.data for record in cursor.outcome.records if record.data], causes
+        pager = leg.step if leg.step.turns_pages else None
+        return Stop(cursor.branch, cursor.view, only_read=not acts, chosen=label, listed=listed, pager=pager)
 
 
 async def _run_in_setup(step: steps.Step, cursor: Cursor) -> Children:
@@ -268,20 +301,6 @@ async def _run_in_setup(step: steps.Step, cursor: Cursor) -> Children:
         context = cursor.context
         context.secrets.add_tokens(tokens_in_answer(cursor.view.document.markup), got_with=context.setup.secrets)
     return children
-
-
-def _with_one_yield(reading: list[steps.Step]) -> list[steps.Step]:
-    """A preview shows each record as it is at the place shown, and none that was emitted on the way."""
-    last: steps.Step = steps.Yield()
-    if reading and reading[-1].emits:
-        last = reading[-1]
-    return [*(step for step in reading if not step.emits), last]
-
-
-def _cause_of(failure: Failure) -> str:
-    if failure.choices:
-        return f"{failure.choices[-1]}: {failure.cause}"
-    return failure.cause
 
 
 def _queued(outcome: Outcome) -> list[Branch]:

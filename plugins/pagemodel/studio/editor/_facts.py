@@ -1,0 +1,65 @@
+"""What a step met on its page, from which the editor words its sentence and judges its list."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pagemodel.crawl.branches.cursor import Cursor, ListPage
+from pagemodel.crawl.lists.unwalked import sign_of_more
+from pagemodel.model import steps
+from pagemodel.model.locators import MaybeLocator
+from pagemodel.page.document import Element
+from pagemodel.studio.editor._wording import name_of_element, name_of_items
+from pagemodel.suggest.page import pagination_of
+
+
+@dataclass(frozen=True)
+class Unwalked:
+    """A list that no `paginate` walks."""
+
+    sign: str | None  # of more than this page
+    pager: dict[str, Any] | None  # the keys of a `paginate` that may walk it
+
+
+@dataclass(frozen=True)
+class Facts:
+    """They hold no element, since a growing list's snapshot changes in place."""
+
+    thing: str | None = None  # what the step acts on, or what one of its items is called
+    count: int | None = None  # of a list's choices
+    is_gathered: bool = False  # the page draws only some rows at a time, and was scrolled for the others
+    unwalked: Unwalked | None = None
+
+
+async def facts_of_target(step: steps.Step, cursor: Cursor) -> Facts:
+    """Ask before the step runs, as it may take its element away."""
+    locator = step.control if isinstance(step, steps.Paginate) else step
+    if cursor.view is None or not isinstance(locator, MaybeLocator) or locator.written is None:
+        return Facts()
+    elements = [item for item in (await cursor.matches(locator)).items if isinstance(item, Element)]
+    if not elements:
+        return Facts()
+    target = next((element for element in elements if element.visible), elements[0])
+    return Facts(thing=name_of_element(target))
+
+
+def facts_of_list(cursor: Cursor, count: int, *, may_go_on: bool) -> Facts:
+    """`may_go_on` is whether the model reads this page alone, and has not said that it means to."""
+    page = cursor.page
+    if page is None or not page.matches:
+        return Facts(count=count)
+    return Facts(
+        thing=name_of_items(page.matches),
+        count=count,
+        is_gathered=bool(cursor.view and cursor.view.stitched),
+        unwalked=_unwalked(page) if may_go_on else None,
+    )
+
+
+def _unwalked(page: ListPage) -> Unwalked | None:
+    if page.document is None or len(page.matches) < 2:
+        return None
+    sign = sign_of_more(page.document, page.matches)
+    elements = [item for item in page.matches if isinstance(item, Element)]
+    if not (sign and elements):
+        return Unwalked(sign, pager=None)
+    return Unwalked(sign, pager=pagination_of(page.document, elements) or {"scroll": "page"})
