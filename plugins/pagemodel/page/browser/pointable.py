@@ -97,6 +97,21 @@ class PointablePage(BrowserPage):
             boxes += [[x + left, y + top, width, height] for x, y, width, height in found]
         return boxes
 
+    async def targets(self, document: Document) -> list[Box]:
+        """The boxes of the texts, pictures and controls that can be pointed at now, in frames too."""
+        frames = {document.frame: document}
+        parts = [document]
+        for part in parts:
+            frames.setdefault(part.frame, part)
+            parts += part.inner.values()
+        boxes = []
+        for frame, part in frames.items():
+            left, top = await self._origin(part)
+            async with self._using() as browser:
+                found = await browser.call("targets", frame=frame)
+            boxes += [[x + left, y + top, width, height] for x, y, width, height in found]
+        return boxes
+
     async def wheel(self, over: Element | None, x: float, y: float, left: float, top: float) -> None:
         """Scroll as a mouse wheel does. A frame that cannot move any further leaves it to the page."""
         async with self._using() as browser:

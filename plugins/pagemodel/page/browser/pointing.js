@@ -24,6 +24,24 @@
       return seen ? [[box.x, box.y, box.width, box.height].map(Math.round)] : [];
     });
 
+  const PLAIN_TARGETS = "img, svg, input, select, textarea, button";
+  const hasOwnText = (element) => [...element.childNodes].some((n) => n.nodeType === Node.TEXT_NODE && n.data.trim());
+
+  function* elementsIn(root) {
+    for (const element of root.querySelectorAll("*")) {
+      yield element;
+      if (element.shadowRoot) yield* elementsIn(element.shadowRoot);
+    }
+  }
+
+  // The first line of every text, picture and control whose middle is in view and not covered.
+  tools.targets = () =>
+    [...elementsIn(document)].flatMap((element) => {
+      const box = (hasOwnText(element) || element.matches(PLAIN_TARGETS)) && element.getClientRects()[0];
+      const top = box?.width > 0 && tools.topmostAt(box.x + box.width / 2, box.y + box.height / 2);
+      return top && element.contains(top) ? [[box.x, box.y, box.width, box.height].map(Math.round)] : [];
+    });
+
   // As a wheel does: the innermost box that can still move.
   tools.wheel = (x, y, left, top) => {
     const moves = (box) => {

@@ -45,4 +45,6 @@ class Inbox:
 def _supersedes(message: Message, earlier: Message) -> bool:
     if earlier.do == "point":
         return message.do in ("point", "pick")
+    if earlier.do == "clean":
+        return message.do == "clean"
     return earlier.do == "fit" and message.do in ("fit", "pick")

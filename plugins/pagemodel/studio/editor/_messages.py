@@ -53,6 +53,21 @@ class Fit(BaseModel):
     shape: float = Field(ge=0.2, le=2, description="Height over width")
 
 
+class Targets(BaseModel):
+    """Ask for the boxes of all that can be pointed at now, among which the arrow keys move."""
+
+    do: Literal["targets"]
+
+
+class Clean(BaseModel):
+    """Ask for a field's values before and after its cleaning. Its step is the one before the place shown."""
+
+    do: Literal["clean"]
+    text: str = Field(max_length=MAX_BYTES, description="The draft, with the field as it is being typed")
+    field: str
+    serial: int = Field(0, description="Repeated in the answer")
+
+
 class Select(BaseModel):
     """Select by a typed selector. An empty one selects nothing."""
 
@@ -74,5 +89,5 @@ class Act(BaseModel):
     values: dict[str, str] = {}
 
 
-Message = Show | Pointer | Wheel | Fit | Select | Widen | Act
+Message = Show | Pointer | Wheel | Fit | Targets | Clean | Select | Widen | Act
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="do")])

@@ -48,6 +48,13 @@ class Aim(NamedTuple):
     is_asked: bool  # by the user; otherwise the step has failed
 
 
+class _Further(NamedTuple):
+    """Another page for the same steps, and the choices that preview it."""
+
+    document: Document
+    choices: dict[str, str]
+
+
 @dataclass
 class Shown:
     """A place in a draft that the editor's browser is at."""
@@ -58,6 +65,7 @@ class Shown:
     branch: Branch  # as it is on the page now
     aim: Aim | None = None
     further: list[Document] = field(default_factory=list)  # other pages on which the steps at this place run
+    further_choices: list[dict[str, str]] = field(default_factory=list)  # that preview each of those
 
 
 class Preview:
@@ -75,7 +83,7 @@ class Preview:
         self._inputs_key: object = None  # all that decides those
         # Only the latest of each is kept, by the key of its way.
         self._trials: dict[str, Trial] = {}
-        self._further: dict[str, list[Document]] = {}
+        self._further: dict[str, list[_Further]] = {}
 
     @property
     def stage(self) -> Stage:
@@ -154,7 +162,9 @@ class Preview:
             await trial.go_on(asked.pages, progress)
         harvest = trial.harvest if trial else await read_page(walker, walk)
         branch = await self._turn_to(walk)
-        self.shown = Shown(model, place, walk, branch, _aim_of(model, walk, asked), further)
+        self.shown = Shown(model, place, walk, branch, _aim_of(model, walk, asked))
+        self.shown.further = [page.document for page in further]
+        self.shown.further_choices = [page.choices for page in further]
         verdict = verdict_on(walk, trial)
         return _described(harvest) | {
             "choices": _choice_of_input(starts, start, len(inputs)) | _choices_of(walk),
@@ -174,26 +184,26 @@ class Preview:
             self._trials = {way: Trial(self.walker, walk)}
         return self._trials[way]
 
-    async def _further_pages(self, key: str, walk: Walk, walk_along: WalkAlong) -> list[Document]:
+    async def _further_pages(self, key: str, walk: Walk, walk_along: WalkAlong) -> list[_Further]:
         """The pages of other choices at the step that opened this one. Nothing else is done on them unasked."""
         start, _ = walk.last_reading()
         if start.listed is None or start.only_read:
             return []
         *before, opening = walk.legs[: walk.stops.index(start)]
-        way = keys_along(key, before)[-1]
+        way = keys_along(key, [*before, opening])[-1]
         if way in self._further:
             return self._further[way]
         tried = {start.chosen}
-        documents = []
+        pages = []
         for _ in range(FURTHER_PAGES):
             if (label := next((label for label in start.listed.choices if label not in tried), None)) is None:
                 break
             tried.add(label)
             other = await walk_along([*before, opening._replace(choice=label)])
             if other.last.view and not other.problem:
-                documents.append(other.last.view.document)
-        self._further = {way: documents}
-        return documents
+                pages.append(_Further(other.last.view.document, {name_of(opening.path): label}))
+        self._further = {way: pages}
+        return pages
 
     async def _turn_to(self, walk: Walk) -> Branch:
         assert self.walker is not None

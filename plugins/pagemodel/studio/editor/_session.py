@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,29 @@ from pydantic import ValidationError
 from pagemodel.crawl.branches.identity import resolve
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
+from pagemodel.model import Model
 from pagemodel.model.usage import record_fields
 from pagemodel.page.browser.pointable import PointablePage
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BadStatus, BrowserLost, NotReady, PageError
+from pagemodel.studio.editor._aims import aimed_offers
+from pagemodel.studio.editor._cleaning import before_and_after
 from pagemodel.studio.editor._draft import parse_draft
 from pagemodel.studio.editor._edits import Edit
 from pagemodel.studio.editor._inbox import Inbox
-from pagemodel.studio.editor._messages import MESSAGE, Act, Fit, Message, Pointer, Select, Show, Wheel, Widen
+from pagemodel.studio.editor._messages import (
+    MESSAGE,
+    Act,
+    Clean,
+    Fit,
+    Message,
+    Pointer,
+    Select,
+    Show,
+    Targets,
+    Wheel,
+    Widen,
+)
 from pagemodel.studio.editor._offers import Offer, Offers
 from pagemodel.studio.editor._page_offers import page_offers
 from pagemodel.studio.editor._preview import Preview
@@ -120,7 +135,10 @@ class EditorSession:
 
     async def _answer(self, message: Message) -> None:
         if isinstance(message, Show):
-            await self._show_unless_superseded(message)
+            await self._unless_superseded(self._show(message))
+            return
+        if isinstance(message, Clean):
+            await self._tell_cleaned(message)
             return
         if (document := self._document) is None:
             return
@@ -135,14 +153,16 @@ class EditorSession:
             case Fit():
                 await self._page.fit(self._shape)
                 await self._refresh()
+            case Targets():
+                await self._tell("targets", boxes=await self._page.targets(document))
             case Act(action="faster"):
                 await self._offer_faster()
             case Act():
                 await self._act(message, document)
 
-    async def _show_unless_superseded(self, asked: Show) -> None:
-        """Shows a place in a task of its own, which `take` cancels if another place is asked for."""
-        showing = asyncio.create_task(self._show(asked))
+    async def _unless_superseded(self, work: Coroutine[Any, Any, None]) -> None:
+        """Does long work in a task of its own, which `take` cancels if a place is asked for."""
+        showing = asyncio.create_task(work)
         self._showing = showing
         try:
             await asyncio.wait([showing])
@@ -166,8 +186,11 @@ class EditorSession:
             state = {"problem": {"text": str(error), "fails": True}}
         await self._tell("state", serial=asked.serial, **state)
 
+    def _parsed(self, text: str) -> Model:
+        return parse_draft(text, self._file, Path(self._file).parent)
+
     async def _state_at(self, asked: Show) -> dict[str, Any]:
-        draft = parse_draft(asked.text, self._file, Path(self._file).parent)
+        draft = self._parsed(asked.text)
         state = await self._preview.show(draft, asked, self._tell_progress)
         view = self._preview.stage.shown.last_view
         document = self._document
@@ -262,7 +285,10 @@ class EditorSession:
     def _offers(self) -> list[Offer]:
         if self._preview.shown is None or self._picked is None:
             return []
-        return list(Offers(self._preview.shown, self._picked))
+        offers = list(Offers(self._preview.shown, self._picked))
+        if (aim := self._preview.shown.aim) and aim.is_asked:
+            return list(aimed_offers(aim, self._picked, offers))
+        return offers
 
     async def _tell_selection(self) -> None:
         about: dict[str, Any] = {"count": 0}
@@ -274,6 +300,19 @@ class EditorSession:
                 "offers": [offer.described() for offer in self._offers()],
             }
         await self._tell("selection", **about, **await self._boxes())
+
+    async def _tell_cleaned(self, asked: Clean) -> None:
+        walker = self._preview.walker
+        shown = self._preview.shown
+        try:
+            if walker is None or shown is None:
+                raise UsageError("No page is open, so there are no values to show.")
+            answer: dict[str, Any] = {
+                "rows": await before_and_after(walker, shown, self._parsed(asked.text), asked.field)
+            }
+        except UsageError as error:
+            answer = {"problem": str(error)}
+        await self._tell("cleaned", serial=asked.serial, **answer)
 
     async def _offer_faster(self) -> None:
         assert self._asked is not None
