@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from pagemodel.crawl.branches.patience import Patience
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.branches.samples import Sampler
 from pagemodel.crawl.branches.variables import look_up, variable
@@ -92,6 +93,7 @@ class Context:
             for seed in self.setup.seeds:
                 generator_of(seed, self.secrets.value(seed))  # a bad one is refused before anything is fetched
         self.sampler = Sampler(self.program, self.secrets.redact)
+        self.patience = Patience()
         self.budget = surroundings.budget()
         self.recorder: Recorder | None = None
         if surroundings.replay:

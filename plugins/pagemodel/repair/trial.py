@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.outcome import BranchState, Failure, Outcome, Record, Sample
+from pagemodel.crawl.branches.patience import ShortPatience
 from pagemodel.crawl.branches.samples import Sampler
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.plan import Input, Terms
@@ -79,6 +80,7 @@ async def run_trial(terms: Terms, inputs: Sequence[Input], surroundings: Surroun
     async with Session(terms, surroundings, pages=pages) as session:
         context = session.context
         context.sampler = Sampler(context.program, context.secrets.redact, TURNS_PER_STEP + MOST_PER_STEP)
+        context.patience = ShortPatience()
         queue.offer(session.first_branches(inputs))
         while wave := queue.take(pages):
             for outcome in await _run_side_by_side(session, wave):

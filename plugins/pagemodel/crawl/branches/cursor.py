@@ -209,7 +209,13 @@ class Cursor:
             self._show(tab)
             return await found()
 
-        return await tab.until(look, timeout or self.timeout)
+        patience = self.context.patience
+        if not patience.lasts_for(self.node.id):
+            return await look()
+        result = await tab.until(look, timeout or self.timeout)
+        if tab.can_change:
+            patience.note_wait(self.node.id, helped=bool(result))
+        return result
 
     def place(self, within: str | None) -> Place:
         """Where the element is that a step's `in` names. Without one, the current element."""
