@@ -82,7 +82,7 @@ def proposal_for(name: str, given: list[str] | None = None, good: str | None = N
         secrets = Secrets(model, surroundings.secrets)
         inputs = given or read_inputs(model, local.LocalSources(model, stack))
         terms = trial_terms(model, last, inputs, secrets)
-        say("trying the model on the site; each broken selector is waited for, so this may take a minute")
+        say("trying the model on the site; each broken step is waited for once, so this may take a minute")
         return until_stopped(propose_live(database, terms, memory, inputs, surroundings))
 
 
@@ -107,7 +107,7 @@ def _proposal_lines(proposal: Proposal, repaired: Model) -> Iterator[str]:
 
 def _finding_lines(model: Model, finding: Finding) -> Iterator[str]:
     slot = finding.slot
-    yield "\n" + located(model.file, slot.step.line, f"{slot}: `{slot.selector}` {finding.problem}")
+    yield "\n" + located(model.file, slot.line_in(model), f"{slot}: `{slot.selector}` {finding.problem}")
     if finding.selector is None:
         yield "  no good candidate"
     elif finding.sure:
@@ -118,7 +118,7 @@ def _finding_lines(model: Model, finding: Finding) -> Iterator[str]:
 
 def _unchecked_lines(proposal: Proposal) -> Iterator[str]:
     if proposal.unchecked:
-        names = ", ".join(f"{slot} (line {slot.step.line})" for slot in proposal.unchecked)
+        names = ", ".join(f"{slot} (line {slot.line_in(proposal.model)})" for slot in proposal.unchecked)
         reason = "they were not reached both then and now, or use json, header, >>> or a variable"
         yield f"\nnot checked, as {reason}: {names}"
 

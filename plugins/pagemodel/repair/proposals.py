@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pagemodel.crawl.branches.outcome import Failure
 from pagemodel.model import Model
+from pagemodel.model.key_lines import line_of_failure
 from pagemodel.model.locators import ITSELF, Selector
 from pagemodel.page.document import Element
 from pagemodel.repair._controls import examine_control
@@ -182,7 +183,8 @@ def _matched(scopes: list[Element], selector: Selector, slot: Slot) -> list[Elem
 def _verified(proposal: Proposal) -> Proposal:
     """A candidate is sure only if the trial bears it out, and all that it rests on is sure too."""
     if failure := _unexplained_failure(proposal):
-        return _doubted(proposal, f"the trial still fails at line {failure.line}")
+        line = line_of_failure(proposal.model, failure.line, failure.cause)
+        return _doubted(proposal, f"the trial still fails at line {line}")
     unsure: list[Slot] = []
     for position, finding in enumerate(proposal.findings):
         if finding.sure and (doubt := _doubt_by_others(finding.slot, unsure, proposal)):

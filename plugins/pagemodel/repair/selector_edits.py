@@ -65,7 +65,7 @@ def rewritten(model: Model, changes: Mapping[Path, Selector]) -> Model:
                 f"{before} shares its selector through a YAML alias or a second `use` with a locator that needs "
                 "another. Spell it out in each place, and repair again."
             )
-            raise UsageError(located(model.file, before.step.line, problem))
+            raise UsageError(located(model.file, before.line_in(model), problem))
     return result
 
 

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pagemodel.crawl.branches.program import Program
 from pagemodel.model import Model, steps
 from pagemodel.model.fields import FieldSpec
+from pagemodel.model.key_lines import line_of_key
 from pagemodel.model.lines import Inclusion, inclusion_of
 from pagemodel.model.locators import ITSELF, MaybeLocator, Selector
 from pagemodel.model.use import Used, as_written
@@ -65,6 +66,11 @@ class Slot:
         kind, text = self.selector
         own = kind not in ("json", "header") and "${" not in text and ">>>" not in text
         return own and "${" not in (getattr(self.locator, "regex", None) or "")
+
+    def line_in(self, model: Model) -> int:
+        """The line of its own key, which may stand well below its step's first."""
+        of_its_step = max(position for position, key in enumerate(self.path) if isinstance(key, int))
+        return line_of_key(model, self.step.line, [str(key) for key in self.path[of_its_step + 1 :]])
 
     def __str__(self) -> str:
         if isinstance(self.step, steps.Extract):

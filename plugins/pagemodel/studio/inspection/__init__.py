@@ -1,4 +1,4 @@
-"""A close look at _failures, records and running browsers."""
+"""A close look at failures, records and running browsers."""
 
 from pagemodel.studio.inspection import _evidence, _failures, _records, _repairs, _sessions
 

@@ -2,15 +2,17 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
-import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from pagemodel.model import Model
+from pagemodel.model.key_lines import line_of_failure
 from pagemodel.model.lines import inclusion_of, number_of
 from pagemodel.runs import control
 from pagemodel.store.judging.causes import Cause, read_causes, read_details
+from pagemodel.store.ledger.runs import model_of
 from pagemodel.studio._access import Database, RunToControl, RunToInspect, TheHost, TheUser
 from pagemodel.studio._screens import screen
 
@@ -18,7 +20,7 @@ CAUSES_PER_PAGE = 50
 BRANCHES_PER_PAGE = 20
 _LINES_AROUND = 3
 _LONGEST_LINE = 500
-_FAILED_FIELD = re.compile(r"field `([^`]*)")  # the ledger keeps a cause only as its text
+_LINE_END = re.compile(r"\r\n?|\n")
 
 Task = Annotated[str | None, Query(pattern=r"^[\w.]+$", description="Only the branches of this task.")]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="How many to leave out at the start.")]
@@ -103,6 +105,7 @@ def failure_groups(
     """The failed branches, grouped by step and cause."""
     with database.connect() as connection:
         causes = read_causes(connection, run, task)
+    model = model_of(run)
     return Failures(
         run=run.id,
         model=run.model,
@@ -115,15 +118,16 @@ def failure_groups(
         may_edit=user.may("edit", run.model),
         total=sum(len(cause.branches) for cause in causes),
         total_groups=len(causes),
-        groups=[_group(cause, run) for cause in causes[offset : offset + CAUSES_PER_PAGE]],
+        groups=[_group(cause, model) for cause in causes[offset : offset + CAUSES_PER_PAGE]],
     )
 
 
-def _group(cause: Cause, run: sa.Row[Any]) -> FailureGroup:
+def _group(cause: Cause, model: Model) -> FailureGroup:
     inclusion = inclusion_of(cause.line)
-    text = inclusion.text if inclusion else run.model_text
-    lines = text.replace("\r\n", "\n").split("\n")
-    line = _line_of(cause, lines)
+    text = inclusion.text if inclusion else model.text
+    lines = _LINE_END.split(text.rstrip())
+    place = line_of_failure(model, cause.line, cause.example)
+    line = number_of(place)
     first = max(line - _LINES_AROUND, 1)
     last = min(line + _LINES_AROUND, len(lines))
     numbers = range(first, last + 1)
@@ -135,22 +139,9 @@ def _group(cause: Cause, run: sa.Row[Any]) -> FailureGroup:
         step=cause.step,
         line=line,
         shared_file=inclusion.path if inclusion else None,
-        where=f"line {inclusion.line(line) if inclusion else line}",
+        where=f"line {place}",
         source=[ModelLine(number=number, text=lines[number - 1][:_LONGEST_LINE]) for number in numbers],
     )
-
-
-def _line_of(cause: Cause, lines: list[str]) -> int:
-    """A step's line is its first, and the field that failed may stand well below it."""
-    first = number_of(cause.line)
-    field = _FAILED_FIELD.match(cause.example)
-    if field is None:
-        return first
-    name = field[1].rpartition(".")[2]
-    for number, text in enumerate(lines[first - 1 :], first):
-        if f" {name}:" in text.replace("{", " "):
-            return number
-    return first
 
 
 @router.get("/api/runs/{run}/failures/{group}")

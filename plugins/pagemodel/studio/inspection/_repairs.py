@@ -9,6 +9,9 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from pagemodel.crawl.branches.outcome import Failure
+from pagemodel.model import Model
+from pagemodel.model.key_lines import line_of_failure
 from pagemodel.model.lines import number_of
 from pagemodel.model.locators import Selector
 from pagemodel.repair.cases import Finding
@@ -135,13 +138,14 @@ def draft_repair(model: ModelToEdit, host: TheHost, chosen: Chosen) -> RepairedM
 
 
 def _described(proposal: Proposal) -> Repair:
+    model = proposal.model
     trial = proposal.trial
     counts = count_differences(proposal.compared())
-    causes = list(dict.fromkeys(f"line {failure.line}: {failure.cause}" for failure in trial.failures))
+    causes = list(dict.fromkeys(_located_cause(failure, model) for failure in trial.failures))
     return Repair(
         good_run=proposal.memory.good_run,
-        broken=[_broken(finding) for finding in proposal.findings],
-        unchecked=[f"{slot} (line {slot.step.line})" for slot in proposal.unchecked],
+        broken=[_broken(finding, model) for finding in proposal.findings],
+        unchecked=[f"{slot} (line {slot.line_in(model)})" for slot in proposal.unchecked],
         trial=TrialResult(
             whole=trial.whole,
             records=len(trial.records),
@@ -154,6 +158,10 @@ def _described(proposal: Proposal) -> Repair:
     )
 
 
+def _located_cause(failure: Failure, model: Model) -> str:
+    return f"line {line_of_failure(model, failure.line, failure.cause)}: {failure.cause}"
+
+
 def _confidence(finding: Finding) -> Confidence:
     if finding.sure:
         return "sure"
@@ -162,7 +170,7 @@ def _confidence(finding: Finding) -> Confidence:
     return "none"
 
 
-def _broken(finding: Finding) -> BrokenLocator:
+def _broken(finding: Finding, model: Model) -> BrokenLocator:
     slot = finding.slot
     new = finding.selector
     change = None
@@ -170,7 +178,7 @@ def _broken(finding: Finding) -> BrokenLocator:
         change = SelectorChange.model_validate({"path": slot.path, "kind": new.kind, "selector": new.text})
     return BrokenLocator(
         name=str(slot),
-        line=number_of(slot.step.line),
+        line=number_of(slot.line_in(model)),
         shared_file=slot.shared_file,
         old=str(slot.selector),
         problem=finding.problem,
