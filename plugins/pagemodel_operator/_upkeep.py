@@ -16,6 +16,8 @@ from pagemodel.store.delivery.courier import deliver_owed
 from pagemodel.store.delivery.outbox import overdue
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import deliveries, runs
+from pagemodel.studio.host import Host
+from pagemodel.studio.news.deleted_models import end_feeds_of_deleted_models
 from pagemodel_operator import _connections
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
@@ -31,14 +33,16 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def upkeep(database: Callable[[], sa.Engine]) -> Iterator[None]:
+def upkeep(host: Host) -> Iterator[None]:
     """Does its jobs in the background, every few seconds, until the block ends."""
+    database = host.database
     is_over = threading.Event()
     announcer = Announcer()
     quick_jobs: Jobs = {
         "create the pools": Pools().sync,
         "announce published runs": lambda: announcer.announce(database()),
         "end unattended runs": lambda: end_unattended_runs(database()),
+        "end the feeds of deleted models": lambda: end_feeds_of_deleted_models(host),
     }
     slow_jobs: Jobs = {"make up for deliveries": lambda: _deliver_overdue(database())}
 

@@ -37,7 +37,7 @@ def studio_app() -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with upkeep(host.database):
+        with upkeep(host):
             yield
 
     return create_app(host, lifespan)

@@ -35,3 +35,11 @@ def unsubscribe(connection: sa.Connection, model: str, subscription: str) -> boo
     """End a subscription, and say whether there was one."""
     that_one = (subscriptions.c.model == model) & (subscriptions.c.id == subscription)
     return bool(connection.execute(subscriptions.delete().where(that_one)).rowcount)
+
+
+def unsubscribe_all(connection: sa.Connection, model: str) -> None:
+    connection.execute(subscriptions.delete().where(subscriptions.c.model == model))
+
+
+def followed_models(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(subscriptions.c.model).distinct()))

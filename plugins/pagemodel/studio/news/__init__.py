@@ -1,4 +1,4 @@
-"""What a news robot's readers get: its _figures, its keywords and its _feeds."""
+"""What a news robot's readers get: its figures, its keywords and its feeds."""
 
 from pagemodel.studio.news import _feeds, _figures
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from pagemodel.store.delivery.feeds import atom_feed
 from pagemodel.store.delivery.subscriptions import subscribe, subscription_of, subscriptions_to, unsubscribe
 from pagemodel.store.delivery.topics import Interest
-from pagemodel.studio._access import Database, ModelToEdit, ModelToInspect, TheUser, require
+from pagemodel.studio._access import Database, ModelToEdit, ModelToInspect, TheHost, TheUser, require
+from pagemodel.studio.news.deleted_models import end_feeds_if_deleted
 
 Words = Annotated[str | None, Field(max_length=200, pattern=r"^[^\x00]*$")]
 Place = Annotated[int | None, Query(ge=1, lt=2**63, description="From the feed's link to its next page")]
@@ -68,23 +69,29 @@ def feed(
 
 
 @open_router.get("/feed", response_class=Atom)
-def subscribed_feed(request: Request, database: Database, token: str = "", before: Place = None) -> Atom:
+def subscribed_feed(request: Request, host: TheHost, database: Database, token: str = "", before: Place = None) -> Atom:
     with database.connect() as connection:
-        if (found := subscription_of(connection, token)) is None:
-            raise HTTPException(401, "There is no such subscription, or it has been ended.")
+        found = subscription_of(connection, token)
+    if found is None or end_feeds_if_deleted(host, found.model):
+        raise HTTPException(401, "There is no such subscription, or it has been ended.")
     return _feed(request, database, found.model, Interest(found.section, found.keyword), before)
 
 
 @router.get("/api/models/{model}/subscriptions")
-def list_subscriptions(model: ModelToInspect, database: Database) -> list[Subscription]:
+def list_subscriptions(model: ModelToInspect, host: TheHost, database: Database) -> list[Subscription]:
+    end_feeds_if_deleted(host, model)
     with database.connect() as connection:
         return [Subscription(**row._asdict()) for row in subscriptions_to(connection, model)]
 
 
 @router.post("/api/models/{model}/subscriptions", status_code=201)
-def add_subscription(request: Request, model: ModelToEdit, wish: Wish, user: TheUser, database: Database) -> Address:
+def add_subscription(
+    request: Request, model: ModelToEdit, wish: Wish, host: TheHost, user: TheUser, database: Database
+) -> Address:
     """Makes an address at which anyone who knows it can read these records."""
     require(user, "inspect", model)
+    if end_feeds_if_deleted(host, model):
+        raise HTTPException(404, f"The model {model} has been deleted, so it can have no feed.")
     with database.begin() as connection:
         token = subscribe(connection, model, Interest(wish.section or None, wish.keyword or None), user.name)
     user.audit("subscribe", model)

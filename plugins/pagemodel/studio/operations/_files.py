@@ -19,6 +19,7 @@ from pagemodel.model.shared_files import SharedFolder
 from pagemodel.model.source import MAX_BYTES
 from pagemodel.studio._access import Database, ModelToDelete, ModelToEdit, ModelToView, TheHost, TheUser
 from pagemodel.studio.host import Host
+from pagemodel.studio.news.deleted_models import end_feeds
 from pagemodel.studio.operations.folder import Folder, changing, is_writable
 
 _LONGEST_FILE_NAME = 255  # bytes
@@ -71,6 +72,8 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
             raise UsageError(f"{file.name}:1: {_TOO_LARGE}")
         edited = parse_model(edit.text.removeprefix("\ufeff"), file.name, SharedFolder(folder.path))
         checked_among(edited, folder.names | Counter([model]))
+        if edit.revision is None:
+            end_feeds(host, model)  # of an earlier model that had this name
         folder.replace(file, content)
     saved = _described(file, content)
     user.audit("save", model, revision=saved.revision)
@@ -80,11 +83,12 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
 
 @router.delete("/api/models/{model}", status_code=204)
 def delete_model(model: ModelToDelete, host: TheHost, user: TheUser, database: Database) -> None:
-    """Removes the file, and with it the DAG. The model's runs, records and changes stay."""
+    """Removes the file, and with it the DAG and the feeds. The model's runs, records and changes stay."""
     with _alone_in_folder(host, database) as folder, changing(file := folder.file(model)):
         if folder.names[model] > 1:
             raise HTTPException(409, f"Several files are named {model}. Remove the wrong one from the models folder.")
         file.unlink()
+        end_feeds(host, model)
     user.audit("delete", model)
     user.reparse(model)
 
