@@ -2,12 +2,13 @@
 
 from datetime import date, datetime
 from typing import Annotated
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
+from pagemodel.errors import UsageError
 from pagemodel.model.input_sources import KeywordsSource
 from pagemodel.store.history.days import articles_per_day
 from pagemodel.store.history.keywords import model_keywords
@@ -42,12 +43,23 @@ def articles_screen(request: Request, model: ModelToInspect, user: TheUser) -> H
 
 
 @router.get("/api/models/{model}/days")
-def days(model: ModelToInspect, database: Database, count: Annotated[int, Query(ge=1, le=366)] = 30) -> list[Day]:
-    """The records that have a `text`, by the day of their `published`, up to today."""
+def days(
+    model: ModelToInspect,
+    database: Database,
+    count: Annotated[int, Query(ge=1, le=366)] = 30,
+    zone: Annotated[str | None, Query(description="Such as Europe/Prague; by default the model's.")] = None,
+) -> list[Day]:
+    """The records that have a `text`, by the day of their `published` in one time zone."""
     with database.connect() as connection:
-        zone = plan_of(newest_run(connection, model)).model.timezone
-        today = datetime.now(ZoneInfo(zone)).date()
-        return [Day(**day._asdict()) for day in articles_per_day(connection, model, zone, today, count)]
+        now = _now_in(zone or plan_of(newest_run(connection, model)).model.timezone)
+        return [Day(**day._asdict()) for day in articles_per_day(connection, model, now, count)]
+
+
+def _now_in(zone: str) -> datetime:
+    try:
+        return datetime.now(ZoneInfo(zone))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UsageError("There is no such time zone. Give a name such as Europe/Prague.") from None
 
 
 @router.get("/api/models/{model}/keywords")

@@ -1,3 +1,3 @@
-import { problem } from "./widgets.js";
+import { failedScreen } from "./widgets.js";
 
-export default (main, given) => main.replaceChildren(problem(new Error(given.problem)));
+export default (main, given) => failedScreen(main, new Error(given.problem));

@@ -1,5 +1,5 @@
 import { root } from "./api.js";
-import { problem } from "./widgets.js";
+import { failedScreen } from "./widgets.js";
 
 const main = document.querySelector("main");
 const { script, given } = document.body.dataset;
@@ -11,5 +11,5 @@ try {
   const { default: show } = await import(`${root}/static/${script}.js`);
   await show(main, JSON.parse(given));
 } catch (error) {
-  main.replaceChildren(problem(error, () => location.reload()));
+  failedScreen(main, error, () => location.reload());
 }

@@ -1,4 +1,5 @@
 // The parts that screens are built from. Text only ever becomes a text node, so crawled markup cannot run here.
+import { clock } from "./clock.js";
 
 /** h("a.button", {href, onclick}, "text", child). Properties and children that are null or false are left out. */
 export function h(name, ...parts) {
@@ -22,8 +23,18 @@ export const empty = (...children) => h("div.state", ...children);
 
 export const loading = (text = "Loading…") => h("p.state.loading", { role: "status" }, text);
 
+/** What to tell the user. A script's own mistake also goes to the console, which has its place. */
+function explained(error) {
+  if (error instanceof TypeError || error instanceof ReferenceError) console.error(error);
+  return error.message;
+}
+
 export const problem = (error, retry) =>
-  h("div.state.problem", { role: "alert" }, h("p", error.message), retry && button("Try again", retry));
+  h("div.state.problem", { role: "alert" }, h("p", explained(error)), retry && button("Try again", retry));
+
+export function failedScreen(main, error, retry) {
+  fill(main, h("h1.failure", "This page cannot be shown"), problem(error, retry));
+}
 
 export function toast(text, kind = "info") {
   const note = h(`p.${kind}`, { onclick: () => note.remove() }, text);
@@ -39,13 +50,25 @@ export function button(label, action, { kind = "plain", ...properties } = {}) {
     try {
       await action();
     } catch (error) {
-      toast(error.message, "problem");
+      toast(explained(error), "problem");
     } finally {
       element.removeAttribute("aria-busy");
     }
   };
   const element = h(`button.${kind}`, { type: "button", onclick, ...properties }, label);
   return element;
+}
+
+/** Shows a dialog until it is closed, and then gives the focus back: to its menu, where an item of one had it. */
+export function showDialog(dialog) {
+  const opener = document.activeElement;
+  const menu = opener.closest("details");
+  dialog.addEventListener("close", () => {
+    dialog.remove();
+    if (!opener.checkVisibility()) menu?.querySelector("summary").focus();
+  });
+  document.body.append(dialog);
+  dialog.showModal();
 }
 
 /**
@@ -64,19 +87,14 @@ export function ask(title, content, { confirm = "OK", kind = "primary", submit =
       resolve(await submit(Object.fromEntries(new FormData(event.target))));
       dialog.close();
     } catch (error) {
-      complaint.textContent = error.message;
+      complaint.textContent = explained(error);
     }
     confirmer.removeAttribute("aria-busy");
   };
-  const onclose = () => {
-    dialog.remove();
-    resolve(null);
-  };
   const cancel = button("Cancel", () => dialog.close());
   const form = h("form", { onsubmit }, h("h2", title), content, complaint, h("footer", cancel, confirmer));
-  const dialog = h("dialog", { onclose }, form);
-  document.body.append(dialog);
-  dialog.showModal();
+  const dialog = h("dialog", { onclose: () => resolve(null), "aria-label": title }, form);
+  showDialog(dialog);
   return promise;
 }
 
@@ -86,26 +104,18 @@ export const badge = (status) => h("span.badge", { "data-status": status }, stat
 
 export const count = (number, noun) => number.toLocaleString("en") + (noun ? ` ${noun}${number === 1 ? "" : "s"}` : "");
 
-/** In the time zone chosen in Airflow, if the browser knows it. */
-function clock() {
-  const style = { dateStyle: "medium", timeStyle: "short" };
-  try {
-    const timeZone = JSON.parse(localStorage.getItem("timezone")) ?? undefined;
-    return new Intl.DateTimeFormat(undefined, { ...style, timeZone });
-  } catch {
-    return new Intl.DateTimeFormat(undefined, style);
-  }
-}
-const CLOCK = clock();
+const CLOCK = clock({ dateStyle: "medium", timeStyle: "short" });
 
 export const time = (iso) => h("time", { datetime: iso }, CLOCK.format(new Date(iso)));
 
+/** It takes the focus, so that the keyboard can scroll it. A column of buttons may have an empty heading. */
 export const table = (headings, rows) =>
   h(
     "div.table",
+    { tabindex: 0 },
     h(
       "table",
-      h("thead", h("tr", ...headings.map((heading) => h("th", heading)))),
+      h("thead", h("tr", ...headings.map((heading) => h(heading ? "th" : "td", heading)))),
       h("tbody", ...rows.map((cells) => h("tr", ...cells.map((cell) => h("td", cell))))),
     ),
   );

@@ -55,6 +55,6 @@ export default async function show(main) {
     const values = Object.fromEntries([...new FormData(event.target)].filter(([, given]) => given));
     showResults(() => answer(corpus.value, question.value, values), "Reading the corpus…");
   };
-  const form = h("form.row", { onsubmit }, corpus, question, details, h("button.primary", "Ask"));
-  fill(main, h("h1", "Corpora"), h("p.quiet", "Pages and links from web archives."), form, h("p"), results);
+  const form = h("form.row.question", { onsubmit }, corpus, question, details, h("button.primary", "Ask"));
+  fill(main, h("h1", "Corpora"), h("p.quiet", "Pages and links from web archives."), form, results);
 }

@@ -1,7 +1,7 @@
 // One failed branch, with its evidence.
 import { at } from "../api.js";
 import { airflowLink, button, h, toast } from "../widgets.js";
-import { address, facts, overlay, query, withCode } from "./parts.js";
+import { address, facts, numberedLines, overlay, query, withCode } from "./parts.js";
 
 const MOST_SHOWN_CHARACTERS = 500_000;
 
@@ -32,24 +32,18 @@ export function branchCard({ run, model, may_edit: mayEdit }, group, branch) {
 }
 
 const source = (group) =>
-  h(
-    "pre.lines",
-    group.source.map(({ number, text }) =>
-      h(number === group.line ? "div.gone" : "div", h("span.line-number", number), text),
-    ),
-  );
+  numberedLines(group.source.map((line) => ({ ...line, mark: line.number === group.line && "gone" })));
 
 function command(text) {
-  const code = h("code", { title: "Click to copy" }, text);
-  code.addEventListener("click", () => {
+  const code = h("code.command", text);
+  const copy = async () => {
     getSelection().selectAllChildren(code);
     // There is no clipboard over plain HTTP, where the selection has to do.
-    navigator.clipboard?.writeText(text).then(
-      () => toast("Copied."),
-      () => {},
-    );
-  });
-  return code;
+    if (!navigator.clipboard) return toast("Selected. Press Ctrl+C to copy it.");
+    await navigator.clipboard.writeText(text);
+    toast("Copied.");
+  };
+  return [code, button("Copy", copy, { kind: "copy" })];
 }
 
 function picture({ screenshot, html }) {

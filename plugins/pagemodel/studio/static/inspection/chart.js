@@ -1,8 +1,10 @@
 // A number over time. It is drawn in steps, since a value stands until a run finds another.
+import { clock } from "../clock.js";
 import { empty, fill, h, time } from "../widgets.js";
 
-const [WIDTH, HEIGHT] = [680, 230];
-const PLOT = { left: 68, right: WIDTH - 16, top: 12, bottom: HEIGHT - 26 };
+const HEIGHT = 230;
+const MARGIN = { left: 68, right: 16, top: 12, bottom: 26 };
+const TIME_LABEL_WIDTH = 135;
 const MOST_DOTS = 120;
 const [HOUR, DAY] = [3_600_000, 86_400_000];
 
@@ -31,23 +33,26 @@ const tickText = (number) =>
   });
 
 function timeText(moment, span) {
-  const clock = { hour: "numeric", minute: "2-digit" };
+  const hour = { hour: "numeric", minute: "2-digit" };
   const day = { month: "short", day: "numeric" };
   let style = span < 300 * DAY ? day : { ...day, year: "numeric" };
-  if (span < 5 * DAY) style = span < HOUR / 6 ? { ...clock, second: "2-digit" } : { ...day, ...clock };
-  return new Date(moment).toLocaleString(undefined, style);
+  if (span < 5 * DAY) style = span < HOUR / 6 ? { ...hour, second: "2-digit" } : { ...day, ...hour };
+  return clock(style).format(moment);
 }
 
-function axes(ticks, [start, end], x, y) {
-  const moments = start === end ? [start] : [0, 1, 2, 3, 4].map((n) => start + ((end - start) * n) / 4);
-  const anchors = start === end ? [] : { 0: "start", 4: "end" };
+/** The first and the last moment always have a label, and as many between them as there is room for. */
+function axes(ticks, [start, end], plot, x, y) {
+  const gaps = Math.max(1, Math.floor((plot.right - plot.left) / TIME_LABEL_WIDTH));
+  const spread = Array.from({ length: gaps + 1 }, (_, n) => start + ((end - start) * n) / gaps);
+  const moments = start === end ? [start] : spread;
+  const anchors = start === end ? [] : { 0: "start", [gaps]: "end" };
   return [
     ticks.map((tick) => [
-      svg("line", { class: "grid", x1: PLOT.left, x2: PLOT.right, y1: y(tick), y2: y(tick) }),
-      svg("text", { x: PLOT.left - 8, y: y(tick) + 4, "text-anchor": "end" }, tickText(tick)),
+      svg("line", { class: "grid", x1: plot.left, x2: plot.right, y1: y(tick), y2: y(tick) }),
+      svg("text", { x: plot.left - 8, y: y(tick) + 4, "text-anchor": "end" }, tickText(tick)),
     ]),
     moments.map((moment, n) => [
-      svg("line", { class: "grid", x1: x(moment), x2: x(moment), y1: PLOT.bottom, y2: PLOT.bottom + 5 }),
+      svg("line", { class: "grid", x1: x(moment), x2: x(moment), y1: plot.bottom, y2: plot.bottom + 5 }),
       svg(
         "text",
         { x: x(moment), y: HEIGHT - 6, "text-anchor": anchors[n] ?? "middle" },
@@ -62,13 +67,25 @@ export function chart(field, { points: changes, last_seen: lastSeen }) {
   if (lastSeen && Date.parse(lastSeen) > points.at(-1)?.moment) {
     points.push({ at: lastSeen, value: points.at(-1).value, moment: Date.parse(lastSeen) });
   }
-  const known = points.filter((point) => point.value !== null);
-  if (!known.length) return empty("This field has held no number.");
+  if (points.every((point) => point.value === null)) return empty("This field has held no number.");
+  // It is drawn anew for each width, since a drawing that is scaled down cannot be read.
+  const figure = h("figure.chart");
+  let width = 0;
+  new ResizeObserver(() => {
+    if (!figure.clientWidth || figure.clientWidth === width) return;
+    width = figure.clientWidth;
+    requestAnimationFrame(() => fill(figure, drawn(field, points, width)));
+  }).observe(figure);
+  return figure;
+}
 
+function drawn(field, points, width) {
+  const known = points.filter((point) => point.value !== null);
+  const plot = { left: MARGIN.left, right: width - MARGIN.right, top: MARGIN.top, bottom: HEIGHT - MARGIN.bottom };
   const [start, end] = [points[0].moment, points.at(-1).moment];
   const ticks = valueTicks(known.map((point) => point.value));
-  const x = (moment) => PLOT.left + (PLOT.right - PLOT.left) * (end > start ? (moment - start) / (end - start) : 0.5);
-  const y = (value) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
+  const x = (moment) => plot.left + (plot.right - plot.left) * (end > start ? (moment - start) / (end - start) : 0.5);
+  const y = (value) => plot.bottom - ((plot.bottom - plot.top) * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
   const strokes = points.map(({ moment, value }, n) => {
     if (n === 0 || points[n - 1].value === null) return value === null ? "" : `M${x(moment)} ${y(value)}`;
     return `H${x(moment)}${value === null ? "" : `V${y(value)}`}`;
@@ -85,20 +102,20 @@ export function chart(field, { points: changes, last_seen: lastSeen }) {
   };
   const drawing = svg(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${field} over time`, tabindex: 0 },
-    axes(ticks, [start, end], x, y),
+    { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": `${field} over time`, tabindex: 0 },
+    axes(ticks, [start, end], plot, x, y),
     svg("path", { d: strokes.join("") }),
     known.length <= MOST_DOTS && known.map(({ moment, value }) => svg("circle", { cx: x(moment), cy: y(value), r: 3 })),
     marker,
   );
   drawing.addEventListener("pointermove", (event) => {
     const box = drawing.getBoundingClientRect();
-    const distance = (point) => Math.abs(x(point.moment) - ((event.clientX - box.left) / box.width) * WIDTH);
+    const distance = (point) => Math.abs(x(point.moment) - (event.clientX - box.left));
     mark(known.reduce((nearest, point) => (distance(point) < distance(nearest) ? point : nearest)));
   });
   drawing.addEventListener("keydown", (event) => {
     mark(known[known.indexOf(marked) + ({ ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0)] ?? marked);
   });
   mark(known.at(-1));
-  return h("figure.chart", readout, drawing);
+  return [readout, drawing];
 }

@@ -1,6 +1,6 @@
 // What the screens of this folder share.
 import { at } from "../api.js";
-import { button, count, fill, h, loading, problem } from "../widgets.js";
+import { button, count, fill, h, loading, problem, showDialog } from "../widgets.js";
 
 /** Messages put keys and selectors in backticks. */
 export function withCode(text) {
@@ -45,6 +45,15 @@ export const facts = (rows) =>
     rows.filter(Boolean).map(([name, ...content]) => [h("dt", name), h("dd", content)]),
   );
 
+/** Lines of a model's text. Each has its `number`, its `text`, and a `mark` if it is "gone" or has "come". */
+export const numberedLines = (lines) =>
+  h(
+    "div.lines",
+    lines.map(({ number, text, mark }) =>
+      h(mark ? `div.${mark}` : "div", h("span.line-number", number), h("pre", text)),
+    ),
+  );
+
 /** Gives a function that fills the element with what `build` makes. Of overlapping calls, the last one counts. */
 export function region(element) {
   let latest;
@@ -75,10 +84,9 @@ export function overlay(title, content) {
   const onclick = (event) => event.target === dialog && dialog.close();
   const dialog = h(
     "dialog.overlay",
-    { onclose: () => dialog.remove(), onclick, "aria-label": title },
+    { onclick, "aria-label": title },
     h("div.row", h("h2.grow", title), close),
-    h("div.content", content),
+    h("div.content", { tabindex: 0 }, content),
   );
-  document.body.append(dialog);
-  dialog.showModal();
+  showDialog(dialog);
 }

@@ -1,6 +1,6 @@
 import { at, call, get } from "../api.js";
 import { button, count, empty, fill, h, table, value } from "../widgets.js";
-import { clickOutsideFrame, modelLink, region, trail, withCode } from "./parts.js";
+import { clickOutsideFrame, modelLink, numberedLines, region, trail, withCode } from "./parts.js";
 
 const VERDICTS = { sure: ["Sure", "success"], unsure: ["Unsure", "held"], none: ["No good candidate", "failed"] };
 const METHOD =
@@ -43,7 +43,7 @@ async function review(model, showBody) {
   return h(
     "div.review",
     h("div", cards),
-    h("aside", h("div.card", h("h2", "Changes to the model"), draft), trial(repair)),
+    h("div.verdict", h("div.card", h("h2", "Changes to the model"), draft), trial(repair)),
   );
 }
 
@@ -104,13 +104,9 @@ async function diffAndApply(model, broken, chosen, apply) {
     ? `With ${misleading.name} still broken, runs would pass with wrong or missing records. ` +
       (misleading.change ? "Tick it too, or correct it in the editor." : byHand)
     : left.length > 0 && `Still broken after this: ${left.map((locator) => locator.name).join(", ")}.`;
-  const kinds = { "-": "div.gone", "+": "div.come", "@": "div.quiet" };
   const label = `Apply ${count(changes.length, "change")}`;
   return [
-    h(
-      "pre.lines",
-      repaired.diff.map((line) => h(kinds[line[0]] ?? "div", line)),
-    ),
+    numberedLines(linesOfDiff(repaired.diff)),
     warning && h("p.notice", withCode(warning)),
     h(
       "div.row.pager",
@@ -118,6 +114,26 @@ async function diffAndApply(model, broken, chosen, apply) {
       editorLink(model),
     ),
   ];
+}
+
+/** Numbered as in the repaired file, and a line that goes as in the present one. */
+function linesOfDiff(diff) {
+  const lines = [];
+  let before, after;
+  for (const text of diff) {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(text);
+    if (hunk) {
+      if (lines.length) lines.push({ number: "⋯", text: "" });
+      before = Number(hunk[1]);
+      after = Number(hunk[2]);
+    } else if (text.startsWith("-")) lines.push({ number: before++, text, mark: "gone" });
+    else if (text.startsWith("+")) lines.push({ number: after++, text, mark: "come" });
+    else {
+      lines.push({ number: after++, text });
+      before++;
+    }
+  }
+  return lines;
 }
 
 /** Gives what to show next. */

@@ -1,9 +1,12 @@
 // A news robot's articles per day, its keywords, and the feeds that follow it.
 import { at, call, get } from "../api.js";
+import { zone } from "../clock.js";
 import { modelLink, trail } from "../inspection/parts.js";
 import { ask, button, count, empty, fill, h, labelled, loading, problem, table, time, value } from "../widgets.js";
 
-const dayText = (day) => new Date(`${day}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+// These days are of the studio's time zone already, so no other may shift them.
+const dayText = (day) =>
+  new Date(day).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 
 function bars(title, days, key, noun) {
   const most = Math.max(...days.map((day) => day[key] ?? 0));
@@ -18,7 +21,7 @@ function bars(title, days, key, noun) {
 }
 
 async function figures(model) {
-  const days = await get(at`/api/models/${model}/days`);
+  const days = await get(at`/api/models/${model}/days?zone=${zone}`);
   if (!days.some((day) => day.articles)) return h("div.card", empty("No record of the last 30 days has a text."));
   return [
     bars("Articles per day", days, "articles", "article"),
@@ -37,7 +40,7 @@ async function keywords(model) {
   return table(["Phrase", "In recent records", "In earlier ones"], rows);
 }
 
-async function subscribe(model) {
+async function subscribe(model, again) {
   const fields = [
     labelled(
       "Section",
@@ -56,23 +59,28 @@ async function subscribe(model) {
   });
   const warning = "Copy it into your feed reader now: it is not shown again. Anyone who has it can read these records.";
   await ask("The feed's address", labelled("Atom", address, warning), { confirm: "Done" });
+  await again();
 }
 
 async function feeds(model, mayShare, again) {
   const known = await get(at`/api/models/${model}/subscriptions`);
-  const end = (id) => call("DELETE", at`/api/models/${model}/subscriptions/${id}`).then(again);
+  const end = (id) => {
+    const warning = h("p", "Its address stops working for everyone who has it, and cannot be brought back.");
+    const submit = () => call("DELETE", at`/api/models/${model}/subscriptions/${id}`).then(again);
+    return ask("End this feed?", warning, { confirm: "End the feed", kind: "danger", submit });
+  };
   const rows = known.map(({ id, section, keyword, created_by, created_at }) => [
     value(section),
     value(keyword),
     [created_by, ", ", time(created_at)],
-    mayShare && button("End", () => end(id)),
+    mayShare && button("End…", () => end(id)),
   ]);
   return [
     known.length ? table(["Section", "Keyword", "Made by", ""], rows) : h("div.card", empty("Nobody follows it yet.")),
     mayShare &&
       h(
         "p",
-        button("New feed…", () => subscribe(model).then(again)),
+        button("New feed…", () => subscribe(model, again)),
       ),
   ];
 }
@@ -93,7 +101,7 @@ export default function show(main, { model, mayShare }) {
     main,
     trail(modelLink(model)),
     h("h1", "Articles and feeds"),
-    h("h2", "The last 30 days"),
+    h("h2", "The last 30 days ", h("small", `in the time zone ${zone}`)),
     part(() => figures(model)),
     h("h2", "Keywords"),
     part(() => keywords(model)),
