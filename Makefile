@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: bench bench-growth bench-scale demo docs docs-serve install soak test test-quick test-long test-faults test-cluster test-apps lint format lock setup-run setup-dev setup-docs
+.PHONY: bench bench-growth bench-scale demo docs docs-serve install soak test test-quick test-long test-faults test-cluster test-apps test-screens lint format lock setup-run setup-dev setup-docs
 .NOTPARALLEL:
 
 # Flags go in ARGS: `make demo ARGS="--port 8081"`, `make test ARGS="-k postgres"`.
@@ -38,6 +38,11 @@ test-cluster: setup-dev
 test-apps: setup-dev
 	@scripts/setup-apps
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest tests/apps $(ARGS)
+
+# Opens every screen of the studio in each size and theme, checks it, and pictures it in .cache/screens.
+test-screens: setup-dev
+	rm -rf .cache/screens
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest tests/screens $(ARGS)
 
 lint: setup-dev
 	$(BIN)/ruff check

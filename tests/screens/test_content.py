@@ -1,0 +1,61 @@
+"""Articles and feeds, labelling, and corpora."""
+
+from selenium.webdriver.support.select import Select
+from tests.studio.test_news import publish, story
+
+from corpora import write_warc
+from databases import History
+from pagemodel.corpus.loader import load_file
+from pagemodel.corpus.sources import file_sources
+from portals import portal, stories
+
+
+def test_articles(gallery, studio, database):
+    history = History(database, "daily")
+    publish(history, [story(0, text="")])
+    gallery.open("/models/{model}/articles", model="daily")
+    gallery.browser.sees("No phrase stands out")
+    gallery.look("articles-empty", "Nobody follows it yet")
+    told = enumerate(stories(1, 90), 1)
+    publish(history, [story(n, text=text * (1 + n % 7), days_ago=n * n % 29) for n, (_, text) in told])
+    studio.admin.post("/api/models/daily/subscriptions", json={"section": "sport", "keyword": "harbour bridge"})
+    gallery.open("/models/{model}/articles", model="daily")
+    gallery.browser.until(lambda: not gallery.browser.all(".loading"))
+    gallery.look("articles-full", "Articles per day")
+    gallery.dialog("articles-end-feed", "End…")
+    with gallery.opened("articles-new-feed", "New feed"):
+        gallery.look("articles-new-feed", "Keyword")
+        gallery.browser.click("Make its address")
+        gallery.look("articles-feed-address", "it is not shown again")
+    gallery.look_unanswered("articles-unanswered")
+
+
+def test_labelling(gallery, serve):
+    site = serve({"/": portal(stories(0, 3))})
+    gallery.open("/labelling")
+    gallery.look("labelling-empty", "No page has been labelled yet")
+    gallery.browser.find("input").send_keys("news.example\n")
+    gallery.look("labelling-failed", "not a web address")
+    gallery.open("/labelling")
+    gallery.browser.find("input").send_keys(f"{site.url}\n")
+    gallery.look("labelling-page-full", "Block 1, guessed")
+    gallery.open("/labelling")
+    gallery.look("labelling-full", "The Harbour Post")
+    gallery.dialog("labelling-delete", "Delete")
+    gallery.open("/labelling/{page}", page="0" * 12)
+    gallery.look("labelling-page-failed", "cannot be shown")
+
+
+def test_corpora(gallery, tmp_path, monkeypatch):
+    browser = gallery.browser
+    monkeypatch.setenv("PAGEMODEL_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("PAGEMODEL_CORPUS_URL", raising=False)
+    gallery.open("/corpora")
+    gallery.look("corpora-empty", "There is no corpus yet")
+    load_file("web", *file_sources(str(write_warc(tmp_path / "a.warc.gz", range(6)))))
+    gallery.open("/corpora")
+    browser.click("Ask")
+    gallery.look("corpora-full", "pagerank")
+    Select(browser.find("[aria-label=Question]")).select_by_visible_text("sql")
+    browser.find("input").send_keys("from nowhere\n")
+    gallery.look("corpora-failed", "does not exist")
