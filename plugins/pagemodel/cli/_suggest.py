@@ -17,15 +17,21 @@ def suggest(
         Path | None,
         typer.Option(metavar="MODEL", help="Write the model that requests the JSON behind this model's pages."),
     ] = None,
+    start: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="MODEL", help="Log in by this model; without a URL, go where its steps lead."),
+    ] = None,
     inputs: Annotated[
-        list[str] | None, typer.Option("--input", "-i", help="With --faster: replaces the model's input; repeatable.")
+        list[str] | None, typer.Option("--input", "-i", help="Replaces that model's input; repeatable.")
     ] = None,
 ) -> None:
     """Write a model for a page's main list, its fields and its pager, for a news site, or for a page's own API."""
-    from pagemodel.cli._suggested_model import suggest_faster, suggest_model
+    from pagemodel.cli._suggested_model import suggest_faster, suggest_model, suggest_news
 
-    if faster and not (url or news):
+    if faster and not (url or news or start):
         raise typer.Exit(suggest_faster(faster, inputs, output, force=force))
-    if url and not (faster or inputs):
-        raise typer.Exit(suggest_model(url, output, force=force, news=news))
-    raise UsageError("give either a URL, or --faster MODEL with any --input")
+    if news and url and not (faster or start or inputs):
+        raise typer.Exit(suggest_news(url, output, force=force))
+    if (start or (url and not inputs)) and not (faster or news):
+        raise typer.Exit(suggest_model(url, start, inputs, output, force=force))
+    raise UsageError("give either a URL, or --from MODEL or --faster MODEL with any --input")

@@ -9,38 +9,46 @@ from pagemodel.api import local
 from pagemodel.api.call import Call, live_visit
 from pagemodel.cli._loop import until_stopped
 from pagemodel.cli._report import say
+from pagemodel.cli._suggested_draft import HOW_TO_LOG_IN, Suggestion, Way, suggestion_at
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.plan import Input
-from pagemodel.crawl.session import open_page
 from pagemodel.errors import UsageError
-from pagemodel.model import Model, load_model, parse_model
-from pagemodel.model.yaml_writer import as_yaml
-from pagemodel.page.document import Document
+from pagemodel.model import Model, load_model
 from pagemodel.page.errors import PageError
 from pagemodel.page.urls import absolute, is_web
 from pagemodel.runs.inputs import given_inputs
-from pagemodel.suggest.faster import NoOffer, faster_model, keeping_answers, may_have_an_api
-from pagemodel.suggest.opened_items import with_opened_items
-from pagemodel.suggest.page import suggest_steps, suggested_key
+from pagemodel.suggest.faster import NoOffer, faster_model
+from pagemodel.suggest.findings import LoginNeeded, NoList
 
 
-def suggest_model(url: str, output: Path | None, *, force: bool, news: bool = False) -> int:
+def suggest_news(url: str, output: Path | None, *, force: bool) -> int:
     """Gives the exit status."""
+    from pagemodel.cli._suggested_robot import news_model
+
     url = _web_address(url)
     if output:
         _check_output(output, force=force)
-    if news:
-        from pagemodel.cli._suggested_robot import news_model
+    return _hand_over(news_model(url), output, force=force)
 
-        return _hand_over(news_model(url), output, force=force)
+
+def suggest_model(
+    url: str | None, start: Path | None, given: list[str] | None, output: Path | None, *, force: bool
+) -> int:
+    """Gives the exit status. `start` is the model that logs in, or leads to the page."""
+    if output:
+        _check_output(output, force=force)
+    way = _way_to(url, start, output)
+    model = way.parsed()
     with ExitStack() as stack:
+        inputs = _inputs(model, given, stack)
         surroundings = local.surroundings(stack)
-        if (document := _opened(url, surroundings)) is None:
+        if (suggestion := _suggestion(way, inputs[0], surroundings)) is None:
             return 1
-        text = _list_model(url, document, surroundings)
-        status = _hand_over(text, output, force=force)
-        if text and may_have_an_api(document):
-            _offer_beside(parse_model(text), output, surroundings)
+        if start:
+            _say_where_it_runs(model, start, output)
+        status = _hand_over(suggestion.text, output, force=force)
+        if suggestion.may_have_an_api:
+            _offer_beside(way.parsed(suggestion.text), inputs, output, surroundings)
     return status
 
 
@@ -50,11 +58,30 @@ def suggest_faster(path: Path, given: list[str] | None, output: Path | None, *, 
         _check_output(output, force=force)
     model = load_model(path)
     with ExitStack() as stack:
-        call = Call(model=model, inputs=given_inputs(given) if given else None)
-        text = _faster(model, live_visit(call, stack).inputs, local.surroundings(stack))
-    if text and output and model.shared_files and output.resolve().parent != path.resolve().parent:
-        say(f"it draws on {', '.join(model.shared_files)}, so run it from {path.parent}")
+        text = _faster(model, _inputs(model, given, stack), local.surroundings(stack))
+    if text:
+        _say_where_it_runs(model, path, output)
     return _hand_over(text, output, force=force)
+
+
+def _way_to(url: str | None, start: Path | None, output: Path | None) -> Way:
+    if start is None:
+        return Way.to(_web_address(url or ""))
+    if output and output.resolve() == start.resolve():
+        raise UsageError(f"{output}: the draft takes only a part of that model; write it to another file")
+    return Way.in_model(start, url and _web_address(url))
+
+
+def _inputs(model: Model, given: list[str] | None, stack: ExitStack) -> Sequence[Input]:
+    call = Call(model=model, inputs=given_inputs(given) if given else None)
+    if not (inputs := live_visit(call, stack).inputs):
+        raise UsageError(f"{model.file}: its `input` gives no values; give one with --input")
+    return inputs
+
+
+def _say_where_it_runs(model: Model, path: Path, output: Path | None) -> None:
+    if output and model.shared_files and output.resolve().parent != path.resolve().parent:
+        say(f"it draws on {', '.join(model.shared_files)}, so run it from {path.parent}")
 
 
 def _hand_over(text: str | None, output: Path | None, *, force: bool) -> int:
@@ -68,24 +95,16 @@ def _hand_over(text: str | None, output: Path | None, *, force: bool) -> int:
     return 0
 
 
-def _opened(url: str, surroundings: Surroundings) -> Document | None:
+def _suggestion(way: Way, value: Input, surroundings: Surroundings) -> Suggestion | None:
     try:
-        return until_stopped(open_page(url, keeping_answers(surroundings)))
-    except PageError as error:
-        say(f"{url} could not be opened: {error}")
-        return None
-
-
-def _list_model(url: str, document: Document, surroundings: Surroundings) -> str | None:
-    try:
-        steps = suggest_steps(document)
-    except UsageError as error:
+        return until_stopped(suggestion_at(way, value, surroundings))
+    except LoginNeeded:
+        say("the page still asks for a login; check `setup` and its secrets" if way.logs_in else HOW_TO_LOG_IN)
+    except NoList as error:
         say(str(error))
-        return None
-    steps = until_stopped(with_opened_items(steps, document, surroundings)) or steps
-    # A title is the site's text, and must not be taken for a variable.
-    head = {"description": document.title.replace("${", "$ {")[:200], "key": suggested_key(steps)}
-    return as_yaml({key: value for key, value in head.items() if value} | {"steps": [{"goto": url}, *steps]})
+    except PageError as error:
+        say(f"{error.url or 'the page'} could not be opened: {error}")
+    return None
 
 
 def _faster(model: Model, inputs: Sequence[Input], surroundings: Surroundings) -> str | None:
@@ -102,9 +121,9 @@ def _faster(model: Model, inputs: Sequence[Input], surroundings: Surroundings) -
     return offer.text
 
 
-def _offer_beside(model: Model, output: Path | None, surroundings: Surroundings) -> None:
+def _offer_beside(model: Model, inputs: Sequence[Input], output: Path | None, surroundings: Surroundings) -> None:
     """Standard output stays one model, and `--force` is only about the file that was named."""
-    if (text := _faster(model, [""], surroundings)) is None:
+    if (text := _faster(model, inputs, surroundings)) is None:
         return
     beside = output and output.with_stem(f"{output.stem}-faster")
     if beside and not beside.exists():

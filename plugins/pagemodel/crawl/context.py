@@ -60,6 +60,7 @@ class Surroundings:
     browsers: int | None = None  # by default as many
     waits_for_webdriver: bool = False  # even if it has never answered
     shortcuts: bool = True  # without them every branch replays every step: slow, and right by definition
+    whole_pages: bool = False  # whether a browser takes pictures and frames, even if the model needs none
     on_step: Callable[[str], None] | None = None
     on_context: "Callable[[Context], None] | None" = None  # is given the context before any page is opened
     # Is shown a branch's page after each step. A browser then keeps every answer that its page fetches.

@@ -3,28 +3,28 @@
 import json
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
 from pagemodel.crawl.branches.branch import Branch
-from pagemodel.crawl.branches.interpreter import BranchFailed, play
-from pagemodel.crawl.branches.outcome import Outcome
+from pagemodel.crawl.branches.cursor import Cursor, Skipped
+from pagemodel.crawl.branches.interpreter import BranchFailed, Interpreter, play
+from pagemodel.crawl.branches.outcome import Entry, Outcome
 from pagemodel.crawl.branches.retries import Retrier
 from pagemodel.crawl.context import Context, Surroundings
 from pagemodel.crawl.engines.dispatcher import Engines
 from pagemodel.crawl.engines.tab import Tab
+from pagemodel.crawl.engines.tabs import Tabs
 from pagemodel.crawl.plan import Input, Terms, first_branches
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
-from pagemodel.model import parse_model
+from pagemodel.model import Model, parse_model
 from pagemodel.page.browser.session import NoBrowser
 from pagemodel.page.document import Document
 from pagemodel.page.errors import PageError
 from pagemodel.page.http.page import HttpPage
 from pagemodel.page.interface import Page
-
-# Looking into `>>>` makes the snapshot take the frames too.
-_ONE_PAGE = [{"goto": "${input}"}, {"extract": {"framed": {"css": "iframe >>> html", "get": "tag", "all": True}}}]
 
 
 class Session:
@@ -90,24 +90,32 @@ class Session:
 
 async def open_page(url: str, surroundings: Surroundings) -> Document:
     """Gives a page's snapshot once it has settled in a browser. Raises `PageError` if it cannot or may not open."""
-    async with tab_at(url, surroundings) as tab:
-        return tab.view.document
+    model = parse_model(json.dumps({"steps": [{"goto": "${input}"}]}), "page.json")
+    async with cursor_after(model, url, surroundings) as cursor:
+        return await cursor.document()
 
 
 @asynccontextmanager
-async def tab_at(url: str, surroundings: Surroundings) -> AsyncIterator[Tab]:
-    """Gives a browser's tab that shows a page. Raises `PageError` if that cannot or may not open."""
-    model = parse_model(json.dumps({"steps": _ONE_PAGE}), "page.json")
-    terms = Terms.from_now(model, "browser", [url], Secrets(model, surroundings.secrets))
-    async with Session(terms, surroundings) as session:
-        [branch] = session.first_branches([url])
+async def cursor_after(model: Model, value: Input, surroundings: Surroundings) -> AsyncIterator[Cursor]:
+    """Gives the branch that has run a model's `setup` and steps in a browser, for further steps to be tried from.
+
+    Raises `PageError` if one of them fails.
+    """
+    model = model.model_copy(update={"retries": 0})
+    terms = Terms.from_now(model, "browser", [value], Secrets(model, surroundings.secrets))
+    async with Session(terms, replace(surroundings, whole_pages=True)) as session:
+        tab = await session.browser_tab()
+        [branch] = session.first_branches([value])
+        cursor = Cursor(Interpreter(session.context, Tabs(lambda: tab, 1)), branch, Outcome(Entry(branch)))
         try:
-            outcome = await session.run_once(branch)
+            await cursor.runner.advance(cursor)
         except BranchFailed as failed:
-            raise PageError(failed.failure.cause, url) from None
-        if outcome.entry.reason:
-            raise PageError(f"it was skipped ({outcome.entry.reason})", url)
-        yield await session.browser_tab()
+            raise PageError(failed.failure.cause, failed.failure.url) from None
+        except Skipped as skipped:
+            raise PageError(f"it was skipped ({skipped.reason})") from None
+        if branch.node is not None:
+            raise UsageError(f"{model.file}: its steps lead to several pages; give the address of one")
+        yield cursor
 
 
 async def _nothing_is_seen(_: Sequence[str]) -> set[str]:

@@ -2,15 +2,19 @@
 
 import re
 import sys
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
-from pagemodel.model.source import Literal
+from pagemodel.model.source import Literal, reads_as_literal
+from pagemodel.model.templates import with_texts
 
 _ALWAYS_BLOCK = ("steps", "setup", "fork", "extract", "collect", "columns", "fields")
 _WIDEST_FLOW = 100
+_WIDEST_COMMENT = 116
 _TEXT = "tag:yaml.org,2002:str"
 
 
@@ -72,3 +76,19 @@ def on_one_line(value: Any) -> str:
 
 def as_yaml(data: Any) -> str:
     return _serialized(_node(data, block=True))
+
+
+def as_comment(paragraphs: Sequence[str]) -> str:
+    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, _WIDEST_COMMENT)]
+    return "".join(f"# {line}\n" for line in lines)
+
+
+def with_types(data: Any) -> Any:
+    """A text that reads like a number keeps its quotes, which matter in a `body` and a `map`."""
+
+    def quoted(text: str) -> Any:
+        if reads_as_literal(text) and not isinstance(text, Literal):
+            return Quoted(text)
+        return text
+
+    return with_texts(data, quoted)

@@ -64,6 +64,11 @@ def list_score(document: Document, items: list[LexborNode]) -> float:
     return worth * variety * _evenness(document, sample) * _length(len(shown)) * placing
 
 
+def is_in_a_menu(node: LexborNode) -> bool:
+    """Whether it lies in a menu, a footer, a sidebar or the like."""
+    return _placing(node) <= _IN_A_MENU
+
+
 def _length(count: int) -> float:
     if count == 2:
         return _ONLY_A_PAIR
@@ -77,13 +82,17 @@ def _evenness(document: Document, items: list[LexborNode]) -> float:
     return min(common + _UNEVENNESS_ALLOWED, 1) ** 2
 
 
+def _is_a_row(item: LexborNode) -> bool:
+    return item.tag == "tr" or item.attrs.get("role") == "row"
+
+
 def _are_paragraphs(items: list[LexborNode]) -> bool:
     return items[0].tag == "p" and not meaningful(kinds(items[0])) and not all(item.css_first("a") for item in items)
 
 
 def _is_mere_menu(document: Document, items: list[LexborNode]) -> bool:
     """Whether they are plain entries on a page that has much else."""
-    if items[0].tag == "tr" or Likeness.of(document).is_rich(items[0]):
+    if _is_a_row(items[0]) or Likeness.of(document).is_rich(items[0]):
         return False
     if "length" not in document.cache:
         document.cache["length"] = len(document.root.text)
@@ -114,7 +123,7 @@ def _worth(item: LexborNode, texts: list[str]) -> float:
     worth = math.sqrt(min(len(text), _FULL_TEXT)) * math.sqrt(min(len(texts), _FULL_VALUES))
     if is_linked:
         worth *= _LINK
-    elif item.tag == "tr":
+    elif _is_a_row(item):
         worth *= _TABLE_ROW
     if item.css_first("h2, h3, h4, h5, [class*=title], [class*=name]"):
         worth *= _HEADING

@@ -11,6 +11,7 @@ from pagemodel.selectors.frames import behind, hosts
 from pagemodel.selectors.likeness import Likeness
 from pagemodel.selectors.peers import peers
 from pagemodel.selectors.tree import HEADINGS, element_before, ids, lies_under, spread
+from pagemodel.suggest._grids import aria_lists, has_headings
 from pagemodel.suggest._list_scores import list_score, text_length
 
 _NEVER_ITEMS = frozenset(
@@ -52,6 +53,9 @@ def _ranked(candidates: list[Candidate]) -> list[Candidate]:
 def _lists(document: Document) -> Iterator[list[LexborNode]]:
     likeness = Likeness.of(document)
     met: set[int] = set()
+    for rows in aria_lists(document):
+        met.update(ids(part for row in rows for part in row.traverse()))
+        yield rows
     for siblings in _families(document):
         fresh = (node for node in siblings if node.mem_id not in met and Element(document, node).visible)
         for node in islice(fresh, _MOST_KINDS):
@@ -114,7 +118,7 @@ def _settle_nesting(outer: Candidate, contenders: list[Candidate]) -> None:
         held = [item for item in inner.items if lies_under(item, own)]
         if len(held) < len(inner.items) / 2:
             continue
-        if _only_groups(outer.items, held):
+        if _only_groups(outer.items, held) and not has_headings(outer.document, outer.items[0]):
             best_heir = max(best_heir, inner.score)
         elif len(own) > 2 and outer.score > inner.score / 2:
             inner.score = min(inner.score, outer.score * _JUST_BELOW)

@@ -1,10 +1,11 @@
 """Finds the control with which a list goes on."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from pagemodel.content.pagers import CONTROLS, loads_more, onwardness
+from pagemodel.content.pagers import CONTROLS, in_pager, loads_more, onwardness
 from pagemodel.page.document import Document, Element
 from pagemodel.page.http.page import link_target
 from pagemodel.page.nodes import ancestors
@@ -17,6 +18,7 @@ from pagemodel.suggest.clicks import alone, written
 
 Pagination = dict[str, Any]  # the keys of a `paginate`
 
+_NAMED_NEXT = "[class*=next i], [id*=next i], [title*=next i], [aria-label*=next i]"
 _LOAD_MORE_SCORE = 3.0
 _NEXT_NUMBER_SCORE = 1
 _FURTHEST_LOAD_MORE = 5  # levels above the list
@@ -30,20 +32,40 @@ class _Offer(NamedTuple):
     score: float
 
 
+class Pager(NamedTuple):
+    """A way in which a list may go on."""
+
+    keys: Pagination
+    is_live: bool = True  # the Next of a list with one page is not
+
+
 def pagination_of(document: Document, items: list[Element]) -> Pagination | None:
+    return next((pager.keys for pager in pagers_of(document, items)), None)
+
+
+def pagers_of(document: Document, items: list[Element]) -> Iterator[Pager]:
+    """The likeliest first."""
     own = element_ids(items)
     levels = {node.mem_id: level for level, node in enumerate(ancestors(items[-1].node))}
     offers = []
-    for control in elements(items[0].document.root, css_selector(CONTROLS)):
+    for control in _controls(items[0].document):
         is_usable = control.visible and not own & ids(upwards(control.node))
         if is_usable and (offer := _offer(control, _distance(control, levels))):
             offers.append(offer)
-    if offers:
-        best = max(offers, key=lambda offer: offer.score)
-        return {best.key: written(alone(document, best.control))}
+    for control, key, _ in sorted(offers, key=lambda offer: -offer.score):
+        yield Pager({key: written(alone(document, control))}, is_live=not control.disabled)
     if document.tree.css_first('link[rel="next"][href]'):
-        return {"next": 'link[rel="next"]'}
-    return None
+        yield Pager({"next": 'link[rel="next"]'})
+
+
+def _controls(document: Document) -> list[Element]:
+    """The links and buttons, and the parts of a pager that only a script makes clickable."""
+    controls = elements(document.root, css_selector(CONTROLS))
+    marked = element_ids(controls)
+    for part in elements(document.root, css_selector(_NAMED_NEXT)):
+        if in_pager(part.node) and not marked & ids([*upwards(part.node), *part.node.traverse()]):
+            controls.append(part)
+    return controls
 
 
 def _distance(control: Element, levels: dict[int, int]) -> int:

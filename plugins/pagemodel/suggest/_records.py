@@ -12,6 +12,7 @@ from pagemodel.page.nodes import children, words
 from pagemodel.selectors.frames import behind, is_host
 from pagemodel.selectors.matches import first_match
 from pagemodel.selectors.tree import element_ids, ids, spread
+from pagemodel.suggest._actions import changes_its_item
 from pagemodel.suggest._field_names import MONEY, UNNAMED
 from pagemodel.suggest._links import is_side_link, main_links
 from pagemodel.suggest.fields import FURTHEST_SIBLING, ITEMS_COMPARED, Spec, field_selector, guess_field
@@ -31,7 +32,7 @@ _STATUS_WORDS = {"stock", "availability", "status"}
 def link_field(items: list[Element]) -> dict[str, Spec]:
     """The field of the items' main link, if they have one. It is named `url` unless items share a link."""
     sample = spread(items, ITEMS_COMPARED)
-    links = main_links(sample)
+    links = [link for link in main_links(sample) if not changes_its_item(link)]
     for item in sample:
         own = ids(item.node.traverse())
         for link in links:
@@ -110,7 +111,7 @@ def _values(item: Element, items: set[int]) -> Iterator[Element]:
     stack = [*reversed(_continuation(item, items)), item]
     while stack:
         part = stack.pop()
-        if part.node.tag in _NO_VALUES and part is not item:
+        if part is not item and (part.node.tag in _NO_VALUES or changes_its_item(part)):
             continue
         text = _own_text(part)
         inner = _children(part)

@@ -365,10 +365,11 @@ def _needs(context: Context) -> Needs:
     reads_layout = any(isinstance(part, FieldSpec) and part.get in ("rect", "screenshot") for part in model.parts)
     # Pictures give a page its length, so scrolling needs them too.
     needs_pictures = any(step.needs_pictures or step.scrolled_css for step in all_steps(model))
+    whole_pages = context.surroundings.whole_pages
     return Needs(
         context.gate.user_agent,
-        pictures=reads_layout or needs_pictures,
-        frames=">>>" in model.whole_text,
+        pictures=whole_pages or reads_layout or needs_pictures,
+        frames=whole_pages or ">>>" in model.whole_text,
         ignored_requests=model.site.ignore_requests,
         timezone=model.timezone if "timezone" in model.model_fields_set else None,
         options=model.browser,

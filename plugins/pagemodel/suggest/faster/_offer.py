@@ -9,6 +9,7 @@ from pagemodel.crawl.plan import Input
 from pagemodel.model import Model, ModelError, parse_model
 from pagemodel.model.templates import RUN_DATE
 from pagemodel.model.usage import references_in
+from pagemodel.model.yaml_writer import as_comment
 from pagemodel.suggest.faster._calls import Vetting
 from pagemodel.suggest.faster._check import check_list, words_for_end
 from pagemodel.suggest.faster._drafts import Draft, Drafter
@@ -16,7 +17,7 @@ from pagemodel.suggest.faster._inputs import Inputs
 from pagemodel.suggest.faster._outline import NoOffer, Outline
 from pagemodel.suggest.faster._samples import Listed, Sampler, sampling, spread
 from pagemodel.suggest.faster._sources import Spec
-from pagemodel.suggest.faster._text import as_comment, with_steps
+from pagemodel.suggest.faster._text import with_steps
 
 MOST_PAGES = 20  # of each list, in the browser
 MOST_OPENED = 12  # items to learn from, and as many to check, where each has a page of its own

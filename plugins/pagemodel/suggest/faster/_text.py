@@ -1,18 +1,14 @@
 """Puts other steps into a model's text. Its other keys stay as they are spelled, and no comment is lost."""
 
 import re
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
 from pagemodel.model import Model, source
-from pagemodel.model.templates import with_texts
-from pagemodel.model.yaml_writer import Quoted, as_yaml
+from pagemodel.model.yaml_writer import as_yaml, with_types
 from pagemodel.suggest.faster._sources import Spec
-
-_WIDTH = 116
 
 
 def with_steps(model: Model, keys: Spec) -> str:
@@ -22,28 +18,12 @@ def with_steps(model: Model, keys: Spec) -> str:
     data = source.parse(text, is_json=is_json)
     if is_json or yaml.compose(text, yaml.BaseLoader).flow_style:
         others = {key: value for key, value in data.items() if key not in keys}
-        return as_yaml(_with_types(others | keys))
+        return as_yaml(with_types(others | keys))
     lines = text.splitlines()
     span = _lines_of_steps(data, lines)
     comments = {number: comment for number, comment in _comments(text) if number in span}
-    steps = _commented(as_yaml(_with_types(keys)), comments, _lines_of_fields(data), lines)
+    steps = _commented(as_yaml(with_types(keys)), comments, _lines_of_fields(data), lines)
     return "\n".join([*lines[: span.start - 1], *steps, *lines[span.stop - 1 :]]) + "\n"
-
-
-def as_comment(paragraphs: Sequence[str]) -> str:
-    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, _WIDTH)]
-    return "".join(f"# {line}\n" for line in lines)
-
-
-def _with_types(data: Any) -> Any:
-    """A text that reads like a number keeps its quotes, which matter in a `body` and a `map`."""
-
-    def quoted(text: str) -> Any:
-        if source.reads_as_literal(text) and not isinstance(text, source.Literal):
-            return Quoted(text)
-        return text
-
-    return with_texts(data, quoted)
 
 
 def _lines_of_steps(data: source.LinedDict, lines: list[str]) -> range:

@@ -1,15 +1,14 @@
 """Suggest for an app whose items open in place: tries a few, and the app's own way back from them."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from pagemodel.content.pagers import CONTROLS, captions_of
-from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.engines.landmarks import Landmark
 from pagemodel.crawl.engines.tab import Tab
-from pagemodel.crawl.session import tab_at
 from pagemodel.errors import UsageError
 from pagemodel.model.locators import ITSELF, Selector
 from pagemodel.page.document import Document, Element
@@ -19,19 +18,22 @@ from pagemodel.page.nodes import words
 from pagemodel.selectors.matches import elements
 from pagemodel.selectors.tree import upwards
 from pagemodel.suggest._field_names import unused
+from pagemodel.suggest._grids import grid_columns
 from pagemodel.suggest._links import main_links
+from pagemodel.suggest._lists import ItemList, PageList
 from pagemodel.suggest._records import item_fields
+from pagemodel.suggest._trials import Trials
 from pagemodel.suggest.clicks import alone, exactly, written
 from pagemodel.suggest.fields import Spec
+from pagemodel.suggest.findings import Activity, Progress, Step
 from pagemodel.suggest.going_back import back_control
-from pagemodel.suggest.page import Step, main_list
 
 _SAMPLES = 3
 _OPENS = re.compile(r"(?i)^\W*(view|show|see|open|more|details?|read more|info)\b")
 _NAMES_THE_ITEM = {"title", "name", "open", "view", "detail", "details"}
 
 
-class _Trial(NamedTuple):
+class _Opened(NamedTuple):
     """What opening some items has shown."""
 
     back: Selector
@@ -39,22 +41,25 @@ class _Trial(NamedTuple):
     pages: list[Document]
 
 
-async def with_opened_items(steps: list[Step], document: Document, surroundings: Surroundings) -> list[Step]:
+async def with_opened_items(trials: Trials, listed: PageList, steps: list[Step]) -> list[Step]:
     """The suggested steps, with a click on each item and its fields, if the app has a way back that works."""
-    if len(steps) < 2 or "each" not in steps[-2]:
-        return steps
-    items = main_list(document)
-    if main_links(items.elements) or (opener := _opener(items.elements[0])) is None:
+    if not isinstance(listed, ItemList):
         return steps
     try:
-        async with tab_at(document.url, surroundings) as tab:
-            trial = await _try_items(tab, items.selector, opener)
-        reading = trial and _reading_steps(trial, taken=list(steps[-1]["extract"]))
-    except (PageError, UsageError):
+        async with asyncio.timeout(trials.seconds_left):
+            tab = await trials.tab_at_start()
+            items = listed.items_in(tab.view.document)
+            if not items or main_links(items) or grid_columns(items) or (opener := _opener(items[0])) is None:
+                return steps
+            await trials.tell(Progress(Activity.OPENING))
+            tab.route = None  # these clicks are on no route
+            opened = await _try_items(tab, listed.selector, opener)
+        reading = opened and _reading_steps(opened, taken=list(steps[-1]["extract"]))
+    except (PageError, UsageError, TimeoutError):
         return steps
-    if not (trial and reading):
+    if not (opened and reading):
         return steps
-    each = {items.selector.kind: items.selector.text, "back": written(trial.back)}
+    each = {listed.selector.kind: listed.selector.text, "back": written(opened.back)}
     return [*steps[:-2], {"each": each}, steps[-1], {"click": written(opener)}, *reading]
 
 
@@ -70,7 +75,7 @@ def _opener(item: Element) -> Selector | None:
     return None
 
 
-async def _try_items(tab: Tab, items: Selector, opener: Selector) -> _Trial | None:
+async def _try_items(tab: Tab, items: Selector, opener: Selector) -> _Opened | None:
     listing = Landmark(tab.view)
     back = None
     pages = []
@@ -85,7 +90,7 @@ async def _try_items(tab: Tab, items: Selector, opener: Selector) -> _Trial | No
         await _click(tab, page.root, back)
         if not listing.is_shown_by(tab.view):
             return None
-    return back and _Trial(back, listing.view.document, pages)
+    return back and _Opened(back, listing.view.document, pages)
 
 
 async def _click(tab: Tab, scope: Element, selector: Selector) -> None:
@@ -95,13 +100,13 @@ async def _click(tab: Tab, scope: Element, selector: Selector) -> None:
     await tab.act(partial(tab.page.click, target, tab.context.model.timeout))
 
 
-def _reading_steps(trial: _Trial, taken: list[str]) -> list[Step]:
+def _reading_steps(opened: _Opened, taken: list[str]) -> list[Step]:
     """Empty unless the items' pages are built alike."""
-    first = trial.pages[0]
-    if (pane := _pane_of(first, trial.listing)) is None:
+    first = opened.pages[0]
+    if (pane := _pane_of(first, opened.listing)) is None:
         return []
     selector = exactly(first, [pane]).selector
-    found = [elements(page.root, selector) for page in trial.pages]
+    found = [elements(page.root, selector) for page in opened.pages]
     if not all(found):
         return []
     fields: dict[str, Spec] = {}
