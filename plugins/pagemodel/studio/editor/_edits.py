@@ -80,11 +80,6 @@ class Edit:
     def add(self, *new: Written) -> None:
         self._insert(len(self._done), list(new))
 
-    def add_all(self, suggested: list[Written]) -> None:
-        """A list has one pager."""
-        has_pager = bool(self._done) and "paginate" in self._done[-1]
-        self.add(*(step for step in suggested if not (has_pager and "paginate" in step)))
-
     def add_fields(self, fields: dict[str, Any]) -> None:
         last = self._done[-1] if self._done else None
         if isinstance(last, dict) and list(last) == ["extract"]:

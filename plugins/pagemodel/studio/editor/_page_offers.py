@@ -10,13 +10,11 @@ from pagemodel.studio.editor._edits import Edit, with_keys
 from pagemodel.studio.editor._offers import Offer, Values
 from pagemodel.studio.editor._selection import is_among
 from pagemodel.suggest.clicks import alone, written
-from pagemodel.suggest.page import suggest_steps
 
 _NAMES_A_USER = "input:not([type]), input[type=text], input[type=email], input[type=tel]"
 
 
 def page_offers(document: Document) -> Iterator[Offer]:
-    yield Offer("suggest", "Suggest", lambda edit, _: edit.add_all(suggest_steps(document)))
     yield Offer("scroll", "Scroll for more", lambda edit, _: edit.add_pager({"scroll": "page"}))
     if password := next((field for field in by_css(document, "input[type=password]") if field.visible), None):
         yield Offer("login", "Log in", lambda edit, values: _log_in(edit, document, password, values), "login")

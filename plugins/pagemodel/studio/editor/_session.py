@@ -19,7 +19,7 @@ from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BadStatus, BrowserLost, NotReady, PageError
 from pagemodel.studio.editor._aims import aimed_offers
 from pagemodel.studio.editor._cleaning import before_and_after
-from pagemodel.studio.editor._draft import parse_draft
+from pagemodel.studio.editor._draft import parse_draft, plain_data
 from pagemodel.studio.editor._edits import Edit
 from pagemodel.studio.editor._inbox import Inbox
 from pagemodel.studio.editor._messages import (
@@ -39,12 +39,14 @@ from pagemodel.studio.editor._offers import Offer, Offers
 from pagemodel.studio.editor._page_offers import page_offers
 from pagemodel.studio.editor._preview import Preview
 from pagemodel.studio.editor._selection import Picked, like
+from pagemodel.studio.editor._suggestion import suggested_edit
 
 IDLE_SECONDS = 600.0
 LONGEST_SECONDS = 3600.0  # then the page connects again, which checks the login again
 _MOST_SOURCE = 20_000  # characters that are shown of JSON, XML or text
 _FIRST_PAUSE = 0.4  # seconds between two pictures of a page that nobody touches
 _LONGEST_PAUSE = 3.0
+_SUGGEST = {"action": "suggest", "label": "Suggest"}
 _FASTER = {"action": "faster", "label": "Use its API"}
 
 
@@ -157,6 +159,8 @@ class EditorSession:
                 await self._tell("targets", boxes=await self._page.targets(document))
             case Act(action="faster"):
                 await self._offer_faster()
+            case Act(action="suggest"):
+                await self._unless_superseded(self._suggest())
             case Act():
                 await self._act(message, document)
 
@@ -199,9 +203,9 @@ class EditorSession:
             if item := self._current_item():
                 await self._page.reveal(item)
             await self._refresh()
-        offers = []
+        offers: list[dict[str, Any]] = []
         if document:
-            offers = [offer.described() for offer in page_offers(document)]
+            offers = [_SUGGEST, *(offer.described() for offer in page_offers(document))]
             if record_fields(draft):
                 offers.append(_FASTER)
         elif view:
@@ -318,6 +322,20 @@ class EditorSession:
         assert self._asked is not None
         await self._tell("sampling")
         await self._send({"type": "faster", "text": await self._preview.faster_text(), "of": self._asked.text})
+
+    async def _suggest(self) -> None:
+        shown = self._preview.shown
+        walker = self._preview.walker
+        assert self._asked is not None and shown is not None and walker is not None
+        self._preview.shown = None  # the trial leaves the page anywhere, until a place is asked for again
+        try:
+            edit = await suggested_edit(plain_data(self._asked.text, self._file), shown, walker, self._tell_progress)
+        except BrowserLost:
+            raise
+        except (UsageError, PageError) as error:
+            await self._tell("unsuggested", text=str(error))
+        else:
+            await self._send({"type": "edit", **edit})
 
     async def _act(self, act: Act, document: Document) -> None:
         offer = next((one for one in (*self._offers(), *page_offers(document)) if one.action == act.action), None)

@@ -30,12 +30,13 @@ export class Actions {
     this.#show({ count: 0 });
   }
 
+  async take(offer) {
+    const values = offer.asks ? await this.#ask(offer) : {};
+    if (values) this.link.send({ do: "act", action: offer.action, values });
+  }
+
   #button(offer, kind) {
-    const act = async () => {
-      const values = offer.asks ? await this.#ask(offer) : {};
-      if (values) this.link.send({ do: "act", action: offer.action, values });
-    };
-    return button(offer.label, act, { kind });
+    return button(offer.label, () => this.take(offer), { kind });
   }
 
   #show(selection) {

@@ -2,7 +2,10 @@
 import { at, get } from "../api.js";
 import { ask, button, fill, h, loading, toast } from "../widgets.js";
 import { Actions } from "./actions.js";
-import { Draft } from "./draft.js";
+import { Draft, sequenceAt } from "./draft.js";
+import { FieldPanel } from "./field_panel.js";
+import { Guide } from "./guide.js";
+import { Keys } from "./keys.js";
 import { Link } from "./link.js";
 import { Results } from "./results.js";
 import { editSettings, run, save } from "./saving.js";
@@ -10,7 +13,8 @@ import { editPart } from "./settings.js";
 import { Steps } from "./steps.js";
 import { View } from "./view.js";
 
-const [PAGES_AT_A_TIME, MOST_PAGES] = [4, 20];
+const SHOWS_SELECTORS = "pagemodel shows selectors";
+const AIMS = { paginate: "the control that leads to more items", each: "one item of the list", table: "one row" };
 
 export default async function open(main, given) {
   const [forms, saved] = await Promise.all([get(at`/api/forms`), given.model && get(at`/api/models/${given.model}`)]);
@@ -55,22 +59,35 @@ function askForUrl(main, draft, leftOver) {
   return promise;
 }
 
+/** It shows all that has the class `selector`, in dialogs too. */
+function selectorSwitch() {
+  const box = h("input", { type: "checkbox", checked: localStorage.getItem(SHOWS_SELECTORS) === "true" });
+  box.onchange = () => {
+    document.body.classList.toggle("shows-selectors", box.checked);
+    localStorage.setItem(SHOWS_SELECTORS, box.checked);
+  };
+  box.onchange();
+  return h("label.inline", box, "Show selectors");
+}
+
 class Editor {
   #serial = 0;
   #asked = "";
-  #place = "";
+  #subject = ""; // the text, place and choices that `#pages` and `#aim` are for
   #pages = 1;
+  #aim = null; // after "Point again": the field, if any, and how to get back
+  #suggestion = null; // the latest, with the text that it gave
 
   constructor(main, draft, forms, given) {
     this.draft = draft;
     this.link = new Link(() => ({ model: draft.name, suffix: draft.suffix, run: given.run, branch: given.branch }));
     this.view = new View(this.link);
     this.actions = new Actions(this.link, draft);
-    this.steps = new Steps(draft, forms);
-    this.results = new Results(() => {
-      this.#pages = Math.min(this.#pages + PAGES_AT_A_TIME, MOST_PAGES);
-      this.#follow();
-    });
+    this.keys = new Keys(this.link, this.view);
+    this.guide = new Guide();
+    this.panel = new FieldPanel(this.link, draft, forms);
+    this.steps = new Steps(draft, forms, this);
+    this.results = new Results(draft, (pages) => this.#readPages(pages));
     this.#build(main);
     this.#listen();
     this.#update();
@@ -108,7 +125,13 @@ class Editor {
         button("Save", settled(save)),
         button("Run now", settled(run), { kind: "primary" }),
       ),
-      h("aside", h("div.row", h("h3.grow", "Model"), asText), this.steps.element, this.yaml, results.variables),
+      h(
+        "aside",
+        h("div.row", h("h2.grow", "Model"), selectorSwitch(), asText),
+        this.steps.element,
+        this.yaml,
+        results.variables,
+      ),
       h(
         "section.browser",
         h(
@@ -116,6 +139,7 @@ class Editor {
           button("Reload", () => this.#follow({ afresh: true })),
           this.address,
         ),
+        this.guide.element,
         this.view.element,
         this.actions.element,
       ),
@@ -135,9 +159,12 @@ class Editor {
       isFirst = false;
     });
     link.on("state", (state) => state.serial === this.#serial && this.#show(state));
-    link.on("edit", ({ data, part, at: place }) =>
-      draft.replaceData(data, [part, ...place]).catch((error) => toast(error.message, "problem")),
-    );
+    link.on("edit", (edit) => this.#take(edit).catch((error) => toast(error.message, "problem")));
+    link.on("progress", ({ text }) => this.#showProgress(text));
+    link.on("unsuggested", ({ text }) => {
+      toast(text, "problem");
+      this.#followAgain();
+    });
     link.on("sampling", () => toast("Comparing the page with its API on samples. This can take a minute."));
     link.on("faster", (offer) => this.#offerFaster(offer).catch((error) => toast(error.message, "problem")));
     link.on("notice", ({ text }) => toast(text, "problem"));
@@ -149,6 +176,59 @@ class Editor {
       if (event.shiftKey) draft.redo();
       else draft.undo();
     });
+  }
+
+  async #take({ data, part, at: place, suggestion }) {
+    const { draft } = this;
+    await draft.replaceData(data, this.#aim?.placeAfter(data) ?? [part, ...place]);
+    if (suggestion) this.#suggestion = { ...suggestion, text: draft.state.text };
+    if (this.#aim)
+      this.#stopAiming(); // the same was pointed at, so nothing has changed
+    else if (suggestion) this.#followAgain();
+  }
+
+  /** Shows the page as a step meets it. The next selection is then offered for that step, or for its `field`. */
+  pointAgain(path, { command, field }) {
+    const { draft } = this;
+    const { place, data } = draft.state;
+    const lengthIn = (given) => sequenceAt(structuredClone(given), place.slice(0, -1)).length;
+    const placeAfter =
+      this.#aim?.placeAfter ?? ((changed) => place.with(-1, place.at(-1) + lengthIn(changed) - lengthIn(data)));
+    draft.preview(path);
+    const what = field ? `the value for ${field}` : (AIMS[command] ?? "what this step is to use");
+    this.#aim = { field, what, placeAfter };
+    this.#follow();
+    this.#focusPage();
+  }
+
+  #stopAiming() {
+    const place = this.#aim.placeAfter(this.draft.state.data);
+    this.#aim = null;
+    this.draft.preview(place);
+  }
+
+  addField(path) {
+    this.draft.preview(path.with(-1, path.at(-1) + 1));
+    toast("Click the value on the page, in any item.");
+    this.#focusPage();
+  }
+
+  #focusPage() {
+    this.view.element.scrollIntoView({ block: "nearest" });
+    this.keys.screen.focus({ preventScroll: true });
+  }
+
+  #readPages(pages) {
+    this.#pages = pages;
+    this.#followAgain();
+  }
+
+  /** A trial that is stopped shows what it has read. */
+  #showProgress(text) {
+    const stop = () => this.#readPages(Math.min(this.#pages, 2));
+    this.progress ??= h("div.state.card", loading(), button("Stop", stop));
+    this.progress.firstChild.textContent = text;
+    if (!this.progress.isConnected) this.view.cover(this.progress);
   }
 
   async #offerFaster({ text, of }) {
@@ -167,11 +247,22 @@ class Editor {
     this.#follow();
   }
 
+  #followAgain() {
+    this.#asked = "";
+    this.#follow();
+  }
+
   #follow({ afresh = false } = {}) {
     const { text, place, choices, problems } = this.draft.state;
     const [part, ...numbers] = place;
-    if (String(place) !== this.#place) [this.#place, this.#pages] = [String(place), 1];
-    const wanted = { do: "show", text, part, at: numbers, choices, pages: this.#pages };
+    const subject = JSON.stringify([text, place, choices]);
+    if (subject !== this.#subject) {
+      this.#subject = subject;
+      this.#pages = 1;
+      this.#aim = null;
+    }
+    const aim = this.#aim && { field: this.#aim.field };
+    const wanted = { do: "show", text, part, at: numbers, choices, pages: this.#pages, aim };
     if (JSON.stringify(wanted) === this.#asked && !afresh) return;
     this.#asked = JSON.stringify(wanted);
     this.#serial += 1;
@@ -183,14 +274,25 @@ class Editor {
   }
 
   #show(state) {
-    this.steps.show(state);
-    this.results.show(state);
-    this.actions.onPage(state.url, state.offers);
+    this.steps.learn(state);
+    if (!this.#aim) this.results.show(state);
+    this.actions.onPage(state.url, this.#aim ? [] : state.offers);
+    this.#showGuide(state);
     this.address.textContent = state.url ?? "";
     const retry = () => this.#follow({ afresh: true });
     if (!state.url && state.problem) return this.view.pause(state.problem.text, "Try again", retry);
     if (!state.url) return this.view.pause("No page is open yet. Add a goto step.");
     if (state.problem && !state.problem.step) toast(state.problem.text, "problem");
     this.view.uncover(state.source);
+  }
+
+  #showGuide({ offers = [], record_count }) {
+    const { draft, guide } = this;
+    const { text, data, place } = draft.state;
+    const login = place[0] === "steps" && !record_count && offers.find((offer) => offer.action === "login");
+    if (this.#aim) guide.askToPoint(this.#aim.what, () => this.#stopAiming());
+    else if (this.#suggestion?.text === text) guide.reportSuggestion(this.#suggestion, draft);
+    else if (login) guide.offerLogin(Boolean(data.logged_out), () => this.actions.take(login));
+    else guide.clear();
   }
 }

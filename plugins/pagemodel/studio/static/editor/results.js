@@ -1,32 +1,80 @@
-// The records so far, and the variables of the branch that is previewed.
+// The records so far, whether they are all that the list has, and the variables of the branch that is previewed.
 import { button, count, empty, fill, h, recordsTable, value } from "../widgets.js";
+import { sequenceAt } from "./draft.js";
+import { withoutSelectors } from "./sentences.js";
+
+const [PAGES_AT_A_TIME, MOST_PAGES] = [4, 500];
+const SIGNS = { whole: "✓", open: "…", short: "!" };
 
 export class Results {
   element = h("section.results", { "aria-label": "Records" });
-  variables = h("section.variables");
+  variables = h("details.variables");
   records = [];
 
-  constructor(readMore) {
-    this.readMore = readMore;
+  /** `readPages` asks for the records of that many pages. */
+  constructor(draft, readPages) {
+    this.draft = draft;
+    this.readPages = readPages;
     this.show({});
   }
 
-  show({ records = [], record_count = 0, failures = [], failure_count = 0, variables = {}, has_other_pages }) {
+  show(state) {
+    const { records = [], record_count = 0, variables = {} } = state;
     this.records = records;
-    const more = has_other_pages && record_count > 0 && button("Try more pages", this.readMore);
-    const total = record_count > 0 && h("span.quiet", count(record_count, "record"));
+    const shown = records.length < record_count ? `, the first ${count(records.length)} shown` : "";
+    const total = record_count > 0 && h("span.quiet", count(record_count, "record") + shown);
+    const table = records.length > 0 && recordsTable(records);
+    if (table) table.tabIndex = 0;
     fill(
       this.element,
-      h("div.row", h("h3", "Records so far"), total, more),
-      failure_count > 0 &&
-        h(
-          "p.trouble",
-          { role: "alert" },
-          `A run would fail on ${count(failure_count)} of these:\n${failures.join("\n")}`,
-        ),
-      records.length ? recordsTable(records) : empty("None yet. Extract something from the page."),
+      h("div.row", h("h2", "Records so far"), total, this.#morePages(state)),
+      this.#verdict(state),
+      this.#troubles(state),
+      table || empty("None yet. Choose Suggest, or click what you want on the page."),
     );
     const rows = Object.entries(variables).map(([name, given]) => [h("dt", name), h("dd", value(given))]);
-    fill(this.variables, h("h3", "Variables"), rows.length ? h("dl", rows) : h("p.quiet", "None yet."));
+    fill(this.variables, h("summary", "Values at this step"), rows.length ? h("dl", rows) : h("p.quiet", "None yet."));
+  }
+
+  #morePages({ has_other_pages, has_pager, verdict, pages, record_count }) {
+    if (!has_other_pages || !record_count || pages >= MOST_PAGES) return null;
+    const goesOn = has_pager && verdict?.standing === "open";
+    return [
+      button("Try more pages", () => this.readPages(Math.min(pages + PAGES_AT_A_TIME, MOST_PAGES))),
+      goesOn && button("Read to the end", () => this.readPages(MOST_PAGES)),
+    ];
+  }
+
+  #verdict({ verdict }) {
+    if (!verdict) return null;
+    const { standing, text, remedy } = verdict;
+    return h(
+      "div.row.verdict",
+      { "data-standing": standing, role: "status" },
+      h(
+        "p",
+        h("span", { "aria-hidden": "true" }, `${SIGNS[standing]} `),
+        withoutSelectors(text, this.draft.state.data),
+      ),
+      remedy && button("Read all pages", () => this.#addPager(remedy), { kind: "primary" }),
+    );
+  }
+
+  #addPager({ before, paginate }) {
+    return this.draft.change((data) => {
+      sequenceAt(data, before.slice(0, -1)).splice(before.at(-1), 0, { paginate });
+      const { place } = this.draft.state;
+      const depth = before.length - 1;
+      return place.length > depth ? place.with(depth, place[depth] + 1) : place;
+    });
+  }
+
+  #troubles({ failures = [], failure_count = 0, warnings = [] }) {
+    const plain = (lines) => withoutSelectors(lines.join("\n"), this.draft.state.data);
+    const failing = `A run would fail on ${count(failure_count)} of these:`;
+    return [
+      failure_count > 0 && h("p.trouble", { role: "alert", tabindex: 0 }, plain([failing, ...failures])),
+      warnings.length > 0 && h("p.trouble.mild", { tabindex: 0 }, plain(warnings)),
+    ];
   }
 }

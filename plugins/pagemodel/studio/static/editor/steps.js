@@ -1,41 +1,78 @@
 // The list of steps. Clicking one previews the page as it is after that step.
-import { button, fill, h, toast } from "../widgets.js";
+import { button, fill, h } from "../widgets.js";
 import { nameOf, sequenceAt, waysOf } from "./draft.js";
-import { commandOf, editField, editStep, keysOf, newStep, spelledOut } from "./forms.js";
-import { onOneLine } from "./yaml.js";
+import { Fields, spelling, stepAt, tool } from "./fields.js";
+import { commandOf, editStep, keysOf, newStep } from "./forms.js";
+import { hasLocator, said, sentenceOf, withoutSelectors } from "./sentences.js";
 
-const said = (value) => (typeof value === "string" ? value : onOneLine(value));
+const pathOf = (name) => name.split(".").map((part, n) => (n ? Number(part) : part));
 
-function summary(keys, short) {
-  const parts = Object.entries(keys).filter(([key]) => !["fields", "steps", "paths"].includes(key));
-  return parts.map(([key, value]) => (key === short ? said(value) : `${key}: ${said(value)}`)).join(", ");
+/** An input that is a row is labelled by its JSON. */
+function choiceInWords(label) {
+  try {
+    return label.startsWith("{") ? Object.values(JSON.parse(label)).map(said).join(" · ") : label;
+  } catch {
+    return label;
+  }
 }
 
-const tool = (sign, title, action, disabled = false) =>
-  button(sign, action, { kind: "tool", title, "aria-label": title, disabled });
+function canBePointedAgain(command, keys) {
+  if (command === "paginate") return !keys.url && !keys.request;
+  return hasLocator(keys) && !keys.json && keys.css !== "." && !["wait", "when"].includes(command);
+}
 
 export class Steps {
   element = h("div.steps");
   #preview = {};
+  // Kept from earlier previews too, so that the steps after the marked one do not lose their words.
+  #facts = new Map(); // by the step as it is written
+  #samples = new Map(); // by the field's name
 
-  constructor(draft, forms) {
+  constructor(draft, forms, editor) {
     this.draft = draft;
     this.forms = forms;
+    this.editor = editor;
+    this.fields = new Fields(draft, forms, editor);
   }
 
-  /** `preview` is the browser's latest state: each step's choices, and where it got stuck. */
-  show(preview = this.#preview) {
+  /** `preview` is the browser's latest state: what each step met, its choices, and where it got stuck. */
+  learn(preview) {
     this.#preview = preview;
+    const data = structuredClone(this.draft.state.data);
+    for (const [name, facts] of Object.entries(preview.facts ?? {})) {
+      if (!name.includes(".use.")) this.#facts.set(JSON.stringify(stepAt(data, pathOf(name))), facts);
+    }
+    const records = preview.records ?? [];
+    for (const name of new Set(records.flatMap(Object.keys))) {
+      this.#samples.set(
+        name,
+        records.map((record) => record[name]),
+      );
+    }
+    this.show();
+  }
+
+  show() {
     const { data, problems } = this.draft.state;
     const inputs = this.#choice("input");
     const hasSetup = Array.isArray(data?.setup) && data.setup.length > 0;
+    const first = data?.logged_out ? "First, log in" : "First, in every new browser";
+    const refocus = this.#focusKeeper();
     fill(
       this.element,
       problems.map(({ where, text }) => h("p.trouble", { role: "alert" }, `${where}: ${text}`)),
-      inputs && h("div.step", h("strong", "input"), inputs),
-      hasSetup && [h("h3", "Before every branch"), this.#list(data.setup, ["setup"]), h("h3", "Steps")],
+      inputs && h("div.step", h("p.title", "For each ", h("b", "input")), inputs),
+      hasSetup && [h("h3", first), this.#list(data.setup, ["setup"]), h("h3", "Then")],
       data && [this.#list(Array.isArray(data.steps) ? data.steps : [], ["steps"]), this.#adder()],
     );
+    refocus();
+  }
+
+  /** Gives a function that puts the focus back where it is now, once the list is drawn anew. */
+  #focusKeeper() {
+    const controls = () => [...this.element.querySelectorAll("button, select")];
+    const position = controls().indexOf(document.activeElement);
+    return () => controls()[position]?.focus({ preventScroll: true });
   }
 
   #adder() {
@@ -74,7 +111,10 @@ export class Steps {
       });
     const problem = this.#preview.problem?.step === nameOf(path) ? this.#preview.problem : null;
     const isCurrent = nameOf(draft.state.place) === nameOf(after(position));
-    const title = [h("strong", command), " ", h("code", summary(keys, forms[command]?.short))];
+    const sentence = sentenceOf(command, keys, this.#facts.get(JSON.stringify(step)) ?? {}, forms[command]);
+    const title = [sentence, h("code.selector", h("strong", command), " ", spelling(keys, forms[command]?.short))];
+    const { cautions } = this.#preview;
+    const pointAgain = () => this.editor.pointAgain(path, { command });
     return h(
       "li",
       { "data-step": nameOf(path), "aria-current": isCurrent && "step" },
@@ -88,9 +128,14 @@ export class Steps {
           tool("↓", "Move down", () => move(1), position === siblings - 1),
           tool("✕", "Remove", remove),
         ),
-        this.#choicesAt(nameOf(path)),
-        command === "extract" && this.#fields(step, replace, remove),
-        problem && h(problem.fails ? "p.trouble" : "p.trouble.mild", { role: "alert" }, problem.text),
+        h(
+          "div.under",
+          this.#choicesAt(nameOf(path)),
+          canBePointedAgain(command, keys) && button("Point again", pointAgain, { kind: "link" }),
+        ),
+        cautions?.[nameOf(path)] && h("p.trouble.mild", cautions[nameOf(path)]),
+        this.fields.of(step, path, { samples: this.#samples, cautions, removeStep: remove }),
+        problem && h(problem.fails ? "p.trouble" : "p.trouble.mild", { role: "alert" }, this.#plain(problem.text)),
       ),
       waysOf(step).map((way, n) => [command === "fork" && h("h3", `Way ${n + 1}`), this.#list(way, [...path, n])]),
     );
@@ -105,41 +150,14 @@ export class Steps {
   #choice(name) {
     const offer = this.#preview.choices?.[name];
     if (!offer) return null;
-    const options = offer.labels.map((label) => h("option", { value: label, selected: label === offer.chosen }, label));
+    const options = offer.labels.map((label) =>
+      h("option", { value: label, selected: label === offer.chosen }, choiceInWords(label)),
+    );
     const onchange = (event) => this.draft.preview(this.draft.state.place, { [name]: event.target.value });
-    const total = offer.count && !/^page \d+$/.test(offer.labels[0]) && `of ${offer.count.toLocaleString("en")}`;
-    return h("div.choice", h("select", { onchange, "aria-label": "Choice to preview" }, options), h("small", total));
+    return h("label.choice", h("small", "Showing"), h("select", { onchange }, options));
   }
 
-  #fields(step, replace, removeStep) {
-    const entries = Object.entries(step.extract ?? {});
-    const become = (changed) =>
-      changed.length ? replace({ ...step, extract: Object.fromEntries(changed) }) : removeStep();
-    const rows = entries.map(([name, spec], n) => {
-      const save = async (newName, newSpec) => {
-        if (newName !== name && newName in step.extract) throw new Error(`There is a field ${newName} already.`);
-        await become(entries.with(n, [newName, newSpec]));
-        if (newName !== name) await this.#renameInKey(name, newName);
-      };
-      const title = [h("span", name), " ", h("code", summary(spelledOut(spec, this.forms.field), "css"))];
-      return h(
-        "li",
-        button(title, () => editField(name, spec, this.forms, save), { kind: "title", title: "Edit this field" }),
-        h(
-          "span.tools",
-          tool("✕", `Remove ${name}`, () => become(entries.toSpliced(n, 1))),
-        ),
-      );
-    });
-    return h("ul.fields", rows);
-  }
-
-  async #renameInKey(name, newName) {
-    const key = [this.draft.state.data.key ?? []].flat();
-    if (!key.includes(name)) return;
-    await this.draft.change((data) => {
-      data.key = key.with(key.indexOf(name), newName);
-    });
-    toast(`The key is now ${newName}.`);
+  #plain(message) {
+    return withoutSelectors(message, this.draft.state.data);
   }
 }

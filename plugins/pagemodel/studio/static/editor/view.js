@@ -55,14 +55,6 @@ export class View {
       this.#outline({});
       link.send({ do: "wheel", ...this.#pointOf(event), left: event.deltaX * unit, top: event.deltaY * unit });
     };
-    screen.tabIndex = 0;
-    screen.onkeydown = (event) => {
-      const { naturalWidth: width, naturalHeight: height } = this.#picture;
-      const top = { ArrowDown: 80, ArrowUp: -80, PageDown: height * 0.8, PageUp: -height * 0.8 }[event.key];
-      if (!top) return;
-      event.preventDefault();
-      link.send({ do: "wheel", x: width / 2, y: height / 2, top });
-    };
   }
 
   #pointOf(event) {

@@ -1,0 +1,112 @@
+// The fields of an `extract` and the columns of a `table`, as the list of steps shows and changes them.
+import { button, h } from "../widgets.js";
+import { nameOf, sequenceAt } from "./draft.js";
+import { spelledOut } from "./forms.js";
+import { fieldSentence, hasLocator, said } from "./sentences.js";
+import { isMapping } from "./yaml.js";
+
+export const tool = (sign, title, action, disabled = false) =>
+  button(sign, action, { kind: "tool", title, "aria-label": title, disabled });
+
+export const stepAt = (data, path) => sequenceAt(data, path.slice(0, -1))[path.at(-1)];
+
+/** A step's or a field's keys as the model has them. */
+export function spelling(keys, short) {
+  const parts = Object.entries(keys).filter(([key]) => !["fields", "columns", "steps", "paths"].includes(key));
+  return parts.map(([key, value]) => (key === short ? said(value) : `${key}: ${said(value)}`)).join(", ");
+}
+
+/** The mapping in a step that has its fields, and their key there. */
+function homeOf(step) {
+  if (isMapping(step?.extract)) return [step, "extract"];
+  const holder = [step?.table && step, step?.table].find((one) => isMapping(one?.columns));
+  return holder ? [holder, "columns"] : null;
+}
+
+/** Keeps the model's key valid when one of its fields is renamed, or with no new name removed. */
+function followInKey(data, name, newName) {
+  const key = [data.key ?? []].flat();
+  if (!key.includes(name) || name === newName) return;
+  if (newName) data.key = key.with(key.indexOf(name), newName);
+  else delete data.key;
+}
+
+export class Fields {
+  /** `editor` has the `panel`, and `pointAgain`. */
+  constructor(draft, forms, editor) {
+    this.draft = draft;
+    this.forms = forms;
+    this.editor = editor;
+  }
+
+  /** `samples` has each field's latest values, and `cautions` what there is to say of some, by path. */
+  of(step, path, { samples, cautions, removeStep }) {
+    const home = homeOf(step);
+    if (!home) return null;
+    const entries = Object.entries(home[0][home[1]]);
+    const isColumn = home[1] === "columns";
+    const rows = entries.map(([name, spec], position) => {
+      const field = this.#field(path, entries, position, isColumn);
+      if (entries.length === 1) field.remove = removeStep;
+      const keys = spelledOut(spec, isColumn ? { short: "heading" } : this.forms.field);
+      if (hasLocator(keys) || keys.heading) field.pointAgain = () => this.editor.pointAgain(path, { field: name });
+      const title = [h("b", name), fieldSentence(keys, samples.get(name)), h("code.selector", spelling(keys, "css"))];
+      const caution = cautions?.[`${nameOf(path)}.${name}`];
+      return h(
+        "li",
+        { "data-field": name },
+        button(title, () => this.#open(field, path), { kind: "title", title: "Rename, clean or change this field" }),
+        h(
+          "span.tools",
+          field.pointAgain && tool("⌖", `Point at ${name} again`, field.pointAgain),
+          tool("✕", `Remove ${name}`, field.remove),
+        ),
+        caution && h("p.trouble.mild", caution),
+      );
+    });
+    return [h("ul.fields", rows), h("div.row.adders", this.#adders(path, entries, isColumn))];
+  }
+
+  #adders(path, entries, isColumn) {
+    const addComputed = () => {
+      const taken = entries.map(([name]) => name);
+      let name = "computed";
+      while (taken.includes(name)) name += "_";
+      const field = this.#field(path, [...entries, [name, { compute: "" }]], entries.length, isColumn);
+      return this.#open({ ...field, remove: null }, path);
+    };
+    return [
+      button("+ Field", () => this.editor.addField(path), { kind: "link", title: "Add a field by pointing" }),
+      button("+ Computed field", addComputed, { kind: "link" }),
+    ];
+  }
+
+  #open(field, path) {
+    this.draft.preview([...path.slice(0, -1), path.at(-1) + 1]);
+    return this.editor.panel.open(field);
+  }
+
+  #field(path, entries, position, isColumn) {
+    const [name, spec] = entries[position];
+    const become = (data, changed) => {
+      const [holder, key] = homeOf(stepAt(data, path));
+      holder[key] = Object.fromEntries(changed);
+    };
+    const write = (data, newName, newSpec) => become(data, entries.with(position, [newName, newSpec]));
+    const save = (newName, newSpec) => {
+      const isTaken = newName !== name && entries.some(([other]) => other === newName);
+      if (isTaken) throw new Error(`There is a field ${newName} already.`);
+      return this.draft.change((data) => {
+        write(data, newName, newSpec);
+        followInKey(data, name, newName);
+      });
+    };
+    const remove = () =>
+      this.draft.change((data) => {
+        become(data, entries.toSpliced(position, 1));
+        followInKey(data, name, null);
+      });
+    const earlier = entries.slice(0, position).map(([other]) => other);
+    return { name, spec, isColumn, earlier, write, save, remove };
+  }
+}
