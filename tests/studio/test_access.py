@@ -16,10 +16,12 @@ MODEL = "steps: [{extract: {id: h1}}]"
 FOR_ALL = {"/", "/sessions", "/api/models", "/api/sessions", "/openapi.json", "/static/{name:path}"}
 FOR_ALL |= {"/api/forms", "/api/forms/settings"}
 BY_TOKEN = "/feed"
-FOR_EDITORS = {"/editor", "/models/{model}/repair"}
+FOR_EDITORS = {"/editor", "/api/connections", "/models/{model}/repair"}
 # Where the body names the model, it has to be valid before the rights are looked at.
 BODIES = {
     "/api/drafts": {"model": "private", "text": MODEL},
+    "/api/drafts/inputs": {"model": "private", "text": MODEL},
+    "/api/drafts/secrets": {"model": "private", "text": MODEL},
     "/api/secrets": {"model": "private", "name": "password", "value": "x", "url": "https://shop.example/"},
 }
 

@@ -65,7 +65,6 @@ def test_steps_are_added_edited_moved_removed_undone_and_saved_with_care(studio,
     browser.sees("Saved as lamps.yaml")
     steps = f"  - goto: {site.url}  # home\n  - each: p.a\n  - extract:\n      title: {{css: ., type: int}}\n"
     assert file.read_text().startswith(f"# ours\nschedule: 15m\nsteps:\n{steps}")
-    browser.until(lambda: ("pause", "lamps", False) in studio.host.calls)
 
     file.write_text(theirs := f"{file.read_text()}# theirs\n")
     use_tool(browser, 1, "Remove")
@@ -115,6 +114,7 @@ def test_forms_change_one_value_and_retype_no_other(studio, browser, serve):
     retype("with", "42", "43")
     browser.find(".results", "43/7")
     browser.click("Settings")
+    browser.click("All other settings")
     Select(browser.find("[name=part]")).select_by_value("notify (new)")
     retype("to", "", "team")
     browser.click("Save")

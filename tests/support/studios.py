@@ -88,6 +88,15 @@ class LightUser:
             raise UsageError(f"There is a secret named {name} already. Choose another name.")
         self.host.secrets[name] = Secret(value, tuple(hosts))
 
+    def may_replace_secret(self, name):
+        return self.name == "admin"
+
+    def replace_secret(self, name, value):
+        self.host.secrets[name] = self.host.secrets[name]._replace(value=value)
+
+    def connection_names(self, prefix):
+        return [name.removeprefix(prefix) for name in self.host.connections if name.startswith(prefix)]
+
     def audit(self, deed, model, **details):
         self.host.audited.append((self.name, deed, model))
 
@@ -102,6 +111,7 @@ class LightHost:
         self.folder, self.calls, self.secrets, self.paused, self.dag_runs = folder, [], {}, set(), {}
         self.on_trigger, self.audited = lambda *_: None, []
         self.users, self.latest_dag_runs = {}, {}
+        self.connections = []
         self.add_user("admin", EVERY_RIGHT)
         self.add_user("viewer", {"view", "inspect"})  # as in Airflow, whose viewers read the logs
 

@@ -11,10 +11,10 @@ from pagemodel.formats.readers import MEGABYTE, Table, heading_key, read_delimit
 LARGEST_FILE = 32 * MEGABYTE
 
 _DELIMITED = (".csv", ".tsv", ".tab")
-_WORKBOOKS = (".xlsx", ".xlsm")
+WORKBOOKS = (".xlsx", ".xlsm")
 _JSON_LINES = (".jsonl", ".ndjson")
 _TEXT = (".txt", ".text", ".list", ".lst", "")
-_SUFFIXES = (*_DELIMITED, *_WORKBOOKS, ".json", *_JSON_LINES, *_TEXT)
+_SUFFIXES = (*_DELIMITED, *WORKBOOKS, ".json", *_JSON_LINES, *_TEXT)
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def read_input_file(
     if column is not None:
         return _read_column(path, column, sheet)
     wanted = sorted(needed)
-    table = _read_table(path, wanted, sheet)
+    table = read_table(path, wanted, sheet)
     if table.is_empty:
         return []
     places = {name: _place_of(name, table, path) for name in wanted}
@@ -38,12 +38,12 @@ def read_input_file(
     if not wanted and len(table.headings) <= 1:
         return _plain_values(table, path)
     table.require_readable(places.values() or range(len(table.headings)))
-    names = _name_columns(table.headings, places)
+    names = name_columns(table.headings, places)
     return [{name: row[place] for name, place in names.items()} for row in table.rows]
 
 
 def _read_column(path: Path, column: str, sheet: str | None) -> list[str]:
-    table = _read_table(path, [column], sheet)
+    table = read_table(path, [column], sheet)
     if table.is_empty:
         return []
     place = _place_of(column, table, path)
@@ -52,15 +52,16 @@ def _read_column(path: Path, column: str, sheet: str | None) -> list[str]:
     return [row[place] for row in table.rows if row[place]]
 
 
-def _read_table(path: Path, wanted: list[str], sheet: str | None) -> Table:
+def read_table(path: Path, wanted: list[str], sheet: str | None) -> Table:
+    """All that a file holds. The `wanted` headings help to find its header."""
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"{path}: {suffix} files are not read; save it as .csv, .tsv, .xlsx, .json, .jsonl or .txt")
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         return read_workbook(_read_bytes(path), path, wanted, sheet)
     if sheet is not None:
         raise UsageError(f"{path}: only a workbook has sheets; remove `sheet`")
-    text = _unfence(_decode(_read_bytes(path), path))
+    text = _unfence(decode(_read_bytes(path), path))
     if not text.strip():
         raise UsageError(f"{path} is empty; check whatever writes it")
     if suffix in (".json", *_JSON_LINES):
@@ -83,7 +84,8 @@ def _read_bytes(path: Path) -> bytes:
     return content
 
 
-def _decode(content: bytes, path: Path) -> str:
+def decode(content: bytes, path: Path) -> str:
+    """The text of a file, which must be UTF-8."""
     repair = 'save the file as UTF-8 (in Excel, "CSV UTF-8" or .xlsx)'
     try:
         text = content.decode("utf-8-sig")
@@ -124,7 +126,7 @@ def _place_of(name: str, table: Table, path: Path) -> int:
     return places[0]
 
 
-def _name_columns(headings: list[str], places: dict[str, int]) -> dict[str, int]:
+def name_columns(headings: list[str], places: dict[str, int]) -> dict[str, int]:
     """A name for every column, in the file's order. A column that the model spells in two ways has both."""
     names: dict[str, int] = {}
     for place, heading in enumerate(headings):
@@ -144,13 +146,14 @@ def _plain_values(table: Table, path: Path) -> list[str]:
     if not table.heading_is_assumed:
         return values
     first = table.headings[0]
-    if _looks_like_a_value(first, values):
+    if looks_like_a_value(first, values):
         return [first, *values]
     log.warning('%s: "%s" is taken as a heading, not a value; set `column` to confirm, or add a heading', path, first)
     return values
 
 
-def _looks_like_a_value(first: str, values: list[str]) -> bool:
+def looks_like_a_value(first: str, values: list[str]) -> bool:
+    """Whether the first cell of a single column is like those below it, and so no heading."""
     if "://" in first:
         return True
     if not re.search(r"[\d.@]", first):

@@ -81,6 +81,14 @@ class User(Protocol):
     def store_secret(self, name: str, value: str, hosts: list[str]) -> None:
         """Raises `UsageError` if the name is taken, and `HTTPException` if the user may not add Variables."""
 
+    def may_replace_secret(self, name: str) -> bool: ...
+
+    def replace_secret(self, name: str, value: str) -> None:
+        """Leaves its hosts as they are. Raises `UsageError` for a secret that is not kept where it can be changed."""
+
+    def connection_names(self, prefix: str) -> list[str]:
+        """Of the connections with that prefix that the user may see, without the prefix."""
+
     def audit(self, deed: str, model: str, **details: str) -> None:
         """Note something that the user did past the scheduler, such as `save`."""
 

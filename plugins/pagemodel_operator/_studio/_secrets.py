@@ -1,4 +1,4 @@
-"""Reads and adds the Variables that hold secrets."""
+"""Reads, adds and replaces the Variables that hold secrets."""
 
 from contextlib import suppress
 from urllib.parse import quote
@@ -49,6 +49,31 @@ def store_secret(user: BaseUser, name: str, value: str, hosts: list[str]) -> Non
     if _is_taken(name):
         raise _name_taken(name)
     _add_all_or_none(user, name, variables)
+
+
+def may_replace_secret(user: BaseUser, name: str) -> bool:
+    key = SECRETS + name
+    details = VariableDetails(key=key, team_name=Variable.get_team_name(key))
+    return get_auth_manager().is_authorized_variable(method="PUT", user=user, details=details)
+
+
+def replace_secret(user: BaseUser, name: str, value: str) -> None:
+    """Changes the value alone. Its hosts are a Variable of their own."""
+    key = SECRETS + name
+    kept_elsewhere = UsageError(
+        f"The secret {name} does not come from the Variable {key} in Airflow's database. "
+        "Ask an administrator to set it where it is kept."
+    )
+    if key not in _keys(SECRETS):
+        raise kept_elsewhere
+    try:
+        call(user, "PATCH", f"/variables/{quote(key, safe='')}?update_mask=value", {"key": key, "value": value})
+    except HTTPException as refusal:
+        # Without Airflow's words, which may quote the value.
+        raise HTTPException(refusal.status_code, f"Airflow did not change the Variable {key}.") from None
+    in_use = read_secret(name)
+    if in_use is None or in_use.value != value:
+        raise kept_elsewhere  # the environment and a secrets backend come before the database
 
 
 def _name_taken(name: str) -> UsageError:

@@ -20,8 +20,9 @@ from airflow.utils.session import create_session
 from pagemodel.errors import UsageError
 from pagemodel.studio.host import LatestDagRun, Right, Scheduled
 from pagemodel_operator._names import PREFIX, dag_id_of
+from pagemodel_operator._studio._connection_names import connection_names
 from pagemodel_operator._studio._rest import call
-from pagemodel_operator._studio._secrets import store_secret
+from pagemodel_operator._studio._secrets import may_replace_secret, replace_secret, store_secret
 from pagemodel_operator._unattended import halt_of
 
 _PERMISSIONS: dict[Right, tuple[Literal["GET", "POST", "PUT", "DELETE"], DagAccessEntity | None]] = {
@@ -130,6 +131,15 @@ class AirflowUser:
 
     def store_secret(self, name: str, value: str, hosts: list[str]) -> None:
         store_secret(self._user, name, value, hosts)
+
+    def may_replace_secret(self, name: str) -> bool:
+        return may_replace_secret(self._user, name)
+
+    def replace_secret(self, name: str, value: str) -> None:
+        replace_secret(self._user, name, value)
+
+    def connection_names(self, prefix: str) -> list[str]:
+        return connection_names(self._user, prefix)
 
     def audit(self, deed: str, model: str, **details: str) -> None:
         with create_session(scoped=False) as session:

@@ -3,6 +3,15 @@
 from pagemodel.formats.readers._delimited import read_delimited
 from pagemodel.formats.readers._json import read_json
 from pagemodel.formats.readers._table import MEGABYTE, Table, heading_key
-from pagemodel.formats.readers._workbook import NumberText, read_workbook
+from pagemodel.formats.readers._workbook import NumberText, read_workbook, sheet_names
 
-__all__ = ["MEGABYTE", "NumberText", "Table", "heading_key", "read_delimited", "read_json", "read_workbook"]
+__all__ = [
+    "MEGABYTE",
+    "NumberText",
+    "Table",
+    "heading_key",
+    "read_delimited",
+    "read_json",
+    "read_workbook",
+    "sheet_names",
+]

@@ -36,11 +36,12 @@ class _Fit(NamedTuple):
     rows: int
 
 
-def read_delimited(text: str, path: Path, wanted: Sequence[str]) -> Table:
+def read_delimited(text: str, path: Path, wanted: Sequence[str], delimiter: str | None = None) -> Table:
+    """Without a `delimiter`, it is the one that the text states, or that fits it best."""
     if stated := _STATED_DELIMITER.match(text):
         delimiter = stated[1]
         text = text[stated.end() :]
-    else:
+    elif delimiter is None:
         sample = text[:_SAMPLE_CHARACTERS]
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(sample, candidate, path, wanted))
     rows = list(_rows(text, delimiter, path, strict=True))

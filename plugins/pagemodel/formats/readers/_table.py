@@ -46,6 +46,8 @@ class Table:
     """For each column that has one, the message about its first cell that cannot be read."""
     short_line: int | None = None
     """The first line with fewer cells than the header, in a format that writes empty ones too."""
+    rows_above: int = 0
+    """How many were taken for a title above the header."""
 
     @classmethod
     def of_values(cls, values: Iterable[str]) -> Self:
@@ -117,7 +119,7 @@ def make_table(rows: Sequence[Row], header: int, where: str) -> tuple[Table, lis
     if len(places) > 1:
         # Files that were joined repeat their header.
         body = [cells for cells in body if cells != headings]
-    return Table(headings=headings, rows=body, where=where, heading_is_assumed=True), places
+    return Table(headings=headings, rows=body, where=where, heading_is_assumed=True, rows_above=header), places
 
 
 def _only_columns(grid: list[list[str]], places: list[int]) -> list[list[str]]:

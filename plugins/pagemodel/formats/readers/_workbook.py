@@ -3,7 +3,8 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -37,6 +38,22 @@ def read_workbook(
     content: bytes, path: Path, wanted: Sequence[str], sheet: str | None, *, shows_errors: bool = False
 ) -> Table:
     """With `shows_errors`, an error such as `#N/A` is its cell's text, and no fault."""
+    with _unpacked(content, path) as archive:
+        tables = _read_sheets(content, Surveyor(archive, shows_errors=shows_errors), path, wanted, sheet)
+    return _fitting_table(tables, wanted, path)
+
+
+def sheet_names(content: bytes, path: Path) -> list[str]:
+    """Those of a workbook's visible sheets."""
+    from python_calamine import CalamineWorkbook
+
+    with _unpacked(content, path), CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+        return _sheet_names(workbook, None, path)
+
+
+@contextmanager
+def _unpacked(content: bytes, path: Path) -> Iterator[zipfile.ZipFile]:
+    """A workbook's parts. What goes wrong while they are read becomes a `UsageError`."""
     from python_calamine import CalamineError
 
     try:
@@ -45,12 +62,11 @@ def read_workbook(
                 raise UsageError(
                     f"{path} unpacks to more than {LARGEST_UNPACKED // MEGABYTE} MB; save the sheet alone, or as CSV"
                 )
-            tables = _read_sheets(content, Surveyor(archive, shows_errors=shows_errors), path, wanted, sheet)
+            yield archive
     except (zipfile.BadZipFile, zlib.error, CalamineError, ParseError, KeyError) as error:
         raise UsageError(
             f"{path} cannot be read as a workbook ({error}); save it again as .xlsx, without a password"
         ) from None
-    return _fitting_table(tables, wanted, path)
 
 
 def _fitting_table(tables: dict[str, Table], wanted: Sequence[str], path: Path) -> Table:

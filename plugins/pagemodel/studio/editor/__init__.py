@@ -1,5 +1,5 @@
 """The point-and-click editor."""
 
-from pagemodel.studio.editor import _routes, socket
+from pagemodel.studio.editor import _inputs, _routes, _secrets, socket
 
-ROUTERS = (_routes.router, socket.router)
+ROUTERS = (_routes.router, _inputs.router, _secrets.router, socket.router)

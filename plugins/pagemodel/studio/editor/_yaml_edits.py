@@ -13,7 +13,8 @@ from pagemodel.errors import UsageError
 from pagemodel.model.source import Literal, SourceError, parse
 from pagemodel.model.yaml_writer import Quoted, as_yaml, on_one_line
 from pagemodel.studio.editor._flow_edits import Replacement, changed_values
-from pagemodel.studio.editor._typed_values import for_json, for_yaml
+from pagemodel.studio.editor._json_edits import rewritten_json
+from pagemodel.studio.editor._typed_values import for_json, for_yaml, in_old_order
 
 _COMMENT = re.compile(r"#.*")
 _BY_HAND = "This part of the model shares values through YAML aliases, or is laid out unusually. Edit it as YAML."
@@ -31,12 +32,16 @@ def rewritten(text: str, data: dict[str, Any], *, is_json: bool) -> str:
     """Gives the text, changed to say this data."""
     old = (text.strip() and data_of(text, is_json=is_json)) or {}
     data = _with_new_keys_before_steps(data, old)
+    if is_json and old:
+        return rewritten_json(text, for_json(data))
     if is_json:
         return json.dumps(for_json(data), indent=2, ensure_ascii=False) + "\n"
     fresh = as_yaml(for_yaml(data))
     if not text.strip():
         return fresh
     wanted = _said_by(fresh)
+    if wanted == for_yaml(old):
+        return text
     plain = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
         result = _Rewriter(plain).whole(wanted)
@@ -45,7 +50,9 @@ def rewritten(text: str, data: dict[str, Any], *, is_json: bool) -> str:
     except SourceError:
         raise UsageError(_BY_HAND) from None
     if "\r\n" in text:
-        return result.replace("\n", "\r\n")
+        result = result.replace("\n", "\r\n")
+    if text.startswith("\ufeff"):
+        return f"\ufeff{result}"
     return result
 
 
@@ -110,9 +117,12 @@ class _Rewriter:
 
     def whole(self, new: dict[str, Any]) -> str:
         root = yaml.compose(self._text, yaml.BaseLoader)
+        old = _said_by(self._text)
+        if changes := changed_values(root, old, new):
+            return self._with(changes, 0, len(self._text))
         if not _is_block(root, new):
             return "".join(f"{comment}\n" for comment in self._comments(0, len(self._text))) + as_yaml(new)
-        middle = self._collection(root, _said_by(self._text), new, floor=None)
+        middle = self._collection(root, old, new, floor=None)
         return self._text[: middle.start] + middle.text + self._text[middle.end :]
 
     def _column(self, position: int) -> int:
@@ -163,6 +173,8 @@ class _Rewriter:
             raise UsageError(_BY_HAND)
         first = entries[0]
         indent = " " * self._column(first.start)
+        if isinstance(new, dict):
+            new = in_old_order(old, new)
         before = _pairs(old)
         after = _pairs(new)
         sources = _matched(before, after)

@@ -45,6 +45,7 @@ class Edit(BaseModel):
 
     text: str
     revision: str | None = Field(None, description="Of the text that was edited; null for a new model")
+    suffix: str = Field("yaml", pattern=r"(?i)^(ya?ml|json)$", description="Of a new model's file")
 
 
 @router.get("/api/models/{model}")
@@ -60,7 +61,7 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
     """Answers 400 to a text that is no valid model, 409 if it would overwrite another, and 423 if read-only."""
     with _alone_in_folder(host, database) as folder:
         if edit.revision is None:
-            file, encoding = _new_file(folder, model)
+            file, encoding = _new_file(folder, model, edit.suffix)
         else:
             file, encoding = _unchanged(folder, model, edit.revision)
         try:
@@ -101,8 +102,8 @@ def _alone_in_folder(host: Host, database: sa.Engine) -> Iterator[Folder]:
         yield Folder(host.models_folder())
 
 
-def _new_file(folder: Folder, model: str) -> tuple[Path, str]:
-    file = folder.path / f"{model}.yaml"
+def _new_file(folder: Folder, model: str, suffix: str) -> tuple[Path, str]:
+    file = folder.path / f"{model}.{suffix}"
     if len(os.fsencode(file.name)) > _LONGEST_FILE_NAME:
         raise UsageError("This name is too long for a file. Choose a shorter one.")
     if model in folder.files or os.path.lexists(file):

@@ -52,6 +52,13 @@ class Folder:
             raise HTTPException(403, f"{file.name} is a link that leads out of the models folder. Edit it where it is.")
         return target
 
+    def add(self, file: Path, content: bytes) -> None:
+        """Writes a file in a folder below this one, which it makes if need be."""
+        if not file.parent.exists():
+            with changing(file.parent):
+                file.parent.mkdir(exist_ok=True)
+        self.replace(file, content)
+
     def replace(self, file: Path, content: bytes) -> None:
         """The scheduler may read it at any moment, so it is never seen half written."""
         target = self.inside(file)

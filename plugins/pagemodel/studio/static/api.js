@@ -20,10 +20,14 @@ const parsed = (text) =>
     typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(given?.source) ? given.source : value,
   );
 
+/** A file is sent as it is, and any other body as JSON. */
+function encoded(body) {
+  if (body === undefined || body instanceof Blob) return { body };
+  return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+}
+
 export async function call(method, url, body) {
-  const sent =
-    body === undefined ? {} : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const response = await fetch(url, { method, ...sent }).catch(() => {
+  const response = await fetch(url, { method, ...encoded(body) }).catch(() => {
     throw new Refusal(0, "Airflow does not answer. Check your connection, and try again.");
   });
   const answer = await response

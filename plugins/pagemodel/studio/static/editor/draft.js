@@ -20,7 +20,7 @@ export class Draft extends EventTarget {
   #undone = [];
   #done = [];
   #queue = Promise.resolve();
-  state = { text: "", data: {}, problems: [], fields: [], place: ["steps", 0], choices: {} };
+  state = { text: "", data: {}, problems: [], fields: [], defaults: {}, place: ["steps", 0], choices: {} };
 
   /** `saved` is the file as the API gives it, or null for a new model. */
   constructor(saved) {
@@ -44,17 +44,45 @@ export class Draft extends EventTarget {
     return this.#undone.length > 0;
   }
 
+  /** The draft, as the API's routes for drafts take it. */
+  get asSent() {
+    return { model: this.name, suffix: this.suffix, text: this.state.text };
+  }
+
+  /** The query for a route that goes by the rights to this model. */
+  query(others = {}) {
+    const given = Object.entries({ model: this.name, ...others }).filter(([, value]) => value != null && value !== "");
+    return `?${new URLSearchParams(given)}`;
+  }
+
+  /** What some edits would make of the draft, which stays as it is until that is adopted. Refuses new mistakes. */
+  tried(...edits) {
+    return this.#inTurn(async () => {
+      const data = structuredClone(this.state.data);
+      for (const edit of edits) edit(data);
+      const answer = await this.#checked({ data });
+      const known = this.state.problems.map(({ text }) => text);
+      const added = answer.problems.map(({ text }) => text).filter((text) => !known.includes(text));
+      if (added.length) throw new Error(added.join("\n"));
+      return answer;
+    });
+  }
+
+  adopt(tried) {
+    return this.#inTurn(() => this.#adopt(tried, null));
+  }
+
   /** `edit` changes a copy of the data, and may give the place to preview. */
   change(edit) {
     return this.#inTurn(() => {
       const data = structuredClone(this.state.data);
       const place = edit(data);
-      return this.#take({ text: this.state.text, data }, Array.isArray(place) ? place : null);
+      return this.#take({ data }, Array.isArray(place) ? place : null);
     });
   }
 
   replaceData(data, place) {
-    return this.#inTurn(() => this.#take({ text: this.state.text, data }, place));
+    return this.#inTurn(() => this.#take({ data }, place));
   }
 
   replaceText(text) {
@@ -107,8 +135,15 @@ export class Draft extends EventTarget {
     return result;
   }
 
+  #checked(change) {
+    return call("POST", at`/api/drafts`, { ...this.asSent, ...change });
+  }
+
   async #take(change, place) {
-    const answer = await call("POST", at`/api/drafts`, { model: this.name, suffix: this.suffix, ...change });
+    this.#adopt(await this.#checked(change), place);
+  }
+
+  #adopt(answer, place) {
     const before = this.state;
     if (answer.text === before.text && before.text) return;
     const wasAtEnd = nameOf(before.place) === nameOf(endOf(before.data));

@@ -8,9 +8,8 @@ import { Guide } from "./guide.js";
 import { Keys } from "./keys.js";
 import { Link } from "./link.js";
 import { Results } from "./results.js";
-import { editSettings, run, save } from "./saving.js";
-import { editPart } from "./settings.js";
 import { Steps } from "./steps.js";
+import { modelButtons } from "./toolbar.js";
 import { View } from "./view.js";
 
 const SHOWS_SELECTORS = "pagemodel shows selectors";
@@ -22,7 +21,6 @@ export default async function open(main, given) {
   const leftOver = draft.leftOver;
   if (saved) {
     await draft.replaceText(saved.text);
-    draft.scheduleWhenOpened = JSON.stringify(draft.state.data?.schedule);
     if (leftOver) {
       draft.saved = { ...saved, revision: leftOver.revision }; // so that it cannot overwrite a later edit
       await draft.replaceText(leftOver.text);
@@ -111,20 +109,10 @@ class Editor {
       main.classList.toggle("as-text", !this.yaml.hidden);
       asText.textContent = this.yaml.hidden ? "Edit as YAML" : "Back to the steps";
     });
-    const settled = (action) => () => draft.settled().then(() => action(draft, results.records));
     main.classList.add("editor");
     fill(
       main,
-      h(
-        "div.row.toolbar",
-        this.title,
-        this.undo,
-        this.redo,
-        button("Settings…", settled(editPart)),
-        button("Schedule…", settled(editSettings)),
-        button("Save", settled(save)),
-        button("Run now", settled(run), { kind: "primary" }),
-      ),
+      h("div.row.toolbar", this.title, this.undo, this.redo, modelButtons(draft, results)),
       h(
         "aside",
         h("div.row", h("h2.grow", "Model"), selectorSwitch(), asText),

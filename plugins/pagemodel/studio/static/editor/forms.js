@@ -1,8 +1,9 @@
 // A form for any command or field, made from the description that the API gives of its keys.
 import { ask, fill, h, labelled } from "../widgets.js";
+import { isSame } from "./controls.js";
 import { asYaml, isMapping } from "./yaml.js";
 
-const isTrue = (value) => /^(true|yes|on)$/i.test(value);
+export const isTrue = (value) => /^(true|yes|on)$/i.test(value);
 const WRAPPING = ["extract", "fork"]; // their whole value is one of their keys
 const KEYS_BESIDE = [...WRAPPING, "use"];
 const EXAMPLES = {
@@ -82,6 +83,27 @@ function stepOf(command, keys, form) {
   return { [command]: value, ...beside };
 }
 
+const picked = (keys, isWanted) => Object.fromEntries(Object.entries(keys).filter(([name]) => isWanted(name)));
+
+/** A value with other keys, spelled as it was: a mapping stays one. */
+export function editedField(spec, keys, form) {
+  if (isSame(keys, spelledOut(spec, form))) return spec;
+  return isMapping(spec) && Object.keys(keys).length ? keys : shortened(keys, form);
+}
+
+/** A step with other keys. Those that stood beside its command stay there. */
+function editedStep(step, keys, forms) {
+  if (isSame(keys, keysOf(step, forms))) return step;
+  const command = commandOf(step, forms);
+  const form = forms[command];
+  const hasOwnKeys = isMapping(step[command]) && !WRAPPING.includes(command);
+  if (!isMapping(step) || (KEYS_BESIDE.includes(command) && !hasOwnKeys)) return stepOf(command, keys, form);
+  const isBeside = (name) => name !== command && name in step;
+  const own = picked(keys, (name) => !isBeside(name));
+  const kept = picked(step, (name) => name === command || name in keys);
+  return { ...kept, [command]: editedField(step[command], own, form), ...picked(keys, isBeside) };
+}
+
 export const option = (name, chosen) => h("option", { value: name, selected: name === chosen }, name);
 
 /** A locator's keys are many, and one of them says enough. */
@@ -102,7 +124,12 @@ function control(key, given) {
       "aria-label": "Locator",
       autofocus: true,
     });
-    return [h("div.row.wide", kinds, text), () => (text.value.trim() ? { [kinds.value]: text.value.trim() } : {})];
+    const atFirst = text.value;
+    const read = () => {
+      if (kinds.value === kind && text.value === atFirst) return picked(given, (name) => key.options.includes(name));
+      return text.value.trim() ? { [kinds.value]: text.value.trim() } : {};
+    };
+    return [h("div.row.wide", kinds, text), read];
   }
   const hint = HINTS[key.name] ?? (key.help || keysInside(key));
   if (key.kind === "flag") {
@@ -121,8 +148,9 @@ function control(key, given) {
       ? h("select", ...[...new Set(["", ...key.options, shown])].map((name) => option(name, shown)))
       : h(isLong ? "textarea.code" : "input.code", { placeholder: EXAMPLES[key.name], rows: isLong && rows });
   Object.assign(input, { name: key.name, value: shown, required: key.required && key.name !== "value" });
+  const atFirst = input.value; // which is not always what it was given: line ends become the browser's
   const read = () => {
-    if (input.value === shown && key.name in given) return { [key.name]: old };
+    if (input.value === atFirst && key.name in given) return { [key.name]: old };
     if (input.value === "" && !key.required) return {};
     const looksNested = /^\s*(\{|\[(?![\w-]+[=~^$*|]))|\n/.test(input.value);
     const isNested = key.kind === "yaml" || (key.kind === "nested" && looksNested);
@@ -136,7 +164,9 @@ function control(key, given) {
 export function keysForm(form, given) {
   const controls = form.keys.map((key) => control(key, given));
   const read = () => {
-    const keys = Object.assign({}, ...controls.map(([, reader]) => reader()));
+    const known = form.keys.flatMap((key) => (key.kind === "locator" ? key.options : key.name));
+    const others = picked(given, (name) => !known.includes(name));
+    const keys = Object.assign(others, ...controls.map(([, reader]) => reader()));
     const kept = Object.keys(given).filter((name) => name in keys);
     return { ...Object.fromEntries(kept.map((name) => [name, keys[name]])), ...keys }; // in their old order
   };
@@ -151,7 +181,7 @@ export function keysForm(form, given) {
 export function editStep(step, forms, save) {
   const command = commandOf(step, forms);
   const { element, read } = keysForm(forms[command], keysOf(step, forms));
-  return ask(command, element, { confirm: "Apply", submit: () => save(stepOf(command, read(), forms[command])) });
+  return ask(command, element, { confirm: "Apply", submit: () => save(editedStep(step, read(), forms)) });
 }
 
 export function newStep(forms, save) {
@@ -171,6 +201,6 @@ export function newStep(forms, save) {
 export function editField(name, spec, forms, save) {
   const named = h("input", { name: "name", value: name, required: true });
   const { element, read } = keysForm(forms.field, spelledOut(spec, forms.field));
-  const submit = () => save(named.value.trim(), shortened(read(), forms.field) ?? ".");
+  const submit = () => save(named.value.trim(), editedField(spec, read(), forms.field) ?? ".");
   return ask("Field", [labelled("Name", named), element], { confirm: "Apply", submit });
 }

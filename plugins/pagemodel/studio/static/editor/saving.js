@@ -1,30 +1,10 @@
-// Saving, scheduling and running the draft.
+// Saving and running the draft.
 import { at, call, get } from "../api.js";
 import { ask, h, labelled, toast } from "../widgets.js";
+import { entriesOf } from "./delivery.js";
+import { hasSchedule, scheduleForm } from "./schedule.js";
 
-const SCHEDULES = {
-  "": "Only when I start it",
-  "15m": "Every 15 minutes",
-  "@hourly": "Every hour",
-  "0 6 * * *": "Every day at 6:00",
-  "0 6 * * 1": "Every Monday at 6:00",
-};
-const OTHER = "other";
 const [NOT_FOUND, CONFLICT, READ_ONLY] = [404, 409, 423];
-
-function scheduleControl(given) {
-  const now = typeof given === "object" && given ? JSON.stringify(given) : (given ?? "");
-  const options = Object.entries({ ...SCHEDULES, [OTHER]: "Another schedule…" });
-  const list = h("select", { name: "preset" }, ...options.map(([value, text]) => h("option", { value }, text)));
-  const own = h("input", { name: "schedule", placeholder: "30 7 * * 1-5", "aria-label": "Cron or interval" });
-  [list.value, own.value] = now in SCHEDULES ? [now, ""] : [OTHER, now];
-  list.onchange = () => {
-    own.hidden = list.value !== OTHER;
-  };
-  list.onchange();
-  const read = () => (list.value === OTHER ? own.value.trim() : list.value);
-  return { element: [labelled("Run", list), own], read, now };
-}
 
 /** A field that holds a different web address in each of the records so far, and is read last. */
 function likelyKey({ data, fields }, records) {
@@ -33,80 +13,55 @@ function likelyKey({ data, fields }, records) {
   return readLast && fields.includes("url") && urls.size === records.length && !urls.has(null) ? "url" : "";
 }
 
-function settingsForm(draft, records) {
-  const { data, fields } = draft.state;
-  const schedule = scheduleControl(data.schedule);
-  const key = [data.key ?? []].flat().join(", ");
-  const chosen = key || (draft.saved ? "" : likelyKey(draft.state, records));
-  const options = [...new Set(["", key, ...fields])].map((value) =>
-    h("option", { value, selected: value === chosen }, value || "All of their fields"),
-  );
-  const hint = "With a key, each record has a history. Of two with the same key, the first is kept.";
-  const content = [
-    labelled("Description", h("input", { name: "description", value: data.description })),
-    schedule.element,
-    labelled("Records are told apart by", h("select", { name: "key" }, options), hint),
-  ];
-  const apply = (values) =>
-    draft.change((changed) => {
-      const set = (name, value, old) => {
-        if (value === old) return;
-        if (value === "") delete changed[name];
-        else changed[name] = name === "key" ? value.split(", ") : value;
-      };
-      set("description", values.description, data.description ?? "");
-      set("key", values.key, key);
-      set("schedule", schedule.read(), schedule.now);
-      if (schedule.read() === schedule.now) return;
-      if (schedule.read().startsWith("{")) changed.schedule = { $yaml: schedule.read() };
-      else if (schedule.read().includes("*")) changed.timezone ??= Intl.DateTimeFormat().resolvedOptions().timeZone;
-    });
-  return { content, apply };
-}
-
 function refuseProblems({ problems, data }) {
   if (problems.length) throw new Error(problems.map(({ where, text }) => `${where}: ${text}`).join("\n"));
   if (!data.steps?.length) throw new Error("The model has no steps yet.");
 }
 
-async function put(draft, name, revision) {
-  refuseProblems(draft.state);
-  const schedule = JSON.stringify(draft.state.data.schedule);
-  draft.savedAs(await call("PUT", at`/api/models/${name}`, { text: draft.state.text, revision }));
+/** Writes a version of the draft, which it then becomes. With no `revision` the file is a new one. */
+async function put(draft, version, name, revision) {
+  refuseProblems(version);
+  const file = await call("PUT", at`/api/models/${name}`, { text: version.text, revision, suffix: draft.suffix });
+  if (!revision) await draft.adopt(version);
+  draft.savedAs(file);
   history.replaceState(null, "", at`/editor?model=${name}`);
-  toast(`Saved as ${draft.saved.file.split("/").at(-1)}.`);
-  if (schedule !== undefined && schedule !== draft.scheduleWhenOpened) {
-    draft.scheduleWhenOpened = schedule;
-    resume(name);
-  }
+  toast(`Saved as ${file.file}.`);
+  if (!hasSchedule(version.data)) return true;
+  if (!revision) startSchedule(name);
+  else if (await isPaused(name)) toast(`${name} stays paused. Its schedule waits until you resume it on its page.`);
   return true;
 }
 
+const isPaused = (name) =>
+  get(at`/api/models/${name}/overview`).then(
+    ({ state }) => state === "paused",
+    () => false,
+  );
+
 /** A new DAG may start paused, and then its schedule would mean nothing. It appears some seconds after its file. */
-async function resume(name, tries = 30) {
+async function startSchedule(name, tries = 30) {
   try {
     await call("PUT", at`/api/models/${name}/paused`, { paused: false });
   } catch (error) {
-    if (error.status === NOT_FOUND && tries) setTimeout(() => resume(name, tries - 1), 2000);
+    if (error.status === NOT_FOUND && tries) setTimeout(() => startSchedule(name, tries - 1), 2000);
     else toast(`The schedule is saved, but the model may be paused: ${error.message}`, "problem");
   }
 }
 
-function download(draft, name) {
-  const href = URL.createObjectURL(new Blob([draft.state.text], { type: "application/yaml" }));
+function download(draft, name, text = draft.state.text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
   h("a", { href, download: `${name}.${draft.suffix}` }).click();
 }
 
-const offerDownload = (draft, name, title, why) =>
-  ask(title, h("p", why), { confirm: "Download my version", submit: () => download(draft, name) }).then(() => false);
-
-async function saveAs(draft, name, revision) {
+async function store(draft, version, name, revision) {
   try {
-    return await put(draft, name, revision);
+    return await put(draft, version, name, revision);
   } catch (error) {
-    if (error.status === READ_ONLY) return offerDownload(draft, name, "The model cannot be saved here", error.message);
     if (error.status === CONFLICT && revision) return resolveConflict(draft, error);
-    throw error;
+    if (error.status !== READ_ONLY) throw error;
+    const submit = () => download(draft, name, version.text);
+    await ask("The model cannot be saved here", h("p", error.message), { confirm: "Download my version", submit });
+    return false;
   }
 }
 
@@ -122,25 +77,40 @@ async function resolveConflict(draft, error) {
   return false;
 }
 
-/** Resolves to whether the file now holds the draft. */
-export function save(draft, records, confirm = "Save") {
-  if (draft.saved) return draft.isChanged ? saveAs(draft, draft.name, draft.saved.revision) : Promise.resolve(true);
+/** Asks for a name and a schedule. Those reach the draft only once its file is written. */
+async function saveAsNew(draft, { title, confirm, about, proposedName, proposedKey }) {
   refuseProblems(draft.state);
-  const { content, apply } = settingsForm(draft, records);
-  const name = h("input", { name: "name", required: true, pattern: "[\\w\\-]+(\\.[\\w\\-]+)*", maxlength: 200 });
-  const submit = async (values) => {
-    await apply(values);
-    return saveAs(draft, values.name, null);
-  };
-  return ask("Save the model", [labelled("Name", name, "Letters, digits, _ and -"), content], { confirm, submit });
+  const { content, edits } = await scheduleForm(draft, proposedKey);
+  const pattern = "[\\w\\-]+(\\.[\\w\\-]+)*";
+  const name = h("input", { name: "name", value: proposedName, required: true, pattern, maxlength: 200 });
+  const submit = async () => store(draft, await draft.tried(...edits), name.value, null);
+  return ask(title, [about, labelled("Name", name, "Letters, digits, _ and -"), content], { confirm, submit });
 }
 
-export function editSettings(draft, records) {
-  const { content, apply } = settingsForm(draft, records);
-  return ask("Schedule and key", content, { confirm: "Apply", submit: apply });
+/** Resolves to whether the file now holds the draft. */
+export async function save(draft, records, confirm = "Save") {
+  if (draft.saved) return !draft.isChanged || store(draft, draft.state, draft.name, draft.saved.revision);
+  return saveAsNew(draft, { title: "Save the model", confirm, proposedKey: likelyKey(draft.state, records) });
+}
+
+export function saveCopy(draft) {
+  const sends = ["deliver", "notify"].some((key) => entriesOf(draft.state, key).length > 0);
+  const about = h(
+    "p.quiet",
+    `${draft.name} stays as it was last saved, and keeps its records. You go on in the copy, which starts with none.`,
+    sends && " The copy delivers and notifies as the original does.",
+  );
+  return saveAsNew(draft, { title: "Save as a copy", confirm: "Save", about, proposedName: `${draft.name}_copy` });
+}
+
+/** Airflow runs no paused DAG, so a run resumes it. */
+async function mayResume(draft) {
+  if (!draft.saved || !hasSchedule(draft.state.data) || !(await isPaused(draft.name))) return true;
+  const text = h("p", "Running it resumes it, so that it will run by its schedule again.");
+  return ask(`${draft.name} is paused`, text, { confirm: "Resume and run" });
 }
 
 export async function run(draft, records) {
-  if (!(await save(draft, records, "Save and run"))) return;
+  if (!(await mayResume(draft)) || !(await save(draft, records, "Save and run"))) return;
   location.assign((await call("POST", at`/api/models/${draft.name}/runs`, {})).page);
 }

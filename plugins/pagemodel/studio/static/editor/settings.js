@@ -1,6 +1,7 @@
 // The forms for a model's keys other than its steps: `site`, `browser`, `notify` and the like.
 import { at, get } from "../api.js";
-import { ask, fill, h, labelled } from "../widgets.js";
+import { fill, h, labelled } from "../widgets.js";
+import { askAndApply, isSame } from "./controls.js";
 import { keysForm, option } from "./forms.js";
 import { isMapping } from "./yaml.js";
 
@@ -32,7 +33,6 @@ function entriesOf(data, name) {
   const entries = [data[name] ?? []].flat();
   return [...entries, {}].map((old, position) => {
     const write = (draft, keys) => {
-      if (isEmpty(keys) && isEmpty(old)) return;
       const changed = entries.toSpliced(position, 1, ...(isEmpty(keys) ? [] : [keys]));
       setOrRemove(draft, name, changed.length === 1 && !Array.isArray(data[name]) ? changed[0] : changed);
     };
@@ -41,7 +41,6 @@ function entriesOf(data, name) {
 }
 
 export async function editPart(draft) {
-  if (!draft.state.data) throw new Error("Mend the mistake in the YAML first.");
   const forms = await get(at`/api/forms/settings`);
   const parts = partsOf(draft.state.data, forms);
   const choice = h("select", { name: "part" }, ...[...parts.keys()].map((label) => option(label, "model")));
@@ -50,12 +49,16 @@ export async function editPart(draft) {
     choice.disabled = true; // another part's form would drop what was typed
   };
   let current;
+  let atFirst;
   choice.onchange = () => {
     const { form, keys } = parts.get(choice.value);
     current = keysForm(form, isMapping(keys) ? keys : {});
+    atFirst = current.read();
     fill(holder, current.element);
   };
   choice.onchange();
-  const submit = () => draft.change((data) => parts.get(choice.value).write(data, current.read()));
-  return ask("Settings", [labelled("Part", choice), holder], { confirm: "Apply", submit });
+  const edit = (data) => {
+    if (!isSame(current.read(), atFirst)) parts.get(choice.value).write(data, current.read());
+  };
+  return askAndApply(draft, "All other settings", [labelled("Part", choice), holder], [edit]);
 }
