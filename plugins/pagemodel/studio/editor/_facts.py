@@ -7,7 +7,9 @@ from pagemodel.crawl.branches.cursor import Cursor, ListPage
 from pagemodel.crawl.lists.unwalked import sign_of_more
 from pagemodel.model import steps
 from pagemodel.model.locators import MaybeLocator
-from pagemodel.page.document import Element
+from pagemodel.page.document import Element, Item
+from pagemodel.page.tables import read_table
+from pagemodel.selectors.tree import closest
 from pagemodel.studio.editor._wording import name_of_element, name_of_items
 from pagemodel.suggest.page import pagination_of
 
@@ -26,8 +28,12 @@ class Facts:
 
     thing: str | None = None  # what the step acts on, or what one of its items is called
     count: int | None = None  # of a list's choices
+    headings: tuple[str, ...] = ()  # of a table
     is_gathered: bool = False  # the page draws only some rows at a time, and was scrolled for the others
     unwalked: Unwalked | None = None
+
+    def described(self) -> dict[str, Any]:
+        return {"thing": self.thing, "count": self.count, "headings": self.headings}
 
 
 async def facts_of_target(step: steps.Step, cursor: Cursor) -> Facts:
@@ -42,7 +48,7 @@ async def facts_of_target(step: steps.Step, cursor: Cursor) -> Facts:
     return Facts(thing=name_of_element(target))
 
 
-def facts_of_list(cursor: Cursor, count: int, *, may_go_on: bool) -> Facts:
+def facts_of_list(step: steps.Step, cursor: Cursor, count: int, *, may_go_on: bool) -> Facts:
     """`may_go_on` is whether the model reads this page alone, and has not said that it means to."""
     page = cursor.page
     if page is None or not page.matches:
@@ -50,9 +56,16 @@ def facts_of_list(cursor: Cursor, count: int, *, may_go_on: bool) -> Facts:
     return Facts(
         thing=name_of_items(page.matches),
         count=count,
+        headings=_headings_above(page.matches[0]) if isinstance(step, steps.Table) else (),
         is_gathered=bool(cursor.view and cursor.view.stitched),
         unwalked=_unwalked(page) if may_go_on else None,
     )
+
+
+def _headings_above(row: Item) -> tuple[str, ...]:
+    if isinstance(row, Element) and (table := closest(row.node, "table")):
+        return tuple(read_table(Element(row.document, table)).headings)
+    return ()
 
 
 def _unwalked(page: ListPage) -> Unwalked | None:

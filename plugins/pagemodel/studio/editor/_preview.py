@@ -170,7 +170,7 @@ class Preview:
             "choices": _choice_of_input(starts, start, len(inputs)) | _choices_of(walk),
             "problem": _problem_of(walk),
             "variables": _variables_of(branch),
-            "facts": {name_of(leg.path): {"thing": facts.thing, "count": facts.count} for leg, facts in walk.facts()},
+            "facts": {name_of(leg.path): facts.described() for leg, facts in walk.facts()},
             "verdict": verdict and asdict(verdict),
             "pages": max(trial.turns.values(), default=1) if trial else 1,
             "has_other_pages": trial.can_go_on if trial else _can_be_tried(walk),

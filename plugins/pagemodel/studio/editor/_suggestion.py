@@ -1,18 +1,19 @@
 """Suggest in the editor: its steps take the place of those that read the page's list so far."""
 
 from collections.abc import Awaitable, Callable
+from operator import contains
 from typing import Any
 
-from pagemodel.errors import UsageError
 from pagemodel.model import steps
 from pagemodel.model.shape import listed
 from pagemodel.studio.editor._preview import Shown
 from pagemodel.studio.editor._walker import Walker
 from pagemodel.studio.editor._way import own_part, written_sequence
 from pagemodel.suggest.drafts import suggest_draft
-from pagemodel.suggest.findings import Activity, DoubtKind, Draft, LoginNeeded, Progress
+from pagemodel.suggest.findings import Activity, DoubtKind, Draft, Progress
 
 _LISTS = frozenset((steps.Paginate.command, steps.Each.command, steps.Table.command))
+_OPENED_ITEM = (steps.Click.command, steps.Find.command, steps.Extract.command)
 _ACTIVITIES = {
     Activity.READING: "Looking for the list and its fields",
     Activity.TURNING: "Trying the draft on the next pages",
@@ -47,10 +48,7 @@ async def suggested_edit(
         await tell(f"{_ACTIVITIES[progress.activity]}… Records so far: {progress.records:,}")
 
     await tell_progress(Progress(Activity.READING))
-    try:
-        draft = await suggest_draft(walker.cursor_at(start), tell_progress)
-    except LoginNeeded:
-        raise UsageError("This page asks for a login. Choose Log in first, and then Suggest.") from None
+    draft = await suggest_draft(walker.cursor_at(start), tell_progress)
     replaced = sequence[span]
     new = draft.steps
     if span.start and _opens_its_pages(sequence[span.start - 1]):
@@ -71,15 +69,28 @@ async def suggested_edit(
 
 def span_of_list(sequence: list[Any], position: int) -> slice:
     """The steps around a place that walk and read one page's list. Without any, the empty span at the place."""
-    start = end = position = min(position, len(sequence))
+    position = min(position, len(sequence))
+    start = end = position
     while start > 0 and _reads_list(sequence[start - 1]):
         start -= 1
     while end < len(sequence) and _reads_list(sequence[end]):
         end += 1
     first_list = next((n for n in range(start, end) if not _LISTS.isdisjoint(sequence[n])), None)
-    if first_list is None:
-        return slice(position, position)
-    return slice(first_list, end)
+    if first_list is not None:
+        return slice(first_list, _end_of_opened_item(sequence, end))
+    if start >= 2 and _end_of_opened_item(sequence, start - 2) > start:
+        outer = span_of_list(sequence, start - 2)
+        if outer.start < outer.stop:
+            return outer
+    return slice(position, position)
+
+
+def _end_of_opened_item(sequence: list[Any], position: int) -> int:
+    """The place after the steps with which Suggest opens an item and reads it, if those begin here."""
+    following = sequence[position : position + len(_OPENED_ITEM)]
+    if len(following) == len(_OPENED_ITEM) and all(map(contains, following, _OPENED_ITEM)):
+        return position + len(_OPENED_ITEM)
+    return position
 
 
 def _reads_list(step: Any) -> bool:

@@ -253,7 +253,7 @@ class Walker:
         stop.offer([*(children or ()), *_queued(cursor.outcome)])
         if isinstance(step, ListStep):
             is_meant = before.pager or step.partial or cursor.is_inside_an_item
-            stop.facts = facts_of_list(cursor, len(stop.choices), may_go_on=not is_meant)
+            stop.facts = facts_of_list(step, cursor, len(stop.choices), may_go_on=not is_meant)
         elif not step.opens_page:
             stop.pager = before.pager
         return stop

@@ -168,11 +168,11 @@ class Editor {
 
   async #take({ data, part, at: place, suggestion }) {
     const { draft } = this;
+    if (suggestion) this.#asked = ""; // its trial has left the page elsewhere, even if the draft stays the same
     await draft.replaceData(data, this.#aim?.placeAfter(data) ?? [part, ...place]);
     if (suggestion) this.#suggestion = { ...suggestion, text: draft.state.text };
-    if (this.#aim)
-      this.#stopAiming(); // the same was pointed at, so nothing has changed
-    else if (suggestion) this.#followAgain();
+    if (this.#aim) this.#stopAiming(); // the same was pointed at, so nothing has changed
+    this.#follow();
   }
 
   /** Shows the page as a step meets it. The next selection is then offered for that step, or for its `field`. */
@@ -216,7 +216,7 @@ class Editor {
     const stop = () => this.#readPages(Math.min(this.#pages, 2));
     this.progress ??= h("div.state.card", loading(), button("Stop", stop));
     this.progress.firstChild.textContent = text;
-    if (!this.progress.isConnected) this.view.cover(this.progress);
+    if (!this.progress.checkVisibility()) this.view.cover(this.progress);
   }
 
   async #offerFaster({ text, of }) {

@@ -1,5 +1,6 @@
 // The fields of an `extract` and the columns of a `table`, as the list of steps shows and changes them.
-import { button, h } from "../widgets.js";
+import { button, h, toast } from "../widgets.js";
+import { chooseColumns } from "./columns.js";
 import { nameOf, sequenceAt } from "./draft.js";
 import { spelledOut } from "./forms.js";
 import { fieldSentence, hasLocator, said } from "./sentences.js";
@@ -23,12 +24,21 @@ function homeOf(step) {
   return holder ? [holder, "columns"] : null;
 }
 
-/** Keeps the model's key valid when one of its fields is renamed, or with no new name removed. */
-function followInKey(data, name, newName) {
+/** Keeps the model's key and checks valid when a field is renamed, or with no new name removed. */
+function followName(data, name, newName) {
+  if (name === newName) return;
+  const shares = data.checks?.min_fill;
+  if (shares?.[name] !== undefined) {
+    if (newName) shares[newName] = shares[name];
+    delete shares[name];
+  }
   const key = [data.key ?? []].flat();
-  if (!key.includes(name) || name === newName) return;
+  if (!key.includes(name)) return;
   if (newName) data.key = key.with(key.indexOf(name), newName);
-  else delete data.key;
+  else {
+    delete data.key;
+    toast(`Records were told apart by ${name}. The model has no key now.`);
+  }
 }
 
 export class Fields {
@@ -40,9 +50,10 @@ export class Fields {
   }
 
   /** `samples` has each field's latest values, and `cautions` what there is to say of some, by path. */
-  of(step, path, { samples, cautions, removeStep }) {
+  of(step, path, { samples, facts, cautions, removeStep }) {
     const home = homeOf(step);
-    if (!home) return null;
+    const columns = facts.headings?.length > 0 && this.#columnsButton(step, path, facts.headings);
+    if (!home) return columns && h("div.row.adders", columns);
     const entries = Object.entries(home[0][home[1]]);
     const isColumn = home[1] === "columns";
     const rows = entries.map(([name, spec], position) => {
@@ -64,10 +75,24 @@ export class Fields {
         caution && h("p.trouble.mild", caution),
       );
     });
-    return [h("ul.fields", rows), h("div.row.adders", this.#adders(path, entries, isColumn))];
+    const addField = button("+ Field", () => this.editor.addField(path), { kind: "link" });
+    const addComputed = this.#computedButton(path, entries, isColumn);
+    return [h("ul.fields", rows), h("div.row.adders", columns || addField, addComputed)];
   }
 
-  #adders(path, entries, isColumn) {
+  #columnsButton(step, path, headings) {
+    const old = homeOf(step)?.[0].columns;
+    const save = (columns) =>
+      this.draft.change((data) => {
+        const table = stepAt(data, path);
+        if (!old && !isMapping(table.table)) table.table = { css: table.table };
+        (homeOf(table)?.[0] ?? table.table).columns = columns;
+        for (const name of Object.keys(old ?? {})) if (!(name in columns)) followName(data, name, null);
+      });
+    return button("Choose columns…", () => chooseColumns(headings, old, save), { kind: "link" });
+  }
+
+  #computedButton(path, entries, isColumn) {
     const addComputed = () => {
       const taken = entries.map(([name]) => name);
       let name = "computed";
@@ -75,14 +100,12 @@ export class Fields {
       const field = this.#field(path, [...entries, [name, { compute: "" }]], entries.length, isColumn);
       return this.#open({ ...field, remove: null }, path);
     };
-    return [
-      button("+ Field", () => this.editor.addField(path), { kind: "link", title: "Add a field by pointing" }),
-      button("+ Computed field", addComputed, { kind: "link" }),
-    ];
+    return button("+ Computed field", addComputed, { kind: "link" });
   }
 
   #open(field, path) {
-    this.draft.preview([...path.slice(0, -1), path.at(-1) + 1]);
+    const after = path.with(-1, path.at(-1) + 1);
+    if (nameOf(after) !== nameOf(this.draft.state.place)) this.draft.preview(after);
     return this.editor.panel.open(field);
   }
 
@@ -98,13 +121,13 @@ export class Fields {
       if (isTaken) throw new Error(`There is a field ${newName} already.`);
       return this.draft.change((data) => {
         write(data, newName, newSpec);
-        followInKey(data, name, newName);
+        followName(data, name, newName);
       });
     };
     const remove = () =>
       this.draft.change((data) => {
         become(data, entries.toSpliced(position, 1));
-        followInKey(data, name, null);
+        followName(data, name, null);
       });
     const earlier = entries.slice(0, position).map(([other]) => other);
     return { name, spec, isColumn, earlier, write, save, remove };

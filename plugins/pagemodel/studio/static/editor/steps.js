@@ -33,6 +33,17 @@ export class Steps {
     this.forms = forms;
     this.editor = editor;
     this.fields = new Fields(draft, forms, editor);
+    this.#refocusAfterDialogs();
+  }
+
+  /** The button that opened a dialog may have been drawn anew by the time that it closes. */
+  #refocusAfterDialogs() {
+    let refocus = null;
+    this.element.addEventListener("focusin", () => {
+      refocus = this.#focusKeeper();
+    });
+    const isFocusLost = () => document.activeElement === document.body || !document.activeElement.checkVisibility();
+    addEventListener("close", () => isFocusLost() && refocus?.(), { capture: true });
   }
 
   /** `preview` is the browser's latest state: what each step met, its choices, and where it got stuck. */
@@ -111,7 +122,8 @@ export class Steps {
       });
     const problem = this.#preview.problem?.step === nameOf(path) ? this.#preview.problem : null;
     const isCurrent = nameOf(draft.state.place) === nameOf(after(position));
-    const sentence = sentenceOf(command, keys, this.#facts.get(JSON.stringify(step)) ?? {}, forms[command]);
+    const facts = this.#facts.get(JSON.stringify(step)) ?? {};
+    const sentence = sentenceOf(command, keys, facts, forms[command]);
     const title = [sentence, h("code.selector", h("strong", command), " ", spelling(keys, forms[command]?.short))];
     const { cautions } = this.#preview;
     const pointAgain = () => this.editor.pointAgain(path, { command });
@@ -134,7 +146,7 @@ export class Steps {
           canBePointedAgain(command, keys) && button("Point again", pointAgain, { kind: "link" }),
         ),
         cautions?.[nameOf(path)] && h("p.trouble.mild", cautions[nameOf(path)]),
-        this.fields.of(step, path, { samples: this.#samples, cautions, removeStep: remove }),
+        this.fields.of(step, path, { samples: this.#samples, facts, cautions, removeStep: remove }),
         problem && h(problem.fails ? "p.trouble" : "p.trouble.mild", { role: "alert" }, this.#plain(problem.text)),
       ),
       waysOf(step).map((way, n) => [command === "fork" && h("h3", `Way ${n + 1}`), this.#list(way, [...path, n])]),
