@@ -50,6 +50,19 @@ class Person:
         self.clicks += 1
         ActionChains(self.browser.driver, duration=0).click().perform()
 
+    def pick_row(self, row):
+        """On one of `row_pages`, which needs no twin."""
+        self.sees_page()
+        picture = self.browser.find(".screen img")
+        width, height = picture.rect["width"], picture.rect["height"]
+        scale = width / picture.get_property("naturalWidth")
+        offset = 20 * scale - width / 2, (40 * row + 10) * scale - height / 2
+        ActionChains(self.browser.driver, duration=0).move_to_element_with_offset(picture, *offset).click().perform()
+
+    def sees_column(self, name, values):
+        """Among the records so far."""
+        self.browser.until(lambda: self.browser.driver.execute_script(_COLUMN, name) == values, 20)
+
     def takes(self, offer):
         """The likeliest offer, by its key."""
         steps = self.browser.find(".steps").text
@@ -65,4 +78,8 @@ if (!element) return null;
 element.scrollIntoView({block: "nearest"});
 const box = element.getClientRects()[0];
 return [box.x + Math.min(box.width / 2, 20), box.y + box.height / 2, scrollY - before];
+"""
+_COLUMN = """
+const place = [...document.querySelectorAll(".results th")].findIndex((cell) => cell.textContent === arguments[0]);
+return [...document.querySelectorAll(".results tbody tr")].map((row) => row.cells[place]?.textContent);
 """

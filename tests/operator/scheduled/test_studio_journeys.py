@@ -84,7 +84,7 @@ def test_from_a_red_task_to_its_screenshot_and_on_to_a_green_run(airflow, person
     browser.sees("nothing matches")
     browser.until(lambda: browser.find("img[src$=screenshot]").get_property("naturalWidth"))
     person.click("editor")
-    browser.find(".steps .trouble", "nothing matches `.price`")
+    browser.find(".steps .trouble", "nothing matches what was pointed at")
     person.pick(".cost")
     person.takes("Use for price")
     person.click("Run now")

@@ -1,0 +1,117 @@
+"""A model is drafted and corrected in a browser, by someone who reads no selector."""
+
+import pytest
+from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
+
+from editing import Person
+from row_pages import SHOP, listing, page
+from sites import moved
+
+ITEMS = [f"Item {number}" for number in range(1, 10)]
+
+
+@pytest.fixture
+def person(browser):
+    return Person(browser, None)
+
+
+@pytest.fixture
+def edit(studio, person):
+    """Opens a model of these steps."""
+
+    def opened(site, *steps):
+        studio.write("shop", f"timeout: 2s\nsteps: [{{goto: '{site.url}'}}, {', '.join(steps)}]")
+        person.browser.open("/editor?model=shop")
+        person.sees_page(site.url)
+
+    return opened
+
+
+def saved_text(studio, browser):
+    browser.click("Save")
+    browser.sees("Saved as shop.yaml")
+    return (studio.host.folder / "shop.yaml").read_text()
+
+
+def test_a_suggestion_replaces_the_list_and_is_corrected_by_pointing(edit, person, browser, serve):
+    edit(serve(SHOP), "{each: .offer}", "{extract: {mine: h3}}")
+    browser.find(".steps", "For each offer, 3 on this page")
+    assert ".offer" not in browser.find(".steps").text
+    browser.find(".verdict", "The page shows more than the model reads")
+
+    browser.click("Suggest")
+    browser.find(".guide", "replaced the list's steps. Its trial read 9 records on 3 pages")
+    browser.find(".steps", "Go through all pages, by the “Next” link")
+    assert len(browser.all(".step")) == 4
+    browser.click("Try more pages")
+    person.sees_column("title", ITEMS)
+    browser.find(".verdict", "read to its end")
+
+    browser.click("Undo")
+    browser.click("mine", ".fields button")
+    browser.click("Point again", "dialog button")
+    browser.find(".guide", "the value for mine")
+    person.pick_row(4)
+    browser.click("Use for mine")
+    person.sees_column("mine", ["19.50 €", "29.50 €", "39.50 €"])
+
+
+def test_a_column_is_cleaned_beside_its_values_and_others_are_ticked(studio, edit, person, browser, serve):
+    weights = {"Anvil": "net 12 kg", "Axe": "net 3 kg", "Saw": "unknown"}
+    rows = "".join(f"<tr><td>{name}<td>{weight}<td>A" for name, weight in weights.items())
+    site = serve({"/": page(f"<table><tr><th>Name<th>Weight<th>Shelf mark{rows}</table>")})
+    edit(site, "{table: {css: table, columns: {name: Name, weight: Weight}}}")
+    person.sees_column("name", list(weights))
+
+    browser.click("weight", ".fields button")
+    person.retype("kilos")
+    browser.click("Clean the text")
+    browser.find("[name=after]").send_keys("net")
+    Select(browser.find("[name=type]")).select_by_visible_text("Whole number")
+    browser.find(".values", "A run would fail on 1 of 3 items")
+    Select(browser.find("[name=missing]")).select_by_visible_text("Leave it empty")
+    browser.until(lambda: [cell.text for cell in browser.all(".values td + td")] == ["–", "12", "3"])
+    browser.click("Apply")
+    person.sees_column("kilos", ["12", "3", "–"])
+
+    browser.click("Choose columns")
+    browser.click("Name", "dialog label")
+    browser.click("Shelf mark", "dialog label")
+    browser.click("Apply")
+    browser.until(lambda: [cell.text for cell in browser.all(".results th")] == ["kilos", "shelf_mark"])
+    saved_text(studio, browser)
+    run = studio.run("shop").run
+    assert studio.admin.get(f"/api/runs/{run}").json()["status"] == "success"
+
+
+def test_suggest_works_behind_a_login_whose_password_is_a_secret(studio, edit, person, browser, serve):
+    form = "<form method=post action=/in><input name=user><input name=pass type=password><button>Go</button></form>"
+    routes = {
+        "/": lambda visit: listing(visit) if visit.headers["Cookie"] else page(form),
+        "/in": lambda visit: moved("/", **{"Set-Cookie": "s=1"} if visit.body == "user=ann&pass=hunter2" else {}),
+    }
+    edit(serve(routes))
+    browser.click("Suggest")
+    browser.sees("This page asks for a login")
+
+    for user, password, offer in [("bob", "hunter2", "Log in"), ("ann", "", "Log in again")]:
+        browser.click(offer, ".guide button")
+        browser.find("[name=user]").send_keys(user, Keys.TAB, password, Keys.ENTER)
+        browser.find(".steps", f"Type “{user}”")
+    person.sees_page()
+    browser.click("Suggest")
+    person.sees_column("title", ITEMS[:3])
+    text = saved_text(studio, browser)
+    assert "hunter2" not in text
+    assert "bob" not in text
+    assert [secret.value for secret in studio.host.secrets.values()] == ["hunter2"]
+
+
+def test_the_keyboard_points(edit, person, browser, serve):
+    edit(serve(SHOP))
+    browser.find(".screen").send_keys(Keys.DOWN, Keys.DOWN, Keys.SPACE)
+    person.takes("Extract from each of 3")
+    person.type(Keys.DOWN, Keys.SPACE)
+    person.takes("Extract")
+    person.sees_column("price", ["19.5", "29.5", "39.5"])
