@@ -3,7 +3,8 @@
 from sites import html
 
 STYLE = """<style>body, h1, h3, p, form {margin: 0; font-size: 16px}
-h1, h3, p, input, button, select, .pager a {display: block; height: 40px; width: 300px; box-sizing: border-box}</style>"""
+h1, h3, p, input, button, select, .pager a {display: block; height: 40px; width: 300px; box-sizing: border-box}
+</style>"""
 
 
 def page(body, script="", **options):

@@ -1,6 +1,7 @@
 // The controls of a field's panel. Each gives its element, and a function that reads its keys.
 import { button, h, labelled } from "../widgets.js";
-import { hasLocator, isTrue, said } from "./sentences.js";
+import { isTrue } from "./forms.js";
+import { hasLocator, said } from "./sentences.js";
 
 const TYPES = {
   "": "Text",

@@ -1,8 +1,7 @@
 // A field in plain words, beside what it makes of the page's values as one types.
-import { at, call } from "../api.js";
 import { ask, button, count, fill, h, labelled, loading, table, value } from "../widgets.js";
 import * as controls from "./field_controls.js";
-import { editField, spelledOut } from "./forms.js";
+import { editedField, editField, spelledOut } from "./forms.js";
 import { withoutSelectors } from "./sentences.js";
 
 const TYPING_MS = 200;
@@ -47,7 +46,7 @@ export class FieldPanel {
     const keys = spelledOut(field.spec, form);
     const named = h("input", { name: "name", value: field.name, required: true, autofocus: true });
     const { element, read } = this.#controls(keys, field);
-    const spec = () => read();
+    const spec = () => editedField(field.spec, read(), form) ?? ".";
     let timer;
     const oninput = () => {
       clearTimeout(timer);
@@ -70,10 +69,7 @@ export class FieldPanel {
       !field.isColumn && instead("All settings…", () => editField(named.value, spec(), this.forms, field.save)),
       field.remove && instead("Remove the field", field.remove),
     );
-    const submit = async () => {
-      await this.#checked(field, spec());
-      await field.save(named.value.trim(), spec());
-    };
+    const submit = () => field.save(named.value.trim(), spec());
     const closed = ask("Field", [content, others], { confirm: "Apply", submit });
     this.#try(field, spec());
     await closed;
@@ -99,22 +95,12 @@ export class FieldPanel {
     return [...new Set(texts.filter((text) => text != null).map(String))].slice(0, MOST_TRANSLATED);
   }
 
-  /** Gives the draft's text with this spec. Throws if the model could not have it. */
-  async #checked(field, spec) {
-    const { name, suffix, state } = this.draft;
-    const data = structuredClone(state.data);
-    field.write(data, field.name, spec);
-    const { text, problems } = await call("POST", at`/api/drafts`, { model: name, suffix, text: state.text, data });
-    const added = problems.filter((problem) => !state.problems.some((old) => old.text === problem.text));
-    if (added.length) throw new Error(added.map((problem) => problem.text).join("\n"));
-    return text;
-  }
-
   async #try(field, spec) {
     const serial = ++this.#serial;
     try {
       if (spec.compute === "") throw new Error("Type how it is computed.");
-      this.link.send({ do: "clean", text: await this.#checked(field, spec), field: field.name, serial });
+      const { text } = await this.draft.tried((data) => field.write(data, field.name, spec));
+      this.link.send({ do: "clean", text, field: field.name, serial });
     } catch (error) {
       if (serial === this.#serial) this.#show({ problem: error.message });
     }

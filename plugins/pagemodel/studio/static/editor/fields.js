@@ -83,7 +83,7 @@ export class Fields {
   #columnsButton(step, path, headings) {
     const old = homeOf(step)?.[0].columns;
     const save = (columns) =>
-      this.draft.change((data) => {
+      this.#change((data) => {
         const table = stepAt(data, path);
         if (!old && !isMapping(table.table)) table.table = { css: table.table };
         (homeOf(table)?.[0] ?? table.table).columns = columns;
@@ -103,6 +103,11 @@ export class Fields {
     return button("+ Computed field", addComputed, { kind: "link" });
   }
 
+  /** Refuses what would break the model, such as the loss of a field that another is computed from. */
+  async #change(edit) {
+    await this.draft.adopt(await this.draft.tried(edit));
+  }
+
   #open(field, path) {
     const after = path.with(-1, path.at(-1) + 1);
     if (nameOf(after) !== nameOf(this.draft.state.place)) this.draft.preview(after);
@@ -119,13 +124,13 @@ export class Fields {
     const save = (newName, newSpec) => {
       const isTaken = newName !== name && entries.some(([other]) => other === newName);
       if (isTaken) throw new Error(`There is a field ${newName} already.`);
-      return this.draft.change((data) => {
+      return this.#change((data) => {
         write(data, newName, newSpec);
         followName(data, name, newName);
       });
     };
     const remove = () =>
-      this.draft.change((data) => {
+      this.#change((data) => {
         become(data, entries.toSpliced(position, 1));
         followName(data, name, null);
       });

@@ -1,12 +1,12 @@
 // Says in plain words what a step or a field does.
 import { count, h } from "../widgets.js";
+import { isTrue } from "./forms.js";
 import { isMapping, onOneLine } from "./yaml.js";
 
 const LOCATORS = ["css", "xpath", "link_text", "partial_link_text", "label", "json", "header"];
 const LONGEST_VALUE = 60;
 
 export const said = (value) => (typeof value === "string" ? value : onOneLine(value));
-export const isTrue = (value) => /^(true|yes|on)$/i.test(value);
 export const hasLocator = (keys) => LOCATORS.some((kind) => kind in keys);
 
 const keysOfLocator = (locator) => (isMapping(locator) ? locator : { css: locator });
