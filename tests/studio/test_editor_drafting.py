@@ -95,7 +95,7 @@ def test_suggest_works_behind_a_login_whose_password_is_a_secret(studio, edit, p
     browser.click("Suggest")
     browser.sees("This page asks for a login")
 
-    for user, password, offer in [("bob", "hunter2", "Log in"), ("ann", "", "Log in again")]:
+    for user, password, offer in [("bob", "wrong", "Log in"), ("ann", "hunter2", "Log in again")]:
         browser.click(offer, ".guide button")
         browser.find("[name=user]").send_keys(user, Keys.TAB, password, Keys.ENTER)
         browser.find(".steps", f"Type “{user}”")

@@ -54,6 +54,15 @@ def _gives_records(step: Step) -> bool:
     return bool(step.forks or step.emits or step.field_specs or step.inner_steps)
 
 
+def _without_values(sequence: list[Any]) -> list[Any]:
+    """The steps, but for the texts that they type."""
+    return [step["fill"] | {"value": ""} if _types(step) else step for step in sequence]
+
+
+def _types(step: Any) -> bool:
+    return isinstance(step, dict) and isinstance(step.get("fill"), dict)
+
+
 class Edit:
     """One change to a draft, and the place to show after it."""
 
@@ -99,7 +108,10 @@ class Edit:
     def add_login(self, new: list[Written], url: str, sign: Any) -> None:
         """It goes into `setup`, with the steps that led to the form. `sign` locates what only a stranger is shown."""
         way = [leg.step for leg in self._shown.walk.legs if leg.path[0] == "steps"]
-        if self.place[0] == "setup":
+        setup = self.data.get("setup") or []
+        if _without_values(setup[-len(new) :]) == _without_values(new):
+            setup[-len(new) :] = new  # a login that failed is corrected, and not tried first in every run
+        elif self.place[0] == "setup":
             self.add(*new)
         elif any(map(_gives_records, way)):
             written_sequence(self.data, ("setup",)).extend([{"goto": url.replace("${", "$%7B")}, *new])

@@ -1,6 +1,6 @@
 // The bar under the page: what is selected, and what can be done with it.
-import { at, call } from "../api.js";
 import { ask, button, count, fill, h, labelled } from "../widgets.js";
+import { askForPassword } from "./passwords.js";
 
 const SHOWN_AT_ONCE = 4;
 const HINT = "Click something on the page. One item selects its whole list.";
@@ -78,19 +78,6 @@ export class Actions {
       const list = h("select", { name: "value" }, ...options.map((option) => h("option", option)));
       return ask("Choose", labelled("Option", list), { confirm: "Choose" });
     }
-    const suggested = `${new URL(this.url).hostname.replace(/^www\./, "")}_password`.replace(/\W/g, "_");
-    const password = h("input", { name: "password", type: "password", autocomplete: "new-password" });
-    const name = h("input", { name: "name", value: suggested.replace(/^(?![a-z])/i, "site_"), required: true });
-    const fields = [
-      asks === "login" && labelled("User name", h("input", { name: "user", autocomplete: "off" })),
-      labelled("Password", password, "Leave it empty to use a secret that is stored already."),
-      labelled("Stored as the secret", name, "The model holds only this name. The password goes to this site alone."),
-      asks === "password" && enter,
-    ];
-    const submit = async ({ password: value, name, ...rest }) => {
-      if (value) await call("POST", at`/api/secrets`, { model: this.draft.name, name, value, url: this.url });
-      return { ...rest, value: `\${secret.${name}}` };
-    };
-    return ask(asks === "login" ? "Log in" : "Type a password", fields, { confirm: "Continue", submit });
+    return askForPassword(this.draft, this.url, asks === "password" && enter);
   }
 }

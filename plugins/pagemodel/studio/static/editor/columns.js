@@ -24,7 +24,9 @@ function withOnly(wanted, unwanted, columns) {
 /** Without `columns`, the table gives all of them, under their headings. */
 export function chooseColumns(headings, columns, save) {
   const now = columns ?? Object.fromEntries(headings.map((heading) => [heading, heading]));
-  const boxes = headings.map((heading) => h("input", { type: "checkbox", value: heading, checked: reads(now, heading) }));
+  const boxes = headings.map((heading) =>
+    h("input", { type: "checkbox", value: heading, checked: reads(now, heading) }),
+  );
   const ticked = (state) => boxes.filter((box) => box.checked === state).map((box) => box.value);
   const submit = () => {
     if (!ticked(true).length) throw new Error("Tick at least one column.");

@@ -168,7 +168,7 @@ class Editor {
 
   async #take({ data, part, at: place, suggestion }) {
     const { draft } = this;
-    if (suggestion) this.#asked = ""; // its trial has left the page elsewhere, even if the draft stays the same
+    this.#asked = ""; // even if the draft stays the same: a trial has left the page, or a password has changed
     await draft.replaceData(data, this.#aim?.placeAfter(data) ?? [part, ...place]);
     if (suggestion) this.#suggestion = { ...suggestion, text: draft.state.text };
     if (this.#aim) this.#stopAiming(); // the same was pointed at, so nothing has changed
