@@ -17,7 +17,7 @@ from pagemodel.store.delivery.outbox import overdue
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import deliveries, runs
 from pagemodel.studio.host import Host
-from pagemodel.studio.news.deleted_models import end_feeds_of_deleted_models
+from pagemodel.studio.news.deleted_models import FeedEnder
 from pagemodel_operator import _connections
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
@@ -38,11 +38,12 @@ def upkeep(host: Host) -> Iterator[None]:
     database = host.database
     is_over = threading.Event()
     announcer = Announcer()
+    feed_ender = FeedEnder(host)
     quick_jobs: Jobs = {
         "create the pools": Pools().sync,
         "announce published runs": lambda: announcer.announce(database()),
         "end unattended runs": lambda: end_unattended_runs(database()),
-        "end the feeds of deleted models": lambda: end_feeds_of_deleted_models(host),
+        "end the feeds of deleted models": lambda: feed_ender.look(datetime.now(UTC)),
     }
     slow_jobs: Jobs = {"make up for deliveries": lambda: _deliver_overdue(database())}
 

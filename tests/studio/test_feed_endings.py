@@ -2,8 +2,8 @@
 
 import pytest
 
-from databases import History, items
-from pagemodel.studio.news.deleted_models import end_feeds_of_deleted_models
+from databases import History, day, items
+from pagemodel.studio.news.deleted_models import LONGEST_ABSENCE, FeedEnder
 
 MODEL = "steps: [{goto: 'https://news.example/'}, {extract: {id: h1}}]"
 
@@ -29,6 +29,12 @@ def status(studio, address):
     return studio.anonymous.get(address).status_code
 
 
+def keep_up_for_long(studio):
+    ender = FeedEnder(studio.host)
+    ender.look(day(0))
+    ender.look(day(0) + LONGEST_ABSENCE)
+
+
 def test_deleting_the_model_ends_its_feed_for_good(studio, address):
     studio.admin.delete("/api/models/daily").raise_for_status()
     assert studio.admin.post("/api/models/daily/subscriptions", json={}).status_code == 404
@@ -36,16 +42,21 @@ def test_deleting_the_model_ends_its_feed_for_good(studio, address):
     assert status(studio, address) == 401
 
 
-def test_a_reader_finds_the_feed_of_a_removed_file_ended(studio, address, file):
-    file.unlink()
-    assert status(studio, address) == 401
-    studio.write("daily", MODEL)
-    assert status(studio, address) == 401
+def test_the_feed_of_a_file_that_is_away_for_a_moment_pauses(studio, address, file):
+    studio.write("other", MODEL)
+    ender = FeedEnder(studio.host)
+    for moment in (day(0), day(1)):
+        file.unlink()
+        ender.look(moment)
+        assert status(studio, address) == 404
+        studio.write("daily", MODEL)
+        ender.look(moment)
+        assert status(studio, address) == 200
 
 
-def test_the_upkeep_ends_it_though_nobody_asks(studio, address, file):
-    file.unlink()
-    end_feeds_of_deleted_models(studio.host)
+def test_the_feed_of_a_file_that_stays_away_ends(studio, address, file):
+    file.rename(file.with_stem("other"))
+    keep_up_for_long(studio)
     studio.write("daily", MODEL)
     assert status(studio, address) == 401
 
@@ -60,17 +71,18 @@ def test_it_outlives_an_edit_a_broken_file_and_a_folder_that_is_away(studio, add
     revision = studio.admin.get("/api/models/daily").json()["revision"]
     studio.admin.put("/api/models/daily", json={"text": f"# new\n{MODEL}", "revision": revision}).raise_for_status()
     file.write_text("steps: 1")
-    end_feeds_of_deleted_models(studio.host)
+    keep_up_for_long(studio)
     away = studio.host.folder.rename(tmp_path / "away")
-    end_feeds_of_deleted_models(studio.host)
+    keep_up_for_long(studio)
     away.rename(studio.host.folder)
     assert status(studio, address) == 200
 
 
 def test_a_model_that_runs_from_elsewhere_keeps_its_feed(studio, database):
+    studio.write("other", MODEL)
     History(database, "daily").run(items(1))
     address = subscribe(studio)
-    end_feeds_of_deleted_models(studio.host)
+    keep_up_for_long(studio)
     assert status(studio, address) == 200
 
 

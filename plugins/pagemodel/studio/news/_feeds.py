@@ -11,7 +11,7 @@ from pagemodel.store.delivery.feeds import atom_feed
 from pagemodel.store.delivery.subscriptions import subscribe, subscription_of, subscriptions_to, unsubscribe
 from pagemodel.store.delivery.topics import Interest
 from pagemodel.studio._access import Database, ModelToEdit, ModelToInspect, TheHost, TheUser, require
-from pagemodel.studio.news.deleted_models import end_feeds_if_deleted
+from pagemodel.studio.news.deleted_models import is_deleted
 
 Words = Annotated[str | None, Field(max_length=200, pattern=r"^[^\x00]*$")]
 Place = Annotated[int | None, Query(ge=1, lt=2**63, description="From the feed's link to its next page")]
@@ -72,14 +72,15 @@ def feed(
 def subscribed_feed(request: Request, host: TheHost, database: Database, token: str = "", before: Place = None) -> Atom:
     with database.connect() as connection:
         found = subscription_of(connection, token)
-    if found is None or end_feeds_if_deleted(host, found.model):
+    if found is None:
         raise HTTPException(401, "There is no such subscription, or it has been ended.")
+    if is_deleted(host, found.model):
+        raise HTTPException(404, "The model of this feed has been deleted.")
     return _feed(request, database, found.model, Interest(found.section, found.keyword), before)
 
 
 @router.get("/api/models/{model}/subscriptions")
-def list_subscriptions(model: ModelToInspect, host: TheHost, database: Database) -> list[Subscription]:
-    end_feeds_if_deleted(host, model)
+def list_subscriptions(model: ModelToInspect, database: Database) -> list[Subscription]:
     with database.connect() as connection:
         return [Subscription(**row._asdict()) for row in subscriptions_to(connection, model)]
 
@@ -90,7 +91,7 @@ def add_subscription(
 ) -> Address:
     """Makes an address at which anyone who knows it can read these records."""
     require(user, "inspect", model)
-    if end_feeds_if_deleted(host, model):
+    if is_deleted(host, model):
         raise HTTPException(404, f"The model {model} has been deleted, so it can have no feed.")
     with database.begin() as connection:
         token = subscribe(connection, model, Interest(wish.section or None, wish.keyword or None), user.name)

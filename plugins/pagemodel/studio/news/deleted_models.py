@@ -1,5 +1,6 @@
 """Ends the feeds of models whose files have left the models folder, however that came about."""
 
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -9,23 +10,34 @@ from pagemodel.store.delivery.subscriptions import followed_models, unsubscribe_
 from pagemodel.store.tables import runs
 from pagemodel.studio.host import Host
 
-
-def end_feeds_of_deleted_models(host: Host) -> None:
-    with host.database().connect() as connection:
-        followed = followed_models(connection)
-    for model in followed - _names_in(host.models_folder()):
-        end_feeds_if_deleted(host, model)
+# An ended feed cannot be brought back, and a deployment or a checkout may take a file away for a moment.
+LONGEST_ABSENCE = timedelta(minutes=10)
 
 
-def end_feeds_if_deleted(host: Host, model: str) -> bool:
-    """Says whether the model is deleted. A folder that is missing, as before it is mounted, says nothing of that."""
-    folder = host.models_folder()
-    if not folder.is_dir() or model in _names_in(folder):
-        return False
-    if _runs_from_elsewhere(host, model):
-        return False
-    end_feeds(host, model)
-    return True
+class FeedEnder:
+    """Ends the feeds of a model once its file has stayed away."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._away_since: dict[str, datetime] = {}
+
+    def look(self, now: datetime) -> None:
+        self._away_since = {model: self._away_since.get(model, now) for model in self._followed_but_away()}
+        for model, since in self._away_since.items():
+            if now - since >= LONGEST_ABSENCE:
+                end_feeds(self._host, model)
+
+    def _followed_but_away(self) -> list[str]:
+        present = _present_models(self._host)
+        if not present:  # as in a volume that is not mounted
+            return []
+        with self._host.database().connect() as connection:
+            absent = followed_models(connection) - present
+        return [model for model in absent if not _runs_from_elsewhere(self._host, model)]
+
+
+def is_deleted(host: Host, model: str) -> bool:
+    return model not in _present_models(host) and not _runs_from_elsewhere(host, model)
 
 
 def end_feeds(host: Host, model: str) -> None:
@@ -33,8 +45,8 @@ def end_feeds(host: Host, model: str) -> None:
         unsubscribe_all(connection, model)
 
 
-def _names_in(folder: Path) -> set[str]:
-    return {file.stem for file in model_files(folder)}
+def _present_models(host: Host) -> set[str]:
+    return {file.stem for file in model_files(host.models_folder())}
 
 
 def _runs_from_elsewhere(host: Host, model: str) -> bool:
