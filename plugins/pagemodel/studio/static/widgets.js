@@ -59,13 +59,26 @@ export function button(label, action, { kind = "plain", ...properties } = {}) {
   return element;
 }
 
-/** Shows a dialog until it is closed, and then gives the focus back: to its menu, where an item of one had it. */
+/** Gives a function for when the focus may be lost. It goes to what was drawn in the control's place, or to its menu. */
+export function focusKeeper() {
+  const control = document.activeElement;
+  const path = [];
+  for (let element = control; element !== document.body; element = element.parentElement) {
+    path.unshift([...element.parentElement.children].indexOf(element));
+  }
+  return () => {
+    if (document.activeElement !== document.body && document.activeElement.checkVisibility()) return;
+    const heir = control.isConnected ? control : path.reduce((parent, n) => parent?.children[n], document.body);
+    (heir?.closest("details:not([open])")?.querySelector("summary") ?? heir)?.focus({ preventScroll: true });
+  };
+}
+
+/** Shows a dialog until it is closed, and then gives the focus back. */
 export function showDialog(dialog) {
-  const opener = document.activeElement;
-  const menu = opener.closest("details");
+  const refocus = focusKeeper();
   dialog.addEventListener("close", () => {
     dialog.remove();
-    if (!opener.checkVisibility()) menu?.querySelector("summary").focus();
+    refocus();
   });
   document.body.append(dialog);
   dialog.showModal();

@@ -1,6 +1,6 @@
 // What the screens of this folder share.
 import { at } from "../api.js";
-import { button, count, fill, h, loading, problem, showDialog } from "../widgets.js";
+import { button, count, fill, focusKeeper, h, loading, problem, showDialog } from "../widgets.js";
 
 /** Messages put keys and selectors in backticks. */
 export function withCode(text) {
@@ -64,8 +64,10 @@ export function region(element) {
     else fill(element, loading(waiting));
     const content = await build().catch((error) => problem(error, () => show(build, waiting)));
     if (ticket !== latest) return;
+    const refocus = focusKeeper();
     element.removeAttribute("aria-busy");
     fill(element, content);
+    refocus();
   };
 }
 

@@ -10,8 +10,8 @@ const COLOURS = { added: "success", changed: "running", removed: "failed" };
 
 export async function showRecord(main, model, key) {
   const record = { model, key };
-  const ask = (offset) => get(at`/api/models/${model}/timeline` + query({ key, offset }));
-  const first = await ask(0);
+  const read = (offset) => get(at`/api/models/${model}/timeline` + query({ key, offset }));
+  const first = await read(0);
   const history = h("div");
   const showHistory = region(history);
   const changes = (found, offset) => [
@@ -20,7 +20,7 @@ export async function showRecord(main, model, key) {
       found.changes.map((change) => entry(change, first.fields, record)),
     ),
     pager(offset, found.changes.length, found.total, CHANGES_PER_PAGE, (to) =>
-      showHistory(async () => changes(await ask(to), to)),
+      showHistory(async () => changes(await read(to), to)),
     ),
   ];
   fill(history, changes(first, 0));
