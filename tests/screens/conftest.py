@@ -9,9 +9,14 @@ def watched(shared_browser):  # noqa: F811
     watch_every_page(shared_browser)
 
 
+@pytest.fixture(scope="session")
+def dialogs_seen():
+    return set()
+
+
 @pytest.fixture
-def gallery(browser, watched):  # noqa: F811
-    return Gallery(browser)
+def gallery(browser, watched, dialogs_seen):  # noqa: F811
+    return Gallery(browser, dialogs_seen)
 
 
 @pytest.hookimpl(wrapper=True)

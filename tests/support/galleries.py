@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
+from selenium.common.exceptions import TimeoutException
 from selenium.webdriver import ActionChains, Keys
 
 from repository import REPOSITORY
 
 FOLDER = REPOSITORY / ".cache/screens"
+PARTS = FOLDER / "parts"
 WIDE = 1280
 NARROW = 400
 HEIGHT = 800
@@ -41,7 +42,9 @@ TABBED = [VARIANTS[-1], VARIANTS[0]]  # a width decides which controls there are
 class Gallery:
     """`open` a screen, bring it into a state with `browser`, and `look` at it. `faults` has what was found."""
 
-    def __init__(self, browser):
+    def __init__(self, browser, dialogs_seen):
+        """To the set `dialogs_seen` go the lines of script, as `file:line`, that opened a dialog that was looked at."""
+        self._dialogs_seen = dialogs_seen
         self.browser = browser
         self._driver = browser.driver
         self._faults = defaultdict(list)  # where each was found
@@ -61,11 +64,12 @@ class Gallery:
         self.browser.sees(showing)
         if not self._run("return Boolean(window.axe)"):
             self._run((REPOSITORY / "node_modules/axe-core/axe.min.js").read_text())
-        (FOLDER / name).mkdir(parents=True, exist_ok=True)
+        (PARTS / name).mkdir(parents=True, exist_ok=True)
         self._looked_at.append(name)
+        self._dialogs_seen.update(self._run("return gallery.openedBy()"))
         for variant in VARIANTS:
             height = self._show(variant)
-            self._picture(FOLDER / name / f"{variant}.png", variant.width, height)
+            self._picture(PARTS / name / f"{variant}.png", variant.width, height)
             self._note(name, variant, self._run("return gallery.faults()"))
         for variant in TABBED:
             self._show(variant)
@@ -80,16 +84,14 @@ class Gallery:
     @contextmanager
     def opened(self, name, label, css="button"):
         """For a dialog that has states of its own. Esc must close it, and give the focus back."""
-        opener = self.browser.until(lambda: self._press(label, css))
+        self.browser.until(lambda: self._press(label, css))
         self.browser.find("dialog")
         yield
         ActionChains(self._driver).send_keys(Keys.ESCAPE).perform()
         try:
             self.browser.until(lambda: not self.browser.all("dialog"), 5)
-            if not self._run("return gallery.hasFocusBack(arguments[0])", opener):
+            if not self._run("return gallery.hasFocusBack()"):
                 self._note(name, "Esc", ["the focus is not given back"])
-        except StaleElementReferenceException:
-            self._note(name, "Esc", ["the control that opened the dialog is gone, and the focus with it"])
         except TimeoutException:
             self._note(name, "Esc", ["the dialog stays open"])
 
@@ -106,7 +108,7 @@ class Gallery:
     def save_contact_sheets(self):
         """One picture for each look, with its four variants. It leaves the screen."""
         for name in self._looked_at:
-            page = FOLDER / name / "sheet.html"
+            page = PARTS / name / "sheet.html"
             page.write_text(SHEET.format(name=name))
             self._driver.get(page.resolve().as_uri())
             size = self._run("return [document.body.offsetWidth, document.body.offsetHeight]")
@@ -116,10 +118,10 @@ class Gallery:
         """Not by what is displayed: a control may show itself only once it has the focus."""
         for control in self.browser.all(css):
             if label in f"{control.get_property('textContent')} {control.get_attribute('aria-label')}":
-                self._run("arguments[0].focus()", control)
+                self._run("gallery.focusOpener(arguments[0])", control)
                 ActionChains(self._driver).send_keys(Keys.ENTER).perform()
-                return control
-        return None
+                return True
+        return False
 
     def _show(self, variant):
         """Gives the height of the page."""

@@ -1,6 +1,7 @@
 // What the gallery asks of a screen. It runs before the screen's own scripts.
 (() => {
   const CONTROLS = "a[href], button, input, select, textarea, summary, [tabindex]";
+  const BOXES = "main, aside, section, fieldset, .card, .notice, button, td, dd, p, pre, h1, h2, h3";
   const errors = [];
   addEventListener("error", (event) => errors.push(event.message));
   addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
@@ -9,6 +10,13 @@
   console.error = (...parts) => {
     errors.push(parts.join(" "));
     log(...parts);
+  };
+
+  // Each dialog keeps the lines of script that opened it.
+  const { showModal } = HTMLDialogElement.prototype;
+  HTMLDialogElement.prototype.showModal = function () {
+    this.openedBy = new Error().stack.match(/(?<=\/static\/)[\w/]+\.js:\d+/g);
+    showModal.call(this);
   };
 
   const dialog = () => [...document.querySelectorAll("dialog[open]")].at(-1);
@@ -42,8 +50,11 @@
   );
 
   function overflows() {
-    const boxes = [document.documentElement, dialog(), ...shown(".card, .notice")].filter(Boolean);
-    const scrollsOnPurpose = (box) => box !== dialog() && getComputedStyle(box).overflowX !== "visible";
+    const boxes = [document.documentElement, dialog(), ...shown(BOXES)].filter(Boolean);
+    const scrollsOnPurpose = (box) => {
+      const { overflowX, textOverflow } = getComputedStyle(box);
+      return box !== dialog() && (["auto", "scroll"].includes(overflowX) || textOverflow === "ellipsis");
+    };
     const isWider = (box) => box.scrollWidth > box.clientWidth + 1;
     return boxes
       .filter((box) => isWider(box) && !scrollsOnPurpose(box))
@@ -61,7 +72,10 @@
     );
   }
 
+  let opener;
+
   window.gallery = {
+    openedBy: () => dialog()?.openedBy ?? [],
     /** Gives the height of all that there is to see. */
     async settle() {
       for (let frames = 0; frames < 3; frames++) await frame();
@@ -78,13 +92,19 @@
         if (!reached.has(position)) return `Tab does not reach ${named(control)}`;
         return !reached.get(position) && `the focus cannot be seen on ${named(control)}`;
       });
+      if (dialog() && !dialog().matches(":modal")) faults.push("the dialog does not hold the focus");
       const looksClickable = (element) => ["pointer", "copy", "zoom-in"].includes(getComputedStyle(element).cursor);
       const forMouse = shown("*").filter((one) => looksClickable(one) && !one.closest(`${CONTROLS}, label`));
       return [...faults.filter(Boolean), ...forMouse.map((one) => `only a mouse can use ${named(one)}`)];
     },
-    hasFocusBack(opener) {
-      const menu = opener.closest("details")?.querySelector("summary");
-      return [opener, menu].includes(document.activeElement);
+    focusOpener(control) {
+      opener = control;
+      control.focus();
+    },
+    hasFocusBack() {
+      const focused = document.activeElement;
+      if (!opener.isConnected) return focused.cloneNode().isEqualNode(opener.cloneNode()); // it was drawn anew
+      return [opener, opener.closest("details")?.querySelector("summary")].includes(focused);
     },
   };
 })();
