@@ -80,6 +80,7 @@ class Trials:
     def __init__(self, start: Cursor, tell: Tell) -> None:
         self._runner = start.runner
         self._start = start.branch.copy()
+        self._start.node = start.context.program.add(*_runnable([])).id  # a cursor takes its timeout from a step
         self._deadline = time.monotonic() + _SECONDS_OF_ALL
         self.tell = tell
 
