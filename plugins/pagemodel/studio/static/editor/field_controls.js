@@ -37,7 +37,7 @@ function onlyFor(list, values, element) {
   const update = () => {
     element.hidden = !values.includes(list.value);
   };
-  list.addEventListener("input", update);
+  list.addEventListener("change", update);
   update();
   return element;
 }
@@ -148,7 +148,7 @@ export function replace(keys) {
       read: () => [isPattern.checked ? old.value : escaped(old.value), replacement.value],
     };
   });
-  const element = h("div.group", rows.element, button("Replace some text", rows.addEmpty));
+  const element = h("div", rows.element, button("Replace some text", rows.addEmpty));
   return { element, read: () => ({ replace: rows.read() }) };
 }
 
@@ -171,6 +171,6 @@ export function map(keys, { textsOnPage }) {
     if (!missing.length) rows.addEmpty();
     rows.element.dispatchEvent(new Event("input", { bubbles: true }));
   };
-  const element = h("div.group", rows.element, button("Translate the values", addMissing));
+  const element = h("div", rows.element, button("Translate the values", addMissing));
   return { element, read: () => ({ map: rows.read() }) };
 }

@@ -55,7 +55,7 @@ export class FieldPanel {
     this.#values = h("section.values", { "aria-label": "Values on this page", "aria-live": "polite" }, loading());
     const content = h(
       "div.field-panel",
-      h("div.controls", { oninput }, labelled("Name", named), element),
+      h("div.controls", { oninput, onchange: oninput }, labelled("Name", named), element),
       this.#values,
     );
     const instead = (label, action) =>

@@ -137,7 +137,8 @@ export function selectorsIn(data) {
 /** A message of the engine's, in which the draft's selectors show only on request. */
 export function withoutSelectors(message, data) {
   const selectors = new Set(selectorsIn([data?.steps, data?.setup]));
-  return message.split(/((?:matches )?`[^`]*`)/).map((part) => {
+  const advised = message.replaceAll("add `optional: true`", "choose “Leave it empty” for the field");
+  return advised.split(/((?:matches )?`[^`]*`)/).map((part) => {
     const [, verb = "", code] = part.match(/^(matches )?`([^`]*)`$/) ?? [];
     if (code === undefined) return part;
     const isSelector = selectors.has(code.replace(/^\w+: /, "")) && (verb || /^\W|\W\w/.test(code));
