@@ -13,6 +13,7 @@ import { modelButtons } from "./toolbar.js";
 import { View } from "./view.js";
 
 const SHOWS_SELECTORS = "pagemodel shows selectors";
+const PATIENCE = "A long grid is scrolled to its end once, and a slow site is waited for. This can take a minute.";
 const AIMS = { paginate: "the control that leads to more items", each: "one item of the list", table: "one row" };
 
 export default async function open(main, given) {
@@ -256,7 +257,8 @@ class Editor {
     this.#serial += 1;
     this.actions.onPage(null);
     if (problems.length) return this.view.pause("The page follows again once the mistake in the model is mended.");
-    this.view.cover(loading(this.link.isReady ? "Running the steps…" : "Starting a browser…"), { busy: true });
+    const doing = loading(this.link.isReady ? "Running the steps…" : "Starting a browser…");
+    this.view.cover(h("div", doing, h("p.patience", PATIENCE)), { busy: true });
     this.link.connect();
     this.link.send({ ...wanted, afresh, serial: this.#serial });
   }

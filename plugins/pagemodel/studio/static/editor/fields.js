@@ -69,7 +69,7 @@ export class Fields {
         button(title, () => this.#open(field, path), { kind: "title", title: "Rename, clean or change this field" }),
         h(
           "span.tools",
-          field.pointAgain && tool("⌖", `Point at ${name} again`, field.pointAgain),
+          field.pointAgain && tool("◎", `Point at ${name} again`, field.pointAgain),
           tool("✕", `Remove ${name}`, field.remove),
         ),
         caution && h("p.trouble.mild", caution),

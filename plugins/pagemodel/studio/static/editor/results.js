@@ -1,5 +1,5 @@
 // The records so far, whether they are all that the list has, and the variables of the branch that is previewed.
-import { button, count, empty, fill, h, recordsTable, value } from "../widgets.js";
+import { button, count, empty, fill, focusKeeper, h, recordsTable, value } from "../widgets.js";
 import { sequenceAt } from "./draft.js";
 import { withoutSelectors } from "./sentences.js";
 
@@ -24,7 +24,7 @@ export class Results {
     const shown = records.length < record_count ? `, the first ${count(records.length)} shown` : "";
     const total = record_count > 0 && h("span.quiet", count(record_count, "record") + shown);
     const table = records.length > 0 && recordsTable(records);
-    if (table) table.tabIndex = 0;
+    const refocus = this.element.contains(document.activeElement) ? focusKeeper() : null;
     fill(
       this.element,
       h("div.row", h("h2", "Records so far"), total, this.#morePages(state)),
@@ -32,6 +32,7 @@ export class Results {
       this.#troubles(state),
       table || empty("None yet. Choose Suggest, or click what you want on the page."),
     );
+    refocus?.();
     const rows = Object.entries(variables).map(([name, given]) => [h("dt", name), h("dd", value(given))]);
     fill(this.variables, h("summary", "Values at this step"), rows.length ? h("dl", rows) : h("p.quiet", "None yet."));
   }

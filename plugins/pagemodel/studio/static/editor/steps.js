@@ -1,5 +1,5 @@
 // The list of steps. Clicking one previews the page as it is after that step.
-import { button, fill, h } from "../widgets.js";
+import { button, fill, focusKeeper, h } from "../widgets.js";
 import { nameOf, sequenceAt, waysOf } from "./draft.js";
 import { Fields, spelling, stepAt, tool } from "./fields.js";
 import { commandOf, editStep, keysOf, newStep } from "./forms.js";
@@ -33,17 +33,6 @@ export class Steps {
     this.forms = forms;
     this.editor = editor;
     this.fields = new Fields(draft, forms, editor);
-    this.#refocusAfterDialogs();
-  }
-
-  /** The button that opened a dialog may have been drawn anew by the time that it closes. */
-  #refocusAfterDialogs() {
-    let refocus = null;
-    this.element.addEventListener("focusin", () => {
-      refocus = this.#focusKeeper();
-    });
-    const isFocusLost = () => document.activeElement === document.body || !document.activeElement.checkVisibility();
-    addEventListener("close", () => isFocusLost() && refocus?.(), { capture: true });
   }
 
   /** `preview` is the browser's latest state: what each step met, its choices, and where it got stuck. */
@@ -68,7 +57,7 @@ export class Steps {
     const inputs = this.#choice("input");
     const hasSetup = Array.isArray(data?.setup) && data.setup.length > 0;
     const first = data?.logged_out ? "First, log in" : "First, in every new browser";
-    const refocus = this.#focusKeeper();
+    const refocus = this.element.contains(document.activeElement) ? focusKeeper() : null;
     fill(
       this.element,
       problems.map(({ where, text }) => h("p.trouble", { role: "alert" }, `${where}: ${text}`)),
@@ -76,14 +65,7 @@ export class Steps {
       hasSetup && [h("h3", first), this.#list(data.setup, ["setup"]), h("h3", "Then")],
       data && [this.#list(Array.isArray(data.steps) ? data.steps : [], ["steps"]), this.#adder()],
     );
-    refocus();
-  }
-
-  /** Gives a function that puts the focus back where it is now, once the list is drawn anew. */
-  #focusKeeper() {
-    const controls = () => [...this.element.querySelectorAll("button, select")];
-    const position = controls().indexOf(document.activeElement);
-    return () => controls()[position]?.focus({ preventScroll: true });
+    refocus?.();
   }
 
   #adder() {
