@@ -110,7 +110,10 @@ def test_examples_are_excluded_and_selectors_typed(open_editor, serve):
     assert "Nothing on this page" in editor.say("notice", do="select", css=".none")["text"]
 
     state = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer\n  - extract: {{p: .price}}\ntimeout: 0.3")
+    assert state["verdict"]["left_out"] is None
     assert (state["record_count"], state["failures"]) == (3, ["Item 4: field `p`: nothing matches `.price`"])
+    state = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer:not(.gift)")
+    assert "1 on this page, such as “Item 2 29.50 €”" in state["verdict"]["left_out"]
     [record] = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer\n  - download: a")["records"]
     assert record["file"]["name"] == "1"
 

@@ -72,11 +72,8 @@ class ItemList:
         return not items or element_ids(items) == element_ids(_like_items(items))
 
     def left_out(self, page: Document) -> Iterator[Element]:
-        """What is shown among the items and is built like them, but does not match."""
         if items := self.items_in(page):
-            own = element_ids(items)
-            others = (other for other in (*_like_items(items), *_lookalikes(items[0])) if other.node.mem_id not in own)
-            yield from (other for other in others if other.visible and other.text)
+            yield from left_out_beside(items)
 
     def odd_items(self, page: Document) -> Iterator[Element]:
         """What matches, and is not like the other items."""
@@ -124,6 +121,13 @@ def _all_items(listed: PageList, pages: Sequence[Document]) -> list[Element]:
 
 def _content(item: Element) -> tuple[str | None, ...]:
     return item.text, *(link.attrs.get("href") for link in item.node.css("a"))
+
+
+def left_out_beside(items: list[Element]) -> list[Element]:
+    """What is shown among the items and is built like them, but is not one of them."""
+    own = element_ids(items)
+    alike = {other.node.mem_id: other for other in (*_like_items(items), *_lookalikes(items[0]))}
+    return [other for key, other in alike.items() if key not in own and other.visible and other.text]
 
 
 def _like_items(items: list[Element]) -> list[Element]:

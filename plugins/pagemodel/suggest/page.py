@@ -2,14 +2,23 @@
 
 from pagemodel.page.document import Document, Element
 from pagemodel.suggest._items import unwrapped
-from pagemodel.suggest._lists import list_of
+from pagemodel.suggest._lists import left_out_beside, list_of
 from pagemodel.suggest._login_forms import is_beside, login_field
 from pagemodel.suggest._main_list import Candidate, ranked_lists
 from pagemodel.suggest._pagination import pagination_of
 from pagemodel.suggest.clicks import Selection, exactly
 from pagemodel.suggest.findings import LoginNeeded, NoList, Step
 
-__all__ = ["candidates", "list_steps", "main_list", "pagination_of", "selection_of", "suggest_steps", "suggested_key"]
+__all__ = [
+    "candidates",
+    "left_out_beside",
+    "list_steps",
+    "main_list",
+    "pagination_of",
+    "selection_of",
+    "suggest_steps",
+    "suggested_key",
+]
 
 
 def suggest_steps(document: Document) -> list[Step]:

@@ -1,5 +1,6 @@
 """What a step met on its page, from which the editor words its sentence and judges its list."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,9 @@ from pagemodel.page.document import Element, Item
 from pagemodel.page.tables import read_table
 from pagemodel.selectors.tree import closest
 from pagemodel.studio.editor._wording import name_of_element, name_of_items
-from pagemodel.suggest.page import pagination_of
+from pagemodel.suggest.page import left_out_beside, pagination_of
+
+_LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Facts:
     thing: str | None = None  # what the step acts on, or what one of its items is called
     count: int | None = None  # of a list's choices
     headings: tuple[str, ...] = ()  # of a table
+    left_out: tuple[str, ...] = ()  # the texts of what is like the items, and is not read
     is_gathered: bool = False  # the page draws only some rows at a time, and was scrolled for the others
     unwalked: Unwalked | None = None
 
@@ -57,6 +61,7 @@ def facts_of_list(step: steps.Step, cursor: Cursor, count: int, *, may_go_on: bo
         thing=name_of_items(page.matches),
         count=count,
         headings=_headings_above(page.matches[0]) if isinstance(step, steps.Table) else (),
+        left_out=_left_out(page.matches) if isinstance(step, steps.Each) else (),
         is_gathered=bool(cursor.view and cursor.view.stitched),
         unwalked=_unwalked(page) if may_go_on else None,
     )
@@ -66,6 +71,13 @@ def _headings_above(row: Item) -> tuple[str, ...]:
     if isinstance(row, Element) and (table := closest(row.node, "table")):
         return tuple(read_table(Element(row.document, table)).headings)
     return ()
+
+
+def _left_out(matches: Sequence[Item]) -> tuple[str, ...]:
+    items = [item for item in matches if isinstance(item, Element)]
+    if len(items) < 2:
+        return ()
+    return tuple(other.text[:_LONGEST_QUOTE] for other in left_out_beside(items))
 
 
 def _unwalked(page: ListPage) -> Unwalked | None:

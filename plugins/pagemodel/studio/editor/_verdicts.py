@@ -1,6 +1,6 @@
 """Says whether a draft reads all of its list, and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -35,10 +35,21 @@ class Verdict:
     standing: Standing
     text: str
     remedy: Remedy | None = None
+    left_out: str | None = None  # what there is to say of items that the list's selector passes over
 
 
 def verdict_on(walk: Walk, trial: Trial | None) -> Verdict | None:
-    """None if the walk has met no list. One that goes on unread matters more than any that is walked."""
+    """None if the walk has met no list."""
+    verdict = _of_extent(walk, trial)
+    left_out = next((facts.left_out for _, facts in walk.facts() if facts.left_out), None)
+    if verdict is None or left_out is None:
+        return verdict
+    note = f"Left out, though like the items: {len(left_out):,} on this page, such as “{left_out[0]}”."
+    return replace(verdict, left_out=f"{note} If you want those too, choose Point again on the list.")
+
+
+def _of_extent(walk: Walk, trial: Trial | None) -> Verdict | None:
+    """A list that goes on unread matters more than any that is walked."""
     unwalked = [(leg.path, facts) for leg, facts in walk.facts() if facts.unwalked]
     for path, facts in reversed(unwalked):
         if verdict := _of_unread_pages(path, facts):
@@ -67,7 +78,7 @@ def _of_unread_pages(path: Path, facts: Facts) -> Verdict | None:
 
 def _of_one_page(facts: Facts) -> Verdict:
     if facts.is_gathered:
-        how = f"The page draws only some rows at a time. All {facts.count:,} were gathered by scrolling, as in a run."
+        how = "The page draws only some rows at a time. It was scrolled to its end, as in a run."
         return Verdict(Standing.WHOLE, how)
     advice = "If more appear as you scroll down, choose Scroll for more."
     return Verdict(Standing.OPEN, f"One page is read: no pager or count says that there is more. {advice}")

@@ -222,7 +222,7 @@ class Editor {
 
   async #offerFaster({ text, of }) {
     if (of !== this.draft.state.text) throw new Error("The model was edited meanwhile. Use its API again.");
-    if (await ask("A model that needs no browser", h("pre.offered", text), { confirm: "Take it" })) {
+    if (await ask("A model that needs no browser", h("pre.offered", { tabindex: 0 }, text), { confirm: "Take it" })) {
       await this.draft.replaceText(text);
     }
   }

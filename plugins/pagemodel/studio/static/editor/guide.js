@@ -32,7 +32,7 @@ export class Guide {
       this.clear();
     };
     const { summary, doubts } = suggestion;
-    const advice = doubts.length ? " It is not sure of everything:" : " Click a field on the left to change it.";
+    const advice = doubts.length ? " It is not sure of everything:" : " Click a field among the steps to change it.";
     const list = doubts.map((doubt) => h("li", withoutSelectors(doubt, draft.state.data)));
     const buttons = [button("Undo", () => draft.undo()), button("OK", dismiss)];
     this.#say(summary + advice, buttons, doubts.length > 0 && h("ul.trouble.mild", list));

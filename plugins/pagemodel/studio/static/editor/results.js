@@ -4,7 +4,8 @@ import { sequenceAt } from "./draft.js";
 import { withoutSelectors } from "./sentences.js";
 
 const [PAGES_AT_A_TIME, MOST_PAGES] = [4, 500];
-const SIGNS = { whole: "✓", open: "…", short: "!" };
+const HOW_TO_BEGIN = "None yet. Choose Suggest, or click what you want on the page.";
+const SIGNS = { whole: "✓", open: "?", short: "!" };
 
 export class Results {
   element = h("section.results", { "aria-label": "Records" });
@@ -30,7 +31,7 @@ export class Results {
       h("div.row", h("h2", "Records so far"), total, this.#morePages(state)),
       this.#verdict(state),
       this.#troubles(state),
-      table || empty("None yet. Choose Suggest, or click what you want on the page."),
+      table || (!state.failure_count && empty(state.url && !state.problem ? HOW_TO_BEGIN : "None yet.")),
     );
     refocus?.();
     const rows = Object.entries(variables).map(([name, given]) => [h("dt", name), h("dd", value(given))]);
@@ -70,11 +71,12 @@ export class Results {
     });
   }
 
-  #troubles({ failures = [], failure_count = 0, warnings = [] }) {
+  #troubles({ failures = [], failure_count = 0, warnings = [], verdict }) {
     const plain = (lines) => withoutSelectors(lines.join("\n"), this.draft.state.data);
     const failing = `A run would fail on ${count(failure_count)} of these:`;
     return [
       failure_count > 0 && h("p.trouble", { role: "alert", tabindex: 0 }, plain([failing, ...failures])),
+      verdict?.left_out && h("p.trouble.mild", { tabindex: 0 }, verdict.left_out),
       warnings.length > 0 && h("p.trouble.mild", { tabindex: 0 }, plain(warnings)),
     ];
   }

@@ -1,4 +1,5 @@
 // The list of steps. Clicking one previews the page as it is after that step.
+import { withCode } from "../inspection/parts.js";
 import { button, fill, focusKeeper, h } from "../widgets.js";
 import { nameOf, sequenceAt, waysOf } from "./draft.js";
 import { Fields, spelling, stepAt, tool } from "./fields.js";
@@ -60,7 +61,7 @@ export class Steps {
     const refocus = this.element.contains(document.activeElement) ? focusKeeper() : null;
     fill(
       this.element,
-      problems.map(({ where, text }) => h("p.trouble", { role: "alert" }, `${where}: ${text}`)),
+      problems.map(({ where, text }) => h("p.trouble", { role: "alert" }, withCode(`${where}: ${text}`))),
       inputs && h("div.step", h("p.title", "For each ", h("b", "input")), inputs),
       hasSetup && [h("h3", first), this.#list(data.setup, ["setup"]), h("h3", "Then")],
       data && [this.#list(Array.isArray(data.steps) ? data.steps : [], ["steps"]), this.#adder()],
