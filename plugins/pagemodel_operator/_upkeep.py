@@ -19,6 +19,7 @@ from pagemodel.store.tables import deliveries, runs
 from pagemodel.studio.host import Host
 from pagemodel.studio.news.deleted_models import FeedEnder
 from pagemodel_operator import _connections
+from pagemodel_operator._accepted import mark_accepted_runs
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
 from pagemodel_operator._unattended import end_unattended_runs
@@ -42,6 +43,7 @@ def upkeep(host: Host) -> Iterator[None]:
     quick_jobs: Jobs = {
         "create the pools": Pools().sync,
         "announce published runs": lambda: announcer.announce(database()),
+        "mark accepted runs": lambda: mark_accepted_runs(database()),
         "end unattended runs": lambda: end_unattended_runs(database()),
         "end the feeds of deleted models": lambda: feed_ender.look(datetime.now(UTC)),
     }

@@ -2,7 +2,7 @@ import pytest
 
 from databases import UNSTEADY, items
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run
+from pagemodel.runs.acceptance import accept_run
 from pagemodel.runs.publication import judge_and_publish
 
 

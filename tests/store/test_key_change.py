@@ -4,7 +4,7 @@ import pytest
 
 from databases import Consumer, day
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run
+from pagemodel.runs.acceptance import accept_run
 from pagemodel.runs.publication import judge_and_publish
 from pagemodel.store.delivery.exports import select_export
 from pagemodel.store.delivery.feeds import atom_feed

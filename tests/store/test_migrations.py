@@ -12,7 +12,7 @@ from alembic.script import ScriptDirectory
 from databases import History
 from pagemodel.crawl.branches.outcome import Note
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run
+from pagemodel.runs.acceptance import accept_run
 from pagemodel.store import migrations
 from pagemodel.store.database import connect
 from pagemodel.store.history.search import search_records

@@ -9,7 +9,7 @@ import pytest
 
 from databases import items
 from pagemodel.formats.outputs import OUTPUTS
-from pagemodel.runs.finish import accept_run
+from pagemodel.runs.acceptance import accept_run
 from pagemodel.runs.publication import judge_and_publish
 from pagemodel.store.delivery import outbox
 from pagemodel.store.delivery.courier import deliver_for

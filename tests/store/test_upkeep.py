@@ -11,7 +11,7 @@ from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.outcome import Entry, Outcome, Record
 from pagemodel.crawl.ledger import Assignment
 from pagemodel.errors import UsageError
-from pagemodel.runs.finish import accept_run
+from pagemodel.runs.acceptance import accept_run
 from pagemodel.runs.publication import judge_and_publish
 from pagemodel.stack.postgres import local_postgres
 from pagemodel.store.database import connect

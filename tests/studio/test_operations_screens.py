@@ -34,6 +34,8 @@ def test_a_held_run_is_accepted_and_its_model_deleted(studio, browser, database)
 
     browser.open(f"/runs/{history.plan.run}")
     browser.click("Accept")
+    browser.find("dialog", "has 30 records now, and will have 1.")
+    assert len(browser.all("dialog tbody tr")) == 10
     browser.click("Publish")
     browser.sees("29 removed")
     browser.sees("Not delivered, and still owed")
@@ -46,6 +48,32 @@ def test_a_held_run_is_accepted_and_its_model_deleted(studio, browser, database)
     browser.click("Delete", "dialog button")
     browser.sees("Deleted, with their history")
     assert (history.keys, list(studio.host.folder.iterdir())) == ("1", [])
+
+
+def test_from_a_model_that_needs_somebody_to_its_lists_and_its_changes(studio, browser, serve, tmp_path):
+    def page(price, *more):
+        return "".join(f"<li><b>{name}</b><i>now {price} €</i></li>" for name in range(60)) + "".join(more)
+
+    site = serve({"/": page(5)})
+    text = f"key: id\nretries: 0\nsteps:\n- goto: {site.url}\n- each: li\n- extract: {{id: b, price: i}}"
+    studio.run("calm", text)
+    studio.run("shop", text)
+    site.routes["/"] = page(7, "<li><b>no price</b></li>")
+    plan = studio.run("shop")
+    browser.download_to(tmp_path)
+    browser.open("/")
+    browser.sees("1 model needs you")
+    assert "could not be read" in browser.find(".concern", "shop").text
+    assert browser.find(".concern .button").get_attribute("href").endswith(f"{plan.run}/failures")
+
+    browser.open(f"/runs/{plan.run}")
+    browser.find(".lists", "The list on line 5")
+    browser.click("See the changes")
+    browser.click("Next")
+    browser.sees("51 to 60 of 60")
+    assert (browser.find("tbody tr").text, browser.find("del").text) == ("50 price now 5 € now 7 €", "5")
+    browser.click("Download CSV")
+    browser.until((tmp_path / f"shop-{plan.run}-changes-partial.csv").exists)
 
 
 def test_a_run_that_never_began_leads_to_the_log(studio, browser):

@@ -58,9 +58,11 @@ def _as_json(run: "sa.Row[Any]", report: "Report") -> str:
 
 
 def _as_text(run: "sa.Row[Any]", report: "Report") -> str:
+    from pagemodel.store.ledger.clock import seconds_taken
+
     status = f"{run.status} (accepted)" if run.accepted_at else run.status
     heading = [run.id, run.model, status, f"as of {run.as_of.astimezone():%Y-%m-%d %H:%M %Z}"]
-    if run.finished_at and not run.accepted_at:
-        heading.append(f"took {(run.finished_at - run.started_at).total_seconds():,.0f} s")
+    if (seconds := seconds_taken(run)) is not None:
+        heading.append(f"took {seconds:,.0f} s")
     details = filter(None, [run.message, *report.lines()])
     return "\n    ".join(["  ".join(heading), *details])

@@ -7,8 +7,9 @@ import sqlalchemy as sa
 
 from pagemodel.errors import UsageError
 from pagemodel.page import WebDriver
+from pagemodel.runs.acceptance import Effect, accept_run
 from pagemodel.runs.ending import Ending
-from pagemodel.runs.finish import accept_run, release, send_out
+from pagemodel.runs.finish import release, send_out
 from pagemodel.store.delivery.destinations import FindDestination
 from pagemodel.store.delivery.notifications import Recipients
 from pagemodel.store.judging.verdict import Verdict
@@ -28,10 +29,11 @@ def accept(
     recipients: Recipients | None,
     destinations: FindDestination | None,
     on_published: Callable[[Verdict], None],
+    expected: Effect | None = None,
 ) -> Ending:
     """Publish a run that a check held back, and then deliver it and notify, which may take a while."""
     plan = plan_of(run)
-    verdict = accept_run(database, plan)
+    verdict = accept_run(database, plan, expected)
     on_published(verdict)
     return send_out(database, plan, verdict, recipients=recipients, destinations=destinations)
 

@@ -12,7 +12,7 @@ from pagemodel.model import Model
 from pagemodel.page import WebDriver
 from pagemodel.runs.ending import Ending, StoredArchive, store_archive
 from pagemodel.runs.plan import plan_of_false_start
-from pagemodel.runs.publication import judge_and_publish, stored_verdict
+from pagemodel.runs.publication import judge_and_publish
 from pagemodel.runs.run import Run
 from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.courier import Sent, deliver_for
@@ -23,7 +23,6 @@ from pagemodel.store.judging.verdict import Verdict
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.budget import withdraw_pace
 from pagemodel.store.ledger.retention import prune
-from pagemodel.store.ledger.runs import read_run
 from pagemodel.store.ledger.stages import take_open_sessions
 from pagemodel.store.tables import runs
 
@@ -67,19 +66,6 @@ def send_out(
     if recipients:
         untold = send_notifications(database, plan, verdict, recipients, undelivered=sent.problems)
     return Ending(verdict=verdict, problems=[*sent.problems, *untold], undelivered=sent.problems, remarks=sent.remarks)
-
-
-def accept_run(engine: sa.Engine, plan: Plan) -> Verdict:
-    """Publish a run that a check held back."""
-    with engine.connect() as connection:
-        run = read_run(connection, plan.run)
-    if run.status == RunStatus.RUNNING:
-        raise UsageError(f"the run {run.id} has not finished; only a run that a check held back can be accepted")
-    if stored_verdict(run).published:
-        raise UsageError(f"the run {run.id} is published already")
-    if run.pruned_at:
-        raise UsageError(f"the records of the run {run.id} were pruned; run the model again")
-    return judge_and_publish(engine, plan, accept=True)
 
 
 def release(database: sa.Engine, run_id: str, webdriver: Callable[[], WebDriver]) -> None:

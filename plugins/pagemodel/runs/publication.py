@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.plan import ARCHIVE, Plan
 from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.outbox import owe
+from pagemodel.store.history.figures import recount_records, sampled_fill
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.history.key_change import OutdatedKey
 from pagemodel.store.history.publisher import publish
@@ -20,6 +21,7 @@ from pagemodel.store.judging.coverage import Coverage, read_coverage
 from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.judging.verdict import Verdict, faults_of, summary
 from pagemodel.store.kinds import RunStatus
+from pagemodel.store.ledger.clock import note_work, stop_clock
 from pagemodel.store.ledger.retention import compact
 from pagemodel.store.ledger.runs import read_run
 from pagemodel.store.ledger.samples import forget_old_samples
@@ -49,25 +51,39 @@ def stored_verdict(run: sa.Row[Any]) -> Verdict:
 
 
 @reconnecting
-def judge_and_publish(engine: sa.Engine, plan: Plan, *, stopped: str | None = None, accept: bool = False) -> Verdict:
-    """Safe to repeat. `stopped` says why the crawl ended early, and `accept` overrules the checks."""
-    this_run = runs.c.id == plan.run
+def judge_and_publish(engine: sa.Engine, plan: Plan, *, stopped: str | None = None) -> Verdict:
+    """Safe to repeat. `stopped` says why the crawl ended early."""
     with engine.begin() as connection:
-        connection.execute(sa.text("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off"))
-        connection.execute(sa.select(runs.c.id).where(this_run).with_for_update())
-        run = read_run(connection, plan.run)
-        if run.compacted_at or run.pruned_at:
-            return stored_verdict(run)
-        report = read_report(connection, plan)
-        if run.status != RunStatus.RUNNING and _is_judged_as(run, report) and stored_verdict(run).published:
-            return stored_verdict(run)
-        columns = _Judgement(connection, plan, run, report, stopped).reach(accept=accept)
-        columns |= {"account": asdict(report), "finished_at": sa.func.now()}
-        connection.execute(runs.update().where(this_run).values(columns))
-        forget_old_samples(connection, plan.model.name)
-        verdict = stored_verdict(read_run(connection, plan.run))
-        connection.execute(sa.select(sa.func.pg_notify(CHANNEL, json.dumps(summary(plan, verdict)))))
+        run = lock_run(connection, plan.run)
+        note_work(connection, plan.run)
+        verdict = judge_locked(connection, plan, run, stopped=stopped)
+        stop_clock(connection, plan.run)
         return verdict
+
+
+def lock_run(connection: sa.Connection, run: str) -> sa.Row[Any]:
+    """The run's row, which nobody else judges until the transaction ends."""
+    connection.execute(sa.select(runs.c.id).where(runs.c.id == run).with_for_update())
+    return read_run(connection, run)
+
+
+def judge_locked(
+    connection: sa.Connection, plan: Plan, run: sa.Row[Any], *, stopped: str | None = None, accept: bool = False
+) -> Verdict:
+    """Judge and publish within the transaction that has locked the run. `accept` overrules the checks."""
+    if run.compacted_at or run.pruned_at:
+        return stored_verdict(run)
+    connection.execute(sa.text("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off"))
+    report = read_report(connection, plan)
+    if run.status != RunStatus.RUNNING and _is_judged_as(run, report) and stored_verdict(run).published:
+        return stored_verdict(run)
+    columns = _Judgement(connection, plan, run, report, stopped).reach(accept=accept)
+    columns |= {"account": asdict(report), "finished_at": sa.func.now()}
+    connection.execute(runs.update().where(runs.c.id == plan.run).values(columns))
+    forget_old_samples(connection, plan.model.name)
+    verdict = stored_verdict(read_run(connection, plan.run))
+    connection.execute(sa.select(sa.func.pg_notify(CHANNEL, json.dumps(summary(plan, verdict)))))
+    return verdict
 
 
 class _Judgement:
@@ -90,10 +106,11 @@ class _Judgement:
         doubts = self._doubts()
         if doubts and heeds_doubts:
             return _withheld(self._faults, doubts)
+        publication = Publication(self._connection, self._plan, self._run)
         try:
             # What a run would do to the stored records is known only by doing it.
             with self._connection.begin_nested() as trial:
-                done = publish(Publication(self._connection, self._plan, self._run), self._report, self._coverage)
+                done = publish(publication, self._report, self._coverage)
                 if done.doubts and heeds_doubts:
                     trial.rollback()
                     return _withheld(self._faults, done.doubts)
@@ -101,6 +118,7 @@ class _Judgement:
             if accept:
                 raise
             return _withheld([*self._faults, str(error)], [])
+        fill = sampled_fill(publication, self._report.records) | self._fill
         counts = f"{done.added:,} added, {done.changed:,} changed, {done.removed:,} removed"
         remarks = [*_why_kept(self._plan, self._coverage), *done.remarks, *self._follow_publish()]
         return {
@@ -109,7 +127,7 @@ class _Judgement:
             "added": done.added,
             "changed": done.changed,
             "removed": done.removed,
-            "fill": self._fill or None,
+            "fill": fill or None,
             "published_at": sa.func.now(),
             "accepted_at": sa.func.now() if accept else self._run.accepted_at,
         }
@@ -125,7 +143,8 @@ class _Judgement:
         return [*of_records, *of_count]
 
     def _follow_publish(self) -> list[str]:
-        """Bring the outbox, the view, the seen links and the ledger up to date. Gives remarks for the message."""
+        """Bring the count, the outbox, the view, the seen links and the ledger up to date. Gives remarks."""
+        recount_records(self._connection, self._run.model)
         owe(self._connection, self._plan, self._run)
         remarks = list(refresh_view(self._connection, self._run.model))
         if self._plan.model.incremental and self._plan.engine != ARCHIVE:

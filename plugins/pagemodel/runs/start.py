@@ -19,6 +19,7 @@ from pagemodel.store.database import reconnecting
 from pagemodel.store.incremental.failed_links import retry_branches
 from pagemodel.store.incremental.watermarks import read_watermarks
 from pagemodel.store.kinds import RunStatus
+from pagemodel.store.ledger.clock import restart_clock
 from pagemodel.store.ledger.encryption import Seal
 from pagemodel.store.ledger.runs import read_plan, start_run
 from pagemodel.store.ledger.stages import abandon, take_up, unjudged_runs
@@ -133,6 +134,8 @@ class Starter:
 
     def _resumed(self, plan: Plan) -> Run:
         self.tell(f"resuming run {plan.run}, which was interrupted")
+        with self.database.begin() as connection:
+            restart_clock(connection, plan.run)
         return self._run(plan)
 
     def _run(self, plan: Plan) -> Run:

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from pagemodel.crawl.worker import Progress, RunStopped, Worker
 from pagemodel.runs.run import Run
 
 _POLL_SECONDS = 0.1
+_TICK_SECONDS = 5  # of the run's clock
 _TOLD_TO_STOP = "the task was told to stop; its finished branches are kept"
 
 
@@ -55,6 +57,7 @@ class Work:
             from pagemodel.store.ledger.budget import SharedBudget
 
             surroundings = replace(surroundings, budget=lambda: SharedBudget(run.database, run.id))
+        self._run = run
         self._webdriver = surroundings.webdriver
         self._worker: Worker = Worker(
             plan, run.ledger, surroundings, assignment or Assignment(), lambda _: on_progress(self._worker.progress)
@@ -76,12 +79,10 @@ class Work:
         """
         threading.Thread(target=self._work_in_thread, name="pagemodel worker", daemon=True).start()
         try:
-            while not self._ended.is_set():
-                if cancelled and cancelled.is_set():
-                    break
-                self._ended.wait(_POLL_SECONDS)
+            self._wait(cancelled)
         finally:
             self.stop()
+            self._run.note_work()
         if isinstance(self._error, RunStopped):
             return str(self._error)
         if self._error:
@@ -101,6 +102,14 @@ class Work:
         self._ended.wait(self._grace)
         for session in list(self._worker.sessions):
             self._webdriver().end_session(session)
+
+    def _wait(self, cancelled: threading.Event | None) -> None:
+        next_tick = time.monotonic() + _TICK_SECONDS
+        while not (self._ended.is_set() or (cancelled and cancelled.is_set())):
+            self._ended.wait(_POLL_SECONDS)
+            if time.monotonic() > next_tick:
+                self._run.note_work()
+                next_tick = time.monotonic() + _TICK_SECONDS
 
     def _work_in_thread(self) -> None:
         try:

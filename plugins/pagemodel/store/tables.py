@@ -43,7 +43,7 @@ runs = sa.Table(
     sa.Column("added", sa.BigInteger),
     sa.Column("changed", sa.BigInteger),
     sa.Column("removed", sa.BigInteger),
-    sa.Column("fill", _JSON),  # for each field of `min_fill`, the share of records that had it
+    sa.Column("fill", _JSON),  # for each field, the share of records that had it; exact for those of `min_fill`
     sa.Column("drops_inputs", sa.Boolean),  # whether it lets go of the inputs that have left the model
     sa.Column("request", sa.Text),  # a digest of the command line's call, by which the run is resumed
     _required("model_file", sa.Text),
@@ -62,6 +62,8 @@ runs = sa.Table(
     _flag("unsteady"),  # whether one of its inputs was
     sa.Column("model_parts", _JSON),  # by path, the text of each further file that its model draws on
     sa.Column("watermarks", _JSON),  # where the last good run ended, as this one was told at its start
+    sa.Column("took", sa.Float),  # seconds at work, up to `worked_at`; null if it began before this was counted
+    sa.Column("worked_at", _TIME),  # when it was last heard from; null while it is not at work
     sa.Index("runs_by_model", "model", "started_at"),
 )
 
@@ -185,6 +187,8 @@ records = sa.Table(
     sa.Column("link", _BYTEWISE),  # the `only_new` link that it came under, in a model without `key`
 )
 
+record_counts = sa.Table("record_counts", metadata, _key("model"), _required("records", sa.BigInteger))
+
 IS_REMOVAL = sa.text("change = 'removed'")
 changes = sa.Table(
     "changes",
@@ -201,7 +205,7 @@ changes = sa.Table(
     sa.Column("restated_by", sa.Text),  # the late run that made it necessary to write this row again
     _flag("upgrade"),  # whether only a newer format's reading made the difference
     sa.Index("changes_by_key", "model", "key"),
-    sa.Index("changes_by_run", "run"),
+    sa.Index("changes_by_run", "run", "change", "upgrade", "id"),
     sa.Index("changes_removals", "model", "key", postgresql_where=IS_REMOVAL),
 )
 

@@ -32,6 +32,7 @@ class Scheduled:
     next_run: datetime | None
     parsed_at: datetime | None  # when the last parse began
     cron_in_words: str | None = None
+    asked_at: datetime | None = None  # when the model that it runs after published, if no run has begun for that yet
 
 
 @dataclass

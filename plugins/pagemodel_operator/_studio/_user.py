@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
 from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
+from airflow.models.asset import AssetDagRunQueue
 from airflow.models.dag import DagModel
 from airflow.models.dagbag import DagPriorityParsingRequest
 from airflow.models.dagrun import DagRun
@@ -76,12 +77,21 @@ class AirflowUser:
 
     def scheduled(self) -> dict[str, Scheduled]:
         times = DagModel.next_dagrun_create_after, DagModel.last_parsed_time, DagModel.last_parse_duration
+        asked = sa.select(sa.func.min(AssetDagRunQueue.created_at))
+        asked = asked.where(AssetDagRunQueue.target_dag_id == DagModel.dag_id)
         query = sa.select(DagModel.dag_id, DagModel.is_paused, DagModel.timetable_description, *times)
+        query = query.add_columns(asked.scalar_subquery())
         with create_session(scoped=False) as session:
             dags = session.execute(query.where(_OF_A_MODEL, ~DagModel.is_stale)).all()
         return {
-            dag_id.removeprefix(PREFIX): Scheduled(paused, due, parsed and parsed - timedelta(seconds=took or 0), words)
-            for dag_id, paused, words, due, parsed, took in dags
+            dag_id.removeprefix(PREFIX): Scheduled(
+                paused=paused,
+                next_run=due,
+                parsed_at=parsed and parsed - timedelta(seconds=took or 0),
+                cron_in_words=words,
+                asked_at=asked_at,
+            )
+            for dag_id, paused, words, due, parsed, took, asked_at in dags
         }
 
     def latest_dag_runs(self, models: Collection[str]) -> dict[str, LatestDagRun]:

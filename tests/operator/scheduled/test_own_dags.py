@@ -1,8 +1,12 @@
 """A model inside its user's own DAG."""
 
+import json
 import re
 import textwrap
 from datetime import UTC, datetime
+
+import pytest
+import urllib3
 
 from repository import REPOSITORY
 from scheduler import DagRun, until
@@ -31,6 +35,49 @@ def test_the_documented_dags_run(airflow, serve):
     assert towns == {"Praha", "Brno", "Ostrava"}
     first = until(lambda: airflow.api.runs("after_flats"))[0]
     assert " added" in DagRun(airflow, "after_flats", first["dag_run_id"]).succeeds().log()
+
+
+@pytest.mark.long
+def test_accepting_in_the_studio_turns_runs_green_and_repeats_nothing(airflow, serve, tmp_path):
+    site, hook = serve({"/": "<h1>one</h1>"}), serve({"/hook": "thanks"})
+    for name, host in (("webhook_desk", f"{hook.url}hook"), ("folder_shelf", str(tmp_path))):
+        connection = {"connection_id": f"pagemodel_{name}", "conn_type": "generic", "host": host, "password": "key"}
+        airflow.api.call("POST", "/connections", connection)
+    top = "engine: http\nchecks: {min_records: 2}\nnotify: {webhook: desk}\ndeliver: {folder: shelf}\n"
+    airflow.add(**dict.fromkeys(("alone", "within"), f"{top}steps: [goto: {site.url}, extract: {{title: h1}}]"))
+    dag = """
+        from airflow.sdk import DAG, task
+        from pagemodel_operator import CrawlOperator
+
+        @task
+        def then(counts):
+            return counts["added"]
+
+        with DAG("around"):
+            then(CrawlOperator(task_id="crawl", model="within.yaml").output)
+    """
+    add_dags(airflow, "around", dag, "around")
+    runs = {"alone": airflow.trigger("alone"), "within": airflow.trigger("around", prefix="")}
+    assert [run.wait() for run in runs.values()] == ["failed", "failed"]
+
+    def studio(method, path):
+        headers = {"Authorization": f"Bearer {airflow.api.token()}"}
+        return urllib3.request(method, f"{airflow.stack.url}/pagemodel/api{path}", headers=headers, timeout=60).json()
+
+    for model, run in runs.items():
+        held = studio("GET", f"/models/{model}/overview")
+        assert [concern["kind"] for concern in held["concerns"]] == ["held"]
+        assert studio("POST", f"/runs/{held['last_run']['id']}/accept")["warning"] is None
+        until(lambda run=run: airflow.api.run_state(run.dag_id, run.id) == "success")
+        accepted = studio("GET", f"/models/{model}/overview")
+        assert (accepted["concerns"], accepted["last_run"]["took"]) == ([], held["last_run"]["took"])
+
+    assert runs["within"].xcom("then") == 1
+    for model, run in runs.items():
+        told = [body["events"] for visit in hook.visits if (body := json.loads(visit.body))["model"] == model]
+        assert (told, len(airflow.events(model))) == ([["held"], ["changes"]], 1)
+        assert len(list(tmp_path.glob(f"{model}/*/*"))) == 1
+        assert {(task["state"], task["try_number"]) for task in run.tasks()} == {("success", 1)}
 
 
 def test_a_timeout_closes_the_browser_and_private_addresses_need_leave(airflow, serve):

@@ -118,6 +118,8 @@ def test_a_held_run_is_announced_once_it_is_accepted(airflow, serve, cli):
 
     assert cli("accept", ledger_run, PAGEMODEL_HOME=str(airflow.home)).returncode == 0
     assert [(event["run"], event["added"]) for event in until(lambda: airflow.events("held"))] == [(ledger_run, 1)]
+    until(lambda: airflow.api.run_state(run.dag_id, run.id) == "success")
+    assert ([task["try_number"] for task in run.tasks("load", "success")], len(airflow.events("held"))) == ([1], 1)
     [record] = airflow.records("held")
     stored = get(airflow, f"/pagemodel/runs/{ledger_run}/files/{record['file']['sha256']}")
     assert (stored.data, stored.headers["Content-Disposition"]) == (

@@ -45,7 +45,7 @@ class SkipReason(StrEnum):
 class NoteKind(StrEnum):
     """What a note tells the store."""
 
-    LIST = "list"  # how a list ended, in the words of the report
+    LIST = "list"  # how a list ended, in the words of the report; its data is a `ListEnd`
     CUT = "cut"  # a list was cut short on purpose
     TOTAL = "total"  # the count that a model's `total` read
     ITEMS = "items"  # the items of one page, to be held against that count
@@ -56,6 +56,14 @@ class NoteKind(StrEnum):
     NEW = "new"  # a link or item that no earlier run has delivered
     RETRIED = "retried"  # a link that failed in an earlier run, and that this one tries again
     UNREAD = "unread"  # the number of items that were left unread, as they lie beyond the `limit`
+
+
+class ListEnd(StrEnum):
+    """How sure the end of a list is."""
+
+    COUNTED = "counted"  # it had all the items that the site states
+    ENDED = "ended"  # it stopped, and nothing showed more
+    CUT = "cut"  # it was cut short on purpose
 
 
 class EngineReason(StrEnum):

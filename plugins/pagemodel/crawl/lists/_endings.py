@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pagemodel.crawl.branches.outcome import ListEnd
 from pagemodel.crawl.lists.tally import Tally
 from pagemodel.model import steps
 from pagemodel.page.errors import Hopeless, PageError
@@ -102,6 +103,14 @@ def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
     if stop in (Stop.GONE, Stop.HIDDEN, Stop.IDLE, Stop.NO_CURSOR, Stop.SAME_CURSOR):
         return f"{words}, and no count confirms the end"
     return words
+
+
+def end_of(stop: Stop, tally: Tally) -> ListEnd:
+    if stop.cuts_short:
+        return ListEnd.CUT
+    if tally.count and tally.is_reached:
+        return ListEnd.COUNTED
+    return ListEnd.ENDED
 
 
 def broken_promise(stop: Stop, step: steps.Paginate, more: str) -> ShowsMore:

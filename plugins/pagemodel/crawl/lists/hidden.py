@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import Note, NoteKind
+from pagemodel.crawl.branches.outcome import ListEnd, Note, NoteKind
 from pagemodel.crawl.lists._counts import by_aria
 from pagemodel.crawl.lists._endings import ShowsMore
 from pagemodel.crawl.lists._shown import counted_items
@@ -30,4 +30,4 @@ async def check_all_drawn(cursor: Cursor, matches: Sequence[Item], *, partial: b
         raise ShowsMore(view.undrawn)
     notes.append(Note(NoteKind.CUT, cursor.branch.id))
     ending = "some rows were never drawn, which `partial` accepts"
-    notes.append(Note(NoteKind.LIST, f"line {cursor.node.step.line}: {ending}"))
+    notes.append(Note(NoteKind.LIST, f"line {cursor.node.step.line}: {ending}", ListEnd.CUT))

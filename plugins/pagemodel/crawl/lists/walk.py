@@ -11,7 +11,16 @@ from pagemodel.crawl.fields.reader import Missing, read_field
 from pagemodel.crawl.lists import _offsets, _seen, _steadiness, controls
 from pagemodel.crawl.lists._counts import Count, Progress, Source, stated_count
 from pagemodel.crawl.lists._cursors import Lead, lead_of, lead_without_control
-from pagemodel.crawl.lists._endings import ForeignAnswer, ShowsMore, Stop, Stopped, broken_promise, evidence, shortfall
+from pagemodel.crawl.lists._endings import (
+    ForeignAnswer,
+    ShowsMore,
+    Stop,
+    Stopped,
+    broken_promise,
+    end_of,
+    evidence,
+    shortfall,
+)
 from pagemodel.crawl.lists._readings import Reading, read_page
 from pagemodel.crawl.lists._search import Search
 from pagemodel.crawl.lists._shown import Shown, shown_items
@@ -331,7 +340,7 @@ class Walk:
                 raise failure
             stop = Stop.PARTIAL
         notes = self.cursor.outcome.notes
-        self._note(NoteKind.LIST, evidence(stop, self.step, tally))
+        self._note(NoteKind.LIST, evidence(stop, self.step, tally), end_of(stop, tally))
         self.cursor.runner.features.add(stop)
         if self.step.request and stop is Stop.REPEATED and tally.pages == 1 and not tally.is_reached:
             self._warn("the second answer repeated the first; check the name under which the API takes its page")
@@ -376,9 +385,9 @@ class Walk:
         if unsteady is Unsteady.MOVED:
             self._warn(f"{unsteady}, so items may have slipped past")
 
-    def _note(self, kind: NoteKind, text: str) -> None:
+    def _note(self, kind: NoteKind, text: str, data: object = None) -> None:
         line = self.cursor.context.secrets.redact(f"line {self.step.line}: {text}")
-        self.cursor.outcome.notes.append(Note(kind, line))
+        self.cursor.outcome.notes.append(Note(kind, line, data))
 
     def _warn(self, text: str) -> None:
         self._note(NoteKind.WARNING, text)

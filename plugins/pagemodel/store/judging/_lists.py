@@ -1,5 +1,6 @@
 """What a run's notes say of its lists: why they ended, and which had fewer items than the site stated."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -23,23 +24,34 @@ class ShortList(NamedTuple):
     message: str
 
 
-def list_endings(connection: sa.Connection, run: str) -> dict[str, int]:
-    """How many lists ended for each reason. Of many reasons, those that differ only in their counts go together."""
+class Endings(NamedTuple):
+    """The reasons for which a run's lists ended."""
+
+    counts: dict[str, int]  # of lists
+    kinds: dict[str, str]  # a `ListEnd`; notes of the first format have none
+
+
+def list_endings(connection: sa.Connection, run: str) -> Endings:
+    """Of many reasons, those that differ only in their counts go together."""
     query = (
-        sa.select(notes.c.text, sa.func.count())
+        sa.select(notes.c.text, sa.func.count(), sa.func.max(sa.cast(notes.c.data, sa.Text)))
         .where(notes.c.run == run, notes.c.kind == NoteKind.LIST)
         .group_by(notes.c.text)
         .order_by(notes.c.text)
     )
     counted = connection.execute(query).all()
     endings: Counter[str] = Counter()
-    for ending, count in counted:
+    kinds = {}
+    for ending, count, kind in counted:
         if len(counted) > _MOST_EXACT_ENDINGS:
             ending = _ALL_STATED.sub(r"all\2 stated", ending)
         endings[ending] += count
+        if kind:
+            kinds[ending] = json.loads(kind)
+    counts = dict(endings)
     if len(endings) > _MOST_ENDINGS:
-        return dict(endings.most_common(_MOST_ENDINGS))
-    return dict(endings)
+        counts = dict(endings.most_common(_MOST_ENDINGS))
+    return Endings(counts, {ending: kind for ending, kind in kinds.items() if ending in counts})
 
 
 def short_lists(connection: sa.Connection, run: str) -> Iterator[ShortList]:

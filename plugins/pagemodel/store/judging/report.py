@@ -32,6 +32,8 @@ class Report:
     unfinished: int = 0
     skipped: dict[str, int] = field(default_factory=dict)  # by reason
     lists: dict[str, int] = field(default_factory=dict)  # by why they ended
+    # The `ListEnd` of each of those reasons. It follows from them, and older reports lack it.
+    list_ends: dict[str, str] = field(default_factory=dict, compare=False)
     broken_lists: int = 0  # those that ended at a failed page
     short_lists: list[str] = field(default_factory=list)  # a sentence on each list with fewer items than its `total`
     engines: dict[str, int] = field(default_factory=dict)  # branches, by "engine" or "engine (reason)"
@@ -117,7 +119,7 @@ def read_report(connection: sa.Connection, plan: Plan) -> Report:
     _count_records(report, connection, plan)
     report.taken_back = _count_taken_back(connection, plan.run)
     report.broken_lists = _count_rows(connection, _failures(plan.run, last_wanted).where(failures.c.ends_a_list))
-    report.lists = list_endings(connection, plan.run)
+    report.lists, report.list_ends = list_endings(connection, plan.run)
     report.warnings = _read_warnings(connection, plan.run)
     if last_wanted is None:  # a `limit` that was reached explains any short list
         report.short_lists = [short.message for short in short_lists(connection, plan.run)][:_MOST_SHORT_LISTS]

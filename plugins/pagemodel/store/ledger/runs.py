@@ -59,6 +59,8 @@ def start_run(
             "status": RunStatus.RUNNING.value,
             "as_of": as_of,
             "started_at": plan.started,
+            "took": 0,
+            "worked_at": datetime.now(UTC),
             "engine": plan.engine,
             "day": plan.day,
             "origins": plan.origins,

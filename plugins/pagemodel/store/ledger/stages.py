@@ -12,6 +12,7 @@ from pagemodel.crawl.ledger import Assignment
 from pagemodel.crawl.plan import Plan
 from pagemodel.store.database import insert_new, reconnecting
 from pagemodel.store.kinds import RunStatus
+from pagemodel.store.ledger.clock import note_work
 from pagemodel.store.ledger.sql_ledger import ALIVE_SECONDS
 from pagemodel.store.tables import branches, runs, workers
 
@@ -167,16 +168,18 @@ def abandon(engine: sa.Engine, run: str, why: str) -> None:
     """End a run that no task is going to judge."""
     update = runs.update().where(runs.c.id == run, _IS_RUNNING)
     with engine.begin() as connection:
-        connection.execute(update.values(status=RunStatus.FAILED, message=why, finished_at=datetime.now(UTC)))
+        now = datetime.now(UTC)
+        connection.execute(update.values(status=RunStatus.FAILED, message=why, finished_at=now, worked_at=None))
 
 
 @reconnecting
 def take_up(engine: sa.Engine, run: str) -> None:
-    """Undo `abandon`, as a task has come to the run after all."""
+    """Note that a task has come to the run, which undoes `abandon`."""
     is_abandoned = (runs.c.status == RunStatus.FAILED) & runs.c.account.is_(None) & runs.c.pruned_at.is_(None)
     update = runs.update().where(runs.c.id == run, is_abandoned)
     with engine.begin() as connection:
         connection.execute(update.values(status=RunStatus.RUNNING, message=None, finished_at=None))
+        note_work(connection, run)
 
 
 def is_at_work(engine: sa.Engine, run: str) -> bool:

@@ -1,4 +1,4 @@
-"""One run: how far it is, what it has found, and stopping or accepting it."""
+"""One run: how far it is, what it has found, and stopping it."""
 
 import json
 from typing import Annotated, Any, get_args
@@ -13,13 +13,14 @@ from pagemodel.store.delivery.outbox import DeliveryState, deliveries_of
 from pagemodel.store.history.published import fields_of
 from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.kinds import RunStatus
-from pagemodel.store.ledger.runs import plan_of
+from pagemodel.store.ledger.runs import model_of, plan_of
 from pagemodel.store.ledger.staged_records import winners
 from pagemodel.store.tables import runs
 from pagemodel.studio._access import Database, RunToControl, RunToInspect, TheHost, TheUser
 from pagemodel.studio._screens import screen
 from pagemodel.studio.host import Right, User
-from pagemodel.studio.operations._summaries import SUMMARY, RunSummary
+from pagemodel.studio.operations._lists import ListStanding, list_standings
+from pagemodel.studio.operations._summaries import SUMMARY, RunSummary, summary_of
 
 router = APIRouter(tags=["Runs"])
 
@@ -49,9 +50,10 @@ class Run(RunSummary):
     stopping: bool
     progress: Progress
     account: list[str] = Field(description="The lines that `pagemodel run` prints")
+    lists: list[ListStanding] = Field(description="Why each counts as complete, or does not; none while it is at work")
     limit: int | None
     published: bool
-    acceptable: bool = Field(description="Whether a check keeps its records back")
+    acceptable: bool = Field(description="Whether a check keeps its records back, and it has some")
     pruned: bool = Field(description="Whether its records and failures have been cleared out")
     deliveries: list[Delivery]
     rights: list[Right]
@@ -63,13 +65,6 @@ class FirstRecords(BaseModel):
 
     columns: list[str]
     records: list[dict[str, Any]]
-
-
-class Accepted(BaseModel):
-    """What accepting a run published."""
-
-    message: str
-    warning: str | None = Field(None, description="Why a delivery failed, or a notification was not sent")
 
 
 @router.get("/runs/{run}", include_in_schema=False)
@@ -85,19 +80,22 @@ def read_run(run: RunToInspect, host: TheHost, user: TheUser, database: Database
         this = runs.c.id == run.id
         run = connection.execute(sa.select(runs).where(this)).one()
         summary = connection.execute(SUMMARY.where(this)).one()
-        live = _is_live(run, user)
+        live = is_live(run, user)
         report = _present_report(connection, run, live=live)
+        lists = [] if live else list_standings(connection, run, model_of(run), report)
         deliveries = deliveries_of(connection, run.id)
     verdict = stored_verdict(run)
+    is_kept_back = run.account is not None and not (live or verdict.published or run.pruned_at)
     return Run(
-        **summary._asdict(),
+        **summary_of(summary).model_dump(),
         live=live,
         stopping=live and run.stop_requested,
         progress=_progress(report),
         account=report.lines(),
+        lists=lists,
         limit=run.record_limit,
         published=verdict.published,
-        acceptable=run.account is not None and not (live or verdict.published or run.pruned_at),
+        acceptable=is_kept_back and report.records > 0,
         pruned=run.pruned_at is not None,
         deliveries=[Delivery(place=one.place, state=one.state, problem=one.problem) for one in deliveries],
         rights=[right for right in get_args(Right) if user.may(right, run.model, run.dag_id)],
@@ -120,28 +118,10 @@ def first_records(
 @router.post("/api/runs/{run}/stop", status_code=204)
 def stop_run(run: RunToControl, user: TheUser, database: Database) -> None:
     """Its workers save what they have and end. The run fails, publishes as a failed run does, and can be retried."""
-    if not _is_live(run, user):
+    if not is_live(run, user):
         raise HTTPException(409, "This run has ended already.")
     control.request_stop(database, run.id)
     user.audit("stop", run.model, run=run.id)
-
-
-@router.post("/api/runs/{run}/accept")
-def accept_held_run(run: RunToControl, host: TheHost, user: TheUser, database: Database) -> Accepted:
-    """Publishes a run that a check held back."""
-    if _is_live(run, user):
-        raise HTTPException(409, "This run is still at work. Only one that a check held back can be accepted.")
-    ending = control.accept(
-        database,
-        run,
-        recipients=host.recipient,
-        destinations=host.destination,
-        on_published=lambda _: user.audit("accept", run.model, run=run.id),
-    )
-    if ending.problems:
-        warning = "The records are published, but: " + "\n".join(ending.problems)
-        return Accepted(message=ending.verdict.message, warning=warning)
-    return Accepted(message=ending.verdict.message)
 
 
 def _present_report(connection: sa.Connection, run: sa.Row[Any], *, live: bool) -> Report:
@@ -152,7 +132,7 @@ def _present_report(connection: sa.Connection, run: sa.Row[Any], *, live: bool) 
     return stored_verdict(run).report
 
 
-def _is_live(run: sa.Row[Any], user: User) -> bool:
+def is_live(run: sa.Row[Any], user: User) -> bool:
     if run.status != RunStatus.FAILED or run.dag_id is None:
         return bool(run.status == RunStatus.RUNNING)
     return user.is_going_on(run.dag_id, run.dag_run_id)

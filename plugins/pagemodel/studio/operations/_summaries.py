@@ -6,10 +6,12 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
+from pagemodel.store.ledger.clock import seconds_taken
 from pagemodel.store.tables import OWED, deliveries, runs
 
 SUMMARY = sa.select(
     *runs.c["id", "model", "dag_run_id", "status", "message", "started_at", "finished_at"],
+    *runs.c["took", "accepted_at"],
     *runs.c["added", "changed", "removed"],
     runs.c.account["records"].as_integer().label("records"),
     runs.c.account["failed"].as_integer().label("failed"),
@@ -28,6 +30,8 @@ class RunSummary(BaseModel):
     message: str | None
     started_at: datetime
     finished_at: datetime | None
+    accepted_at: datetime | None
+    took: float | None = Field(description="Seconds at work, without the time that it lay stopped or held")
     records: int | None = Field(description="Null until the run has been judged")
     failed: int | None = Field(description="Branches")
     added: int | None = Field(description="Null unless the run has published; so are `changed` and `removed`")
@@ -37,5 +41,14 @@ class RunSummary(BaseModel):
     undelivered: bool = Field(description="Whether a delivery of it has failed, and is still owed")
 
 
+class Unbegun(BaseModel):
+    """A DAG run for which the ledger has no run."""
+
+    dag_id: str
+    dag_run_id: str
+    state: str
+    since: datetime
+
+
 def summary_of(row: sa.Row[*tuple[Any, ...]]) -> RunSummary:
-    return RunSummary.model_validate(row, from_attributes=True)
+    return RunSummary.model_validate(row._asdict() | {"took": seconds_taken(row)})

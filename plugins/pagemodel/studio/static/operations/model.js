@@ -1,6 +1,7 @@
 // One model. Each of SECTIONS is a function of the model's overview and runs, and gives what to show.
 import { at, call, get } from "../api.js";
-import { airflowLink, ask, button, count, empty, fill, h, table, time } from "../widgets.js";
+import { airflowLink, ask, button, count, empty, h, table, time } from "../widgets.js";
+import { concern } from "./concerns.js";
 import {
   askForRun,
   downloads,
@@ -12,10 +13,12 @@ import {
   notice,
   runButton,
   runLink,
+  scrollable,
   stateBadge,
   tile,
   trend,
   unbegunPage,
+  update,
   worded,
 } from "./parts.js";
 
@@ -58,13 +61,16 @@ async function remove(model) {
 }
 
 function notices({ model }) {
-  if (model.problem) return notice("bad", ["This model cannot run until it is mended.", h("pre", model.problem)]);
-  if (model.unbegun) {
-    const link = h("a", { href: unbegunPage(model.unbegun) }, "Open it");
-    if (model.unbegun.state === "failed") return notice("bad", "The latest run failed before it began to crawl.", link);
-    if (model.unbegun.state !== "success") return notice("calm", "A run is about to begin.", link);
-  }
-  return model.state === "deleted" && notice("calm", "This model has been deleted. Its runs and records are kept.");
+  const isStarting = ["queued", "running"].includes(model.unbegun?.state);
+  return [
+    model.concerns.length > 0 &&
+      h(
+        "ul.concerns.card",
+        model.concerns.map((one) => concern(one, model)),
+      ),
+    isStarting && notice("calm", "A run is about to begin.", h("a", { href: unbegunPage(model.unbegun) }, "Open it")),
+    model.state === "deleted" && notice("calm", "This model has been deleted. Its runs and records are kept."),
+  ];
 }
 
 function facts({ model }) {
@@ -74,7 +80,7 @@ function facts({ model }) {
     "div.tiles.wordy",
     tile("Schedule", model.schedule ?? "Manual"),
     tile("Next run", next),
-    tile("Records per run", trend(model.trend)),
+    tile("Current records", trend(model)),
   );
 }
 
@@ -93,17 +99,24 @@ function records({ model }) {
   ];
 }
 
-function outcome(run) {
+function outcome(run, model) {
+  const hasChanges = run.added + run.changed + run.removed > 0 && model.rights.includes("inspect");
+  const changes = hasChanges && [" ", h("a", { href: at`/runs/${run.id}/changes` }, "See the changes")];
   const partial = !run.whole && h("span.quiet", "Given inputs or a limit. ");
-  return h("span.outcome", { title: run.message }, partial, worded(run.message));
+  return h("span.outcome", { title: run.message }, partial, worded(run.message), changes);
 }
 
 function history({ model, runs, has_more, offset, turn }) {
-  const row = (run) => [runLink(run, model), duration(run), run.records != null && count(run.records), outcome(run)];
+  const row = (run) => [
+    runLink(run, model),
+    duration(run),
+    run.records != null && count(run.records),
+    outcome(run, model),
+  ];
   return [
     h("h2", "Runs"),
     runs.length
-      ? table(["Started", "Took", "Records", "Outcome"], runs.map(row))
+      ? scrollable(table(["Started", "Took", "Found", "Outcome"], runs.map(row)), "Runs")
       : h("div.card", empty("This model has not run yet.")),
     h("p.row", offset > 0 && button("Newer", () => turn(-1)), has_more && button("Older", () => turn(1))),
   ];
@@ -125,7 +138,7 @@ export default async function show(main, given) {
       else offsets.pop();
       return refresh();
     };
-    fill(
+    update(
       main,
       SECTIONS.map((section) => section({ ...known, turn, refresh: () => refresh() })),
     );

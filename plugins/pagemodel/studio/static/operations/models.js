@@ -1,7 +1,20 @@
-// The list of models.
+// The list of models, with those that need somebody first.
 import { at, get } from "../api.js";
 import { badge, count, empty, fill, h, table, time } from "../widgets.js";
-import { editLink, follow, mayEdit, runButton, runLink, shownStatus, stateBadge, trend, unbegunPage } from "./parts.js";
+import { concern, TROUBLES } from "./concerns.js";
+import {
+  editLink,
+  follow,
+  mayEdit,
+  notice,
+  runButton,
+  runLink,
+  shownStatus,
+  stateBadge,
+  trend,
+  unbegunPage,
+  update,
+} from "./parts.js";
 
 const quiet = (text) => h("span.quiet", text);
 
@@ -20,19 +33,46 @@ const row = (model) => [
     "div.model",
     h("div.row", h("a", { href: at`/models/${model.name}` }, model.name), stateBadge(model)),
     model.description && h("small", { title: model.description }, model.description),
-    model.problem && h("pre.complaint", model.problem),
   ),
   lastRun(model),
-  trend(model.trend),
-  model.schedule ?? quiet(["broken", "deleted"].includes(model.state) ? "–" : "Manual"),
+  trend(model),
+  model.schedule ?? quiet(model.state === "deleted" ? "–" : "Manual"),
   model.next_run ? time(model.next_run) : quiet("–"),
   h("div.actions", runButton(model), mayEdit(model) && editLink(model.name)),
 ];
 
-const listed = (models) => table(["Model", "Last run", "Records", "Schedule", "Next run", ""], models.map(row));
+const listed = (models) => table(["Model", "Last run", "Records", "Schedule", "Next run", "Actions"], models.map(row));
+
+const gravity = (model) => TROUBLES.indexOf(model.concerns[0].kind);
+
+function needingYou(models) {
+  const sorted = models.toSorted((one, other) => gravity(one) - gravity(other));
+  const tally = TROUBLES.map((kind) => [sorted.filter((model) => model.concerns[0].kind === kind).length, kind]);
+  const name = (model) => h("a.name", { href: at`/models/${model.name}` }, model.name);
+  const inWords = tally.filter(([number]) => number > 0).map((pair) => pair.join(" "));
+  return [
+    h(
+      "h2",
+      `${count(models.length, "model")} ${models.length === 1 ? "needs" : "need"} you `,
+      h("small", inWords.join(", ")),
+    ),
+    h(
+      "ul.concerns.card",
+      sorted.map((model) => model.concerns.map((one) => concern(one, model, name(model)))),
+    ),
+  ];
+}
+
+function sections(present, isFiltered) {
+  const troubled = present.filter((model) => model.concerns.length > 0);
+  const others = present.filter((model) => model.concerns.length === 0);
+  if (!troubled.length) return [!isFiltered && notice("good", "Nothing needs you."), listed(others)];
+  return [needingYou(troubled), others.length > 0 && [h("h2", count(others.length, "other model")), listed(others)]];
+}
 
 function matches(model, filter) {
-  const text = [model.name, model.description, model.state, statusOf(model)].join(" ").toLowerCase();
+  const troubles = model.concerns.map(({ kind }) => kind);
+  const text = [model.name, model.description, model.state, statusOf(model), ...troubles].join(" ").toLowerCase();
   return filter
     .toLowerCase()
     .split(/\s+/)
@@ -70,9 +110,9 @@ export default async function show(main) {
     fill(total, present.length > 0 && count(present.length));
     creator.hidden = !known.may_create;
     filter.hidden = !known.models.length;
-    fill(
+    update(
       list,
-      present.length ? listed(present) : nothing,
+      present.length ? sections(present, Boolean(filter.value)) : nothing,
       deleted.length > 0 && [h("h2", "Deleted, with their history"), listed(deleted)],
     );
   }

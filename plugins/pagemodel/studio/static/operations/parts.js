@@ -1,6 +1,6 @@
 // What the screens of models and runs share.
 import { at, call } from "../api.js";
-import { ask, badge, button, count, fill, h, labelled, time } from "../widgets.js";
+import { ask, badge, button, count, fill, h, labelled, table, time, value } from "../widgets.js";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel", json: "JSON", jsonl: "JSON Lines", parquet: "Parquet" };
 
@@ -11,7 +11,29 @@ export const worded = (text) => (text ?? "").split(/`([^`]+)`/).map((part, n) =>
 export function update(element, ...children) {
   const fresh = element.cloneNode();
   fill(fresh, children);
-  if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);
+  if (fresh.isEqualNode(element)) return;
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  element.replaceChildren(...fresh.childNodes);
+  const twin = focused && [...element.querySelectorAll(focused.localName)].find((one) => one.isEqualNode(focused));
+  if (twin) twin.focus({ preventScroll: true });
+}
+
+/** A table that can be scrolled by keyboard. */
+export const scrollable = (element, name) => Object.assign(element, { tabIndex: 0, role: "group", ariaLabel: name });
+
+/** The fields that these records have, the model's first. */
+export function fieldsIn(order, records) {
+  const present = new Set(records.flatMap(Object.keys));
+  return [...new Set([...order.filter((field) => present.has(field)), ...present])];
+}
+
+/** Records as a table. With `links`, each row begins with one. */
+export function recordRows(order, records, links) {
+  const fields = fieldsIn(order, records);
+  const rows = records.map((record) => fields.map((field) => value(record[field])));
+  if (!links) return scrollable(table(fields, rows), "Records");
+  const linked = rows.map((cells, n) => [links[n], ...cells]);
+  return scrollable(table(["Record", ...fields], linked), "Records");
 }
 
 export const notice = (kind, text, ...actions) => h(`div.notice.row.${kind}`, h("span.grow", text), actions);
@@ -85,7 +107,10 @@ export function runButton(model, kind = "plain") {
       confirm: "Resume and run",
       submit: () => start(model),
     });
-  return button("Run", model.state === "paused" ? resume : () => start(model), { kind });
+  return button("Run", model.state === "paused" ? resume : () => start(model), {
+    kind,
+    "aria-label": `Run ${model.name}`,
+  });
 }
 
 export function askForRun(model) {
@@ -104,7 +129,8 @@ export function askForRun(model) {
   return ask(`Run ${model.name}`, fields, { confirm: "Run", submit });
 }
 
-export const editLink = (name) => h("a.button", { href: at`/editor?model=${name}` }, "Edit");
+export const editLink = (name) =>
+  h("a.button", { href: at`/editor?model=${name}`, "aria-label": `Edit ${name}` }, "Edit");
 
 export const mayEdit = (model) => model.rights.includes("edit") && model.state !== "deleted";
 
@@ -122,9 +148,10 @@ export function runLink(run, model) {
 
 export const unbegunPage = ({ dag_id, dag_run_id }) => at`/dags/${dag_id}/runs/${dag_run_id}`;
 
-export function duration({ started_at, finished_at }) {
-  if (!finished_at) return null;
-  const seconds = Math.max(0, Math.round((new Date(finished_at) - new Date(started_at)) / 1000));
+export function duration({ took }) {
+  if (took == null) return null;
+  if (took < 1) return "under 1 s";
+  const seconds = Math.round(took);
   if (seconds < 60) return `${seconds} s`;
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
@@ -139,9 +166,9 @@ function drawn(tag, attributes, ...children) {
   return element;
 }
 
-/** The last count, and a line of them all. It stands on zero, so that a small change looks small. */
-export function trend(counts) {
-  if (!counts.length) return h("span.quiet", "–");
+/** The current records, and a line of what recent runs found. It stands on zero, so that a small change looks small. */
+export function trend({ records: current, trend: counts }) {
+  if (current == null) return h("span.quiet", "–");
   const [width, height, most] = [96, 22, Math.max(1, ...counts)];
   const points = counts.map((records, n) => [(n * width) / (counts.length - 1), height * (1 - records / most)]);
   const label = `Records of the last ${counts.length} runs: ${counts.join(", ")}`;
@@ -155,5 +182,5 @@ export function trend(counts) {
       drawn("polyline", { points: points.join() }),
       drawn("circle", { cx: width, cy: points.at(-1)[1], r: 2.5 }),
     );
-  return h("span.trend", h("span.number", count(counts.at(-1))), line);
+  return h("span.trend", h("span.number", count(current)), line);
 }

@@ -1,21 +1,8 @@
 // One run, followed while it is at work.
 import { at, call, get } from "../api.js";
-import {
-  airflowLink,
-  ask,
-  badge,
-  button,
-  count,
-  empty,
-  fill,
-  h,
-  loading,
-  table,
-  time,
-  toast,
-  value,
-} from "../widgets.js";
-import { downloads, duration, follow, notice, shownStatus, tile, update, worded } from "./parts.js";
+import { airflowLink, ask, badge, button, count, empty, fill, h, loading, time } from "../widgets.js";
+import { askToAccept } from "./accepting.js";
+import { downloads, duration, follow, notice, recordRows, shownStatus, tile, update, worded } from "./parts.js";
 
 const FIRST_RECORDS = 20;
 
@@ -62,24 +49,16 @@ function verdict(run, refresh) {
     !run.pruned &&
     h("a.button.alarm", { href: at`/runs/${run.id}/failures` }, `See ${count(failed, "failure")}`);
   if (run.live) return failures && notice("bad", "Some branches have failed. The others go on.", failures);
-  const submit = async () => {
-    const { warning } = await call("POST", at`/api/runs/${run.id}/accept`);
-    if (warning) toast(warning, "problem");
-    await refresh();
-  };
-  const consequence = h("p", "Its records become the current ones. Those that it no longer found may be removed.");
-  const accept = () => void ask("Accept this run?", consequence, { confirm: "Publish", submit });
-  const acceptance = run.acceptable && run.rights.includes("run") && button("Accept", accept);
+  const acceptance = run.acceptable && run.rights.includes("run") && button("Accept…", () => askToAccept(run, refresh));
   const resume = () => call("POST", at`/api/runs/${run.id}/retry`).then(refresh);
   const resumable = run.status === "failed" && run.progress.waiting > 0 && run.dag_page && !run.pruned;
   const resumption = resumable && run.rights.includes("run") && button("Continue", resume);
-  const changes = run.published && run.added + run.changed + run.removed > 0;
   const [kind, title] = {
-    success: ["good", "Published"],
+    success: ["good", run.accepted_at ? "Accepted and published" : "Published"],
     held: ["doubtful", "Held back, and nothing is published"],
     failed: ["bad", run.published ? "Failed, and its good records are published" : "Failed, and nothing is published"],
   }[run.status];
-  const changesLink = changes && downloads("Changes", at`/api/runs/${run.id}/download`, { changes });
+  const changesLink = run.added != null && h("a.button", { href: at`/runs/${run.id}/changes` }, "See the changes");
   return notice(kind, [h("strong", `${title}: `), worded(run.message)], failures, resumption, acceptance, changesLink);
 }
 
@@ -123,10 +102,22 @@ function preview(run, { columns, records }) {
   if (run.pruned) return h("div.card", empty("This run is old, and its own copy of the records has been cleared out."));
   if (!records.length)
     return h("div.card", run.live ? loading("No records yet…") : empty("This run found no records."));
-  return table(
-    columns,
-    records.map((record) => columns.map((column) => value(record[column]))),
-  );
+  return recordRows(columns, records);
+}
+
+function lists(run) {
+  const finding = ({ words, lists: number }) => h("li", number > 1 && `${count(number)} lists. `, worded(words));
+  const entry = ({ line, paged, step, standing, findings }) =>
+    h(
+      "li",
+      h(
+        "div.row",
+        badge(standing),
+        h("strong", { title: step }, `The list ${paged ? "with pages " : ""}on line ${line}`),
+      ),
+      h("ul", findings.map(finding)),
+    );
+  return run.lists.length > 0 && [h("h2", "Lists"), h("ul.lists.card", run.lists.map(entry))];
 }
 
 export default async function show(main, given) {
@@ -137,7 +128,7 @@ export default async function show(main, given) {
     const again = () => refresh();
     update(top, heading(run, again));
     update(outcome, [verdict(run, again), ...deliveries(run)]);
-    update(counts, progress(run));
+    update(counts, progress(run), lists(run));
     fill(
       account,
       run.account.map((line) => h("li", worded(line))),

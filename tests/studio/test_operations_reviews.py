@@ -1,0 +1,105 @@
+"""A run's changes, its lists, and what accepting it would do."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from databases import History, items
+from sites import html
+
+
+@pytest.fixture
+def history(studio, database):
+    return History(database, "shop")
+
+
+def test_changes_come_by_kind_and_page_with_an_upgrades_apart(studio, history):
+    history.run(items(*range(70)))
+    history.run([*items(*range(1, 64), price=2), *items(*range(64, 71))])
+    history.sql("update pagemodel.changes set upgrade = true where key in ('5', '6') and change = 'changed'")
+    path = f"/api/runs/{history.plan.run}/changes"
+    groups = [tuple(group.values()) for group in studio.viewer.get(path).json()["groups"]]
+    assert groups == [("added", False, 1), ("changed", False, 61), ("removed", False, 1), ("changed", True, 2)]
+
+    def page(kind, **params):
+        return studio.viewer.get(f"{path}/{kind}", params=params).json()
+
+    first = page("changed")
+    second = page("changed", after=first["changes"][-1]["id"])
+    assert (first["has_more"], second["has_more"]) == (True, False)
+    keys = [int(change["key"]) for change in first["changes"] + second["changes"]]
+    assert keys == [key for key in range(1, 64) if key not in (5, 6)]
+    assert [change["key"] for change in page("changed", upgrade=True)["changes"]] == ["5", "6"]
+    [removed] = page("removed")["changes"]
+    assert (removed["before"], removed["after"]) == (*items(0), None)
+    assert studio.viewer.get(f"{path}/rekeyed").status_code == 422
+
+
+def test_a_preview_changes_nothing_and_accepting_does_what_it_showed(studio, history):
+    history.run(items(*range(30)))
+    history.run([*items(1), *items(2, 99, price=5)], top="key: id\ndeliver: {folder: lake}")
+    path = f"/api/runs/{history.plan.run}/accept"
+    before = history.current
+    preview = studio.admin.post(f"{path}/preview").json()
+    assert preview["effect"] == {"added": 1, "changed": 1, "removed": 28, "current_before": 30, "current_after": 3}
+    assert (history.current, history.sql("select id from pagemodel.deliveries")) == (before, [])
+    assert studio.viewer.get(f"/api/runs/{history.plan.run}").json()["status"] == "held"
+    studio.host.add_user("runner", {"view", "run"})
+    assert studio.client("runner").post(f"{path}/preview").json() == preview | {"leaving": []}
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(lambda _: studio.admin.post(path, json=preview["effect"]).status_code, range(4))
+    assert sorted(answers) == [200, 400, 400, 400]
+    gone = [record for key, record in before.items() if key not in history.current]
+    assert (len(gone), len(preview["leaving"])) == (28, 10)
+    assert all(record in gone for record in preview["leaving"])
+
+
+def test_an_outdated_preview_is_refused_and_a_new_one_knows_of_the_newer_run(studio, history):
+    history.run(items(*range(30)))
+    history.run(items(1))
+    path = f"/api/runs/{history.plan.run}/accept"
+    outdated = studio.admin.post(f"{path}/preview").json()
+    history.run(items(*range(31)))
+    assert studio.admin.post(path, json=outdated["effect"]).status_code == 409
+
+    preview = studio.admin.post(f"{path}/preview").json()
+    assert (preview["superseded"], preview["leaving"], preview["effect"]["current_after"]) == (True, [], 31)
+    assert studio.admin.post(path, json=preview["effect"]).is_success
+    assert len(history.current) == 31
+
+
+def test_a_run_with_no_records_cannot_be_accepted(studio, history):
+    history.run(items(1, 2))
+    assert history.run([]).status == "held"
+    path = f"/api/runs/{history.plan.run}"
+    assert not studio.admin.get(path).json()["acceptable"]
+    assert [studio.admin.post(f"{path}/{route}").status_code for route in ("accept", "accept/preview")] == [409, 409]
+    assert history.keys == "12"
+
+
+def listing(number, *, last, above=""):
+    more = f'<a class="next" href="/{number + 1}">Next</a>' if number < last else ""
+    return f"<main>{above}<ul><li>a{number}</li><li>b{number}</li></ul><nav>{more}</nav></main>"
+
+
+@pytest.mark.parametrize(
+    ("pager", "last", "above", "standing", "words"),
+    [
+        ("{next: a.next}", 2, "<p>4 results</p>", "complete", "count was reached: 4 of 4"),
+        ("{next: a.next}", 2, "", "complete", "nothing showed more: Next is gone"),
+        ("{next: a.next, max_pages: 1}", 2, "", "cut short", "max_pages was reached"),
+        ("{next: a.next}", 2, "<p>9 results</p>", "incomplete", "4 of 9"),
+        ("{next: a.next}", 3, "", "incomplete", "HTTP 403"),
+        (None, 1, "", "one page", "turns no pages"),
+        (None, 2, "<p>4 results</p>", "doubtful", "only this page is read"),
+    ],
+)
+def test_a_list_says_why_it_is_complete_or_not(studio, serve, pager, last, above, standing, words):
+    pages = {f"/{number}": listing(number, last=last, above=above) for number in (1, 2)}
+    site = serve(pages | {"/3": html("No", status=403)})
+    steps = [f"goto: {site.url}1", pager and f"paginate: {pager}", "each: li", "extract: {name: .}"]
+    plan = studio.run("shop", "retries: 0\nsteps:\n" + "".join(f"- {step}\n" for step in steps if step))
+    [found] = studio.viewer.get(f"/api/runs/{plan.run}").json()["lists"]
+    assert (found["line"], found["standing"]) == ("4", standing)
+    assert words in found["findings"][0]["words"]
