@@ -4,6 +4,7 @@ import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import sqlalchemy as sa
 
 from databases import History, day, items
 from pagemodel.crawl.branches.outcome import Note, NoteKind
@@ -128,6 +129,33 @@ def test_a_bad_run_stands_until_a_whole_one_is_good(studio, shop):
     studio.host.paused.clear()
     shop.run(items(1, 2))
     assert concerns(studio) == []
+
+
+def test_a_cause_is_quoted_only_to_those_who_may_inspect(studio, shop):
+    shop.run([*items(1), "fail", "fail"])
+    studio.host.add_user("outsider", {"view"})
+    overviews = [studio.client(user).get("/api/models/shop/overview").json() for user in ("viewer", "outsider")]
+    assert [overview["concerns"][0]["detail"] for overview in overviews] == ["One of them: it broke", None]
+
+
+def test_more_models_take_no_more_queries(studio, shop, database):
+    def queries():
+        asked = []
+
+        def note(_connection, _cursor, statement, *_):
+            asked.append(statement)
+
+        sa.event.listen(database, "before_cursor_execute", note)
+        studio.viewer.get("/api/models").raise_for_status()
+        sa.event.remove(database, "before_cursor_execute", note)
+        return len(asked)
+
+    shop.run(items(1))
+    for_one = queries()
+    for name in "abc":
+        studio.write(name, STEPS)
+        History(database, name).run([*items(1), "fail"])
+    assert queries() == for_one
 
 
 def test_a_held_run_and_an_old_delivery_need_somebody(studio, shop, database):

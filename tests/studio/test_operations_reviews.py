@@ -1,8 +1,11 @@
 """A run's changes, its lists, and what accepting it would do."""
 
+import csv
+import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 from databases import History, items
 from sites import html
@@ -33,6 +36,25 @@ def test_changes_come_by_kind_and_page_with_an_upgrades_apart(studio, history):
     [removed] = page("removed")["changes"]
     assert (removed["before"], removed["after"]) == (*items(0), None)
     assert studio.viewer.get(f"{path}/rekeyed").status_code == 422
+
+
+def test_a_sheet_of_changes_has_before_beside_after_and_keeps_text_as_text(studio, history):
+    history.run(items("=1+1", "gone", price="01234"))
+    history.run(items("=1+1", "new", price="@SUM(A1)"))
+
+    def download(suffix):
+        wish = {"format": suffix, "changes": True, "side_by_side": True}
+        return studio.viewer.get(f"/api/runs/{history.plan.run}/download", params=wish).content
+
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(download("xlsx"))).get_sheet_by_index(0)
+    assert sheet.to_python() == [
+        ["change", "key", "changed fields", "id before", "id after", "price before", "price after"],
+        ["changed", "=1+1", "price", "=1+1", "=1+1", "01234", "@SUM(A1)"],
+        ["added", "new", "", "", "new", "", "@SUM(A1)"],
+        ["removed", "gone", "", "gone", "", "01234", ""],
+    ]
+    rows = list(csv.reader(download("csv").decode("utf-8-sig").splitlines()))
+    assert rows[1] == ["changed", "'=1+1", "price", "'=1+1", "'=1+1", "01234", "'@SUM(A1)"]
 
 
 def test_a_preview_changes_nothing_and_accepting_does_what_it_showed(studio, history):

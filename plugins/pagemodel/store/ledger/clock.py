@@ -26,10 +26,15 @@ def seconds_taken(run: sa.Row[Any]) -> float | None:
 
 
 def note_work(connection: sa.Connection, run: str) -> None:
-    """Count the time since the run was last heard from. A stopped clock starts."""
-    counted = sa.case((_SILENCE <= _LONGEST_SILENCE, sa.extract("epoch", _SILENCE)), else_=0)
-    unfinished = runs.update().where(runs.c.id == run, runs.c.compacted_at.is_(None))
-    connection.execute(unfinished.values(took=runs.c.took + counted, worked_at=_NOW))
+    """Count the time since the run was last heard from. A stopped clock starts.
+
+    It waits for nobody who has locked the run, since the next call makes up for this one.
+    """
+    is_at_work = _SILENCE.between(timedelta(), _LONGEST_SILENCE)
+    counted = sa.case((is_at_work, sa.extract("epoch", _SILENCE)), else_=0)
+    unfinished = sa.select(runs.c.id).where(runs.c.id == run, runs.c.compacted_at.is_(None))
+    unlocked = unfinished.with_for_update(key_share=True, skip_locked=True).correlate(None)
+    connection.execute(runs.update().where(runs.c.id.in_(unlocked)).values(took=runs.c.took + counted, worked_at=_NOW))
 
 
 def restart_clock(connection: sa.Connection, run: str) -> None:

@@ -108,13 +108,9 @@ class Checkup:
 
     def _of_bad_run(self, run: Row, since: datetime) -> Concern:
         kind = Trouble(run.status)
-        action = self._to_run("Open the run", run.id)
         if run.failed and kind is Trouble.FAILED:
-            pages = "1 page or item" if run.failed == 1 else f"{run.failed:,} pages or items"
-            reason = f"{pages} could not be read, so its records are incomplete."
-            if run.pruned_at is None:
-                action = self._to_run("See what failed", run.id, "/failures")
-            return Concern(kind=kind, reason=reason, since=since, action=action)
+            return self._of_failures(run, since)
+        action = self._to_run("Open the run", run.id)
         if kind is Trouble.FAILED:
             reason = "Its last run did not get through."
         elif run.records:
@@ -123,6 +119,15 @@ class Checkup:
         else:
             reason = "It found no records, so nothing was published. The site may have changed."
         return Concern(kind=kind, reason=reason, detail=run.message, since=since, action=action)
+
+    def _of_failures(self, run: Row, since: datetime) -> Concern:
+        pages = "1 page or item" if run.failed == 1 else f"{run.failed:,} pages or items"
+        reason = f"{pages} could not be read, so its records are incomplete."
+        concern = Concern(kind=Trouble.FAILED, reason=reason, since=since, action=self._to_run("Open the run", run.id))
+        if run.cause and self.may_inspect:
+            concern.detail = run.cause if run.failed == 1 else f"One of them: {run.cause}"
+            concern.action = self._to_run("See what failed", run.id, "/failures")
+        return concern
 
     def _undelivered(self) -> Iterator[Concern]:
         if owed := self.owed:

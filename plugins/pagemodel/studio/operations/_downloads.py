@@ -19,6 +19,7 @@ from pagemodel.store.delivery.exports import select_export
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import runs
 from pagemodel.studio._access import Database, ModelToInspect, RunToInspect
+from pagemodel.studio.operations._side_by_side import as_side_by_side
 
 _CHUNK_BYTES = 256 * 1024
 
@@ -31,39 +32,50 @@ def _known_format(name: str) -> str:
 
 Format = Annotated[str, Query(alias="format", description="A file suffix, such as csv"), AfterValidator(_known_format)]
 Changes = Annotated[bool, Query(description="What was added, changed and removed, in place of the records")]
+SideBySide = Annotated[bool, Query(description="With `changes`: a column for each field before, and one after")]
 
 router = APIRouter(tags=["Downloads"], default_response_class=StreamingResponse)
 
 
 @router.get("/api/models/{model}/download")
 def download_model(
-    model: ModelToInspect, database: Database, suffix: Format = "csv", changes: Changes = False
+    model: ModelToInspect,
+    database: Database,
+    suffix: Format = "csv",
+    changes: Changes = False,
+    side_by_side: SideBySide = False,
 ) -> StreamingResponse:
     """The current records, or what the latest run changed."""
     with database.connect() as connection:
         if not connection.scalar(sa.exists().where(runs.c.model == model, runs.c.published_at.is_not(None)).select()):
             raise HTTPException(404, f"The model {model} has published nothing yet.")
     name = f"{model}-changes" if changes else model
-    return _file(database, model, None, name, suffix, changes=changes)
+    return _file(database, model, None, name, suffix, changes=changes, side_by_side=side_by_side)
 
 
 @router.get("/api/runs/{run}/download")
 def download_run(
-    run: RunToInspect, database: Database, suffix: Format = "csv", changes: Changes = False
+    run: RunToInspect,
+    database: Database,
+    suffix: Format = "csv",
+    changes: Changes = False,
+    side_by_side: SideBySide = False,
 ) -> StreamingResponse:
     """What the run has found so far. Unless it has ended green, the file's name says `partial` or `held`."""
     caveat = {RunStatus.SUCCESS: "", RunStatus.HELD: "-held"}.get(run.status, "-partial")
     name = f"{run.model}-{run.id}"
     if changes:
         name += "-changes"
-    return _file(database, run.model, run.id, name + caveat, suffix, changes=changes)
+    return _file(database, run.model, run.id, name + caveat, suffix, changes=changes, side_by_side=side_by_side)
 
 
 def _file(
-    database: sa.Engine, model: str, run: str | None, name: str, suffix: str, *, changes: bool
+    database: sa.Engine, model: str, run: str | None, name: str, suffix: str, *, changes: bool, side_by_side: bool
 ) -> StreamingResponse:
     with tempfile.TemporaryDirectory(prefix="pagemodel-download-") as folder, database.connect() as connection:
         export = select_export(connection, model, run, changes=changes)
+        if changes and side_by_side:
+            export = as_side_by_side(export)
         path = Path(folder, f"records.{suffix}")
         try:
             write_records(export.rows, path, columns=export.columns)

@@ -10,10 +10,11 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from sqlalchemy.dialects.postgresql import ARRAY
 
+from pagemodel.crawl.branches.outcome import BranchState
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
 from pagemodel.model.definition import After
-from pagemodel.store.tables import OWED, deliveries, record_counts, runs
+from pagemodel.store.tables import OWED, branches, deliveries, failures, record_counts, runs
 from pagemodel.studio.host import Host, LatestDagRun, Right, Scheduled, User
 from pagemodel.studio.operations._concerns import Checkup, Concern, Row, broken, unparsed
 from pagemodel.studio.operations._summaries import SUMMARY, RunSummary, Unbegun, summary_of
@@ -21,11 +22,22 @@ from pagemodel.studio.operations.folder import Folder
 
 _TREND_RUNS = 20
 _RECENT_RUNS = 30
+_LONGEST_CAUSE = 300
 _BUSY = ("queued", "running")
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"))
 
+_STATE_OF_FAILURE = sa.select(branches.c.state).where(
+    branches.c.run == failures.c.run, branches.c.id == failures.c.branch
+)
+_ONE_CAUSE = (
+    sa.select(sa.func.left(failures.c.cause, _LONGEST_CAUSE))
+    .where(failures.c.run == runs.c.id, _STATE_OF_FAILURE.scalar_subquery() == BranchState.FAILED)
+    .order_by(failures.c.branch)
+    .limit(1)
+)
 _RUNS = SUMMARY.add_columns(
-    *runs.c["fill", "pruned_at"],
+    _ONE_CAUSE.scalar_subquery().label("cause"),
+    runs.c.fill,
     runs.c.account["warnings"].label("warnings"),
     sa.func.hashtext(sa.func.concat(*runs.c["model_text", "model_parts", "format_version"])).label("edition"),
 )

@@ -1,7 +1,7 @@
 // What one run added, changed and removed.
 import { at, get } from "../api.js";
 import { badge, button, count, empty, fill, h, table, time } from "../widgets.js";
-import { downloads, fieldsIn, notice, recordRows, scrollable } from "./parts.js";
+import { downloads, fieldsIn, notice, recordRows } from "./parts.js";
 
 const CONTEXT = 60; // characters that are shown on each side of a difference
 const LONGEST_DIFFERENCE = 600;
@@ -47,7 +47,7 @@ function differences(run, changes) {
         marked("ins", after[field], before[field]),
       ]),
   );
-  return h("div.differences", scrollable(table(["Record", "Field", "Before", "After"], rows), "Changed records"));
+  return h("div.differences", table(["Record", "Field", "Before", "After"], rows));
 }
 
 function wholeRecords(run, changes) {
@@ -56,15 +56,17 @@ function wholeRecords(run, changes) {
   return recordRows(run.fields, records, links);
 }
 
+let lastAsked; // an answer that comes after a later one's is dropped
+
 /** `trodden` has, for this page and each before it, the id that it comes after and the number of changes so far. */
 async function showPage(place, run, group, trodden = [{ after: 0, seen: 0 }]) {
   const { after, seen } = trodden.at(-1);
   const asked = Symbol();
-  place.asked = asked;
+  lastAsked = asked;
   const { changes, has_more } = await get(
     at`/api/runs/${run.id}/changes/${group.change}?upgrade=${group.upgrade}&after=${after}`,
   );
-  if (place.asked !== asked) return;
+  if (lastAsked !== asked) return;
   const turn = async (to) => {
     await showPage(place, run, group, to);
     place.querySelector("[role=status]").focus();

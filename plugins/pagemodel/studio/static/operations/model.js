@@ -13,7 +13,6 @@ import {
   notice,
   runButton,
   runLink,
-  scrollable,
   stateBadge,
   tile,
   trend,
@@ -56,7 +55,7 @@ async function remove(model) {
     await call("DELETE", at`/api/models/${model.name}`);
     location.assign(at`/`);
   };
-  const text = h("p", "Its file and its DAG are removed. Its runs, records and changes are kept.");
+  const text = h("p", "Its file and its DAG are removed, and its feeds end. Its runs, records and changes are kept.");
   await ask(`Delete ${model.name}?`, text, { confirm: "Delete", kind: "danger", submit });
 }
 
@@ -116,7 +115,7 @@ function history({ model, runs, has_more, offset, turn }) {
   return [
     h("h2", "Runs"),
     runs.length
-      ? scrollable(table(["Started", "Took", "Found", "Outcome"], runs.map(row)), "Runs")
+      ? table(["Started", "Took", "Found", "Outcome"], runs.map(row))
       : h("div.card", empty("This model has not run yet.")),
     h("p.row", offset > 0 && button("Newer", () => turn(-1)), has_more && button("Older", () => turn(1))),
   ];

@@ -3,6 +3,7 @@ import { at, call } from "../api.js";
 import { ask, badge, button, count, fill, h, labelled, table, time, value } from "../widgets.js";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel", json: "JSON", jsonl: "JSON Lines", parquet: "Parquet" };
+const SHEETS = ["csv", "xlsx"];
 
 /** A message, with its `names` as code. */
 export const worded = (text) => (text ?? "").split(/`([^`]+)`/).map((part, n) => (n % 2 ? h("code", part) : part));
@@ -18,9 +19,6 @@ export function update(element, ...children) {
   if (twin) twin.focus({ preventScroll: true });
 }
 
-/** A table that can be scrolled by keyboard. */
-export const scrollable = (element, name) => Object.assign(element, { tabIndex: 0, role: "group", ariaLabel: name });
-
 /** The fields that these records have, the model's first. */
 export function fieldsIn(order, records) {
   const present = new Set(records.flatMap(Object.keys));
@@ -31,9 +29,9 @@ export function fieldsIn(order, records) {
 export function recordRows(order, records, links) {
   const fields = fieldsIn(order, records);
   const rows = records.map((record) => fields.map((field) => value(record[field])));
-  if (!links) return scrollable(table(fields, rows), "Records");
+  if (!links) return table(fields, rows);
   const linked = rows.map((cells, n) => [links[n], ...cells]);
-  return scrollable(table(["Record", ...fields], linked), "Records");
+  return table(["Record", ...fields], linked);
 }
 
 export const notice = (kind, text, ...actions) => h(`div.notice.row.${kind}`, h("span.grow", text), actions);
@@ -91,7 +89,10 @@ addEventListener("keydown", closeMenus);
 
 /** CSV at one click, and the other formats in a menu. */
 export function downloads(label, url, { changes = false, kind = "plain" } = {}) {
-  const href = (format) => `${url}?format=${format}${changes ? "&changes=true" : ""}`;
+  const href = (format) => {
+    const layout = changes && { changes, side_by_side: SHEETS.includes(format) };
+    return `${url}?${new URLSearchParams({ format, ...layout })}`;
+  };
   const links = Object.entries(FORMATS).map(([format, name]) => h("a", { href: href(format) }, name));
   return h("span.split", h(`a.button.${kind}`, { href: href("csv") }, label), menu("▾", links, "Other formats"));
 }
