@@ -41,12 +41,11 @@ _RUNS = SUMMARY.add_columns(
     runs.c.account["warnings"].label("warnings"),
     sa.func.hashtext(sa.func.concat(*runs.c["model_text", "model_parts", "format_version"])).label("edition"),
 )
+_UNDELIVERED = sa.select(sa.func.min(deliveries.c.id)).where(OWED, deliveries.c.problem.is_not(None))
 _OLDEST_UNDELIVERED = (
     sa.select(*deliveries.c["model", "run", "kind", "destination"], runs.c.published_at)
     .join(runs, runs.c.id == deliveries.c.run)
-    .where(OWED, deliveries.c.problem.is_not(None))
-    .distinct(deliveries.c.model)
-    .order_by(deliveries.c.model, deliveries.c.id)
+    .where(deliveries.c.id.in_(_UNDELIVERED.group_by(deliveries.c.model).correlate(None)))
 )
 
 
