@@ -79,8 +79,9 @@ class AirflowUser:
         times = DagModel.next_dagrun_create_after, DagModel.last_parsed_time, DagModel.last_parse_duration
         asked = sa.select(sa.func.min(AssetDagRunQueue.created_at))
         asked = asked.where(AssetDagRunQueue.target_dag_id == DagModel.dag_id)
-        query = sa.select(DagModel.dag_id, DagModel.is_paused, DagModel.timetable_description, *times)
-        query = query.add_columns(asked.scalar_subquery())
+        query = sa.select(
+            DagModel.dag_id, DagModel.is_paused, DagModel.timetable_description, *times, asked.scalar_subquery()
+        )
         with create_session(scoped=False) as session:
             dags = session.execute(query.where(_OF_A_MODEL, ~DagModel.is_stale)).all()
         return {
