@@ -106,7 +106,10 @@ function preview(run, { columns, records }) {
 }
 
 function lists(run) {
-  const finding = ({ words, lists: number }) => h("li", number > 1 && `${count(number)} lists. `, worded(words));
+  const finding = ({ words, lists: number }, _, all) => {
+    const isOneOfMany = number > 1 || (number === 1 && all.some((other) => other.lists && other.words !== words));
+    return h("li", isOneOfMany && `${count(number, "list")}. `, worded(words));
+  };
   const entry = ({ line, paged, step, standing, findings }) =>
     h(
       "li",
