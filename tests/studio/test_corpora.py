@@ -45,7 +45,7 @@ def test_each_question_on_the_screen(studio, web, browser):
         ("similar", page_url(3), "similarity"),
         ("sql", "from nowhere", "does not exist"),
     ):
-        Select(browser.find("[aria-label=Question]")).select_by_visible_text(question)
+        Select(browser.find("#question")).select_by_visible_text(question)
         if typed:
             browser.find("input").send_keys(typed)
         browser.click("Ask")

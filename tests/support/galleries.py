@@ -22,7 +22,7 @@ SPARE_TABS = 3  # for the browser's own stops
 SHEET = """<!doctype html><meta charset="utf-8"><title>{name}</title><style>
 body {{ display: flex; gap: 12px; align-items: start; width: max-content; margin: 0; padding: 12px; background: #888 }}
 div {{ display: grid; gap: 12px }}
-div img {{ width: 1280px; max-height: 994px; object-fit: cover; object-position: top }}
+div img {{ width: 1280px; max-height: 982px; object-fit: cover; object-position: top }}
 </style><div><img src="1280-light.png"><img src="1280-dark.png"></div><img src="400-light.png"><img src="400-dark.png">
 """
 
@@ -69,8 +69,9 @@ class Gallery:
         self._dialogs_seen.update(self._run("return gallery.openedBy()"))
         for variant in VARIANTS:
             height = self._show(variant)
-            self._picture(PARTS / name / f"{variant}.png", variant.width, height)
+            # First, since a tall picture takes the scrollbars away.
             self._note(name, variant, self._run("return gallery.faults()"))
+            self._picture(PARTS / name / f"{variant}.png", variant.width, height)
         for variant in TABBED:
             self._show(variant)
             self._note(name, variant, self._tab_through())
@@ -87,6 +88,7 @@ class Gallery:
         self.browser.until(lambda: self._press(label, css))
         self.browser.find("dialog")
         yield
+        self._run("gallery.focusDialog()")  # Tab may have gone on to the browser's own controls
         ActionChains(self._driver).send_keys(Keys.ESCAPE).perform()
         try:
             self.browser.until(lambda: not self.browser.all("dialog"), 5)

@@ -25,7 +25,7 @@
   const frame = () => new Promise(requestAnimationFrame);
 
   function named(element) {
-    const text = element.ariaLabel ?? (element.textContent.trim() || element.name || "");
+    const text = element.ariaLabel ?? (element.textContent.replace(/\s+/g, " ").trim() || element.name || "");
     return `${[element.localName, ...element.classList].join(".")} “${text.slice(0, 30)}”`;
   }
 
@@ -101,6 +101,7 @@
       opener = control;
       control.focus();
     },
+    focusDialog: () => controls()[0].focus(),
     hasFocusBack() {
       const focused = document.activeElement;
       if (!opener.isConnected) return focused.cloneNode().isEqualNode(opener.cloneNode()); // it was drawn anew

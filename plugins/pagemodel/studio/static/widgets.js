@@ -86,9 +86,11 @@ export function showDialog(dialog) {
 
 /**
  * A form in a dialog, since Airflow's frame allows no `confirm`. Resolves to what `submit` gives for the form's
- * values, or to null if cancelled. If `submit` throws, the dialog stays and shows why.
+ * values, or to null if cancelled. If `submit` throws, the dialog stays and shows why. One that only tells something
+ * is not `cancellable`.
  */
-export function ask(title, content, { confirm = "OK", kind = "primary", submit = (values) => values } = {}) {
+export function ask(title, content, options = {}) {
+  const { confirm = "OK", kind = "primary", submit = (values) => values, cancellable = true } = options;
   const { promise, resolve } = Promise.withResolvers();
   const complaint = h("p.complaint", { role: "alert" });
   const confirmer = h(`button.${kind}`, confirm);
@@ -104,7 +106,7 @@ export function ask(title, content, { confirm = "OK", kind = "primary", submit =
     }
     confirmer.removeAttribute("aria-busy");
   };
-  const cancel = button("Cancel", () => dialog.close());
+  const cancel = cancellable && button("Cancel", () => dialog.close());
   const form = h("form", { onsubmit }, h("h2", title), content, complaint, h("footer", cancel, confirmer));
   const dialog = h("dialog", { onclose: () => resolve(null), "aria-label": title }, form);
   showDialog(dialog);

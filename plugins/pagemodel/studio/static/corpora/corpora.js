@@ -1,11 +1,12 @@
 // Asks a corpus one question at a time.
 import { at, get } from "../api.js";
 import { query, region } from "../inspection/parts.js";
-import { count, empty, fill, h, recordsTable } from "../widgets.js";
+import { count, empty, fill, h, labelled, recordsTable } from "../widgets.js";
 
 const options = (names) => names.map((name) => h("option", name));
-const by = (...names) => h("select", { name: "by", "aria-label": "By" }, options(names));
-const text = (name, hint) => h("input.grow", { name, placeholder: hint, "aria-label": hint, required: true });
+const by = (...names) => labelled("By", h("select", { name: "by" }, options(names)));
+const text = (name, label, placeholder) =>
+  h("div.grow", labelled(label, h("input", { name, placeholder, required: true })));
 
 const QUESTIONS = {
   ranks: () => by("host", "domain"),
@@ -14,9 +15,9 @@ const QUESTIONS = {
   similar: () => [
     text("url", "A page of the corpus"),
     by("page", "domain"),
-    h("input", { name: "language", placeholder: "Language", "aria-label": "Language, such as de", size: 8 }),
+    labelled("Language", h("input", { name: "language", placeholder: "such as de", size: 8 })),
   ],
-  sql: () => text("query", "select language, count(*) from pages group by all"),
+  sql: () => text("query", "Query", "select language, count(*) from pages group by all"),
 };
 
 // A score needs no 17 digits. The numbers of a query stay as they are.
@@ -41,8 +42,8 @@ export default async function show(main) {
     const how = h("p", "Make one with ", h("code", "pagemodel corpus load"), ", or the DAG pagemodel-corpus-load.");
     return fill(main, h("h1", "Corpora"), h("p"), h("div.card", empty(h("p", "There is no corpus yet."), how)));
   }
-  const corpus = h("select", { "aria-label": "Corpus" }, options(names));
-  const question = h("select", { "aria-label": "Question" }, options(Object.keys(QUESTIONS)));
+  const corpus = h("select", options(names));
+  const question = h("select", { id: "question" }, options(Object.keys(QUESTIONS)));
   const [details, results] = [h("div.row"), h("div")];
   const showResults = region(results);
   question.onchange = () => {
@@ -55,6 +56,13 @@ export default async function show(main) {
     const values = Object.fromEntries([...new FormData(event.target)].filter(([, given]) => given));
     showResults(() => answer(corpus.value, question.value, values), "Reading the corpus…");
   };
-  const form = h("form.row.question", { onsubmit }, corpus, question, details, h("button.primary", "Ask"));
+  const form = h(
+    "form.row.question",
+    { onsubmit },
+    labelled("Corpus", corpus),
+    labelled("Question", question),
+    details,
+    h("button.primary", "Ask"),
+  );
   fill(main, h("h1", "Corpora"), h("p.quiet", "Pages and links from web archives."), form, results);
 }

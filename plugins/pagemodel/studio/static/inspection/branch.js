@@ -15,7 +15,7 @@ export function branchCard({ run, model, may_edit: mayEdit }, group, branch) {
       facts([
         ["Step", group.step],
         branch.url && ["Page", address(branch.url)],
-        ["Choices", branch.choices.join(" › ") || "none"],
+        ["Choices", choices(branch)],
         branch.ends_a_list && ["Effect", "The list ends here, so its later pages were not read."],
         ["Replay", command(branch.debug)],
       ]),
@@ -30,6 +30,9 @@ export function branchCard({ run, model, may_edit: mayEdit }, group, branch) {
     picture(branch),
   );
 }
+
+const choices = (branch) =>
+  branch.choices.length ? h("ol.trodden", ...branch.choices.map((one) => h("li", one))) : "none";
 
 const source = (group) =>
   numberedLines(group.source.map((line) => ({ ...line, mark: line.number === group.line && "gone" })));

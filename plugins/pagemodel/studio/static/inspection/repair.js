@@ -79,7 +79,7 @@ function locatorCard(locator, checked, pick) {
   );
 }
 
-function trial({ trial, unchecked, good_run: good }) {
+function trial({ trial, broken, unchecked, good_run: good }) {
   const { records, same, changed, failed } = trial;
   const first = same + changed + trial.new < records ? "of the first 200, " : "";
   const compared = records > 0 && `: ${first}${same} as before, ${changed} changed, ${trial.new} new`;
@@ -87,6 +87,7 @@ function trial({ trial, unchecked, good_run: good }) {
     "div.card",
     h("h2", `Trial with every candidate, on ${trial.whole ? "all" : "some"} of the pages`),
     h("p", count(records, "record"), compared, `. Failed branches: ${failed ? count(failed) : "none"}.`),
+    records > 0 && broken.some((locator) => !locator.new) && h("p", "A field with no candidate was left empty."),
     trial.causes.map((cause) => h("p.complaint", withCode(cause))),
     h("p.quiet", "Compared with the good run ", h("a", { href: at`/runs/${good}` }, good), "."),
     unchecked.length > 0 && h("p.quiet", "Could not be checked: ", withCode(unchecked.join(", ")), "."),

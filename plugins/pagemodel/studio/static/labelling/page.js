@@ -8,7 +8,8 @@ export default async function show(main, { id }) {
   const { url, title, blocks, may_edit: mayEdit } = await get(at`/api/labelling/${id}`);
   const picture = h("img", { src: at`/api/labelling/${id}/picture`, alt: "The page" });
   await picture.decode();
-  const [progress, details] = [h("p", { role: "status" }), h("div.details")];
+  const progress = h("p", { role: "status" });
+  const details = h("div.details", { tabindex: 0, "aria-live": "polite" });
   let current = Math.max(
     0,
     blocks.findIndex((block) => block.label === null),

@@ -41,7 +41,7 @@ export default async function show(main) {
     `${count(page.labelled)} of ${count(page.blocks)}`,
     count(page.content),
     [time(page.opened_at), h("small", ` by ${page.opened_by}`)],
-    mayEdit && button("Delete", () => remove(page)),
+    mayEdit && button("Delete…", () => remove(page)),
   ]);
   const sites = new Set(pages.filter((page) => page.labelled).map((page) => page.site)).size;
   const command = h("code", "pagemodel train --output models/classifiers/NAME.npz");

@@ -1,8 +1,8 @@
 // A news robot's articles per day, its keywords, and the feeds that follow it.
 import { at, call, get } from "../api.js";
 import { zone } from "../clock.js";
-import { modelLink, trail } from "../inspection/parts.js";
-import { ask, button, count, empty, fill, h, labelled, loading, problem, table, time, value } from "../widgets.js";
+import { modelLink, region, trail } from "../inspection/parts.js";
+import { ask, button, count, empty, fill, h, labelled, table, time } from "../widgets.js";
 
 // These days are of the studio's time zone already, so no other may shift them.
 const dayText = (day) =>
@@ -58,7 +58,7 @@ async function subscribe(model, again) {
     onfocus: () => address.select(),
   });
   const warning = "Copy it into your feed reader now: it is not shown again. Anyone who has it can read these records.";
-  await ask("The feed's address", labelled("Atom", address, warning), { confirm: "Done" });
+  await ask("The feed's address", labelled("Atom", address, warning), { confirm: "Done", cancellable: false });
   await again();
 }
 
@@ -70,9 +70,9 @@ async function feeds(model, mayShare, again) {
     return ask("End this feed?", warning, { confirm: "End the feed", kind: "danger", submit });
   };
   const rows = known.map(({ id, section, keyword, created_by, created_at }) => [
-    value(section),
-    value(keyword),
-    [created_by, ", ", time(created_at)],
+    section ?? h("span.quiet", "All"),
+    keyword ?? h("span.quiet", "Any"),
+    [h("div", created_by), h("small", time(created_at))],
     mayShare && button("End…", () => end(id)),
   ]);
   return [
@@ -86,12 +86,9 @@ async function feeds(model, mayShare, again) {
 }
 
 function part(content) {
-  const element = h("section", loading());
-  const load = () =>
-    content(load).then(
-      (children) => fill(element, children),
-      (error) => fill(element, problem(error, load)),
-    );
+  const element = h("section");
+  const showPart = region(element);
+  const load = () => showPart(() => content(load));
   load();
   return element;
 }
