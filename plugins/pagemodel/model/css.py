@@ -8,6 +8,7 @@ from pagemodel.model.source import CutShort
 from pagemodel.model.templates import fill_css
 
 SCOPE_MARK = "data-pagemodel-scope"  # an attribute that the current element has during a search
+TEXT_MARK = "data-pagemodel-text"  # one that holds an element's own text, for `:text-is()`
 
 _scratch = threading.local()  # a parser costs more to make than a selector does to check
 
@@ -57,7 +58,13 @@ def _from_the_scope(selector: str) -> str:
 
 def for_engine(css: str) -> str:
     parts = map(_from_the_scope, split_css(css, ","))
-    return re.sub(rf"{CSS_LITERAL}|:[\w-]+", lambda token: _PSEUDO_CLASSES.get(token[0], token[0]), ", ".join(parts))
+    return re.sub(rf":text-is\(\s*(?P<text>{CSS_LITERAL})\s*\)|{CSS_LITERAL}|:[\w-]+", _respelled, ", ".join(parts))
+
+
+def _respelled(token: re.Match[str]) -> str:
+    if token["text"]:
+        return f"[{TEXT_MARK}={token['text']}]"
+    return _PSEUDO_CLASSES.get(token[0], token[0])
 
 
 def without_prefixes(css: str) -> str:
@@ -96,7 +103,7 @@ _HINTS = {
     r"^\$(?!\{)": "for a JSON path write {json: …}",
     r"^[\d.]+ ?m?s?$": "a pause is `wait: {seconds: N}`, and a constant is {value: …}",
     r"::|@\w+$": "a field gives an element's text, or an attribute with `attr`",
-    r":(contains|has-text|text)\b": "match text with `link_text`, `label` or `xpath`",
+    r":(contains|has-text|text)\b": 'match text with :text-is("…"), `link_text`, `label` or `xpath`',
     r":(first|last|eq|visible)(?![\w-])": "that is jQuery; use :first-child or :nth-child(N), or leave it out",
     r"(?<![\w.#\])-])[a-z]+:[a-zA-Z]+$": "a name with an XML prefix is written `media|title`",
     r"=[^'\"\]]+\]": "put the attribute's value in quotes",

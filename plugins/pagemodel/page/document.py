@@ -53,6 +53,11 @@ def text_of(node: LexborNode, *, trimmed: bool = True) -> str:
     return clean(text) if trimmed else text
 
 
+def own_text(node: LexborNode) -> str:
+    """The text that stands directly in an element, and not in its children."""
+    return clean(" ".join(child.text_content or "" for child in node.iter(include_text=True) if child.is_text_node))
+
+
 def _text_from(first: LexborNode) -> str:
     """The text of a node and of the siblings after it, with a space at each edge of a block."""
     pieces = []

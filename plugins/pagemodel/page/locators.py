@@ -7,12 +7,12 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-from pagemodel.model.css import SCOPE_MARK, chains, for_engine, without_prefixes
+from pagemodel.model.css import SCOPE_MARK, TEXT_MARK, chains, for_engine, without_prefixes
 from pagemodel.model.locators import ITSELF, Selector
 from pagemodel.page import fetched
 from pagemodel.page._labels import beside_label
 from pagemodel.page._xpath import by_xpath
-from pagemodel.page.document import Document, Element, Item, Value, clean, document_of, elements_after
+from pagemodel.page.document import Document, Element, Item, Value, clean, document_of, elements_after, own_text
 from pagemodel.page.errors import Hopeless, NeedsBrowser
 from pagemodel.page.json import by_json
 from pagemodel.page.parser import parse_html
@@ -70,7 +70,7 @@ def _plain_css(selector: Selector) -> str | None:
     if selector.kind != "css":
         return None
     match _plan(selector.text, in_xml=False):
-        case [[css]] if css != "." and SCOPE_MARK not in css:
+        case [[css]] if css != "." and SCOPE_MARK not in css and TEXT_MARK not in css:
             return css
     return None
 
@@ -189,6 +189,7 @@ def _select(scope: Document | Element, css: str) -> list[Element]:
     element = scope.root if isinstance(scope, Document) else scope
     if css == ".":
         return [element]
+    worded = _mark_texts(element.node) if TEXT_MARK in css else ()
     try:
         if SCOPE_MARK in css:
             nodes = _relative(element.node, css)
@@ -198,9 +199,22 @@ def _select(scope: Document | Element, css: str) -> list[Element]:
                 del nodes[0]  # an element is not inside itself
     except SelectolaxError:
         raise _no_css(css) from None
+    finally:
+        for node in worded:
+            del node.attrs[TEXT_MARK]
     if "," in css:  # Lexbor lists an element once for each selector that matches it
         nodes = list({node.mem_id: node for node in nodes}.values())
     return [Element(element.document, node) for node in nodes]
+
+
+def _mark_texts(scope: LexborNode) -> list[LexborNode]:
+    """Gives the elements that have a text of their own, and now have it in an attribute too."""
+    marked = []
+    for node in scope.css("*"):
+        if text := own_text(node):
+            node.attrs[TEXT_MARK] = text
+            marked.append(node)
+    return marked
 
 
 def _relative(node: LexborNode, css: str) -> list[LexborNode]:

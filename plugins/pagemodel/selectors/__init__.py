@@ -9,4 +9,5 @@ There is one description of an element, in four layers:
 
 Two searches build on it. `candidates` offers many selectors for one element, to be tried on other pages, and
 `descriptions` finds the one selector for a whole set of elements. `likeness` and `peers` find such sets.
+`columns` knows the cells of tables and grids, and `signs` what marks an item that is to be left out.
 """

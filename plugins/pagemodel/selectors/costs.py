@@ -18,6 +18,7 @@ BUTTON_TEXT = 4.0
 FLAG = 4.0
 LINK_FOLDER = 4.5
 TELLING_TAG = 5.0
+COLUMN_NUMBER = 5.5
 
 # What many other elements have too
 PLAIN_TAG = 6.0

@@ -115,6 +115,8 @@ class Likeness:
         common = share(self.parts(one), self.parts(other))
         if self._are_set_apart(one, other, common):
             return False
+        if one.attrs.get("role") == other.attrs.get("role") == "row":
+            return _heads_columns(one) == _heads_columns(other)
         mine = kinds(one)
         theirs = kinds(other)
         if self.is_rich(one) and self.is_rich(other) and _named_alike(mine, theirs):
@@ -159,6 +161,10 @@ class Likeness:
         # Cells that span rows leave the later rows short; a single cell across the table is a heading or a note.
         fewer, more = sorted((len(cells), len(others)))
         return fewer == more or fewer > max(1, more / 2)
+
+
+def _heads_columns(row: LexborNode) -> bool:
+    return row.css_first('[role="columnheader"]') is not None
 
 
 def _mostly_covers(one: frozenset[str], other: frozenset[str]) -> bool:

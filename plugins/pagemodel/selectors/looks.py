@@ -88,12 +88,12 @@ def resemblance(old: Element, new: Element) -> float:
     return (
         _SAME_LABEL * bool(was and now and was.casefold() == now.casefold())
         + _SAME_NAMES * kept_names
-        + _SAME_OUTLINE * (_outline(old.text) == _outline(new.text))
+        + _SAME_OUTLINE * (outline(old.text) == outline(new.text))
         + _SAME_TAG * (old.tag == new.tag)
     )
 
 
-def _outline(text: str) -> str | None:
+def outline(text: str) -> str | None:
     """The text with every number as 0. Texts without a number have none, and so are all alike."""
     if not re.search(r"\d", text):
         return None

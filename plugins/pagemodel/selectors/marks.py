@@ -64,6 +64,10 @@ def cheapest(found: Mapping[str, float], count: int | None = None) -> Marks:
 
 
 def _attribute_mark(name: str, value: str) -> Mark | None:
+    if names.names_a_column(name) and is_identifier(value):
+        return Mark(with_value(name, value), costs.MEANINGFUL_ATTRIBUTE)
+    if (names.names_a_column(name) or name == "aria-colindex") and value.isdecimal():
+        return Mark(with_value(name, value), costs.COLUMN_NUMBER)
     if name in names.MEANINGFUL_ATTRIBUTES and names.is_stable_value(value):
         return Mark(with_value(name, value), costs.MEANINGFUL_ATTRIBUTE)
     if name in names.DESCRIPTIVE_ATTRIBUTES and names.is_stable_value(value):

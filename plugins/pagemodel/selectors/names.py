@@ -32,7 +32,13 @@ _LAYOUT = re.compile(
     r"|(bg|font|shadow|rounded|justify|leading|tracking|inline|flex)-[a-z\d-]+|text-(primary|secondary|dark|light)"
     r"|underline|uppercase|italic|transition|sticky|fixed|antialiased"
 )
-_STATE = re.compile(r"(is|has)-.*|active|selected|current|odd|even|first|last|open|hover|focus|loaded|disabled|hidden")
+_STATE = re.compile(
+    r"(is|has)-.*|active|current|first|last|open|loaded|disabled|hidden|alt|sorting_\d"
+    r"|(.*[-_])?(odd|even|selected|hover|hovered|focus|focused|editing|(first|last)Visible)"
+    # Elsewhere these may say what a value is, as in `price-current` and `name-first`.
+    r"|(.*[-_])?(row|col|column|cell|item)[-_]+(first|last|active|current|alt)"
+)
+_COLUMN = re.compile(r"([a-z]+-)+(field|col|column)(-?(id|key|name))?|col-?id")
 
 
 class ClassKind(Enum):
@@ -84,6 +90,11 @@ def is_stable_id(name: str) -> bool:
 def is_stable_value(value: str) -> bool:
     """Whether an attribute's value is short, holds no number, and can stand in quotes as it is."""
     return bool(_STABLE_VALUE.fullmatch(value))
+
+
+def names_a_column(attribute: str) -> bool:
+    """Whether a grid says by this attribute which column a cell is in: `col-id`, `data-field`."""
+    return bool(_COLUMN.fullmatch(attribute))
 
 
 def is_flag(attribute: str) -> bool:

@@ -5,14 +5,14 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagemodel.content.asides import opens_an_aside
-from pagemodel.page.document import Element
+from pagemodel.page.document import Element, text_of
 from pagemodel.page.nodes import ancestors
+from pagemodel.selectors.columns import in_column_of, is_cell
 from pagemodel.selectors.likeness import ITEM_TAGS, Likeness, kinds, meaningful, share
-from pagemodel.selectors.looks import kind
+from pagemodel.selectors.looks import kind, outline
 from pagemodel.selectors.tree import HEADINGS, closest, first_parts, ids, lineage
 
 _LANDMARKS = ("html", "body", "main", "header", "footer", "nav", "aside", "thead", "tfoot")
-_CELLS = ("td", "th")
 _HOLDERS_COMPARED = 40
 _PARTS_SEARCHED = 200
 _FEW_LISTS = 3  # up to so many containers with names of their own are separate lists
@@ -30,9 +30,11 @@ def peers(scope: Element, node: LexborNode) -> list[LexborNode]:
 
 
 def counterpart(item: Element, node: LexborNode, other: Element) -> LexborNode | None:
-    """What stands in the other item where the node stands in its own."""
+    """What stands in the other item, which may be on another page, where the node stands in its own."""
     line = lineage(node, item.node) or [node]
-    way = _Way(Likeness.of(item.document), [*line, item.node])
+    # A snapshot must remember no node of another, which may be gone before it.
+    likeness = Likeness.of(item.document) if other.document is item.document else Likeness()
+    way = _Way(likeness, [*line, item.node])
     return next(iter(way.follow(other.node, len(line))), None)
 
 
@@ -117,7 +119,9 @@ class _Way:
             return model
         here = self._likeness.children(home)
         there = self._likeness.children(parent)
-        if model.tag in _CELLS and len(here) == len(there):
+        if is_cell(model) and (cell := in_column_of(model, there)) is not None:
+            return cell
+        if is_cell(model) and len(here) == len(there):
             return there[_index(model, here)]
         siblings = [child for child in here if child.tag == model.tag]
         options = [child for child in there if child.tag == model.tag]
@@ -135,8 +139,12 @@ class _Way:
             return None
         parts = self._likeness.parts
 
-        def fit(n: int) -> tuple[float, int]:
-            return share(parts(model), parts(options[n])) + share(names, kinds(options[n])), -abs(n - place)
+        written = outline(text_of(model))
+
+        def fit(n: int) -> tuple[float, bool, int]:
+            option = options[n]
+            markup = share(parts(model), parts(option)) + share(names, kinds(option))
+            return markup, outline(text_of(option)) == written, -abs(n - place)
 
         return options[max(range(len(options)), key=fit)]
 
@@ -155,7 +163,7 @@ class _Climb:
             if node.tag in ("html", "body", "main") or node.parent is None:
                 break
             holders = self._way.twins(level, node.parent)
-            if len(holders) > 1 and (node.tag not in _CELLS or self._is_layout(node, holders)):
+            if len(holders) > 1 and (not is_cell(node) or self._is_layout(node, holders)):
                 self._widen(level, holders)
         return self._found
 
@@ -163,7 +171,7 @@ class _Climb:
         """A peer that has twins at a level where this element has none."""
         way = self._way
         for level in range(min(way.repeats, default=0)):
-            if self._line[level].tag in _CELLS or len(way.twins(level, self._line[level + 1])) > 1:
+            if is_cell(self._line[level]) or len(way.twins(level, self._line[level + 1])) > 1:
                 continue
             for peer in self._found[:3]:
                 parent = next(islice(ancestors(peer), level, None), None)

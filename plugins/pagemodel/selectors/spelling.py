@@ -6,6 +6,7 @@ Nothing is escaped, since people read and edit these selectors. A name or a text
 import re
 from collections.abc import Iterable
 
+from pagemodel.model.css import CSS_LITERAL
 from pagemodel.model.locators import Selector
 
 ANY_TAG = "*"
@@ -25,6 +26,11 @@ def is_literal(text: str) -> bool:
     return "${" not in text
 
 
+def is_quotable(text: str) -> bool:
+    """Whether a text can stand in CSS between double quotes as it is."""
+    return is_literal(text) and text.isprintable() and not {'"', "\\"}.intersection(text)
+
+
 def css_selector(css: str) -> Selector:
     return Selector("css", css)
 
@@ -39,6 +45,10 @@ def with_value(attribute: str, value: str) -> str:
 
 def containing(attribute: str, part: str) -> str:
     return f'[{attribute}*="{part}"]'
+
+
+def with_text(text: str) -> str:
+    return f':text-is("{text}")'
 
 
 def at_position(number: int) -> str:
@@ -85,7 +95,11 @@ def is_name(part: str) -> bool:
 
 
 def is_positional(selector: Selector) -> bool:
-    return bool(_POSITION.search(selector.text))
+    return bool(_POSITION.search(re.sub(CSS_LITERAL, "", selector.text)))
+
+
+def leaves_out_a_position(selector: Selector) -> bool:
+    return bool(re.search(r":not\([^()]*:nth-", selector.text))
 
 
 def in_order(parts: Iterable[str]) -> list[str]:

@@ -1,19 +1,17 @@
 """From the parts of items to the items."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import Element, text_of
 from pagemodel.selectors import costs
-from pagemodel.selectors.likeness import Likeness, kinds
+from pagemodel.selectors.likeness import Likeness
 from pagemodel.selectors.marks import shared, tag_and_marks
 from pagemodel.selectors.peers import peers
-from pagemodel.selectors.tree import first_parts, ids, lineage, spread
+from pagemodel.selectors.tree import ids, lineage, spread
 
 _CLEARLY_CHEAPER = 1
-_PARTS_LOOKED_AT = 40
 
 
 def containers(scope: Element, nodes: list[LexborNode]) -> list[LexborNode]:
@@ -26,6 +24,14 @@ def containers(scope: Element, nodes: list[LexborNode]) -> list[LexborNode]:
     usual = ids(peers(scope, nodes[0]))
     bare = [item for item in peers(scope, items[0]) if item.mem_id not in held and not usual & ids(item.traverse())]
     return unwrapped(scope, items + bare, ids(nodes))
+
+
+def holders_of(scope: Element, nodes: list[LexborNode]) -> list[LexborNode]:
+    """Around each node, the largest element that holds no other."""
+    if len(nodes) < 2:
+        return nodes
+    lines = [lineage(node, scope.node) for node in nodes]
+    return _largest_holders(lines, _held(lines))
 
 
 def _held(lines: list[list[LexborNode]]) -> Counter[int]:
@@ -60,42 +66,3 @@ def unwrapped(scope: Element, items: list[LexborNode], floor: set[int]) -> list[
 
 def _name_cost(nodes: list[LexborNode]) -> float:
     return min(shared(map(tag_and_marks, spread(nodes))).values(), default=costs.FRAGILE)
-
-
-def without_like(
-    scope: Element, nodes: list[LexborNode], examples: list[LexborNode], shunned: Sequence[LexborNode]
-) -> list[LexborNode]:
-    """Drops the shunned, and with each those that share what sets it apart from the examples."""
-    if not shunned:
-        return nodes
-    held = _held([lineage(node, scope.node) for node in nodes])
-    usual = {name for example in examples for name in _signs(scope, example, held)}
-    unusual = {node.mem_id: _signs(scope, node, held) - usual for node in nodes}
-    dropped = _telling_signs(scope, shunned, unusual)
-    gone = ids(shunned) - ids(examples)
-    return [node for node in nodes if node.mem_id not in gone and not unusual[node.mem_id] & dropped]
-
-
-def _signs(scope: Element, node: LexborNode, held: Counter[int]) -> set[str]:
-    """The classes above the node, and anywhere in its item."""
-    line = lineage(node, scope.node)
-    own = [above for above in line if held[above.mem_id] <= 1]
-    if not own:
-        return _classes_of(line)
-    return _classes_of([*line, *first_parts(own[-1], _PARTS_LOOKED_AT)])
-
-
-def _classes_of(nodes: list[LexborNode]) -> set[str]:
-    return {name for node in nodes for name in kinds(node)}
-
-
-def _telling_signs(scope: Element, shunned: Sequence[LexborNode], unusual: dict[int, set[str]]) -> set[str]:
-    """For each of the shunned, the sign that is the likeliest reason to shun it."""
-    counts = Counter(name for names in unusual.values() for name in names)
-    found = set()
-    for node in shunned:
-        signs = unusual.get(node.mem_id, set())
-        # Its own class says more than a badge in it, and a rare sign more than a common one.
-        if reasons := (signs & _classes_of(lineage(node, scope.node))) or signs:
-            found.add(min(reasons, key=lambda name: (counts[name] == 1, counts[name], name)))
-    return found

@@ -1,8 +1,9 @@
 """What a click on the page means: a list, its items, its links, or one control."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborNode
 
@@ -14,10 +15,12 @@ from pagemodel.selectors.descriptions import Description, describe
 from pagemodel.selectors.frames import behind, entrance, is_frame, root_of
 from pagemodel.selectors.matches import elements
 from pagemodel.selectors.peers import peers
-from pagemodel.selectors.spelling import css_selector, through
-from pagemodel.selectors.tree import distinct, element_ids, ids, lineage
+from pagemodel.selectors.signs import Sign
+from pagemodel.selectors.spelling import css_selector, leaves_out_a_position, through
+from pagemodel.selectors.tree import distinct, element_ids, ids, lies_under, lineage, upwards
 from pagemodel.suggest._controls import control_selector
-from pagemodel.suggest._items import containers, without_like
+from pagemodel.suggest._exclusions import are_marked, exclusions, narrowed
+from pagemodel.suggest._items import containers
 from pagemodel.suggest._links import main_links
 
 _MOST_GROUPS = 4
@@ -29,6 +32,17 @@ class Selection:
 
     selector: Selector
     elements: list[Element]
+    left_out: "LeftOut | None" = None
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """How a selection was made of a larger one. Its items and its links leave out the same."""
+
+    whole: Selection
+    kept: Sequence[Element]
+    excluded: Sequence[Element]
+    signs: list[Sign]
 
 
 def alike(scope: Document | Element, examples: list[Element], excluded: Sequence[Element] = ()) -> Selection:
@@ -36,11 +50,32 @@ def alike(scope: Document | Element, examples: list[Element], excluded: Sequence
     if not examples:
         raise UsageError("Point at one element at least.")
     root = root_of(scope)
-    found = _selection(root, _css_of_like(root, examples, excluded))
+    if excluded and not _deeper(root, [*examples, *excluded]):
+        found = without(root, _selection(root, _css_of_like(root, examples, ())), examples, excluded)
+    else:
+        found = _selection(root, _css_of_like(root, examples, excluded))
     matched = element_ids(found.elements)
     if element_ids(examples) - matched or element_ids(excluded) & matched:
         raise UsageError("No selector holds these examples and leaves out the excluded ones. Take one of them back.")
     return found
+
+
+def without(root: Element, whole: Selection, kept: Sequence[Element], excluded: Sequence[Element]) -> Selection:
+    """The selection without what is, holds or lies in one of the excluded, and without all that is marked alike."""
+    nodes = [element.node for element in whole.elements]
+    shunned = _nested_with(nodes, excluded)
+    if not shunned:
+        return whole
+    css, signs = _css_without(root, whole.selector.text, nodes, _nested_with(nodes, kept), shunned)
+    return replace(_selection(root, css), left_out=LeftOut(whole, kept, excluded, signs))
+
+
+def _nested_with(nodes: list[LexborNode], others: Sequence[Element]) -> list[LexborNode]:
+    own = element_ids(others)
+    if own <= ids(nodes):
+        return [node for node in nodes if node.mem_id in own]
+    around = ids(above for other in others for above in upwards(other.node))
+    return [node for node in nodes if node.mem_id in around or lies_under(node, own)]
 
 
 def items_of(scope: Document | Element, selection: Selection) -> Selection:
@@ -48,6 +83,8 @@ def items_of(scope: Document | Element, selection: Selection) -> Selection:
     root = root_of(scope)
     if not selection.elements or selection.selector == ITSELF:
         return selection
+    if left_out := selection.left_out:
+        return without(root, items_of(root, left_out.whole), left_out.kept, left_out.excluded)
     first = selection.elements[0]
     host = entrance(root, first)
     if host is not first and all(element.document is first.document for element in selection.elements):
@@ -62,6 +99,9 @@ def items_of(scope: Document | Element, selection: Selection) -> Selection:
 def links_of(scope: Document | Element, selection: Selection) -> Selection | None:
     """The links that the selected elements are, lie in, or mainly lead to."""
     root = root_of(scope)
+    if left_out := selection.left_out:
+        whole = links_of(root, left_out.whole)
+        return whole and without(root, whole, left_out.kept, left_out.excluded)
     links = main_links(selection.elements)
     if not links:
         return None
@@ -112,8 +152,23 @@ def _css_of_like(root: Element, examples: list[Element], excluded: Sequence[Elem
     if here:
         shunned = [element.node for element in excluded if element.document is root.document]
         nodes = distinct(peer for node in here for peer in peers(root, node))
-        parts.append(_css_of(root, without_like(root, nodes, here, shunned), shunned))
+        css = _css_of(root, nodes)
+        if shunned:
+            css, _ = _css_without(root, css, distinct([*nodes, *shunned]), here, shunned)
+        parts.append(css)
     return ", ".join(parts)
+
+
+def _css_without(
+    root: Element, css: str, nodes: list[LexborNode], kept: list[LexborNode], shunned: list[LexborNode]
+) -> tuple[str, list[Sign]]:
+    """The CSS of the nodes, with the signs by which it leaves out the shunned. One that has none goes by position."""
+    found = exclusions(root, nodes, kept, shunned)
+    if unmarked := [node for node in shunned if node.mem_id not in found]:
+        gone = ids(unmarked) - ids(kept)
+        css = _described(root, [node for node in nodes if node.mem_id not in gone], unmarked)
+    signs = list(dict.fromkeys(one.sign for one in found.values()))
+    return narrowed(css, *(one.suffix for one in found.values())), signs
 
 
 def _css_behind(root: Element, examples: list[Element], excluded: list[Element]) -> str:
@@ -145,15 +200,36 @@ def _shown_by(root: Element, host: Element, found: list[Element]) -> list[Elemen
     return [element for element in found if entrance(root, element).node.mem_id == host.node.mem_id]
 
 
-def _css_of(root: Element, nodes: list[LexborNode], shunned: Sequence[LexborNode] = ()) -> str:
+def _css_of(root: Element, nodes: list[LexborNode]) -> str:
     if not nodes or root.node.mem_id in ids(nodes):
         return ITSELF.text
     cache = root.document.cache
-    key = ("css", root.node.mem_id, frozenset(ids(nodes)), frozenset(ids(shunned)))
+    key = ("css", root.node.mem_id, frozenset(ids(nodes)))
     if key not in cache:
-        parts = (part.css + _rest_of(root, part, shunned) for part in _descriptions(root, nodes, shunned))
-        cache[key] = ", ".join(dict.fromkeys(parts))
+        css = _described(root, nodes)
+        if len(nodes) > 1 and leaves_out_a_position(css_selector(css)):
+            css = _by_signs_of_strays(root, nodes, css) or css
+        cache[key] = css
     return str(cache[key])
+
+
+def _described(root: Element, nodes: list[LexborNode], shunned: Sequence[LexborNode] = ()) -> str:
+    parts = (part.css + _rest_of(root, part, shunned) for part in _descriptions(root, nodes, shunned))
+    return ", ".join(dict.fromkeys(parts))
+
+
+def _by_signs_of_strays(root: Element, nodes: list[LexborNode], css: str) -> str | None:
+    """The CSS with signs in place of the positions that it leaves out, if the strays in those have any."""
+    wider = re.sub(r":not\(:nth-of-type\(\d+\)\)", "", css)
+    matched = [element.node for element in elements(root, css_selector(wider))]
+    wanted = ids(nodes)
+    strays = [node for node in matched if node.mem_id not in wanted]
+    if not wanted <= ids(matched):
+        return None
+    found = exclusions(root, matched, nodes, strays)
+    if not are_marked(found, strays):
+        return None
+    return narrowed(wider, *(one.suffix for one in found.values()))
 
 
 def _descriptions(root: Element, nodes: list[LexborNode], shunned: Sequence[LexborNode]) -> list[Description]:
