@@ -13,8 +13,8 @@ from pagemodel.page.nodes import ancestors, classes, words_in
 from pagemodel.selectors.likeness import kinds
 from pagemodel.selectors.marks import class_mark, tag_of
 from pagemodel.selectors.names import first_folder, is_meaningful, is_stable_id, is_stable_value, is_state
-from pagemodel.selectors.spelling import containing, is_identifier, is_quotable, with_text, with_value
-from pagemodel.selectors.tree import first_parts
+from pagemodel.selectors.spelling import SCOPE, containing, is_identifier, is_quotable, with_text, with_value
+from pagemodel.selectors.tree import distinct, first_parts, spread
 
 _ADVERT_WORDS = frozenset(
     "ad ads advert advertisement advertising advertorial sponsored sponsor promoted anzeige werbung gesponsert "  # noqa: SIM905
@@ -23,6 +23,8 @@ _ADVERT_WORDS = frozenset(
 )
 _OF_LOOKS = ("class", "style", "src", "srcset", "alt", "loading", "width", "height", "tabindex", "d", "viewbox")
 _FILED_UNDER = ("tag-", "category-", "product_cat-", "product_tag-", "no-")
+_WORD = re.compile(r"[^\W\d_]+")
+_MOST_SUSPECTS = 10
 _PARTS_LOOKED_AT = 120
 _LONGEST_TEXT = 80
 _WORDS_OF_A_BADGE = 2
@@ -79,6 +81,13 @@ class Sign(NamedTuple):
             return self.css.removeprefix(":not(").removesuffix(")")
         return f":not({self.css})"
 
+    @property
+    def on_current_element(self) -> str:
+        """CSS that matches the current element if that has the sign."""
+        if self.css.endswith(" *"):
+            return f"{SCOPE}:is({self.css})"
+        return SCOPE + self.css
+
 
 class Signs:
     """The signs of the items of one list."""
@@ -123,6 +132,16 @@ class Signs:
         if is_a_bare_advert or values.total() <= len(self._of) / 2:
             return False
         return len(values) > _FEW_VALUES or len(values) == values.total()
+
+
+def advert_among(items: Sequence[LexborNode]) -> Sign | None:
+    """What says that one of the items is an advert. Signs are slow to gather, so only likely items are asked."""
+    likely = [item for item in items if not _ADVERT_WORDS.isdisjoint(_WORD.findall((item.html or "").casefold()))]
+    if not likely:
+        return None
+    suspects = likely[:_MOST_SUSPECTS]
+    signs = Signs(distinct([*suspects, *spread(items, 3 * _MOST_SUSPECTS)]))
+    return next(filter(None, map(signs.of_advert, suspects)), None)
 
 
 def _cheapest_of_each(signs: Iterator[Sign]) -> dict[str, Sign]:

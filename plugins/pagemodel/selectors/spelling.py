@@ -73,6 +73,11 @@ def mentioning(tag: str, text: str) -> Selector:
     return Selector("xpath", f"//{tag}[contains(normalize-space(), '{text}')]")
 
 
+def with_own_words(tag: str, text: str) -> Selector:
+    """The same, but not the elements around them, which may be shown while they are hidden."""
+    return Selector("xpath", f"//{tag}[text()[contains(normalize-space(), '{text}')]]")
+
+
 def is_tag(part: str) -> bool:
     return part[0].isalpha()
 

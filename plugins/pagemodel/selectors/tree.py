@@ -39,6 +39,12 @@ def lineage(node: LexborNode, scope: LexborNode) -> list[LexborNode]:
     return list(takewhile(lambda above: above.mem_id != scope.mem_id, upwards(node)))
 
 
+def common_ancestor(nodes: Sequence[LexborNode]) -> LexborNode:
+    """The nearest element that holds the first and the last of them."""
+    around_last = ids(ancestors(nodes[-1]))
+    return next(above for above in ancestors(nodes[0]) if above.mem_id in around_last)
+
+
 def closest(node: LexborNode, tag: str) -> LexborNode | None:
     """The node if it has the tag, else its nearest ancestor that has."""
     return next((above for above in upwards(node) if above.tag == tag), None)

@@ -29,7 +29,7 @@ def control_selector(scope: Element, element: Element, *, only_css: bool = False
     line = lineage(element.node, scope.node)
     if not line:
         return ITSELF
-    control = Element(element.document, next(filter(_is_control, line), element.node))
+    control = Element(element.document, next(filter(is_control, line), element.node))
     for selector in _fitting(scope, control):
         if is_literal(selector.text) and (selector.kind == "css" or not only_css):
             return selector
@@ -42,7 +42,7 @@ def _host_css(scope: Element, host: Element) -> str:
     return describe(scope, [host.node]).css
 
 
-def _is_control(node: LexborNode) -> bool:
+def is_control(node: LexborNode) -> bool:
     return node.tag in _TAGS or node.attrs.get("role") in _ROLES
 
 

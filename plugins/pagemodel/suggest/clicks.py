@@ -43,6 +43,7 @@ class LeftOut:
     kept: Sequence[Element]
     excluded: Sequence[Element]
     signs: list[Sign]
+    is_by_position: bool  # whether one of the excluded has no sign
 
 
 def alike(scope: Document | Element, examples: list[Element], excluded: Sequence[Element] = ()) -> Selection:
@@ -67,7 +68,8 @@ def without(root: Element, whole: Selection, kept: Sequence[Element], excluded: 
     if not shunned:
         return whole
     css, signs = _css_without(root, whole.selector.text, nodes, _nested_with(nodes, kept), shunned)
-    return replace(_selection(root, css), left_out=LeftOut(whole, kept, excluded, signs))
+    is_by_position = leaves_out_a_position(css_selector(css)) or not signs
+    return replace(_selection(root, css), left_out=LeftOut(whole, kept, excluded, signs, is_by_position))
 
 
 def _nested_with(nodes: list[LexborNode], others: Sequence[Element]) -> list[LexborNode]:

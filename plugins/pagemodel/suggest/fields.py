@@ -1,6 +1,7 @@
 """Guesses a field's name, locator and type from an element."""
 
 import math
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -22,8 +23,7 @@ from pagemodel.selectors.spelling import SCOPE, css_selector, is_class, is_posit
 from pagemodel.selectors.tree import element_before, ids, upwards
 from pagemodel.suggest._field_names import name_for, snake_case, unused
 from pagemodel.suggest._field_types import reading
-from pagemodel.suggest.clicks import alike
-from pagemodel.suggest.lasting import lasting, of_each_make
+from pagemodel.suggest.lasting import of_each_make
 from pagemodel.suggest.oddities import odd_ones
 
 Spec = str | dict[str, Any]
@@ -61,16 +61,18 @@ def guess_field(
 
 
 def guess_list_field(
-    scope: Document | Element, element: Element, others: Sequence[Element] = (), taken: Collection[str] = ()
-) -> tuple[str, Spec] | None:
-    """One field for the element and its like, such as an item's tags. None if no item has several."""
-    root = root_of(scope)
-    selection = lasting(root, alike(root, [element]), others)
-    found = [matches(item, selection.selector) for item in (root, *others)]
-    if max(map(len, found)) < 2:
-        return None
-    name, keys = reading(_name(root, element), element, [match for some in found for match in some])
-    return unused(name, taken), _spec(selection.selector, keys | {"all": True}, optional=False)
+    scope: Element, element: Element, selector: Selector, others: Sequence[Element], taken: Collection[str]
+) -> tuple[str, Spec]:
+    """One field for all matches of the element's selector, such as an item's tags."""
+    found = [matches(item, selector) for item in (scope, *others)]
+    name, keys = reading(_name(scope, element), element, [match for some in found for match in some])
+    return unused(_plural(name), taken), _spec(selector, keys | {"all": True}, optional=False)
+
+
+def _plural(name: str) -> str:
+    if name.endswith("s"):
+        return name
+    return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
 
 
 def _name(scope: Element, element: Element) -> str:

@@ -1,5 +1,6 @@
 """Chooses a list's selector so that it stays right on other pages, and when an advert comes among the items."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -33,6 +34,12 @@ def of_each_make(items: Sequence[Element]) -> list[Element]:
     makes = {_make(item): item for item in items}
     sample = [*spread(list(makes.values()), _MOST_MAKES), *spread(items, _LEAST_SAMPLE)]
     return list({item.node.mem_id: item for item in sample}.values())
+
+
+def most_usual(items: Sequence[Element]) -> Element:
+    """The first that is built as most are."""
+    counts = Counter(map(_make, items))
+    return max(items, key=lambda item: counts[_make(item)])
 
 
 def _make(item: Element) -> int:
@@ -91,6 +98,8 @@ def _offers(scope: Element, own: Selection, misread: list[tuple[Element, list[Le
 
 def guarded(scope: Element, items: Selection) -> Selection:
     """Items that have no name are asked for a title, which a banner among them lacks."""
+    if left_out := items.left_out:
+        return without(scope, guarded(scope, left_out.whole), left_out.kept, left_out.excluded)
     last = items.selector.text.partition(":not(")[0].split()[-1]
     if not is_identifier(last) or not _is_plain(scope, items):
         return items

@@ -1,6 +1,5 @@
 """Changes a draft's data at the place that is shown."""
 
-from itertools import pairwise
 from typing import Any
 
 from pagemodel.model.locators import LOCATOR_KEYS
@@ -13,6 +12,7 @@ from pagemodel.studio.editor._way import Path, own_part, place_after, written_se
 
 Written = dict[str, Any]  # a step as plain data
 LOCATORS = {key.removesuffix("_path") for key in LOCATOR_KEYS}
+_OF_ANY_PAGER = ("total", "empty", "max_pages", "until", "partial")
 
 
 def with_keys(locator: Any, **keys: Any) -> Any:
@@ -68,6 +68,7 @@ class Edit:
 
     def __init__(self, text: str, file: str, shown: Shown) -> None:
         self.data = plain_data(text, file)
+        self.remark = ""  # what to tell the user, where the steps do not show what has changed
         self._shown = shown
         # Steps that could not run stay after the new ones.
         self.place: Path = shown.walk.stuck_at or shown.place
@@ -89,6 +90,34 @@ class Edit:
     def add(self, *new: Written) -> None:
         self._insert(len(self._done), list(new))
 
+    def add_after(self, path: Path, *new: Written) -> None:
+        """After a step on the way to the place."""
+        *above, position = path
+        written_sequence(self.data, tuple(above))[position + 1 : position + 1] = new
+        depth = len(above)
+        self.place = (*above, self.place[depth] + len(new), *self.place[depth + 1 :])
+
+    def stay(self) -> None:
+        """Show the same place again, even if it lies after a step that has failed."""
+        self.place = self._shown.place
+
+    def keys_of(self, path: Path, command: str) -> dict[str, Any]:
+        """The mapping that holds a step's keys, under its command or beside it."""
+        step: Written = written_sequence(self.data, path[:-1])[path[-1]]
+        if not isinstance(step[command], dict):
+            if len(step) > 1:
+                return step
+            step[command] = {"css": step[command]}
+        keys: dict[str, Any] = step[command]
+        return keys
+
+    def relocate(self, path: Path, command: str, locator: Any) -> None:
+        """Give a step another locator. Its options stay."""
+        step = written_sequence(self.data, path[:-1])[path[-1]]
+        for key in step.keys() & LOCATORS:  # its locator may stand beside the command
+            del step[key]
+        step[command] = relocated(step[command], locator)
+
     def add_fields(self, fields: dict[str, Any]) -> None:
         last = self._done[-1] if self._done else None
         if isinstance(last, dict) and list(last) == ["extract"]:
@@ -96,12 +125,18 @@ class Edit:
         else:
             self.add({"extract": fields})
 
+    def add_column(self, table: Path, name: str, spec: Any) -> None:
+        step = written_sequence(self.data, table[:-1])[table[-1]]
+        columns = step.get("columns") or step["table"]["columns"]
+        columns[name] = spec
+
     def add_pager(self, how: dict[str, Any]) -> None:
         """It goes before the steps that read this page's list, whichever the user pointed at first."""
         done = self._done
         position = _start_of_last_list(done)
         if position and "paginate" in done[position - 1]:
-            done[position - 1]["paginate"] = how
+            old = done[position - 1]["paginate"] or {}
+            done[position - 1]["paginate"] = how | {key: old[key] for key in _OF_ANY_PAGER if key in old}
         else:
             self._insert(position, [{"paginate": how}])
 
@@ -121,30 +156,22 @@ class Edit:
             self.place = ("steps", 0)
         self.data.setdefault("logged_out", sign)
 
-    def mend(self, keys: tuple[str, ...], locator: Any) -> None:
-        """Give the step that failed another locator, at these keys under it. Its options stay."""
-        step = holder = self._sequence[self.place[-1]]
-        for key, inner in pairwise(keys):
-            is_under_key = isinstance(holder[key], dict) and inner in holder[key]
-            holder = holder[key] if is_under_key else step
-        old = holder[keys[-1]]
-        if len(keys) == 1:  # its locator may stand beside the command
-            for key in step.keys() & LOCATORS:
-                del step[key]
-        holder[keys[-1]] = relocated(old, locator)
-        self.place = self._shown.place
+    def mend(self, command: str, field: str | None, locator: Any) -> None:
+        """Give the step at the place, or one of its fields, another locator."""
+        if field is None:
+            self.relocate(self.place, command, locator)
+        else:
+            step = self._sequence[self.place[-1]]
+            fields = step[command] if field in (step[command] or ()) else step
+            fields[field] = relocated(fields[field], locator)
+        self.stay()
 
     def add_way_back(self, each: Path, locator: Any) -> None:
-        """Give the `each` at that path its `back`."""
-        step = written_sequence(self.data, each[:-1])[each[-1]]
-        if len(step) > 1:  # its keys stand beside the command
-            step["back"] = locator
-        else:
-            step["each"] = with_keys(step["each"], back=locator)
+        self.keys_of(each, "each")["back"] = locator
 
     def add_dismissal(self, locator: Any) -> None:
         known = self.data.get("dismiss") or []
         self.data["dismiss"] = [*listed(known), locator]
 
     def answer(self) -> dict[str, Any]:
-        return {"data": self.data, "part": self.place[0], "at": self.place[1:]}
+        return {"data": self.data, "part": self.place[0], "at": self.place[1:], "remark": self.remark}

@@ -7,7 +7,10 @@ from pagemodel.model.css import check_css
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element
 from pagemodel.page.locators import locate
-from pagemodel.suggest.clicks import Selection, alike
+from pagemodel.selectors.likeness import kinds, meaningful
+from pagemodel.selectors.tree import ids, upwards
+from pagemodel.suggest.clicks import Selection, alike, items_of
+from pagemodel.suggest.control_uses import use_of
 
 
 def is_among(element: Element, others: list[Element]) -> bool:
@@ -16,6 +19,12 @@ def is_among(element: Element, others: list[Element]) -> bool:
 
 def _without(element: Element, others: list[Element]) -> list[Element]:
     return [other for other in others if other.node.mem_id != element.node.mem_id]
+
+
+def _around(element: Element, others: list[Element]) -> Element | None:
+    """The one of them that it is or lies in."""
+    line = ids(upwards(element.node))
+    return next((other for other in others if other.node.mem_id in line), None)
 
 
 def like(document: Document, element: Element) -> Selection:
@@ -65,21 +74,34 @@ class Picked:
         return self.examples[0]
 
     def after_click(self, element: Element) -> "Picked | None":
-        """Gives the selection after a click, which leaves out what is selected, or adds an element of its kind."""
-        examples = self.examples
-        excluded = self.excluded
-        if is_among(element, examples):
-            examples = _without(element, examples)
-        elif is_among(element, self.selection.elements):
-            excluded = [*excluded, element]
-        elif element.tag == self.element.tag:
-            examples = [*examples, element]
-            excluded = _without(element, excluded)
-        else:
-            return Picked.of(self.document, element)
+        """The selection after a click, which leaves out an item, takes one back, adds one, or begins anew."""
+        if is_among(element, self.examples):
+            return self._with(_without(element, self.examples), self.excluded)
+        if back := _around(element, self.excluded):
+            return self._with(self.examples, _without(back, self.excluded))
+        is_a_list = len(self.selection.elements) > 1
+        if is_a_list and (shunned := _around(element, self.selection.elements)):
+            if is_among(shunned, self.examples):
+                return Picked.of(self.document, element)
+            return self._with(self.examples, [*self.excluded, shunned])
+        if self._lacks(element):
+            return self._with([*self.examples, element], self.excluded)
+        return Picked.of(self.document, element)
+
+    def _with(self, examples: list[Element], excluded: list[Element]) -> "Picked | None":
         if not examples:
             return None
         return Picked(self.document, alike(self.document, examples, excluded), examples, excluded)
+
+    def _lacks(self, element: Element) -> bool:
+        """Whether it is one more of the selected kind, and not another value of their items or of the page."""
+        if element.tag != self.element.tag or use_of(element) is not use_of(self.element):
+            return False
+        if item := _around(element, items_of(self.document, self.selection).elements):
+            return not any(_around(selected, [item]) for selected in self.selection.elements)
+        names = meaningful(kinds(self.element.node))
+        others = meaningful(kinds(element.node))
+        return bool(names & others) or (len(self.selection.elements) > 1 and not (names and others))
 
     def widened(self) -> "Picked":
         parent = self.element.node.parent

@@ -18,6 +18,7 @@ from pagemodel.page.browser.pointable import PointablePage
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BadStatus, BrowserLost, NotReady, PageError
 from pagemodel.studio.editor._aims import aimed_offers
+from pagemodel.studio.editor._cautions import cautions_on, notes_on
 from pagemodel.studio.editor._cleaning import before_and_after
 from pagemodel.studio.editor._draft import parse_draft, plain_data
 from pagemodel.studio.editor._edits import Edit
@@ -203,6 +204,8 @@ class EditorSession:
             if item := self._current_item():
                 await self._page.reveal(item)
             await self._refresh()
+        if self._preview.shown:
+            state["cautions"] = cautions_on(self._preview.shown)
         offers: list[dict[str, Any]] = []
         if document:
             offers = [_SUGGEST, *(offer.described() for offer in page_offers(document))]
@@ -302,6 +305,7 @@ class EditorSession:
                 "css": picked.selection.selector.text,
                 "text": self._secrets.redact(picked.element.text)[:200],
                 "offers": [offer.described() for offer in self._offers()],
+                "notes": [note._asdict() for note in notes_on(picked)],
             }
         await self._tell("selection", **about, **await self._boxes())
 

@@ -1,12 +1,14 @@
 // The bar under the page: what is selected, and what can be done with it.
-import { ask, button, count, fill, h, labelled } from "../widgets.js";
+import { ask, button, count, fill, h, labelled, toast } from "../widgets.js";
 import { askForPassword } from "./passwords.js";
 
-const SHOWN_AT_ONCE = 4;
-const HINT = "Click something on the page. One item selects its whole list.";
+const SHOWN_AT_ONCE = 3;
+const HOW_TO_BEGIN = "Click a value that you want, a button, or the link to the next page.";
+const HOW_TO_CORRECT = "Click an outlined one to leave it out, or a missed one to add it.";
 
 export class Actions {
   element = h("div.actions");
+  #hint = h("p.note.quiet");
   #first = null;
   #pageOffers = [];
   url = null;
@@ -15,6 +17,7 @@ export class Actions {
     this.link = link;
     this.draft = draft;
     link.on("selection", (selection) => this.#show(selection));
+    link.on("edit", ({ remark }) => remark && toast(remark));
     addEventListener("keydown", (event) => {
       if (event.target.closest("input, textarea, select, dialog")) return;
       if (event.key === "Escape") link.send({ do: "select", css: "" });
@@ -36,35 +39,44 @@ export class Actions {
   }
 
   #button(offer, kind) {
-    return button(offer.label, () => this.take(offer), { kind });
+    const explain = () => fill(this.#hint, offer.hint ?? "");
+    return button(offer.label, () => this.take(offer), { kind, onpointerenter: explain, onfocus: explain });
+  }
+
+  /** The rarer offers, each with what it does. */
+  #menu(offers) {
+    const entry = (offer) => button([offer.label, h("small", offer.hint)], () => this.take(offer));
+    return offers.length > 0 && h("details.menu", h("summary.button", "Other…"), h("div.card", offers.map(entry)));
   }
 
   #show(selection) {
     this.#first = null;
-    if (!selection.count) {
-      const offers = this.#pageOffers.map((offer) => this.#button(offer));
-      return fill(this.element, h("div.row", h("span.quiet.grow", offers.length ? HINT : ""), offers));
-    }
-    const buttons = selection.offers.map((offer, n) => this.#button(offer, n ? "plain" : "primary"));
+    if (selection.count) return this.#showSelection(selection);
+    const offers = this.#pageOffers.map((offer) => this.#button(offer));
+    this.#hint.replaceChildren();
+    fill(this.element, h("div.row", h("span.quiet.grow", offers.length ? HOW_TO_BEGIN : ""), offers), this.#hint);
+  }
+
+  #showSelection({ offers, notes, text, css, count: number }) {
+    const buttons = offers.slice(0, SHOWN_AT_ONCE).map((offer, n) => this.#button(offer, n ? "plain" : "primary"));
     this.#first = buttons[0];
-    this.#first.append(h("kbd", "↵"));
-    const others = h("details.menu", h("summary.button", "More"), h("div.card", buttons.slice(SHOWN_AT_ONCE)));
-    const css = h("input.grow", { value: selection.css, "aria-label": "Selector", spellcheck: "false" });
-    css.onchange = () => this.link.send({ do: "select", css: css.value });
+    this.#first?.append(h("kbd", { "aria-hidden": "true" }, "↵"));
+    this.#hint.textContent = offers[0]?.hint ?? "This cannot be used here. Click something else.";
+    const selector = h("input.grow.selector", { value: css, "aria-label": "Selector", spellcheck: "false" });
+    selector.onchange = () => this.link.send({ do: "select", css: selector.value });
+    const said = notes.map((note) => h(note.is_warning ? "p.note.warning" : "p.note", { role: "status" }, note.text));
     fill(
       this.element,
-      h("div.row", buttons.slice(0, SHOWN_AT_ONCE), others, h("span.quiet.grow.value", selection.text)),
       h(
-        "div.row",
-        h(
-          "strong",
-          { title: "Click an outlined one to leave it out, or another to add it" },
-          count(selection.count, "element"),
-        ),
-        css,
+        "div.row.selection",
+        h("strong", `${count(number)} selected`),
+        h("span.quiet.grow.value.no-selector", number > 1 ? HOW_TO_CORRECT : text),
+        selector,
         button("Wider", () => this.link.send({ do: "widen" }), { title: "Select what is around these" }),
         button("Clear", () => this.link.send({ do: "select", css: "" }), { title: "Esc" }),
       ),
+      h("div.row", buttons, this.#menu(offers.slice(SHOWN_AT_ONCE))),
+      said.length ? said : this.#hint,
     );
   }
 

@@ -1,0 +1,52 @@
+"""Neither the order of a list nor an advert in it changes a record of a model that was made by pointing."""
+
+import os
+
+import pytest
+
+from analysts import analyst_at_work
+from storefronts import PAGE_SIZE, Storefront
+
+SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:10").split(":")))
+
+
+def model_by_pointing(shop, url):
+    """The seed decides which items are clicked, and whether the pager and the advert come before the fields."""
+    chance = shop.chance
+    shown = [entry for entry in shop.entries[:PAGE_SIZE] if not entry.is_sponsored]
+    pager_is_first = chance.random() < 0.5
+    advert_is_first = chance.random() < 0.5
+    with analyst_at_work() as analyst:
+        analyst.open({"goto": url})
+        if pager_is_first:
+            analyst.click_text("Next").take_first("next")
+        analyst.click_text(chance.choice(shown).name)
+        if shop.sponsoring and advert_is_first and "Paid lamp" in selected_texts(analyst):
+            analyst.click_text("Paid lamp")
+        analyst.take_first("each")
+        if ["Paid lamp"] in [list(record.values()) for record in analyst.state["records"]]:
+            analyst.click_text("Paid lamp").take("leave_out")
+        analyst.click_text(f"${chance.choice(shown).price:.2f}").take_first("extract")
+        analyst.click_element(tag_of(analyst, chance.choice(shown))).take("all")
+        if not pager_is_first:
+            analyst.click_text("Next").take_first("next")
+        return analyst.text
+
+
+def selected_texts(analyst):
+    return [element.text for element in analyst.picked.selection.elements]
+
+
+def tag_of(analyst, product):
+    return analyst.find(f':has(> h3 > :text-is("{product.name}")) em')[0]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_order_and_adverts_change_no_record(seed, serve, crawl):
+    shop = Storefront(seed)
+    model = model_by_pointing(shop, serve({"/": shop.page}).url)
+    for change in (lambda: None, shop.shuffle, shop.add_adverts):
+        change()
+        crawled = crawl(model, engine="http")
+        assert not crawled.faults, (shop, model)
+        assert [list(record.values()) for record in crawled.records] == shop.records, (shop, model)
