@@ -279,7 +279,7 @@ def test_the_way_back_is_written_with_the_first_field_of_an_item_or_by_pointing(
     editor.pick(0)
     editor.act("extract")
     assert editor.data["steps"][1] == {"each": {"css": "p", "back": ".back"}}
-    assert editor.pick(1)["offers"][0]["label"] == "Back to the list"
+    assert editor.pick(1)["offers"][0]["label"] == "This leads back to the list"
     editor.say("selection", do="select", css=".all")
     editor.act("back")
     assert editor.data["steps"][1]["each"]["back"] == ".all"

@@ -56,6 +56,9 @@ def test_an_item_is_left_out_by_what_marks_it_before_or_after_its_list_is_made(p
     assert analyst.steps == [{"each": css}]
     assert words in analyst.remark
 
+    analyst = point_at(with_third(card), steps=[{"each": ".card"}]).click("h3 a").click("h3 a", 2)
+    assert analyst.take_first("leave_out").steps == [{"each": css}]
+
 
 def test_a_position_is_the_last_resort_and_is_flagged(point_at):
     analyst = point_at(f"<ul>{'<li><b>Same</b> <i>thing</i></li>' * 4}</ul>").click("li").click("li", 2)
@@ -145,7 +148,8 @@ def test_no_results_is_known_by_its_words_whatever_was_searched(serve, crawl, me
 
 
 @pytest.mark.parametrize(
-    "stated", ["{}", "{} results", "Showing 1 to 3 of {} entries", "{} Treffer, Seite 1", "<a>1</a> <a>2</a> {} products"]
+    "stated",
+    ["{}", "{} results", "Showing 1 to 3 of {} entries", "{} Treffer, Seite 1", "<a>1</a> <a>2</a> {} products"],
 )
 def test_a_run_fails_short_of_the_total_that_was_pointed_at(point_at, crawl, stated):
     first = f'<div id="sum">{stated.format(120)}</div>{cards(each(CARD, range(3)))}{PAGER}'

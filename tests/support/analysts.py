@@ -1,6 +1,7 @@
 """A person who builds a model by pointing, on the editor's own preview and offers but without its screen."""
 
 import asyncio
+import json
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,7 +24,6 @@ from pagemodel.studio.editor._offers import Offers
 from pagemodel.studio.editor._page_offers import page_offers
 from pagemodel.studio.editor._preview import Preview
 from pagemodel.studio.editor._selection import Picked
-from pagemodel.studio.editor._typed_values import unmarked
 
 FILE = "model.yaml"
 
@@ -106,7 +106,7 @@ class Analyst:
         assert not is_first or offers[0].action == action, [offer.label for offer in offers]
         edit = Edit(self.text, FILE, self._preview.shown)
         {offer.action: offer for offer in offers}[action].write(edit, values)
-        self.data = unmarked(edit.data)
+        self.data = json.loads(json.dumps(edit.data))
         self.remark = edit.remark
         return self.show(edit.place[1:], part=edit.place[0])
 

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pagemodel.content.pagers import in_pager, loads_more, onwardness
 from pagemodel.page.document import Element, text_of
-from pagemodel.page.nodes import ancestors, words
+from pagemodel.page.nodes import words
 from pagemodel.selectors.tree import upwards
 from pagemodel.suggest._controls import is_control
 from pagemodel.suggest._pagers import CLEARLY_ONWARD, after_current
@@ -57,4 +57,6 @@ def _of_page_number(control: LexborNode) -> ControlUse:
 def _is_a_pop_up(node: LexborNode) -> bool:
     if node.tag in ("body", "html"):  # these often have such a class too, while a pop-up is open
         return False
-    return node.tag == "dialog" or node.attrs.get("role") in ("dialog", "alertdialog") or bool(_POP_UP_WORDS & words(node))
+    return (
+        node.tag == "dialog" or node.attrs.get("role") in ("dialog", "alertdialog") or bool(_POP_UP_WORDS & words(node))
+    )

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from pagemodel.model import steps
 from pagemodel.model.fields import FieldSpec
 from pagemodel.model.locators import MaybeLocator, Selector
-from pagemodel.page.document import Document, Element
+from pagemodel.page.document import Element
 from pagemodel.selectors.matches import elements, first_match
-from pagemodel.selectors.signs import Ground, Sign, advert_among
+from pagemodel.selectors.signs import Ground, advert_among
 from pagemodel.selectors.spelling import is_literal, is_positional, leaves_out_a_position
 from pagemodel.studio.editor._pointed import scopes_at
 from pagemodel.studio.editor._preview import Shown
 from pagemodel.studio.editor._selection import Picked
 from pagemodel.studio.editor._way import name_of
-from pagemodel.suggest.clicks import Selection, items_of
+from pagemodel.suggest.clicks import Selection
 from pagemodel.suggest.oddities import odd_ones, text_in
 
 _OF_MARKUP = ("css", "xpath", "label")
@@ -120,7 +120,10 @@ def _about_field(spec: FieldSpec, scopes: Sequence[Element]) -> Iterator[str]:
 def _can_be_tried(locator: MaybeLocator) -> bool:
     """Whether it needs nothing but the page and the item."""
     selector = locator.written
-    return bool(selector and selector.kind in _OF_MARKUP and is_literal(selector.text)) and locator.within in (None, "page")
+    return bool(selector and selector.kind in _OF_MARKUP and is_literal(selector.text)) and locator.within in (
+        None,
+        "page",
+    )
 
 
 def _quoted(text: str) -> str:

@@ -4,6 +4,7 @@ from pagemodel.model import steps
 from pagemodel.model.fields import FieldSpec
 from pagemodel.model.lines import inclusion_of
 from pagemodel.model.locators import Locator, Selector
+from pagemodel.selectors.spelling import is_literal
 from pagemodel.studio.editor._edits import Edit
 from pagemodel.studio.editor._pointed import Pointed
 from pagemodel.studio.editor._preview import Aim
@@ -38,7 +39,7 @@ def mend(pointed: Pointed, edit: Edit) -> None:
 def _for_field(pointed: Pointed, spec: FieldSpec) -> Selector:
     if spec.all:
         return pointed.lasting(pointed.selection).selector
-    if spec.written is None or "${" in spec.written.text:
+    if spec.written is None or not is_literal(spec.written.text):
         return field_selector(pointed.scope, pointed.element, pointed.others)
     return corrected_selector(pointed.scope, pointed.element, pointed.others, spec.written)
 

@@ -60,6 +60,9 @@ class Offers:
 
     def __iter__(self) -> Iterator[Offer]:
         """The likeliest first."""
+        if self._pointed.own_list and self._pointed.unwanted_items:
+            yield from self._leaving_out()  # any other offer would forget what was clicked away
+            return
         likely = _LIKELY.get(use_of(self._pointed.element), ())
         others = [*self._reading(), *self._about_the_list(), *self._acting()]
         yield from self._after_a_failure()

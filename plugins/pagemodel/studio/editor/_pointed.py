@@ -109,6 +109,11 @@ class Pointed:
         outer = resolve(self.document, self.shown.branch.scope[:-1])
         return outer if isinstance(outer, Element) else self.document.root
 
+    @property
+    def unwanted_items(self) -> list[Element]:
+        """Of the draft's list: those that were clicked to leave them out of the selection."""
+        return list(filter(None, map(self._item_around, self.picked.excluded)))
+
     def matches_elsewhere(self, selector: Selector) -> list[Element]:
         return [match for other in self.others for match in elements(other, selector)]
 

@@ -1,12 +1,10 @@
 """Writes what reads a selection into records: a list, a table, a field, or items to leave out."""
 
-from typing import Any
-
 from pagemodel.errors import UsageError
 from pagemodel.model import steps
 from pagemodel.model.locators import Selector
-from pagemodel.page.document import Element
 from pagemodel.selectors.frames import entrance
+from pagemodel.selectors.spelling import is_literal
 from pagemodel.selectors.tree import element_ids, ids, upwards
 from pagemodel.studio.editor._cautions import about_left_out
 from pagemodel.studio.editor._edits import Edit, Written, relocated, with_keys
@@ -107,28 +105,30 @@ def _add_field(pointed: Pointed, edit: Edit, name: str, spec: Spec) -> None:
 
 
 def leave_out(pointed: Pointed, edit: Edit) -> None:
-    """Takes the item that the selection lies in out of the draft's list, and all that is marked as it is."""
+    """Takes the clicked items out of the draft's list, and all that are marked as they are."""
     own = pointed.own_list
-    assert own is not None and pointed.item is not None
-    others = [item for item in pointed.items if not is_among(item, [pointed.item])]
+    assert own is not None
     if isinstance(own.step, steps.Table):
-        narrower = _without(pointed, Selector("css", "tr"), others)
+        narrower = _narrower(pointed, Selector("css", "tr"))
         if (conditions := _conditions(narrower)) is None:
             raise UsageError("Nothing but its position tells this row from the others, so it cannot be left out.")
         edit.add_after(own.path, *conditions)
     else:
-        narrower = _without(pointed, _css_of(own.step), others)
+        narrower = _narrower(pointed, _css_of(own.step))
         edit.relocate(own.path, own.step.command, narrower.selector.text)
     edit.remark = " ".join(about_left_out(narrower))
 
 
-def _without(pointed: Pointed, selector: Selector, others: list[Element]) -> Selection:
+def _narrower(pointed: Pointed, selector: Selector) -> Selection:
     assert pointed.item is not None
-    whole = Selection(selector, pointed.items)
-    return without(pointed.around_items, whole, [most_usual(others)], [pointed.item])
+    unwanted = pointed.unwanted_items or [pointed.item]
+    others = [item for item in pointed.items if not is_among(item, unwanted)]
+    if not others:
+        raise UsageError("That would leave out every item.")
+    return without(pointed.around_items, Selection(selector, pointed.items), [most_usual(others)], unwanted)
 
 
-def _css_of(step: Any) -> Selector:
-    if step.css is None or ">>>" in step.css or "${" in step.css:
+def _css_of(step: steps.Step) -> Selector:
+    if not isinstance(step, steps.Each) or step.css is None or ">>>" in step.css or not is_literal(step.css):
         raise UsageError("This list cannot be changed from here. Choose Point again on its step, and select it anew.")
     return Selector("css", step.css)
