@@ -158,7 +158,7 @@ def test_a_run_fails_short_of_the_total_that_was_pointed_at(point_at, crawl, sta
         analyst.click("#sum").take("total")
     analyst.show().click(".pager a").take_first("next").click("#sum").take("total")
     assert "states 120 items" in analyst.remark
-    assert "120" in str(crawl(analyst.text, engine="http").faults)
+    assert "120" in crawl(analyst.text, engine="http").cause
 
 
 def test_of_a_pagers_numbers_only_the_next_leads_on(point_at):

@@ -27,7 +27,7 @@ def model_by_pointing(shop, url):
         if ["Paid lamp"] in [list(record.values()) for record in analyst.state["records"]]:
             analyst.click_text("Paid lamp").take("leave_out")
         analyst.click_text(f"${chance.choice(shown).price:.2f}").take_first("extract")
-        analyst.click_element(tag_of(analyst, chance.choice(shown))).take("all")
+        analyst.click_text(chance.choice(shown).tags[0]).take("all")
         if not pager_is_first:
             analyst.click_text("Next").take_first("next")
         return analyst.text
@@ -37,10 +37,6 @@ def selected_texts(analyst):
     return [element.text for element in analyst.picked.selection.elements]
 
 
-def tag_of(analyst, product):
-    return analyst.find(f':has(> h3 > :text-is("{product.name}")) em')[0]
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_order_and_adverts_change_no_record(seed, serve, crawl):
     shop = Storefront(seed)
@@ -48,5 +44,5 @@ def test_order_and_adverts_change_no_record(seed, serve, crawl):
     for change in (lambda: None, shop.shuffle, shop.add_adverts):
         change()
         crawled = crawl(model, engine="http")
-        assert not crawled.faults, (shop, model)
-        assert [list(record.values()) for record in crawled.records] == shop.records, (shop, model)
+        assert not crawled.faults, f"{shop}\n{model}"
+        assert [list(record.values()) for record in crawled.records] == shop.records, f"{shop}\n{model}"

@@ -132,7 +132,8 @@ def test_a_second_example_widens():
     ("marked", "css"),
     [
         (OTHER.replace('"card"', '"card sold"'), ".card:not(.sold)"),
-        (OTHER.replace("<h3>", '<i class="gone">Sold</i><h3>'), ".card:not(:has(.gone))"),
+        (OTHER.replace("<h3>", '<i class="gone"></i><h3>'), ".card:not(:has(.gone))"),
+        (OTHER.replace("<h3>", '<i class="badge">Sold</i><h3>'), '.card:not(:has(:text-is("Sold")))'),
     ],
 )
 def test_an_exclusion_takes_its_like_along(marked, css):

@@ -30,10 +30,10 @@ Spec = str | dict[str, Any]
 
 ITEMS_COMPARED = 24
 FURTHEST_SIBLING = 3  # in which an item can go on
+VAGUE_TAGS = ("span", "div", "p")
 
 _CHEAPEST_TRIED = 40
 _POSITIONAL_TRIED = 8
-_VAGUE_TAGS = ("span", "div", "p")
 _UNNAMED_COST = 7.5
 _DESCRIPTION_SURCHARGE = 1
 _SEVERAL_SURCHARGE = 1
@@ -150,7 +150,7 @@ def _either(old: Selector, new: Selector, good: _Expected) -> Iterator[Selector]
 
 def _tightened(selector: Selector, node: LexborNode, expected: list[_Expected]) -> Selector:
     """A bare `span` would read any badge that comes before the value. This fails there instead, or passes it by."""
-    if node.tag not in _VAGUE_TAGS or selector.kind != "css" or selector.text.split()[-1] != node.tag:
+    if node.tag not in VAGUE_TAGS or selector.kind != "css" or selector.text.split()[-1] != node.tag:
         return selector
     well_read = [one for one in expected if _reads(selector, one)]
     for condition in _plain_conditions(node):

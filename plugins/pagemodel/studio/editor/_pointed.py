@@ -16,14 +16,15 @@ from pagemodel.model.usage import record_fields
 from pagemodel.page.document import Document, Element
 from pagemodel.page.nodes import ancestors
 from pagemodel.selectors.frames import entrance, root_of
+from pagemodel.selectors.looks import kind
 from pagemodel.selectors.matches import elements
-from pagemodel.selectors.spelling import is_identifier
 from pagemodel.selectors.tree import element_before, spread
 from pagemodel.studio.editor._edits import with_keys
 from pagemodel.studio.editor._preview import Shown
 from pagemodel.studio.editor._selection import Picked
 from pagemodel.studio.editor._way import Leg
 from pagemodel.suggest.clicks import Selection, alike, alone, items_of, links_of, written
+from pagemodel.suggest.fields import VAGUE_TAGS
 from pagemodel.suggest.lasting import guarded, lasting
 
 _ITEMS_COUNTED = 40
@@ -119,9 +120,10 @@ class Pointed:
 
     def varies_in_number(self) -> bool:
         """Whether some items have more of it than others, as of tags."""
-        counts = {len(elements(other, self.selection.selector)) for other in spread(self.others, _ITEMS_COUNTED)}
-        is_bare_tag = is_identifier(self.selection.selector.text) and self.element.tag not in ("li", "img")
-        return len(counts - {0}) > 1 and not is_bare_tag
+        found = (elements(other, self.selection.selector) for other in spread(self.others, _ITEMS_COUNTED))
+        counts = {sum(kind(match.node) == kind(self.element.node) for match in matches) for matches in found}
+        is_vague = self.selection.selector.text in VAGUE_TAGS
+        return len(counts - {0}) > 1 and not is_vague
 
     def lasting(self, selection: Selection) -> Selection:
         if selection.selector == self.typed_selector:
