@@ -5,6 +5,7 @@ import os
 import pytest
 
 from analysts import analyst_at_work
+from pagemodel.page.document import Element
 from storefronts import PAGE_SIZE, Storefront
 
 SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:10").split(":")))
@@ -27,7 +28,8 @@ def model_by_pointing(shop, url):
         if ["Paid lamp"] in [list(record.values()) for record in analyst.state["records"]]:
             analyst.click_text("Paid lamp").take("leave_out")
         analyst.click_text(f"${chance.choice(shown).price:.2f}").take_first("extract")
-        analyst.click_text(chance.choice(shown).tags[0]).take("all")
+        [card] = [title.node.parent for title in analyst.find("h3") if title.text == shown[-1].name]
+        analyst.click_element(Element(analyst.document, card.css_first("em"))).take("all")
         if not pager_is_first:
             analyst.click_text("Next").take_first("next")
         return analyst.text

@@ -21,6 +21,7 @@ Values = Mapping[str, str]
 _TYPED = (
     "textarea, [contenteditable], input:not([type=button], [type=submit], [type=checkbox], [type=radio], [type=image])"
 )
+_OUTSIDE_THE_ITEMS = "This is outside the items of the list, so every record of this page gets the same."
 # The offers that come first where the element looks made for them.
 _LIKELY = {
     ControlUse.NEXT: ("next",),
@@ -125,10 +126,13 @@ class Offers:
         hint = "Adds a field with this value to every record."
         if pointed.item:
             hint = "Adds a field: each record gets the value that its own item has here."
+        elif pointed.within:
+            hint = _OUTSIDE_THE_ITEMS
         label = "Extract this value" if self._count == 1 else "Extract only this one"
         one = self._offer("extract", label, _record_edits.add_field, hint)
         label = f"Extract all {self._count:,} as one list" if self._count > 1 else "Extract as a list"
-        hint = "Adds one field that holds all such values, as for tags or photos."
+        if not pointed.within:
+            hint = "Adds one field that holds all such values, as for tags or photos."
         every = self._offer("all", label, _record_edits.add_list_field, hint)
         if pointed.item and pointed.varies_in_number():
             yield from (every, one)

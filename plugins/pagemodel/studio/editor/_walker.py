@@ -289,6 +289,7 @@ class Walker:
             if children is not None and self.stage.arrived is None:
                 raise DeadEnd("This choice leads to no page that the later steps run on. Pick another one.")
             cursor = self.stage.arrived or cursor
+        cursor.branch.node = self._program.add(leg.step).id  # whose timeout holds for getting back here
         pager = leg.step if leg.step.turns_pages else None
         return Stop(cursor.branch, cursor.view, only_read=not acts, chosen=label, listed=listed, pager=pager)
 
