@@ -23,7 +23,7 @@ _LONGEST_COUNT = 200  # characters of the text around it
 class Total(NamedTuple):
     """The number of items that a page states, and the field that reads it."""
 
-    count: int
+    number: int
     spec: dict[str, Any]
 
 

@@ -47,7 +47,7 @@ def add_total(pointed: Pointed, edit: Edit) -> None:
         raise UsageError("First click what leads to more items, such as Next. Then click the total again.")
     total = total_of(pointed.document, pointed.element, pointed.further_pages)
     edit.keys_of(pager.path, steps.Paginate.command)["total"] = total.spec
-    edit.remark = f"The page states {total.count:,} items. A run that finds fewer than it states will fail."
+    edit.remark = f"The page states {total.number:,} items. A run that finds fewer than it states will fail."
 
 
 def list_without_items(pointed: Pointed) -> Leg | None:
