@@ -16,7 +16,10 @@ from pagemodel.store.delivery.courier import deliver_owed
 from pagemodel.store.delivery.outbox import overdue
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import deliveries, runs
+from pagemodel.studio.host import Host
+from pagemodel.studio.news.deleted_models import FeedEnder
 from pagemodel_operator import _connections
+from pagemodel_operator._accepted import mark_accepted_runs
 from pagemodel_operator._names import asset_of
 from pagemodel_operator._pools import Pools
 from pagemodel_operator._unattended import end_unattended_runs
@@ -31,14 +34,18 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def upkeep(database: Callable[[], sa.Engine]) -> Iterator[None]:
+def upkeep(host: Host) -> Iterator[None]:
     """Does its jobs in the background, every few seconds, until the block ends."""
+    database = host.database
     is_over = threading.Event()
     announcer = Announcer()
+    feed_ender = FeedEnder(host)
     quick_jobs: Jobs = {
         "create the pools": Pools().sync,
         "announce published runs": lambda: announcer.announce(database()),
+        "mark accepted runs": lambda: mark_accepted_runs(database()),
         "end unattended runs": lambda: end_unattended_runs(database()),
+        "end the feeds of deleted models": lambda: feed_ender.look(datetime.now(UTC)),
     }
     slow_jobs: Jobs = {"make up for deliveries": lambda: _deliver_overdue(database())}
 

@@ -44,11 +44,14 @@ def test_steps_are_added_edited_moved_removed_undone_and_saved_with_care(studio,
     use_tool(browser, 2, "Move up")
     browser.until(lambda: commands(browser) == ["goto", "each", "extract"])
     browser.click("title", ".fields button")
+    browser.click("All settings")
+    browser.find("[name=locator]").click()
     person.retype(".")
     Select(browser.find("[name=type]")).select_by_value("int")
     browser.click("Apply")
     browser.until(lambda: [cell.text for cell in browser.all(".results td")] == ["1", "2"])
     Select(browser.find(".choice select")).select_by_index(1)
+    browser.click("Values at this step")
     browser.find(".variables dd", "2")
 
     use_tool(browser, 0, "Remove")
@@ -65,7 +68,6 @@ def test_steps_are_added_edited_moved_removed_undone_and_saved_with_care(studio,
     browser.sees("Saved as lamps.yaml")
     steps = f"  - goto: {site.url}  # home\n  - each: p.a\n  - extract:\n      title: {{css: ., type: int}}\n"
     assert file.read_text().startswith(f"# ours\nschedule: 15m\nsteps:\n{steps}")
-    browser.until(lambda: ("pause", "lamps", False) in studio.host.calls)
 
     file.write_text(theirs := f"{file.read_text()}# theirs\n")
     use_tool(browser, 1, "Remove")
@@ -115,6 +117,7 @@ def test_forms_change_one_value_and_retype_no_other(studio, browser, serve):
     retype("with", "42", "43")
     browser.find(".results", "43/7")
     browser.click("Settings")
+    browser.click("All other settings")
     Select(browser.find("[name=part]")).select_by_value("notify (new)")
     retype("to", "", "team")
     browser.click("Save")

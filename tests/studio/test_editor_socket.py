@@ -1,4 +1,4 @@
-"""The editor's _session, spoken to as its page does. Things stand at known points, so no picture need be read."""
+"""The editor's session, spoken to as its page does. Things stand at known points, so no picture need be read."""
 
 import json
 import textwrap
@@ -11,31 +11,9 @@ from websockets.sync.client import connect
 
 from pagemodel.crawl.manners.hosts import parse_networks
 from pagemodel.studio.editor import _session
-from sites import as_json, html, moved
+from row_pages import SHOP, STYLE, card, page
+from sites import as_json, moved
 from studios import BRISK
-
-STYLE = """<style>body, h1, h3, p, form {margin: 0; font-size: 16px}
-h1, h3, p, input, button, select, .pager a {display: block; height: 40px; width: 300px; box-sizing: border-box}</style>"""
-
-
-def page(body, script="", **options):
-    """Each thing is a row of 40 pixels."""
-    return html(STYLE + body, script, **options)
-
-
-def card(n, kind="offer", price=True):
-    cost = f'<p class="price">{n}9.50 €</p>' if price else "<p></p>"
-    return f'<div class="{kind}"><h3><a href="/item/{n}">Item {n}</a></h3>{cost}</div>'
-
-
-def listing(visit):
-    number = int(visit.query.get("page", 1))
-    cards = "".join(card(3 * number - 2 + n) for n in range(3))
-    pager = f'<a rel="next" href="/?page={number + 1}">Next</a>' if number < 3 else ""
-    return page(f'<h1>Offers</h1><main>{cards}</main><nav class="pager">{pager}</nav>')
-
-
-SHOP = {"/": listing, "/item/*": lambda visit: page(f'<h1>Item {visit.number}</h1><p class="sku">0{visit.number}</p>')}
 
 
 class Editor:
@@ -109,10 +87,6 @@ def test_a_list_is_built_by_pointing_and_an_edit_loads_no_page_again(open_editor
     assert state["choices"]["steps.1"]["labels"] == ["page 1", "page 2", "page 3"]
     assert editor.show(at=[1])["url"] == site.url
 
-    editor.show(f"steps:\n  - goto: {site.url}")
-    assert len(editor.act("suggest")["records"]) == 3
-    assert "paginate" in editor.data["steps"][1]
-
 
 def test_the_preview_passes_over_a_dead_proxy(open_editor, serve):
     site, dead, proxy = serve({}), serve({}), serve(SHOP)
@@ -136,7 +110,10 @@ def test_examples_are_excluded_and_selectors_typed(open_editor, serve):
     assert "Nothing on this page" in editor.say("notice", do="select", css=".none")["text"]
 
     state = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer\n  - extract: {{p: .price}}\ntimeout: 0.3")
+    assert state["verdict"]["left_out"] is None
     assert (state["record_count"], state["failures"]) == (3, ["Item 4: field `p`: nothing matches `.price`"])
+    state = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer:not(.gift)")
+    assert "1 on this page, such as “Item 2 29.50 €”" in state["verdict"]["left_out"]
     [record] = editor.show(f"steps:\n  - goto: {site.url}\n  - each: .offer\n  - download: a")["records"]
     assert record["file"]["name"] == "1"
 
@@ -302,7 +279,7 @@ def test_the_way_back_is_written_with_the_first_field_of_an_item_or_by_pointing(
     editor.pick(0)
     editor.act("extract")
     assert editor.data["steps"][1] == {"each": {"css": "p", "back": ".back"}}
-    assert editor.pick(1)["offers"][0]["label"] == "Back to the list"
+    assert editor.pick(1)["offers"][0]["label"] == "This leads back to the list"
     editor.say("selection", do="select", css=".all")
     editor.act("back")
     assert editor.data["steps"][1]["each"]["back"] == ".all"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from pagemodel.crawl.branches.patience import Patience
 from pagemodel.crawl.branches.program import Program
 from pagemodel.crawl.branches.samples import Sampler
 from pagemodel.crawl.branches.variables import look_up, variable
@@ -59,6 +60,7 @@ class Surroundings:
     browsers: int | None = None  # by default as many
     waits_for_webdriver: bool = False  # even if it has never answered
     shortcuts: bool = True  # without them every branch replays every step: slow, and right by definition
+    whole_pages: bool = False  # whether a browser takes pictures and frames, even if the model needs none
     on_step: Callable[[str], None] | None = None
     on_context: "Callable[[Context], None] | None" = None  # is given the context before any page is opened
     # Is shown a branch's page after each step. A browser then keeps every answer that its page fetches.
@@ -92,6 +94,7 @@ class Context:
             for seed in self.setup.seeds:
                 generator_of(seed, self.secrets.value(seed))  # a bad one is refused before anything is fetched
         self.sampler = Sampler(self.program, self.secrets.redact)
+        self.patience = Patience()
         self.budget = surroundings.budget()
         self.recorder: Recorder | None = None
         if surroundings.replay:

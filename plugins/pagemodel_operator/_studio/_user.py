@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
 from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
+from airflow.models.asset import AssetDagRunQueue
 from airflow.models.dag import DagModel
 from airflow.models.dagbag import DagPriorityParsingRequest
 from airflow.models.dagrun import DagRun
@@ -20,8 +21,9 @@ from airflow.utils.session import create_session
 from pagemodel.errors import UsageError
 from pagemodel.studio.host import LatestDagRun, Right, Scheduled
 from pagemodel_operator._names import PREFIX, dag_id_of
+from pagemodel_operator._studio._connection_names import connection_names
 from pagemodel_operator._studio._rest import call
-from pagemodel_operator._studio._secrets import store_secret
+from pagemodel_operator._studio._secrets import may_replace_secret, replace_secret, store_secret
 from pagemodel_operator._unattended import halt_of
 
 _PERMISSIONS: dict[Right, tuple[Literal["GET", "POST", "PUT", "DELETE"], DagAccessEntity | None]] = {
@@ -75,12 +77,22 @@ class AirflowUser:
 
     def scheduled(self) -> dict[str, Scheduled]:
         times = DagModel.next_dagrun_create_after, DagModel.last_parsed_time, DagModel.last_parse_duration
-        query = sa.select(DagModel.dag_id, DagModel.is_paused, DagModel.timetable_description, *times)
+        asked = sa.select(sa.func.min(AssetDagRunQueue.created_at))
+        asked = asked.where(AssetDagRunQueue.target_dag_id == DagModel.dag_id)
+        query = sa.select(
+            DagModel.dag_id, DagModel.is_paused, DagModel.timetable_description, *times, asked.scalar_subquery()
+        )
         with create_session(scoped=False) as session:
             dags = session.execute(query.where(_OF_A_MODEL, ~DagModel.is_stale)).all()
         return {
-            dag_id.removeprefix(PREFIX): Scheduled(paused, due, parsed and parsed - timedelta(seconds=took or 0), words)
-            for dag_id, paused, words, due, parsed, took in dags
+            dag_id.removeprefix(PREFIX): Scheduled(
+                paused=paused,
+                next_run=due,
+                parsed_at=parsed and parsed - timedelta(seconds=took or 0),
+                cron_in_words=words,
+                asked_at=asked_at,
+            )
+            for dag_id, paused, words, due, parsed, took, asked_at in dags
         }
 
     def latest_dag_runs(self, models: Collection[str]) -> dict[str, LatestDagRun]:
@@ -130,6 +142,15 @@ class AirflowUser:
 
     def store_secret(self, name: str, value: str, hosts: list[str]) -> None:
         store_secret(self._user, name, value, hosts)
+
+    def may_replace_secret(self, name: str) -> bool:
+        return may_replace_secret(self._user, name)
+
+    def replace_secret(self, name: str, value: str) -> None:
+        replace_secret(self._user, name, value)
+
+    def connection_names(self, prefix: str) -> list[str]:
+        return connection_names(self._user, prefix)
 
     def audit(self, deed: str, model: str, **details: str) -> None:
         with create_session(scoped=False) as session:

@@ -8,6 +8,12 @@ from pagemodel.model.shape import MAX_EXPRESSION
 from pagemodel.model.source import MAX_BYTES, MAX_DEPTH
 
 
+class AimAt(BaseModel):
+    """Pointing is to give the step after the place another element."""
+
+    field: str | None = Field(None, description="One of the step's fields, in place of the step itself")
+
+
 class Show(BaseModel):
     """Bring the page to a place in a draft."""
 
@@ -16,7 +22,8 @@ class Show(BaseModel):
     part: Literal["steps", "setup"] = "steps"
     at: list[NonNegativeInt] = Field(max_length=MAX_DEPTH, description="The last number counts the steps that have run")
     choices: dict[str, str] = Field({}, description="By a step's path, such as steps.1, or by `input`: a label")
-    pages: int = Field(1, ge=1, le=20, description="How many of the last link's or pager's choices give records")
+    pages: int = Field(1, ge=1, le=500, description="How many pages of a list, and how many links, give records")
+    aim: AimAt | None = None
     afresh: bool = False
     serial: int = Field(0, description="Repeated in the answer")
 
@@ -46,6 +53,21 @@ class Fit(BaseModel):
     shape: float = Field(ge=0.2, le=2, description="Height over width")
 
 
+class Targets(BaseModel):
+    """Ask for the boxes of all that can be pointed at now, among which the arrow keys move."""
+
+    do: Literal["targets"]
+
+
+class Clean(BaseModel):
+    """Ask for a field's values before and after its cleaning. Its step is the one before the place shown."""
+
+    do: Literal["clean"]
+    text: str = Field(max_length=MAX_BYTES, description="The draft, with the field as it is being typed")
+    field: str
+    serial: int = Field(0, description="Repeated in the answer")
+
+
 class Select(BaseModel):
     """Select by a typed selector. An empty one selects nothing."""
 
@@ -67,5 +89,5 @@ class Act(BaseModel):
     values: dict[str, str] = {}
 
 
-Message = Show | Pointer | Wheel | Fit | Select | Widen | Act
+Message = Show | Pointer | Wheel | Fit | Targets | Clean | Select | Widen | Act
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="do")])

@@ -19,6 +19,7 @@ from pagemodel.model.shared_files import SharedFolder
 from pagemodel.model.source import MAX_BYTES
 from pagemodel.studio._access import Database, ModelToDelete, ModelToEdit, ModelToView, TheHost, TheUser
 from pagemodel.studio.host import Host
+from pagemodel.studio.news.deleted_models import end_feeds
 from pagemodel.studio.operations.folder import Folder, changing, is_writable
 
 _LONGEST_FILE_NAME = 255  # bytes
@@ -44,6 +45,7 @@ class Edit(BaseModel):
 
     text: str
     revision: str | None = Field(None, description="Of the text that was edited; null for a new model")
+    suffix: str = Field("yaml", pattern=r"(?i)^(ya?ml|json)$", description="Of a new model's file")
 
 
 @router.get("/api/models/{model}")
@@ -59,7 +61,7 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
     """Answers 400 to a text that is no valid model, 409 if it would overwrite another, and 423 if read-only."""
     with _alone_in_folder(host, database) as folder:
         if edit.revision is None:
-            file, encoding = _new_file(folder, model)
+            file, encoding = _new_file(folder, model, edit.suffix)
         else:
             file, encoding = _unchanged(folder, model, edit.revision)
         try:
@@ -71,6 +73,8 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
             raise UsageError(f"{file.name}:1: {_TOO_LARGE}")
         edited = parse_model(edit.text.removeprefix("\ufeff"), file.name, SharedFolder(folder.path))
         checked_among(edited, folder.names | Counter([model]))
+        if edit.revision is None:
+            end_feeds(host, model)  # of an earlier model that had this name
         folder.replace(file, content)
     saved = _described(file, content)
     user.audit("save", model, revision=saved.revision)
@@ -80,11 +84,12 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
 
 @router.delete("/api/models/{model}", status_code=204)
 def delete_model(model: ModelToDelete, host: TheHost, user: TheUser, database: Database) -> None:
-    """Removes the file, and with it the DAG. The model's runs, records and changes stay."""
+    """Removes the file, and with it the DAG and the feeds. The model's runs, records and changes stay."""
     with _alone_in_folder(host, database) as folder, changing(file := folder.file(model)):
         if folder.names[model] > 1:
             raise HTTPException(409, f"Several files are named {model}. Remove the wrong one from the models folder.")
         file.unlink()
+        end_feeds(host, model)
     user.audit("delete", model)
     user.reparse(model)
 
@@ -97,8 +102,8 @@ def _alone_in_folder(host: Host, database: sa.Engine) -> Iterator[Folder]:
         yield Folder(host.models_folder())
 
 
-def _new_file(folder: Folder, model: str) -> tuple[Path, str]:
-    file = folder.path / f"{model}.yaml"
+def _new_file(folder: Folder, model: str, suffix: str) -> tuple[Path, str]:
+    file = folder.path / f"{model}.{suffix}"
     if len(os.fsencode(file.name)) > _LONGEST_FILE_NAME:
         raise UsageError("This name is too long for a file. Choose a shorter one.")
     if model in folder.files or os.path.lexists(file):
