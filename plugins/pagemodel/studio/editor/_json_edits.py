@@ -4,20 +4,19 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from pagemodel.studio.editor._typed_values import in_old_order
+from pagemodel.studio.editor._entries import Pair, are_of_a_kind, is_same, matches
 
 _DECODER = json.JSONDecoder()
 _NEXT_TOKEN = re.compile(r"[^\s,:\ufeff]")
-_LARGEST_IN_JAVASCRIPT = 2**53
 
 
 class _Member(NamedTuple):
     """An item of a list, or a pair of an object, as it stands in the text."""
 
     key: str | None  # none in a list
-    value: Any
     gap: str  # between it and the member or the bracket before it
     start: int
+    key_end: int
     value_start: int
     end: int
 
@@ -38,38 +37,29 @@ def _next_token(text: str, position: int) -> int:
 def _respelled(text: str, start: int, new: Any) -> str:
     """The new text of the value that starts there."""
     old, end = _DECODER.raw_decode(text, start)
-    if _is_same(old, new):
+    if is_same(old, new):
         return text[start:end]
-    if not (isinstance(old, dict | list) and isinstance(new, type(old)) and old and new):
+    if not are_of_a_kind(old, new):
         return _spelled(new)
     members = _members(text, start)
-    usual_gap = _usual_gap(members)
     pieces = [text[start], members[0].gap]
-    for position, (member, key, value) in enumerate(_paired(members, old, new)):
+    for position, match in enumerate(matches(old, new)):
+        member = None if match.source is None else members[match.source]
         if position:
-            pieces.append(member.gap if member and "," in member.gap else usual_gap)
-        if member:
-            pieces += [text[member.start : member.value_start], _respelled(text, member.value_start, value)]
-        elif key is None:
-            pieces.append(_spelled(value))
-        else:
-            pieces.append(f"{_spelled(key)}: {_spelled(value)}")
+            pieces.append(member.gap if member and match.source else _usual_gap(members))
+        pieces.append(_entry(text, member, match.new))
     return "".join(pieces) + text[members[-1].end : end]
+
+
+def _entry(text: str, member: _Member | None, new: Pair) -> str:
+    if member is None:
+        return _spelled(new.value) if new.key is None else f"{_spelled(new.key)}: {_spelled(new.value)}"
+    key = text[member.start : member.key_end] if member.key == new.key else _spelled(new.key)
+    return key + text[member.key_end : member.value_start] + _respelled(text, member.value_start, new.value)
 
 
 def _spelled(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
-
-
-def _is_same(old: Any, new: Any) -> bool:
-    """Equality that tells `true` from `1`, and knows that the page holds a very long number as text."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return old.keys() == new.keys() and all(_is_same(old[key], new[key]) for key in old)
-    if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_is_same, old, new))
-    if isinstance(old, int) and abs(old) >= _LARGEST_IN_JAVASCRIPT:
-        return str(old) == str(new)
-    return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
 
 
 def _members(text: str, opening: int) -> list[_Member]:
@@ -78,12 +68,12 @@ def _members(text: str, opening: int) -> list[_Member]:
     while text[start := _next_token(text, end)] not in "]}":
         gap = text[end:start]
         key = None
-        value_start = start
+        key_end = value_start = start
         if text[opening] == "{":
             key, key_end = _DECODER.raw_decode(text, start)
             value_start = _next_token(text, key_end)
-        value, end = _DECODER.raw_decode(text, value_start)
-        members.append(_Member(key, value, gap, start, value_start, end))
+        _, end = _DECODER.raw_decode(text, value_start)
+        members.append(_Member(key, gap, start, key_end, value_start, end))
     return members
 
 
@@ -91,19 +81,3 @@ def _usual_gap(members: list[_Member]) -> str:
     if len(members) > 1:
         return members[1].gap
     return "," + (members[0].gap or " ")
-
-
-def _paired(members: list[_Member], old: Any, new: Any) -> list[tuple[_Member | None, str | None, Any]]:
-    """For each new entry: the member that it was, its key and its value."""
-    if isinstance(new, dict):
-        by_key = {member.key: member for member in members}
-        return [(by_key.get(key), key, value) for key, value in in_old_order(old, new).items()]
-    unused = list(members)
-    sources: list[_Member | None] = []
-    for value in new:
-        same = next((member for member in unused if _is_same(member.value, value)), None)
-        sources.append(same)
-        if same:
-            unused.remove(same)
-    changed = iter(unused)
-    return [(source or next(changed, None), None, value) for source, value in zip(sources, new, strict=True)]

@@ -67,15 +67,6 @@ def unmarked(value: Any, depth: int = 0) -> Any:
         raise UsageError(f"`{value[_MARK]}` cannot be read: {error}") from None
 
 
-def in_old_order(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    """The new mapping. JavaScript moves keys of digits to the front, so they go back to where they were."""
-    moved = {key: position for position, key in enumerate(old) if key.isdecimal() and key in new}
-    keys = [key for key in new if key not in moved]
-    for key, position in moved.items():
-        keys.insert(position, key)
-    return {key: new[key] for key in keys}
-
-
 def for_json(data: Any) -> Any:
     return _changed(data, source.typed)
 

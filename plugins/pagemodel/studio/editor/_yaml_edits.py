@@ -3,18 +3,20 @@
 import json
 import re
 import textwrap
-from collections.abc import Callable
+from bisect import bisect_left
+from contextlib import suppress
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import yaml
 
 from pagemodel.errors import UsageError
 from pagemodel.model.source import Literal, SourceError, parse
-from pagemodel.model.yaml_writer import Quoted, as_yaml, on_one_line
-from pagemodel.studio.editor._flow_edits import Replacement, changed_values
+from pagemodel.model.yaml_writer import as_yaml, on_one_line
+from pagemodel.studio.editor._entries import Pair, are_of_a_kind, is_same, matches
+from pagemodel.studio.editor._flow_edits import edited_flow, in_place_of, text_of
 from pagemodel.studio.editor._json_edits import rewritten_json
-from pagemodel.studio.editor._typed_values import for_json, for_yaml, in_old_order
+from pagemodel.studio.editor._typed_values import for_json, for_yaml
 
 _COMMENT = re.compile(r"#.*")
 _BY_HAND = "This part of the model shares values through YAML aliases, or is laid out unusually. Edit it as YAML."
@@ -40,20 +42,24 @@ def rewritten(text: str, data: dict[str, Any], *, is_json: bool) -> str:
     if not text.strip():
         return fresh
     wanted = _said_by(fresh)
-    if wanted == for_yaml(old):
+    if is_same(for_yaml(old), wanted):
         return text
-    plain = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    try:
-        result = _Rewriter(plain).whole(wanted)
-        if _said_by(result) != wanted:
-            raise UsageError(_BY_HAND)
-    except SourceError:
-        raise UsageError(_BY_HAND) from None
+    result = _spliced(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), wanted)
     if "\r\n" in text:
         result = result.replace("\n", "\r\n")
     if text.startswith("\ufeff"):
         return f"\ufeff{result}"
     return result
+
+
+def _spliced(text: str, wanted: dict[str, Any]) -> str:
+    """A change under an anchor reaches its aliases too, so a second round writes those out as they were."""
+    with suppress(SourceError):
+        for _ in range(2):
+            text = _Rewriter(text).whole(wanted)
+            if _said_by(text) == wanted:
+                return text
+    raise UsageError(_BY_HAND)
 
 
 def _said_by(text: str) -> Any:
@@ -69,20 +75,16 @@ def _with_new_keys_before_steps(data: dict[str, Any], old: Any) -> dict[str, Any
     return {key: data[key] for key in (*kept[:first], *added, *kept[first:])}
 
 
-class _Pair(NamedTuple):
-    """The data of one entry of a list or a mapping."""
+class _Replacement(NamedTuple):
+    """New text for a span of the old."""
 
-    key: str | None  # none in a list
-    value: Any
+    start: int
+    end: int
+    text: str
 
-    @property
-    def name(self) -> Any:
-        """What it is still known by after a change: its key, a step's command, or else its type."""
-        if self.key is not None:
-            return self.key
-        if isinstance(self.value, dict):
-            return next(iter(self.value), None)
-        return str if isinstance(self.value, str | Quoted) else type(self.value)
+    @classmethod
+    def of(cls, node: Any, text: str) -> Self:
+        return cls(node.start_mark.index, node.end_mark.index, text)
 
 
 class _Entry(NamedTuple):
@@ -95,17 +97,8 @@ class _Entry(NamedTuple):
     end: int  # of its last line
 
 
-def _pairs(data: Any) -> list[_Pair]:
-    if isinstance(data, dict):
-        return [_Pair(key, value) for key, value in data.items()]
-    return [_Pair(None, value) for value in data]
-
-
-def _is_block(node: Any, value: Any) -> bool:
-    """Whether the node is a block list or mapping, and can stay one to say this value."""
-    both_mappings = isinstance(node, yaml.MappingNode) and isinstance(value, dict)
-    both_lists = isinstance(node, yaml.SequenceNode) and isinstance(value, list)
-    return (both_mappings or both_lists) and bool(value) and not node.flow_style
+def _is_block(node: Any) -> bool:
+    return isinstance(node, yaml.CollectionNode) and not node.flow_style
 
 
 class _Rewriter:
@@ -114,16 +107,16 @@ class _Rewriter:
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens = [token for token in yaml.scan(text, yaml.BaseLoader) if _has_text(token)]
+        self._token_starts = [token.start_mark.index for token in self._tokens]
 
     def whole(self, new: dict[str, Any]) -> str:
         root = yaml.compose(self._text, yaml.BaseLoader)
         old = _said_by(self._text)
-        if changes := changed_values(root, old, new):
-            return self._with(changes, 0, len(self._text))
-        if not _is_block(root, new):
-            return "".join(f"{comment}\n" for comment in self._comments(0, len(self._text))) + as_yaml(new)
-        middle = self._collection(root, old, new, floor=None)
-        return self._text[: middle.start] + middle.text + self._text[middle.end :]
+        if _is_block(root) and new:
+            return self._with(self._collection(root, old, new, floor=None), 0, len(self._text))
+        if flow := edited_flow(self._text, root, old, new):
+            return self._with(_Replacement.of(root, flow), 0, len(self._text))
+        return "".join(f"{comment}\n" for comment in self._comments(0, len(self._text))) + as_yaml(new)
 
     def _column(self, position: int) -> int:
         return position - self._text.rfind("\n", 0, position) - 1
@@ -133,7 +126,7 @@ class _Rewriter:
         return found if found >= 0 else len(self._text)
 
     def _tokens_between(self, start: int, end: int) -> list[Any]:
-        return [token for token in self._tokens if start <= token.start_mark.index < end]
+        return self._tokens[bisect_left(self._token_starts, start) : bisect_left(self._token_starts, end)]
 
     def _comments(self, start: int, end: int) -> list[str]:
         """Those in a span. They stand in the gaps between its tokens."""
@@ -166,59 +159,59 @@ class _Rewriter:
             floor = end
         return entries
 
-    def _collection(self, node: Any, old: Any, new: Any, floor: int | None) -> Replacement:
+    def _collection(self, node: Any, old: Any, new: Any, floor: int | None) -> _Replacement:
         """The new text of a block list or mapping."""
         entries = self._entries(node, floor)
         if len(entries) != len(old):
             raise UsageError(_BY_HAND)
         first = entries[0]
         indent = " " * self._column(first.start)
-        if isinstance(new, dict):
-            new = in_old_order(old, new)
-        before = _pairs(old)
-        after = _pairs(new)
-        sources = _matched(before, after)
-        leads, left_over = _leads(entries, kept=sources)
+        found = matches(old, new)
+        leads, left_over = _leads(entries, kept={match.source for match in found})
         pieces = []
-        for source, pair in zip(sources, after, strict=True):
+        for pair, source, old_value in found:
             if source is None:
                 pieces.append(_fresh(pair, indent))
             else:
-                pieces.append(leads[source] + indent + self._entry(entries[source], before[source].value, pair))
+                pieces.append(leads[source] + indent + self._entry(entries[source], old_value, pair))
         if left_over:
             pieces.append(left_over.rstrip())
         joined = "\n".join(pieces)
         line_start = first.start - len(indent)
         if self._text[line_start : first.start].strip():  # it begins after a dash
-            return Replacement(first.start, entries[-1].end, joined.lstrip())
-        return Replacement(line_start - len(first.lead), entries[-1].end, joined)
+            return _Replacement(first.start, entries[-1].end, joined.lstrip())
+        return _Replacement(line_start - len(first.lead), entries[-1].end, joined)
 
-    def _entry(self, entry: _Entry, old: Any, new: _Pair) -> str:
+    def _entry(self, entry: _Entry, old: Any, new: Pair) -> str:
         """The new text of an entry that stays."""
         text = self._text
         own_end = entry.key.end_mark.index if entry.key else entry.start + len("-")
         head = text[entry.start : own_end]
         if entry.key and entry.key.value != new.key:
-            head = on_one_line(new.key)
-        if old == new.value:
+            head = in_place_of(text, entry.key, new.key, on_one_line(new.key))
+        if is_same(old, new.value):
             return head + text[own_end : entry.end]
         is_alias = entry.node.start_mark.index < entry.start
-        if not is_alias and (changes := changed_values(entry.node, old, new.value)):
-            return head + self._with(changes, own_end, entry.end)
-        if is_alias or not _is_block(entry.node, new.value):
-            return self._written_anew(entry, new)
-        inner = self._collection(entry.node, old, new.value, own_end)
-        return head + self._with([inner], own_end, entry.end)
+        if not is_alias and (change := self._new_value(entry.node, old, new, own_end)):
+            return head + self._with(change, own_end, entry.end)
+        return self._written_anew(entry, new)
 
-    def _with(self, changes: list[Replacement], start: int, end: int) -> str:
-        """A span of the text, with changes made in it."""
-        pieces = []
-        for change in changes:
-            pieces += [self._text[start : change.start], change.text]
-            start = change.end
-        return "".join(pieces) + self._text[start:end]
+    def _new_value(self, node: Any, old: Any, new: Pair, floor: int) -> _Replacement | None:
+        """What makes an entry's node say the new value. None where the entry has to be laid out in another way."""
+        if _is_block(node):
+            return self._collection(node, old, new.value, floor) if are_of_a_kind(old, new.value) else None
+        if flow := edited_flow(self._text, node, old, new.value):
+            return _Replacement.of(node, flow)
+        spelled = _fresh(new, "").removeprefix(_fresh(Pair(new.key, None), "")).strip(" ")
+        if not all(value and "\n" not in value for value in (text_of(self._text, node), spelled)):
+            return None
+        return _Replacement.of(node, in_place_of(self._text, node, new.value, spelled))
 
-    def _written_anew(self, entry: _Entry, new: _Pair) -> str:
+    def _with(self, change: _Replacement, start: int, end: int) -> str:
+        """A span of the text, with a change made in it."""
+        return self._text[start : change.start] + change.text + self._text[change.end : end]
+
+    def _written_anew(self, entry: _Entry, new: Pair) -> str:
         """The entry in our own spelling. Its last comment ends the first line, and the others go above that."""
         indent = " " * self._column(entry.start)
         first_line, newline, rest = _fresh(new, indent).lstrip().partition("\n")
@@ -233,12 +226,12 @@ def _has_text(token: Any) -> bool:
     return bool(token.end_mark.index > token.start_mark.index)
 
 
-def _fresh(pair: _Pair, indent: str) -> str:
+def _fresh(pair: Pair, indent: str) -> str:
     alone = [pair.value] if pair.key is None else {pair.key: pair.value}
     return textwrap.indent(as_yaml(alone), indent).removesuffix("\n")
 
 
-def _leads(entries: list[_Entry], kept: list[int | None]) -> tuple[dict[int, str], str]:
+def _leads(entries: list[_Entry], kept: set[int | None]) -> tuple[dict[int, str], str]:
     """What goes above each kept entry, and below the last. The comments above a removed entry go to the next."""
     leads = {}
     carried = ""
@@ -249,20 +242,3 @@ def _leads(entries: list[_Entry], kept: list[int | None]) -> tuple[dict[int, str
         elif "#" in entry.lead:
             carried += entry.lead
     return leads, carried
-
-
-def _matched(before: list[_Pair], after: list[_Pair]) -> list[int | None]:
-    """For each new entry, the old one that it is: the same, or else changed, or else renamed."""
-    sources: list[int | None] = [None] * len(after)
-    unused = list(range(len(before)))
-    likenesses: tuple[Callable[[int, int], bool], ...] = (
-        lambda old, new: before[old] == after[new],
-        lambda old, new: before[old].name == after[new].name,
-        lambda old, new: old == new and len(before) == len(after) and before[old].key is not None,
-    )
-    for alike in likenesses:
-        for new in (new for new, source in enumerate(sources) if source is None):
-            if (found := next((old for old in unused if alike(old, new)), None)) is not None:
-                sources[new] = found
-                unused.remove(found)
-    return sources
