@@ -33,6 +33,7 @@ nav:
           - Cookbook: guides/cookbook.md
           - The studio: guides/studio.md
           - The editor: guides/editor.md
+          - Inputs, settings and saving: guides/editor-settings.md
           - Suggest and pointing: guides/suggest.md
           - How a list ends: guides/lists.md
           - APIs: guides/apis.md

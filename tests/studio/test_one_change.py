@@ -152,7 +152,7 @@ def is_within(shorter, longer):
 def change_a_value(model, rng):
     scalars = [place for place in model.places if isinstance(place.node, yaml.ScalarNode) and place.node.value]
     place = rng.choice(scalars)
-    place.holder[place.key] = rng.choice([*TEXTS, {"css": "b", "type": "int"}])
+    place.holder[place.key] = rng.choice([*TEXTS, {"css": "b"}])
     assert model.differs_only_in(place.node)
 
 

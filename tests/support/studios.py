@@ -14,6 +14,7 @@ from fastapi import FastAPI, HTTPException
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import ChromeOptions, Remote
 from selenium.webdriver.common.by import By
+from selenium.webdriver.remote.file_detector import UselessFileDetector
 from selenium.webdriver.support.wait import WebDriverWait
 
 from databases import SEAL
@@ -279,5 +280,5 @@ def opened_browser(webdriver, url):
     options.binary_location = given.get("binary", "")
     for argument in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1400,900"):
         options.add_argument(argument)
-    with Remote(webdriver.url, options=options) as driver:
+    with Remote(webdriver.url, options=options, file_detector=UselessFileDetector()) as driver:
         yield Browser(driver, url)

@@ -66,3 +66,26 @@ def test_a_secret_is_bound_kept_out_of_the_audit_log_and_never_overwritten(airfl
     assert airflow.api.call("GET", "/variables/pagemodel_hosts_typed")["value"] == "shop.example"
     events = json.dumps(airflow.api.call("GET", "/eventLogs?owner=op"))
     assert ("pagemodel_secret_typed" in events, "typed-s3cret" in events) == (True, False)
+
+
+def test_a_replaced_secret_keeps_its_hosts_and_is_never_given_back(airflow):
+    secret = {"name": "rotated", "value": "first-s3cret", "url": "https://shop.example/login"}
+    new = {"value": "second-s3cret"}
+    draft = {"text": "steps: [{goto: 'https://shop.example/?key=${secret.rotated}'}]"}
+    with client(airflow, "user") as user, client(airflow, "op") as operator:
+        operator.post("/api/secrets", json=secret).raise_for_status()
+        assert [each.put("/api/secrets/rotated", json=new).status_code for each in (user, operator)] == [403, 204]
+        assert "where it is kept" in operator.put("/api/secrets/from_env", json=new).json()["detail"]
+        listed = [each.post("/api/drafts/secrets", json=draft).json() for each in (user, operator)]
+    described = {"name": "rotated", "is_set": True, "hosts": ["shop.example"]}
+    assert listed == [[described | {"may_replace": False}], [described | {"may_replace": True}]]
+    assert "s3cret" not in json.dumps(airflow.api.call("GET", "/eventLogs?owner=op"))
+    logs = [file for file in airflow.home.rglob("*.log") if b"second-s3cret" in file.read_bytes()]
+    assert logs == []
+
+
+def test_connections_are_listed_to_those_who_may_read_them(airflow):
+    airflow.api.call("POST", "/connections", {"connection_id": "pagemodel_folder_listed", "conn_type": "generic"})
+    with client(airflow, "user") as user, client(airflow, "op") as operator:
+        folders = [each.get("/api/connections").json()["folder"] for each in (user, operator)]
+    assert ["listed" in names for names in folders] == [False, True]

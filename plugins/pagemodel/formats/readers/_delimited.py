@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -113,12 +112,14 @@ def _fit(sample: str, delimiter: str, path: Path, wanted: Sequence[str]) -> _Fit
 
 
 def _rows_well_quoted(sample: str, delimiter: str, path: Path) -> int:
-    """Quotes that close in the middle of a cell belong to another delimiter."""
+    """Quotes that close in the middle of a cell belong to another delimiter. Those that meet none are equal."""
     count = 0
-    with suppress(UsageError):
+    try:
         for _ in islice(_rows(sample, delimiter, path, strict=True), _SAMPLE_ROWS):
             count += 1
-    return count
+    except UsageError:
+        return count
+    return _SAMPLE_ROWS
 
 
 def _is_header(row: Row, rows: Sequence[Row]) -> bool:

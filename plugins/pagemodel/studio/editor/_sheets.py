@@ -68,6 +68,8 @@ def read_sheet(content: bytes, reading: Reading) -> Sheet:
         raise UsageError(f"{reading.file or _PASTED} has no values below its headings, or none at all.")
     if len(sheet.rows) > MAX_INPUTS:
         raise UsageError(f"A run takes {MAX_INPUTS:,} inputs at most, and these are {len(sheet.rows):,}. Split them.")
+    if len(sheet.headings) == 1 and reading.has_headings is None and not reading.column:
+        sheet.notes.append(f"“{sheet.headings[0]}” is taken as a heading, and not as an input.")
     sheet.notes += _doubts(table, sheet)
     return sheet
 

@@ -120,7 +120,7 @@ export function columnsOf(headings, rows) {
 }
 
 export class Places {
-  element = h("fieldset.places", { hidden: true });
+  element = h("fieldset", { hidden: true });
   #unused = h("p.note", "No step here uses the inputs, so each of them would read the same page.");
   #texts;
   #earlier;

@@ -83,6 +83,7 @@ async function saveAsNew(draft, { title, confirm, about, proposedName, proposedK
   const { content, edits } = await scheduleForm(draft, proposedKey);
   const pattern = "[\\w\\-]+(\\.[\\w\\-]+)*";
   const name = h("input", { name: "name", value: proposedName, required: true, pattern, maxlength: 200 });
+  name.select(); // so that typing replaces it
   const submit = async () => store(draft, await draft.tried(...edits), name.value, null);
   return ask(title, [about, labelled("Name", name, "Letters, digits, _ and -"), content], { confirm, submit });
 }
