@@ -112,6 +112,9 @@ function keysInside({ inner }) {
   return inner.length ? `Takes ${inner.join(", ")}` : "";
 }
 
+/** A text in which what stands in backticks is shown as code. */
+const withCode = (text) => text.split("`").map((part, position) => (position % 2 ? h("code", part) : part));
+
 /** Gives the control, and a function that reads its entries. What the user did not touch is given back as it was. */
 function control(key, given) {
   const old = given[key.name];
@@ -131,7 +134,7 @@ function control(key, given) {
     };
     return [h("div.row.wide", kinds, text), read];
   }
-  const hint = HINTS[key.name] ?? (key.help || keysInside(key));
+  const hint = withCode(HINTS[key.name] ?? (key.help || keysInside(key)));
   if (key.kind === "flag") {
     const box = h("input", { type: "checkbox", name: key.name, checked: isTrue(old) });
     const read = () => {
@@ -175,7 +178,7 @@ export function keysForm(form, given) {
   const cleaning = elementsOf((name) => CLEANING.includes(name));
   const open = CLEANING.some((name) => name in given);
   const folded = cleaning.length > 0 && h("details.wide", { open }, h("summary", "Cleaning"), h("div.keys", cleaning));
-  return { element: h("div.keys", h("p.quiet.wide", form.help), usual, folded), read };
+  return { element: h("div.keys", h("p.quiet.wide", withCode(form.help)), usual, folded), read };
 }
 
 export function editStep(step, forms, save) {
