@@ -42,8 +42,10 @@ def test_the_first_draft_is_exact_or_unsure(name, tmp_path, drafts):
     assert drafted.judgement is not Judgement.SILENT, drafted.fault
 
 
-def test_nine_in_ten_first_drafts_are_exact(drafts):
-    print(*(f"not judged, as its model {why}: {', '.join(names)}" for why, names in NOT_JUDGED.items()), sep="\n")
+def test_nine_in_ten_first_drafts_are_exact(drafts, capsys):
+    with capsys.disabled():
+        for reason, names in NOT_JUDGED.items():
+            print(f"\nnot judged, as the model {reason}: {', '.join(names)}")
     if drafts.keys() != PAGES.keys():
         pytest.skip("not every app was tried")
     assert sum(drafted.fault is None for drafted in drafts.values()) >= 0.9 * len(PAGES)

@@ -30,6 +30,10 @@ def changes_its_item(control: Element) -> bool:
     return not control.text and bool(_CHANGING_WORDS & words(node))
 
 
+def holds_an_action(cell: Element) -> bool:
+    return any(changes_its_item(Element(cell.document, node)) for node in cell.node.css(f"a, {_BUTTONS}"))
+
+
 def is_column_of_controls(heading: str, cells: Sequence[Element]) -> bool:
     """Whether the cells hold only what selects their row, or acts on it."""
     is_unnamed = not heading or bool(_ACTIONS.fullmatch(heading))

@@ -1,16 +1,25 @@
 """Holds a tried draft against what its pages show."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pagemodel.crawl.lists.unwalked import sign_of_more
-from pagemodel.page.document import Document, Element
+from pagemodel.model.locators import ITSELF, LOCATOR_KEYS, Selector
+from pagemodel.page.document import Document, Element, Item, clean
+from pagemodel.page.text import runs_in_cell
+from pagemodel.selectors.matches import matches
+from pagemodel.selectors.tree import spread
 from pagemodel.suggest._grids import grid_columns
 from pagemodel.suggest._list_scores import is_in_a_menu
 from pagemodel.suggest._lists import ItemList, PageList
 from pagemodel.suggest._trials import Trial
 from pagemodel.suggest._ways_on import WayOn
+from pagemodel.suggest.fields import ITEMS_COMPARED, Spec
 from pagemodel.suggest.findings import Doubt, DoubtKind
+from pagemodel.suggest.oddities import text_in
 from pagemodel.suggest.page import suggested_key
+
+_PAGE_SIZES = (10, 12, 15, 20, 24, 25, 30, 40, 50, 100)
 
 
 def doubts_about(listed: PageList, way: WayOn) -> Iterator[Doubt]:
@@ -18,12 +27,16 @@ def doubts_about(listed: PageList, way: WayOn) -> Iterator[Doubt]:
     yield from _about_the_walk([trial, *way.in_vain])
     if trial.item_failures:
         yield Doubt(DoubtKind.ITEMS_FAILED, trial.item_failures[0])
-    if trial.has_turned:
-        yield from _about_repeats(trial)
-    elif trial.views:
-        yield from _about_one_page(listed, trial.pages[0])
-    if isinstance(listed, ItemList) and trial.views:
+    if not trial.views:
+        return
+    yield from _about_repeats(trial)
+    if not trial.has_turned:
+        yield from _about_one_page(listed, way)
+    elif trial.warnings:
+        yield Doubt(DoubtKind.WARNED, trial.warnings[0])
+    if isinstance(listed, ItemList):
         yield from _about_items(listed, trial.pages)
+        yield from _about_values(listed.items_in(trial.pages[0]), trial.steps[-1]["extract"])
 
 
 def _about_the_walk(trials: Sequence[Trial]) -> Iterator[Doubt]:
@@ -36,17 +49,24 @@ def _about_the_walk(trials: Sequence[Trial]) -> Iterator[Doubt]:
 
 def _about_repeats(trial: Trial) -> Iterator[Doubt]:
     """A pinned item is on every page, and only a key makes it one record."""
-    first, *later = trial.records
-    pinned = (record for record in first if len(record) > 1 and all(record in page for page in later))
-    if not suggested_key(trial.steps) and (record := next(pinned, None)):
-        yield Doubt(DoubtKind.REPEATS, ", ".join(map(str, record.values())))
+    if suggested_key(trial.steps):
+        return
+    records = (record for page in trial.records for record in page if len(record) > 1)
+    counts = Counter(", ".join(map(str, record.values())) for record in records)
+    yield from (Doubt(DoubtKind.REPEATS, values) for values, count in counts.items() if count > 1)
 
 
-def _about_one_page(listed: PageList, page: Document) -> Iterator[Doubt]:
-    items = listed.items_in(page)
-    if items and (sign := sign_of_more(page, items)):
+def _about_one_page(listed: PageList, way: WayOn) -> Iterator[Doubt]:
+    page = way.trial.pages[0]
+    if not (items := listed.items_in(page)):
+        return
+    if sign := sign_of_more(page, items):
         yield Doubt(DoubtKind.SHOWS_MORE, sign)
-    if items and is_in_a_menu(items[0].node):
+    elif way.has_idle_pager:
+        yield Doubt(DoubtKind.SHOWS_MORE, "a control looks like a pager, but brought no new items")
+    elif len(items) in _PAGE_SIZES and not (way.pagination or way.trial.is_unrolled):
+        yield Doubt(DoubtKind.SHOWS_MORE, f"the list has just {len(items)} items, as a first page would")
+    if is_in_a_menu(items[0].node):
         yield Doubt(DoubtKind.MAY_BE_A_MENU, items[0].text)
 
 
@@ -62,3 +82,28 @@ def _headings_without_cells(rows: list[Element]) -> list[str]:
     if not rows:
         return []
     return [column.heading for column in grid_columns(rows) if column.heading and column.selector is None]
+
+
+def _about_values(items: list[Element], fields: dict[str, Spec]) -> Iterator[Doubt]:
+    """A caption is the same in many items. Texts that are each their item's own are values."""
+    unread = [_unread_texts(item, fields) for item in spread(items, ITEMS_COMPARED)]
+    counts = Counter(text for texts in unread for text in set(texts))
+    own = [[text for text in texts if counts[text] <= len(unread) / 3] for texts in unread]
+    if sum(map(bool, own)) > len(own) / 2:
+        yield Doubt(DoubtKind.VALUES_LEFT_OUT, next(filter(None, own))[0])
+
+
+def _unread_texts(item: Element, fields: dict[str, Spec]) -> list[str]:
+    read = [text_in(match) for spec in fields.values() for match in _matches_of(item, spec)]
+    shown = (clean(run.text) for run in runs_in_cell(item))
+    return [text for text in shown if not any(text in known or (known and known in text) for known in read)]
+
+
+def _matches_of(item: Element, spec: Spec) -> list[Item]:
+    if isinstance(spec, str):
+        spec = {"css": spec}
+    if spec.get("attr") == "href":
+        return []
+    selector = next((Selector(kind, spec[kind]) for kind in LOCATOR_KEYS if kind in spec), ITSELF)
+    found = matches(item, selector)
+    return found if spec.get("all") else found[:1]

@@ -36,10 +36,10 @@ class TableList:
         return [Element(row.document, row.node) for table in self._tables([page]) for row in table.rows.values()]
 
     def steps(self, pages: Sequence[Document]) -> list[Step]:
-        columns = table_fields(self._tables(pages))
+        columns, parts = table_fields(self._tables(pages))
         steps: list[Step] = [{"table": {"css": self.selector.text, "columns": columns}}]
-        if link := _row_link(_all_items(self, pages), taken=columns):
-            steps.append({"extract": link})
+        if further := parts | _row_link(_all_items(self, pages), taken=columns | parts):
+            steps.append({"extract": further})
         return steps
 
     def _tables(self, pages: Sequence[Document]) -> list[Grid]:
@@ -93,10 +93,17 @@ def list_of(document: Document, items: Selection) -> PageList:
         return ItemList(items.selector)
     table = Element(first.document, node)
     grid = read_table(table)
-    is_whole = grid.rows.keys() == {row.node.mem_id for row in items.elements if row.visible}
-    if is_whole and _has_headings(node, grid) and table_fields([grid]):
+    if _are_its_rows(items.elements, grid) and _has_headings(node, grid) and table_fields([grid]).columns:
         return TableList(exactly(document, [table]).selector)
     return ItemList(items.selector)
+
+
+def _are_its_rows(items: list[Element], grid: Grid) -> bool:
+    """Rows that are built otherwise count too, if they fill every column as the items do."""
+    own = {row.node.mem_id for row in items if row.visible}
+    others = (row for row in grid.rows.values() if row.node.mem_id not in own)
+    width = len(children(items[0].node))
+    return own <= grid.rows.keys() and all(len(children(row.node)) == width for row in others)
 
 
 def _has_headings(table: LexborNode, grid: Grid) -> bool:

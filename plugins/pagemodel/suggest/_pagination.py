@@ -1,7 +1,8 @@
 """Finds the control with which a list goes on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -56,6 +57,24 @@ def pagers_of(document: Document, items: list[Element]) -> Iterator[Pager]:
         yield Pager({key: written(alone(document, control))}, is_live=not control.disabled)
     if document.tree.css_first('link[rel="next"][href]'):
         yield Pager({"next": 'link[rel="next"]'})
+
+
+def skips_pages(pages: Sequence[Document], *, has_ended: bool) -> bool:
+    """Whether a pager's numbers show that turning has jumped, as a link to the last page does."""
+    following = [_following_number(page) for page in pages]
+    if any(here and there and there > here + 1 for here, there in pairwise(following)):
+        return True
+    numbers = {control.text for control in _page_numbers(pages[0])}
+    return has_ended and following[0] == 2 and {str(n) for n in range(2, len(pages) + 2)} <= numbers
+
+
+def _page_numbers(page: Document) -> list[Element]:
+    controls = elements(page.root, css_selector(CONTROLS))
+    return [control for control in controls if control.text.isdecimal() and control.visible and in_pager(control.node)]
+
+
+def _following_number(page: Document) -> int | None:
+    return next((int(control.text) for control in _page_numbers(page) if after_current(control.node)), None)
 
 
 def _controls(document: Document) -> list[Element]:

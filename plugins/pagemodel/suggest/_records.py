@@ -1,30 +1,32 @@
 """Chooses the fields that make a record of an item."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
 from pagemodel.model.locators import ITSELF
-from pagemodel.page.document import UNREAD, Element, Item, elements_after, text_of
+from pagemodel.page.document import UNREAD, Element, Item, elements_after, own_text
 from pagemodel.page.images import image_url
 from pagemodel.page.nodes import children, words
 from pagemodel.selectors.frames import behind, is_host
 from pagemodel.selectors.matches import first_match
-from pagemodel.selectors.tree import element_ids, ids, spread
+from pagemodel.selectors.tree import element_ids, ids, spread, upwards
 from pagemodel.suggest._actions import changes_its_item
-from pagemodel.suggest._field_names import MONEY, UNNAMED
+from pagemodel.suggest._field_names import MONEY, UNNAMED, unused
+from pagemodel.suggest._joined_values import LEAST_PROSE, PHRASING, field_of, pieces_of
 from pagemodel.suggest._links import is_side_link, main_links
+from pagemodel.suggest._repeats import are_one_field, list_field, run_of
 from pagemodel.suggest.fields import FURTHEST_SIBLING, ITEMS_COMPARED, Spec, field_selector, guess_field
 
 Column = list[str | None]  # what a field gives in each item of a sample
 
-_MOST_FIELDS = 12
+_MOST_FIELDS = 16
+_MOST_PARTS_TRIED = 80
 _ITEMS_SEARCHED = 6
 _RAREST = 1 / 8  # the share of the items that must have a field
-_LEAST_PROSE = 40  # characters of its own, from which the elements in a text are only parts of it
-_PHRASING = {"b", "i", "em", "strong", "mark", "br", "sup", "sub", "code", "wbr", "abbr", "u"}
-_NO_VALUES = UNREAD | {"button", "svg", "select", "dt", "label"}
+_NO_VALUES = UNREAD | {"svg", "select", "dt"}
+_CAPTIONS = ("button", "label")
 _OPENERS = ("dt", "tr", "h2", "h3", "h4")
 _STATUS_WORDS = {"stock", "availability", "status"}
 
@@ -59,30 +61,89 @@ def _href(match: Item | None) -> str | None:
 
 
 def item_fields(items: list[Element]) -> dict[str, Spec]:
-    fields: dict[str, Spec] = {}
-    for item, part in islice(_telling_parts(items), _MOST_FIELDS):
-        name, spec = guess_field(item, part, items, [*fields, "url", "link"])
-        fields[name] = spec
-    return (fields or {UNNAMED: ITSELF.text}) | link_field(items)
-
-
-def _telling_parts(items: list[Element]) -> Iterator[tuple[Element, Element]]:
-    """For each field that is worth having, an item and the part of it that shows the field."""
-    sample = spread(items, ITEMS_COMPARED)
     own = element_ids(items)
-    columns: list[Column] = []
-    read: set[int] = set()
-    for item in spread(sample, _ITEMS_SEARCHED):
-        for part in islice(_values(item, own), 2 * _MOST_FIELDS):
-            if part.node.mem_id in read:
-                continue
-            selector = field_selector(item, part, sample)
-            found = [first_match(other, selector) for other in sample]
-            read |= element_ids(match for match in found if isinstance(match, Element))
-            column = list(map(_shown, found))
-            if _varies(column, part) and not any(_repeats(column, known) for known in columns):
-                columns.append(column)
-                yield item, part
+    parts = ((item, part) for item in _searched(items) for part in _values(item, own))
+    return (_FieldSearch(items).fields_of(parts) or {UNNAMED: ITSELF.text}) | link_field(items)
+
+
+def cell_fields(rows: Sequence[Element], cells: Sequence[Element]) -> dict[str, Spec]:
+    """The fields of the texts in one column's cells, of which each row has one."""
+    cell_of = {row.node.mem_id: cell for row, cell in zip(rows, cells, strict=True)}
+    parts = ((row, part) for row in _searched(rows) for part in _values(cell_of[row.node.mem_id], set()))
+    return _FieldSearch(rows).fields_of((row, part) for row, part in parts if part.text)
+
+
+def _searched(items: Sequence[Element]) -> list[Element]:
+    """A few of the items, and the fullest, which may have parts that the others lack."""
+    sample = spread(items, ITEMS_COMPARED)
+    fullest = max(sample, key=lambda item: len(item.node.css("*")))
+    return [*spread(sample, _ITEMS_SEARCHED), fullest]
+
+
+class _FieldSearch:
+    """Makes a field of each part that says something new about its item."""
+
+    def __init__(self, items: Sequence[Element]) -> None:
+        self._items = items
+        self._sample = spread(items, ITEMS_COMPARED)
+        self._fields: dict[str, Spec] = {}
+        self._columns: list[Column] = []
+        self._read: set[int] = set()
+
+    @property
+    def _taken(self) -> list[str]:
+        return [*self._fields, "url", "link"]
+
+    def fields_of(self, parts: Iterable[tuple[Element, Element]]) -> dict[str, Spec]:
+        """Each part comes after its item."""
+        unread = ((item, part) for item, part in parts if part.node.mem_id not in self._read)
+        for item, part in islice(unread, _MOST_PARTS_TRIED):
+            self._take(item, part)
+            if len(self._fields) >= _MOST_FIELDS:
+                break
+        return self._fields
+
+    def _take(self, item: Element, part: Element) -> None:
+        selector = field_selector(item, part, self._sample)
+        found = [first_match(other, selector) for other in self._sample]
+        self._read |= element_ids(match for match in found if isinstance(match, Element))
+        if self._take_list(found):
+            return
+        column = list(map(_shown, found))
+        if not _varies(column, part) or not self._is_new(column):
+            return
+        name, spec = guess_field(item, part, self._items)
+        pieces = pieces_of(self._items, selector) if _reads_text(spec) else []
+        if not pieces:
+            self._add(name, spec, column)
+        for piece in pieces:
+            texts: Column = list(spread(piece.texts, ITEMS_COMPARED))
+            if len(set(piece.texts)) > 1 and self._is_new(texts):
+                self._add(*field_of(piece, name, item.document.language), texts)
+
+    def _take_list(self, found: list[Item | None]) -> bool:
+        """Tells whether these parts, one of each sampled item, are the first of several."""
+        firsts = [(item, part) for item, part in zip(self._sample, found, strict=True) if isinstance(part, Element)]
+        runs = [run_of(item, part) for item, part in firsts]
+        if not are_one_field(runs):
+            return False
+        item, part = max(firsts, key=lambda first: len(run_of(*first)))
+        field = list_field(item, part, self._items, self._taken)
+        if field:
+            self._read |= ids(inner for run in runs for node in run for inner in node.traverse())
+            self._fields |= field
+        return bool(field)
+
+    def _is_new(self, column: Column) -> bool:
+        return not any(_repeats(column, known) for known in self._columns)
+
+    def _add(self, name: str, spec: Spec, column: Column) -> None:
+        self._fields[unused(name, self._taken)] = spec
+        self._columns.append(column)
+
+
+def _reads_text(spec: Spec) -> bool:
+    return isinstance(spec, str) or spec.keys().isdisjoint(("get", "attr", "label"))
 
 
 def _shown(match: Item | None) -> str | None:
@@ -96,6 +157,8 @@ def _varies(column: Column, part: Element) -> bool:
     filled = list(filter(None, column))
     if not filled or len(filled) < _RAREST * len(column):
         return False
+    if any(node.tag in _CAPTIONS for node in upwards(part.node, 2)):
+        return len(set(filled)) > len(column) / 2
     if len(set(filled)) > 1 or MONEY.search(filled[0]) or words(part.node) & _STATUS_WORDS:
         return True
     # A badge says the same everywhere, but only some items have it.
@@ -113,7 +176,7 @@ def _values(item: Element, items: set[int]) -> Iterator[Element]:
         part = stack.pop()
         if part is not item and (part.node.tag in _NO_VALUES or changes_its_item(part)):
             continue
-        text = _own_text(part)
+        text = own_text(part.node)
         inner = _children(part)
         if _is_a_value(text):
             if part.visible:
@@ -144,19 +207,15 @@ def _children(part: Element) -> list[Element]:
     return [Element(holder.document, child) for holder in holders for child in children(holder.node)]
 
 
-def _own_text(part: Element) -> str:
-    return " ".join(text_of(child) for child in part.node.iter(include_text=True) if child.is_text_node)
-
-
 def _is_a_value(text: str) -> bool:
     return any(char.isalnum() for char in text) and not text.strip().endswith(":")
 
 
 def _set_in(text: str, inner: list[Element]) -> list[Element]:
     """Those of the elements amid a text that may be values of their own."""
-    if len(text) >= _LEAST_PROSE:
+    if len(text) >= LEAST_PROSE:
         return []
-    return [child for child in inner if child.tag not in _PHRASING]
+    return [child for child in inner if child.tag not in PHRASING or child.node.prev is None]
 
 
 def _is_one_price(part: Element) -> bool:

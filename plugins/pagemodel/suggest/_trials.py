@@ -11,11 +11,12 @@ from pagemodel.crawl.branches.branch import Branch
 from pagemodel.crawl.branches.choices import PageOfList
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.interpreter import BranchFailed
-from pagemodel.crawl.branches.outcome import Entry, Outcome
+from pagemodel.crawl.branches.outcome import Entry, NoteKind, Outcome
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.model import parse_model
 from pagemodel.model import steps as shapes
 from pagemodel.page.document import Document
+from pagemodel.page.errors import SecondLook
 from pagemodel.page.interface import View
 from pagemodel.suggest.findings import Activity, Progress, Step
 
@@ -38,6 +39,7 @@ class Trial:
     views: list[View] = field(default_factory=list)  # of each page or batch that had new items
     records: list[list[Record]] = field(default_factory=list)  # of each of those
     item_failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     failure: str | None = None  # of the list as a whole
     has_ended: bool = False
     is_out_of_time: bool = False
@@ -105,7 +107,7 @@ class Trials:
         except Skipped as skipped:
             trial.failure = f"a page is skipped ({skipped.reason})"
         except BranchFailed as failed:
-            if failed.error.is_ours:
+            if failed.error.is_ours and not isinstance(failed.error, SecondLook):
                 raise failed.error from None
             trial.failure = failed.failure.cause
         return trial
@@ -146,6 +148,8 @@ def _activity_of(step: Step) -> Activity:
 
 def _take_in(trial: Trial, cursor: Cursor) -> None:
     outcome = cursor.outcome
+    # A warning begins with its line, which the draft does not have yet.
+    trial.warnings += [note.text.partition(": ")[2] for note in outcome.notes if note.kind is NoteKind.WARNING]
     failures = [entry.failure.cause for entry in outcome.children if entry.failure]
     if cursor.view and (outcome.records or failures):
         trial.views.append(cursor.view)

@@ -1,17 +1,17 @@
 """Finds by trial how a list goes on: by a control, by scrolling, or not at all."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BrowserLost, PageError
 from pagemodel.selectors.tree import upwards
 from pagemodel.suggest._lists import PageList
-from pagemodel.suggest._pagination import Pager, Pagination, pagers_of
+from pagemodel.suggest._pagination import Pager, Pagination, pagers_of, skips_pages
 from pagemodel.suggest._trials import Trial, Trials
 from pagemodel.suggest.clicks import exactly
 
-_CONTROLS_TRIED = 2
+_CONTROLS_TRIED = 3
 _LEVELS_TO_ITS_PANE = """
 let levels = 0;
 for (let box = element; box && box !== document.body; box = box.parentElement, levels++) {
@@ -30,22 +30,28 @@ class WayOn:
     trial: Trial
     in_vain: list[Trial]  # of other ways, which might have led to more
 
+    @property
+    def has_idle_pager(self) -> bool:
+        """Whether a control that looks like a pager was pressed in vain."""
+        return any("scroll" not in trial.steps[0]["paginate"] for trial in self.in_vain)
+
 
 async def way_on(trials: Trials, listed: PageList, document: Document) -> WayOn:
     steps = listed.steps([document])
-    pagers = list(islice(pagers_of(document, listed.items_in(document)), _CONTROLS_TRIED))
+    pagers = _distinct(pagers_of(document, listed.items_in(document)))
     tried: list[WayOn] = []
 
     async def leads_on(pagination: Pagination) -> bool:
         trial = await trials.run([{"paginate": pagination}, *steps])
         if "next" in pagination and trial.piles_up:
             return await leads_on({"more": pagination["next"]})
+        if "next" in pagination and trial.has_turned and skips_pages(trial.pages, has_ended=trial.has_ended):
+            trial.failure = trial.failure or "the pager has numbers of pages that were not reached"
         tried.append(WayOn(pagination, trial, in_vain=[]))
         return trial.has_turned and not trial.failure
 
     for pager in pagers:
-        is_new = all(pager.keys != way.pagination for way in tried)
-        if pager.is_live and is_new and await leads_on(pager.keys):
+        if pager.is_live and await leads_on(pager.keys):
             return tried[-1]
     alone = await trials.run(steps)
     if not alone.is_unrolled and await leads_on({"scroll": await _scroller(trials, listed)}):
@@ -53,6 +59,17 @@ async def way_on(trials: Trials, listed: PageList, document: Document) -> WayOn:
     if furthest := next((way for way in tried if way.trial.has_turned), None):
         return furthest
     return WayOn(_for_later_pages(pagers), alone, in_vain=[way.trial for way in tried])
+
+
+def _distinct(pagers: Iterable[Pager]) -> list[Pager]:
+    """The first few. A pager often stands both above and below its list."""
+    found: list[Pager] = []
+    for pager in pagers:
+        if pager not in found:
+            found.append(pager)
+        if len(found) == _CONTROLS_TRIED:
+            break
+    return found
 
 
 def _for_later_pages(pagers: list[Pager]) -> Pagination | None:

@@ -37,10 +37,6 @@ class _Attempt:
         """Whether the page goes on with this list, and so is about it."""
         return self.way.trial.has_turned or self.way.trial.is_unrolled
 
-    @property
-    def has_idle_pager(self) -> bool:
-        return any("scroll" not in trial.steps[0]["paginate"] for trial in self.way.in_vain)
-
 
 async def suggest_draft(start: Cursor, tell: Tell) -> Draft:
     """The draft for the page that a branch shows. It is tried in that branch's tab, which may be left anywhere.
@@ -54,7 +50,7 @@ async def suggest_draft(start: Cursor, tell: Tell) -> Draft:
     attempt = await _attempt(trials, document, best)
     if not attempt.is_confirmed:
         attempt.doubts += _doubts_about_the_page(document, best, rivals)
-        if attempt.doubts or attempt.has_idle_pager:
+        if attempt.doubts:
             attempt = await _confirmed_rival(trials, document, rivals) or attempt
     trial = attempt.way.trial
     steps = await with_opened_items(trials, attempt.listed, trial.steps)

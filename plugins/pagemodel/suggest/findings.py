@@ -48,8 +48,10 @@ class DoubtKind(StrEnum):
     ITEMS_FAILED = "items_failed"  # the cause for which an item could not be read
     ITEMS_LEFT_OUT = "items_left_out"  # the text of something that is like the items, and is not read
     ODD_ITEMS = "odd_items"  # the text of something that is read, and is unlike the items
-    REPEATS = "repeats"  # the values of a record that every page gave
+    REPEATS = "repeats"  # the values of a record that was given twice
     COLUMNS_LEFT_OUT = "columns_left_out"  # the headings that have no field
+    VALUES_LEFT_OUT = "values_left_out"  # a text of an item that no field reads
+    WARNED = "warned"  # the warning that a run will give too
     OTHER_LIST = "other_list"  # the first item of a list that is about as likely
     MAY_BE_A_MENU = "may_be_a_menu"  # the first item of the draft's list
     LOGIN_FORM = "login_form"  # none: the page offers a login, so it may show a stranger less

@@ -1,0 +1,83 @@
+"""Suggest tries its draft in a browser, and says what it is unsure of."""
+
+import pytest
+
+from pagemodel.crawl.context import Surroundings
+from pagemodel.crawl.loop import run_briskly
+from pagemodel.crawl.session import cursor_after
+from pagemodel.model import parse_model
+from pagemodel.suggest._pagination import skips_pages
+from pagemodel.suggest.drafts import suggest_draft
+from pagemodel.suggest.findings import DoubtKind, LoginNeeded
+from pagemodel.suggest.page import suggest_steps
+from pointing import each, page
+from sites import html
+
+WAY = 'site: {rate: 1000/s}\ntimeout: 1s\nsteps: [goto: "${input}"]'
+CARD = '<li class="book"><h3>{name}</h3><p class="price">{price}</p></li>'
+LOGIN = (
+    '<form><p><label>Name</label><input name="user"></p><p><label>Password</label><input type="password"></p></form>'
+)
+GROWING_PANE = """
+const pane = document.querySelector("#pane");
+const more = () => {
+  for (let left = 9; left && pane.children.length < 27; left--) {
+    pane.insertAdjacentHTML("beforeend", `<li><h3>Book ${pane.children.length}</h3><p>$${left}</p></li>`);
+  }
+};
+pane.onscroll = () => pane.scrollTop + 2 * pane.clientHeight > pane.scrollHeight && more();
+more();
+"""
+
+
+@pytest.fixture
+def draft_of(serve, webdriver):
+    async def ignore(progress):
+        pass
+
+    async def drafted(url):
+        async with cursor_after(parse_model(WAY), url, Surroundings(webdriver=lambda: webdriver)) as cursor:
+            return await suggest_draft(cursor, ignore)
+
+    return lambda routes: run_briskly(drafted(serve(routes).url))
+
+
+def test_a_field_that_a_later_page_lacks_is_optional(draft_of):
+    bare = CARD.replace('<p class="price">{price}</p>', "")
+    second = f"<ul>{each(CARD, [4, 5])}{each(bare, [6])}</ul>"
+    draft = draft_of({"/": f'<ul>{each(CARD, range(4))}</ul><a href="/2">Next</a>', "/2": second})
+    assert draft.steps[-1] == {
+        "extract": {"title": "h3", "price": {"css": ".price", "type": "number", "optional": True}}
+    }
+    assert (draft.records, draft.has_ended, draft.doubts) == (7, True, [])
+
+
+def test_a_pane_that_grows_is_scrolled(draft_of):
+    draft = draft_of({"/": html('<ul id="pane" style="height: 200px; overflow: auto"></ul>', GROWING_PANE)})
+    assert draft.steps[0] == {"paginate": {"scroll": "#pane"}}
+    assert (draft.records, draft.doubts) == (27, [])
+
+
+def test_it_is_unsure_of_a_list_whose_rest_it_cannot_reach(draft_of):
+    draft = draft_of({"/": f"<main><p>Showing 1 to 7 of 90 results</p><ul>{each(CARD)}</ul></main>"})
+    assert DoubtKind.SHOWS_MORE in [doubt.kind for doubt in draft.doubts]
+
+
+def test_a_login_form_is_no_list():
+    with pytest.raises(LoginNeeded):
+        suggest_steps(page(f"<h1>Log in</h1>{LOGIN}"))
+
+
+def numbered(current, last=9):
+    shown = [n for n in range(1, last + 1) if abs(n - current) <= 2]
+    links = (f"<b>{n}</b>" if n == current else f'<a href="?p={n}">{n}</a>' for n in shown)
+    return page(f'<div class="pager">{" ".join(links)}</div>')
+
+
+@pytest.mark.parametrize(
+    ("pages", "has_ended", "skips"),
+    [([1, 2, 3], False, False), ([1, 6], False, True), ([1, 9], True, True)],
+    ids=["in turn", "five at a time", "to the last"],
+)
+def test_a_pager_that_jumps_is_noticed(pages, has_ended, skips):
+    assert skips_pages(list(map(numbered, pages)), has_ended=has_ended) == skips
