@@ -6,6 +6,7 @@ from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.loop import run_briskly
 from pagemodel.crawl.session import cursor_after
 from pagemodel.model import parse_model
+from pagemodel.store.files import FolderFiles
 from pagemodel.suggest._pagination import skips_pages
 from pagemodel.suggest.drafts import suggest_draft
 from pagemodel.suggest.findings import DoubtKind, LoginNeeded
@@ -31,12 +32,14 @@ more();
 
 
 @pytest.fixture
-def draft_of(serve, webdriver):
+def draft_of(serve, webdriver, tmp_path):
+    surroundings = Surroundings(webdriver=lambda: webdriver, files=FolderFiles(str(tmp_path)))
+
     async def ignore(progress):
         pass
 
     async def drafted(url):
-        async with cursor_after(parse_model(WAY), url, Surroundings(webdriver=lambda: webdriver)) as cursor:
+        async with cursor_after(parse_model(WAY), url, surroundings) as cursor:
             return await suggest_draft(cursor, ignore)
 
     return lambda routes: run_briskly(drafted(serve(routes).url))

@@ -7,6 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import Document, Element, text_of
+from pagemodel.page.nodes import children
 from pagemodel.selectors.frames import behind, hosts
 from pagemodel.selectors.likeness import Likeness
 from pagemodel.selectors.peers import peers
@@ -23,6 +24,7 @@ _MOST_KINDS = 12  # of children of one element
 _JUST_BELOW = 0.9  # of the winner's score
 _NEARLY_ALL = 0.8
 _CLEARLY_LONGER = 1.3
+_FEWEST_ROWS = 4
 
 
 @dataclass
@@ -130,4 +132,19 @@ def _only_groups(outer: list[LexborNode], held: list[LexborNode]) -> bool:
     """Whether the outer items do little but hold a longer list."""
     if outer[0].tag in ("li", "article") or len(held) <= _CLEARLY_LONGER * len(outer):
         return False
-    return text_length(held) >= _NEARLY_ALL * text_length(outer)
+    return text_length(held) >= _NEARLY_ALL * text_length(outer) and not _are_cells(held, len(outer))
+
+
+def _are_cells(held: list[LexborNode], rows: int) -> bool:
+    """Whether they are single values that stand in columns of different kinds, such as a name and a price."""
+    width, rest = divmod(len(held), rows)
+    if rest or rows < _FEWEST_ROWS or any(len(children(node)) > 1 for node in spread(held)):
+        return False
+    columns = ([text_of(node) for node in held[place::width]] for place in range(width))
+    return len(set(map(_look_of_column, columns))) > 1
+
+
+def _look_of_column(texts: list[str]) -> tuple[bool, ...]:
+    have_digits = all(any(map(str.isdigit, text)) for text in texts)
+    have_letters = any(any(map(str.isalpha, text)) for text in texts)
+    return have_digits, have_letters, len(set(texts)) < len(texts)

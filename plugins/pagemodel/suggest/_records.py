@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
-from pagemodel.model.locators import ITSELF
+from pagemodel.model.locators import ITSELF, Selector
 from pagemodel.page.document import UNREAD, Element, Item, elements_after, own_text
 from pagemodel.page.images import image_url
 from pagemodel.page.nodes import children, words
 from pagemodel.selectors.frames import behind, is_host
-from pagemodel.selectors.matches import first_match
+from pagemodel.selectors.matches import elements, first_match
 from pagemodel.selectors.tree import element_ids, ids, spread, upwards
 from pagemodel.suggest._actions import changes_its_item
 from pagemodel.suggest._field_names import MONEY, UNNAMED, unused
 from pagemodel.suggest._joined_values import LEAST_PROSE, PHRASING, field_of, pieces_of
 from pagemodel.suggest._links import is_side_link, main_links
-from pagemodel.suggest._repeats import are_one_field, list_field, run_of
+from pagemodel.suggest._repeats import Run, are_one_field, list_field, run_of
 from pagemodel.suggest.fields import FURTHEST_SIBLING, ITEMS_COMPARED, Spec, field_selector, guess_field
 
 Column = list[str | None]  # what a field gives in each item of a sample
@@ -45,6 +45,8 @@ def link_field(items: list[Element]) -> dict[str, Spec]:
 
 def _link_field(item: Element, link: Element, items: list[Element]) -> dict[str, Spec]:
     selector = field_selector(item, link, spread(items, ITEMS_COMPARED), only_css=True)
+    if are_one_field(_runs(spread(items, ITEMS_COMPARED), selector)):
+        return {}  # the first of an item's tags
     spec: dict[str, Any] = {"attr": "href"}
     if selector != ITSELF:
         spec = {"css": selector.text} | spec
@@ -54,6 +56,12 @@ def _link_field(item: Element, link: Element, items: list[Element]) -> dict[str,
     if len(set(hrefs)) < len(hrefs) or is_side_link(link.node):
         return {"link": spec}
     return {"url": spec}
+
+
+def _runs(items: Sequence[Element], selector: Selector) -> list[Run]:
+    """For each item, the selector's match and its like siblings."""
+    found = ((item, first_match(item, selector)) for item in items)
+    return [run_of(item, part) if isinstance(part, Element) else [] for item, part in found]
 
 
 def _href(match: Item | None) -> str | None:
@@ -107,7 +115,11 @@ class _FieldSearch:
         selector = field_selector(item, part, self._sample)
         found = [first_match(other, selector) for other in self._sample]
         self._read |= element_ids(match for match in found if isinstance(match, Element))
-        if self._take_list(found):
+        if self._take_list(selector):
+            return
+        if _only_introduces(found):
+            for inner in _children(part):
+                self.fields_of((item, value) for value in _values(inner, set()))
             return
         column = list(map(_shown, found))
         if not _varies(column, part) or not self._is_new(column):
@@ -121,14 +133,13 @@ class _FieldSearch:
             if len(set(piece.texts)) > 1 and self._is_new(texts):
                 self._add(*field_of(piece, name, item.document.language), texts)
 
-    def _take_list(self, found: list[Item | None]) -> bool:
-        """Tells whether these parts, one of each sampled item, are the first of several."""
-        firsts = [(item, part) for item, part in zip(self._sample, found, strict=True) if isinstance(part, Element)]
-        runs = [run_of(item, part) for item, part in firsts]
+    def _take_list(self, selector: Selector) -> bool:
+        """Tells whether the selector finds the first of several values."""
+        runs = _runs(self._sample, selector)
         if not are_one_field(runs):
             return False
-        item, part = max(firsts, key=lambda first: len(run_of(*first)))
-        field = list_field(item, part, self._items, self._taken)
+        item = self._sample[runs.index(max(runs, key=len))]
+        field = list_field(item, elements(item, selector)[0], self._items, self._taken)
         if field:
             self._read |= ids(inner for run in runs for node in run for inner in node.traverse())
             self._fields |= field
@@ -140,6 +151,13 @@ class _FieldSearch:
     def _add(self, name: str, spec: Spec, column: Column) -> None:
         self._fields[unused(name, self._taken)] = spec
         self._columns.append(column)
+
+
+def _only_introduces(found: list[Item | None]) -> bool:
+    """Whether the parts have the same words of their own in every item, around the values: `by <a>Ann</a>`."""
+    parts = [part for part in found if isinstance(part, Element)]
+    wordings = {" ".join(re.findall(r"\w+", own_text(part.node))) for part in parts}
+    return len(wordings) == 1 < len(parts) and "" not in wordings and any(children(part.node) for part in parts)
 
 
 def _reads_text(spec: Spec) -> bool:

@@ -16,7 +16,9 @@ from pagemodel.suggest.fields import Spec, guess_list_field
 
 Run = list[LexborNode]  # like siblings
 
-_TAG_WORDS = {"tag", "tags", "chip", "chips", "category", "categories", "genre", "genres", "topic", "topics", "labels"}
+_NAMES_OF_TAGS = {"tags", "chips", "categories", "genres", "topics", "labels"}
+_TAG_WORDS = _NAMES_OF_TAGS | {"tag", "chip", "category", "genre", "topic"}
+_BADGE_WORDS = {"badge", "pill", "label"}
 _SAYS_LITTLE = (UNNAMED, "title", "description")
 _WRAPPERS = 3
 
@@ -42,7 +44,7 @@ def _build(node: LexborNode) -> list[str | None]:
 def _is_alike(node: LexborNode, other: LexborNode) -> bool:
     """Tags may each have a class of their own, such as a colour."""
     shared = kinds(node) & kinds(other)
-    return kinds(node) == kinds(other) or bool(_TAG_WORDS & words_in(" ".join(shared)))
+    return kinds(node) == kinds(other) or bool((_TAG_WORDS | _BADGE_WORDS) & words_in(" ".join(shared)))
 
 
 def are_one_field(runs: Sequence[Run]) -> bool:
@@ -62,7 +64,7 @@ def are_one_field(runs: Sequence[Run]) -> bool:
 def _is_named_as_a_tag(node: LexborNode) -> bool:
     said = words(node) | words_in(node.attrs.get("rel") or "")
     if node.parent is not None:
-        said |= words(node.parent) & {"tags", "chips", "categories", "genres", "topics", "labels"}
+        said |= words(node.parent) & _NAMES_OF_TAGS
     return bool(_TAG_WORDS & said)
 
 
