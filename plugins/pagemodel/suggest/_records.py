@@ -10,7 +10,7 @@ from pagemodel.page.document import UNREAD, Element, Item, elements_after, own_t
 from pagemodel.page.images import image_url
 from pagemodel.page.nodes import children, words
 from pagemodel.selectors.frames import behind, is_host
-from pagemodel.selectors.matches import elements, first_match
+from pagemodel.selectors.matches import first_match
 from pagemodel.selectors.tree import element_ids, ids, spread, upwards
 from pagemodel.suggest._actions import changes_its_item
 from pagemodel.suggest._field_names import MONEY, UNNAMED, unused
@@ -115,7 +115,8 @@ class _FieldSearch:
         selector = field_selector(item, part, self._sample)
         found = [first_match(other, selector) for other in self._sample]
         self._read |= element_ids(match for match in found if isinstance(match, Element))
-        if self._take_list(selector):
+        if are_one_field(runs := _runs(self._sample, selector)):
+            self._take_list(selector, runs)
             return
         if _only_introduces(found):
             for inner in _children(part):
@@ -133,17 +134,10 @@ class _FieldSearch:
             if len(set(piece.texts)) > 1 and self._is_new(texts):
                 self._add(*field_of(piece, name, item.document.language), texts)
 
-    def _take_list(self, selector: Selector) -> bool:
-        """Tells whether the selector finds the first of several values."""
-        runs = _runs(self._sample, selector)
-        if not are_one_field(runs):
-            return False
-        item = self._sample[runs.index(max(runs, key=len))]
-        field = list_field(item, elements(item, selector)[0], self._items, self._taken)
-        if field:
-            self._read |= ids(inner for run in runs for node in run for inner in node.traverse())
-            self._fields |= field
-        return bool(field)
+    def _take_list(self, first: Selector, runs: list[Run]) -> None:
+        name, spec = list_field(self._sample, first, runs)
+        self._fields[unused(name, self._taken)] = spec
+        self._read |= ids(inner for run in runs for node in run for inner in node.traverse())
 
     def _is_new(self, column: Column) -> bool:
         return not any(_repeats(column, known) for known in self._columns)

@@ -2,17 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.model.locators import Selector
 from pagemodel.page.document import Element, text_of
 from pagemodel.page.nodes import children, words, words_in
 from pagemodel.selectors.columns import is_cell
 from pagemodel.selectors.likeness import kinds, meaningful
+from pagemodel.selectors.matches import elements
 from pagemodel.selectors.tree import lineage
-from pagemodel.suggest._field_names import UNNAMED, name_for, unused
-from pagemodel.suggest.fields import Spec, guess_list_field
+from pagemodel.suggest._field_names import UNNAMED, name_for
+from pagemodel.suggest._field_types import reading
+from pagemodel.suggest.clicks import exactly
+from pagemodel.suggest.fields import Spec
 
 Run = list[LexborNode]  # like siblings
 
@@ -80,17 +84,26 @@ def _values_change_places(runs: Sequence[Run]) -> bool:
     return any(len(own) > 1 for text, own in places.items() if text)
 
 
-def list_field(item: Element, part: Element, items: Sequence[Element], taken: Collection[str]) -> dict[str, Spec]:
-    """The field of a part that this item has several of. Its name is a plural."""
-    if (guess := guess_list_field(item, part, items)) is None:
-        return {}
-    name, spec = guess
-    holder = run_of(item, part)[0].parent
-    if name in _SAYS_LITTLE and holder is not None and holder.mem_id != item.node.mem_id:
-        name = name_for(item, Element(item.document, holder))
-    if name in _SAYS_LITTLE:
-        name = "tag"
-    return {unused(_plural(name), taken): spec}
+def list_field(items: Sequence[Element], first: Selector, runs: Sequence[Run]) -> tuple[str, Spec]:
+    """The field of the items' runs, whose first values that selector finds."""
+    item, longest = max(zip(items, runs, strict=True), key=lambda pair: len(pair[1]))
+    whole = exactly(item, [Element(item.document, node) for node in longest]).selector
+
+    def misreadings(selector: Selector) -> int:
+        read = ([match.text for match in elements(other, selector)] for other in items)
+        return sum(texts != list(map(text_of, run)) for texts, run in zip(read, runs, strict=True))
+
+    selector = min(first, whole, key=misreadings)
+    part = elements(item, selector)[0]
+    samples = [match for other in items for match in elements(other, selector)]
+    name, keys = reading(_name_of(item, part, longest), part, samples)
+    return _plural(name), {selector.kind: selector.text} | keys | {"all": True}
+
+
+def _name_of(item: Element, part: Element, run: Run) -> str:
+    holders = [Element(item.document, node) for node in lineage(run[0], item.node)[:2]]
+    names = (name_for(item, element) for element in (part, *holders))
+    return next((name for name in names if name not in _SAYS_LITTLE), "tag")
 
 
 def _plural(name: str) -> str:
