@@ -4,11 +4,11 @@ import json
 import re
 
 import pytest
-from apps.drafts import fault_in
 
 from analysts import analyst_at_work
 from apps.cases import CASES
 from apps.catalogue import PASSWORD
+from apps.drafts import fault_in
 from apps.outcomes import pagemodel
 from pagemodel.page import WebDriver
 from pagemodel.stack.driver import local_capabilities, local_driver

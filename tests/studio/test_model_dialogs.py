@@ -124,7 +124,9 @@ def test_a_replaced_secret_does_not_come_back(studio, editor, browser):
     editor.control("flats").send_keys("new-s3cret")
     editor.close("Replace")
     assert studio.host.secrets["flats"] == ("new-s3cret", ("flats.example",))
-    assert "s3cret" not in browser.driver.page_source + studio.admin.post("/api/drafts/secrets", json={"text": MODEL}).text
+    assert (
+        "s3cret" not in browser.driver.page_source + studio.admin.post("/api/drafts/secrets", json={"text": MODEL}).text
+    )
 
 
 def test_an_uploaded_sheet_is_previewed_placed_and_run(studio, browser, serve, tmp_path):

@@ -32,6 +32,12 @@ PAGERS = {
         "<li class=previous><a href=?p={to}>&larr;</a></li>",
         "<li class=next><a x href=?p={to}>&rarr;</a></li>",
     ),
+    "one class for both": (
+        LINK,
+        "<b>{to}</b>",
+        '<button class=previousNext aria-label="Go to previous page"></button>',
+        '<button x class=previousNext aria-label="Go to next page"></button>',
+    ),
     "numbers only": (ENTRY, "<li class='page-item active'><a class=page-link>{to}</a></li>", "", ""),
     "bare numbers": (LINK, "<span>{to}</span>", "", ""),
 }
@@ -81,3 +87,9 @@ def test_other_ways_on(control, step):
 def test_a_control_is_named_by_what_lasts(body, css):
     document = page(body)
     assert written(alone(document, select(document, "[x]")[0])) == css
+
+
+def test_a_link_after_the_last_number_is_no_next_page():
+    first = page(f'{LIST}<p class=paginator><span>1</span> <a href="?p=2">2</a> <a href="?all=">Show all</a></p>')
+    last = page(f'{LIST}<p class=paginator><a href="?p=1">1</a> <span>2</span> <a href="?all=">Show all</a></p>')
+    assert select(last, suggest_steps(first)[0]["paginate"]["next"]) == []

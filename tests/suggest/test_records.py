@@ -79,6 +79,22 @@ def test_values_that_share_a_text_get_a_field_each(records_of, inside):
     assert "City" not in inside or "city" in records[0]
 
 
+@pytest.mark.parametrize("stripes", [("ItemOdd", "ItemEven"), ("pale", "grey"), ("done", "done", "waiting")])
+def test_stripes_and_states_leave_no_item_out(records_of, stripes):
+    rows = filled('<div class="STRIPE"><b>{name}</b> <span>{city}</span></div>')
+    for stripe in stripes * 4:
+        rows = rows.replace("STRIPE", stripe, 1)
+    assert columns_of(records_of(f"<main>{rows}</main>")) == [NAMES, CITIES]
+
+
+def test_a_column_whose_heading_is_out_of_view_has_a_field(records_of):
+    head = "".join(f'<div role="columnheader" col-id="{name}">{name.title()}</div>' for name in ("lot", "name"))
+    cells = "".join(f'<div role="gridcell" col-id="{name}">{{{name}}}</div>' for name in ("name", "city"))
+    rows = filled(f'<div role="row"><div role="gridcell" col-id="lot">{{n}}</div>{cells}</div>')
+    records = records_of(f'<div role="grid"><div role="row">{head}</div><div>{rows}</div></div>')
+    assert records[1] == {"lot": 1, "name": NAMES[1], "city": "Porto"}
+
+
 def test_a_title_is_not_cut_at_a_sign(records_of):
     records = records_of(filled("<article><h2>{name} | {city}</h2><p>{city}</p></article>"))
     assert records[0] == {"title": "Alder bench | Brno", "text": "Brno"}

@@ -71,7 +71,7 @@ def onwardness(node: LexborNode) -> float:
         score += 3
     if any(map(_says_next, captions)):
         score += 2
-    if "next" in named:
+    if "next" in named and not named & {"prev", "previous"}:
         score += 1.5
     score += _arrow_score(node, named)
     if score and in_pager(node):
@@ -87,7 +87,8 @@ def _leads_elsewhere(node: LexborNode, captions: list[str], named: set[str]) -> 
     """Whether it goes back, turns a slider, or says too much for a control."""
     if captions and len(captions[0]) > 40:
         return True
-    if named & {"prev", "previous"} or any(_ELSEWHERE.search(caption) for caption in captions):
+    is_named_previous = bool(named & {"prev", "previous"}) and "next" not in named  # one class may name both buttons
+    if is_named_previous or any(_ELSEWHERE.search(caption) for caption in captions):
         return True
     return any(SLIDER & words(part) for part in (node, *islice(ancestors(node), 3)))
 

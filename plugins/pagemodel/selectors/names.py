@@ -34,7 +34,7 @@ _LAYOUT = re.compile(
 )
 _STATE = re.compile(
     r"(is|has)-.*|active|current|first|last|open|loaded|disabled|hidden|alt|sorting_\d"
-    r"|(.*[-_])?(odd|even|selected|hover|hovered|focus|focused|editing|(first|last)Visible)"
+    r"|(.*[-_])?(odd|even|selected|hover|hovered|focus|focused|editing|(first|last)Visible)|.*[a-z](Odd|Even)"
     # Elsewhere these may say what a value is, as in `price-current` and `name-first`.
     r"|(.*[-_])?(row|col|column|cell|item)[-_]+(first|last|active|current|alt)"
 )

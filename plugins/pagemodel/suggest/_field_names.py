@@ -22,7 +22,7 @@ _KNOWN = (
 _EMPTY = frozenset(
     "a is js c o u el item items card product post entry list link text inner wrapper wrap container content value "  # noqa: SIM905
     "field cell col row box block body info meta details detail main small large btn button span label module "
-    "muted bold lead dim light dark primary secondary".split()
+    "muted bold lead dim light dark primary secondary mui root typography".split()
 )
 _RESERVED = ("input", "page", "run", "secret")  # the names of variables
 _BY_TAG = {"a": "title", "address": "address", "dt": "term", "dd": "description"}
@@ -76,7 +76,8 @@ def _label_of(node: LexborNode, item: LexborNode) -> str:
     # Where the item is a term, that is data and no label of its definition.
     if node.mem_id == item.mem_id or (node.tag == "dd" and item.tag == "dt"):
         return ""
-    return label(node) or ""
+    found = label(node) or ""
+    return found if found in text_of(item) else ""  # what stands before the item is not about its parts
 
 
 def _column_heading(node: LexborNode) -> str:

@@ -122,7 +122,7 @@ def _paired_by_attribute(cells: list[LexborNode], headings: list[Element]) -> li
     if not shared:
         return []
     name = min(shared, key=lambda name: (cells[-1].attrs.get(name) or "").isdecimal())
-    in_row = {cell.attrs.get(name) for cell in cells}
+    in_row = [cell.attrs.get(name) or "" for cell in cells]
     columns: dict[str, GridColumn] = {}
     for heading in headings:
         value = heading.attribute(name) or ""
@@ -130,15 +130,24 @@ def _paired_by_attribute(cells: list[LexborNode], headings: list[Element]) -> li
         if _COLUMN_NAME.fullmatch(value) and not is_group and (value not in columns or cell_text(heading)):
             selector = css_selector(with_value(name, value)) if value in in_row else None
             columns[value] = GridColumn(cell_text(heading), selector)
+    # A wide grid draws only the headings that are in view.
+    for value in in_row:
+        if _COLUMN_NAME.fullmatch(value) and value not in columns:
+            columns[value] = GridColumn(_as_heading(value), css_selector(with_value(name, value)))
     return list(columns.values())
+
+
+def _as_heading(value: str) -> str:
+    return f"column {value}" if value.isdecimal() else value
 
 
 def _tells_columns(name: str, cells: list[LexborNode], headings: list[Element]) -> bool:
     if name in _NAMES_NO_COLUMN or not is_identifier(name):
         return False
     values = [value for cell in cells if (value := cell.attrs.get(name))]
-    above = {heading.attribute(name) for heading in headings}
-    return len(set(values)) == len(values) > max(len(cells) / 2, 1) and above.issuperset(values)
+    above = {value for heading in headings if (value := heading.attribute(name))}
+    are_paired = above.issuperset(values) or (len(above) > 1 and above.issubset(values))
+    return len(set(values)) == len(values) > max(len(cells) / 2, 1) and are_paired
 
 
 def _paired_by_place(row: Element, rows: Sequence[Element], heading_rows: list[list[LexborNode]]) -> list[GridColumn]:

@@ -5,25 +5,21 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content.asides import ASIDE
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element, text_of
-from pagemodel.page.nodes import children, words
+from pagemodel.page.nodes import children
 from pagemodel.page.tables import Grid, read_table
-from pagemodel.selectors.likeness import Likeness, share
 from pagemodel.selectors.matches import elements
 from pagemodel.selectors.peers import peers
 from pagemodel.selectors.tree import closest, element_ids, spread
 from pagemodel.suggest._columns import grid_fields, table_fields
 from pagemodel.suggest._field_names import unused
 from pagemodel.suggest._grids import grid_columns, is_aria_row
+from pagemodel.suggest._lookalikes import lookalikes, with_stripes
 from pagemodel.suggest._records import item_fields, link_field
 from pagemodel.suggest.clicks import Selection, exactly, written
 from pagemodel.suggest.fields import Spec
 from pagemodel.suggest.findings import Step
-
-_SAME_BUILD = 0.8  # the share of their parts that two siblings have in common
-_NO_ITEM_WORDS = ASIDE | {"ads", "promo", "banner", "head", "header", "heading", "footer", "total", "totals"}
 
 
 @dataclass(frozen=True)
@@ -133,7 +129,9 @@ def _content(item: Element) -> tuple[str | None, ...]:
 def left_out_beside(items: list[Element]) -> list[Element]:
     """What is shown among the items and is built like them, but is not one of them."""
     own = element_ids(items)
-    alike = {other.node.mem_id: other for other in (*_like_items(items), *_lookalikes(items[0]))}
+    document = items[0].document
+    beside = (Element(document, node) for node in lookalikes(document, items[0].node))
+    alike = {other.node.mem_id: other for other in (*_like_items(items), *beside)}
     return [other for key, other in alike.items() if key not in own and other.visible and other.text]
 
 
@@ -145,17 +143,5 @@ def _like_items(items: list[Element]) -> list[Element]:
         nodes = [row for row in children(first.parent) if is_aria_row(row)]
     else:
         nodes = max((peers(document.root, item.node) for item in spread(items, 3)), key=len)
+        nodes = with_stripes(document, nodes)
     return [Element(document, node) for node in nodes]
-
-
-def _lookalikes(item: Element) -> Iterator[Element]:
-    """Its siblings of the same build, whatever their classes, unless those say that they are no items."""
-    likeness = Likeness.of(item.document)
-    parts = likeness.parts(item.node)
-    if not parts or item.node.parent is None:
-        return
-    width = len(likeness.children(item.node))
-    for other in likeness.children(item.node.parent):
-        is_alike = other.tag == item.node.tag and share(parts, likeness.parts(other)) >= _SAME_BUILD
-        if is_alike and len(likeness.children(other)) == width and not _NO_ITEM_WORDS & words(other):
-            yield Element(item.document, other)

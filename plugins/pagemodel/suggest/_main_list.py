@@ -14,6 +14,7 @@ from pagemodel.selectors.peers import peers
 from pagemodel.selectors.tree import HEADINGS, element_before, ids, lies_under, spread
 from pagemodel.suggest._grids import aria_lists, has_headings
 from pagemodel.suggest._list_scores import list_score, text_length
+from pagemodel.suggest._lookalikes import with_stripes
 
 _NEVER_ITEMS = frozenset(
     ("head", "option", "optgroup", "br", "hr", "path", "g", "svg", "meta", "link", "input", "th", "col", "source")
@@ -62,7 +63,7 @@ def _lists(document: Document) -> Iterator[list[LexborNode]]:
         fresh = (node for node in siblings if node.mem_id not in met and Element(document, node).visible)
         for node in islice(fresh, _MOST_KINDS):
             if _has_a_twin(node, siblings, likeness):
-                items = peers(document.root, node)
+                items = with_stripes(document, peers(document.root, node))
                 met.update(ids(items))
                 if len(items) > 1 and (node.tag != "td" or _are_cells_items(items)):
                     yield items

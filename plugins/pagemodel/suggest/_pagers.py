@@ -27,6 +27,7 @@ CLEARLY_ONWARD = 2  # the least onwardness of a Next control
 
 _CURRENT_WORDS = frozenset(("current", "active", "selected"))
 _ONWARD_WORDS = frozenset(("next", "more", "older", "forward"))
+_BACKWARD_WORDS = frozenset(("prev", "previous"))
 _STEADY_VALUE = re.compile(r'[^\d"\\$\n]{1,40}')  # it holds no page number, and can stand in quotes
 _ANCHOR_LEVELS = 5
 _MOST_ANCHORS = 4
@@ -54,10 +55,17 @@ def _after_sibling(link: LexborNode, number: int) -> str | None:
     if before is None:
         return None
     if mark := _current_mark(before):
-        return f"{mark} + {link.tag}"
+        return f"{mark} + {link.tag}{_to_a_page(link, number)}"
     if before.tag != link.tag:
-        return f"{before.tag} + {link.tag}"
+        return f"{before.tag} + {link.tag}{_to_a_page(link, number)}"
     return None
+
+
+def _to_a_page(link: LexborNode, number: int) -> str:
+    """CSS for a link to a numbered page. After the last number there may be another link, such as Show all."""
+    if found := re.search(rf"(?<![\w-])([A-Za-z]+[=/]){number}\b", link.attrs.get("href") or ""):
+        return f'[href*="{found[1]}"]'
+    return ""
 
 
 def _after_entry(link: LexborNode, entry: LexborNode, number: int) -> str | None:
@@ -158,7 +166,7 @@ def _telling_attributes(node: LexborNode, tag: str) -> Iterator[str]:
 
 def _onward_marks(node: LexborNode, wanted: frozenset[str]) -> list[str]:
     stable = sorted((cost, css) for css, cost in marks(node).items() if cost < costs.PLAIN_TAG and "href" not in css)
-    return [css for _, css in stable if words_in(css) & wanted]
+    return [css for _, css in stable if words_in(css) & wanted and not words_in(css) & _BACKWARD_WORDS]
 
 
 def same_control(one: Element, other: Element) -> bool:

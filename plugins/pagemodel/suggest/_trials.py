@@ -26,8 +26,9 @@ Record = dict[str, Any]
 _FEWEST_PAGES = 3
 _MOST_PAGES = 6
 _ENOUGH_RECORDS = 100
-_SECONDS_OF_ONE = 40
-_SECONDS_OF_ALL = 120
+_SECONDS_OF_ONE = 120
+_SECONDS_OF_ALL = 240
+_ENOUGH_SECONDS = 20  # of a trial that has seen two pages
 _WAIT_FOR_A_FIELD = 0.1  # seconds. That an item lacks one is what a trial is to find out
 
 
@@ -118,7 +119,8 @@ class Trials:
     async def _walk(self, trial: Trial, first: Branch) -> None:
         activity = _activity_of(trial.steps[0])
         pending = [first]
-        while pending and not trial.has_seen_enough:
+        enough_at = time.monotonic() + _ENOUGH_SECONDS
+        while pending and not (trial.has_seen_enough or (trial.has_turned and time.monotonic() > enough_at)):
             await self.tell(Progress(activity, len(trial.views), trial.record_count))
             cursor = self._cursor(pending.pop())
             await self._runner.advance(cursor)

@@ -48,7 +48,8 @@ async def way_on(trials: Trials, listed: PageList, document: Document) -> WayOn:
         if "next" in pagination and trial.has_turned and skips_pages(trial.pages, has_ended=trial.has_ended):
             trial.failure = trial.failure or "the pager has numbers of pages that were not reached"
         tried.append(WayOn(pagination, trial, in_vain=[]))
-        return trial.has_turned and not trial.failure
+        # Without time to see it turn, a control is still the best guess, and the draft is in doubt.
+        return (trial.has_turned or trial.is_out_of_time) and not trial.failure
 
     for pager in pagers:
         if pager.is_live and await leads_on(pager.keys):
