@@ -33,7 +33,8 @@ class TableFields(NamedTuple):
 def table_fields(tables: Sequence[Grid]) -> TableFields:
     """From a table's readings on several pages."""
     fields = TableFields(columns={}, parts={})
-    for place, heading in enumerate(max((table.headings for table in tables), key=len)):
+    widest = max(tables, key=lambda table: len(table.headings))
+    for place, heading in enumerate(widest.headings):
         headed = [table for table in tables if heading in table.headings]
         rows = [Element(row.document, row.node) for table in headed for row in table.rows.values()]
         cells = [cell for table in headed for cell in _cells_under(heading, table)]
@@ -102,7 +103,7 @@ def _has_several_texts(cell: Element) -> bool:
 
 def _cells_under(heading: str, table: Grid) -> list[Element | None]:
     place = list(table.headings).index(heading)
-    return [(node := row.cells[place]) and Element(row.document, node) for row in table.rows.values()]
+    return [Element(row.document, node) if (node := row.cells[place]) else None for row in table.rows.values()]
 
 
 def _name_of(heading: str, place: int, taken: dict[str, Spec]) -> str:

@@ -38,7 +38,7 @@ def column_at(
     table, grid = found
     selection = exactly(document, [table])
     others = [read_table(other) for page in further for other in elements(page.root, selection.selector)[:1]]
-    for name, spec in table_fields([grid, *others]).items():
+    for name, spec in table_fields([grid, *others]).columns.items():
         if spec == heading or (isinstance(spec, dict) and spec["heading"] == heading):
             return Column(selection, grid, unused(name, taken), spec)
     return None
