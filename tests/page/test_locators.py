@@ -196,3 +196,10 @@ def test_the_first_match_is_the_first_of_all_matches(seed):
         selector = Selector("css", ", ".join(listed))
         first = [match.node.mem_id for match in locate_first(page, selector)]
         assert first == [match.node.mem_id for match in locate(page, selector)[:1]]
+
+
+@pytest.mark.parametrize(
+    "css", [":is(.card, tr) a", ":has(> h3) a", "main :where(.card) a", '.card:has(:text-is("New")) a']
+)
+def test_a_function_finds_an_ancestor_at_any_height(texts, css):
+    assert texts('<main><div class="card"><i> New </i><h3><a>Oak</a></h3></div></main>', "css", css) == ["Oak"]

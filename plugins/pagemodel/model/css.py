@@ -58,7 +58,13 @@ def _from_the_scope(selector: str) -> str:
 
 def for_engine(css: str) -> str:
     parts = map(_from_the_scope, split_css(css, ","))
-    return re.sub(rf":text-is\(\s*(?P<text>{CSS_LITERAL})\s*\)|{CSS_LITERAL}|:[\w-]+", _respelled, ", ".join(parts))
+    css = re.sub(rf":text-is\(\s*(?P<text>{CSS_LITERAL})\s*\)|{CSS_LITERAL}|:[\w-]+", _respelled, ", ".join(parts))
+    # Lexbor takes `:is(a) b` for `:is(a) > b`, unless something stands before the function.
+    return re.sub(rf"{CSS_LITERAL}|(?<![^\s>+~(,])(?P<function>:(?:is|where|has|not)\()", _after_any_tag, css)
+
+
+def _after_any_tag(token: re.Match[str]) -> str:
+    return f"*{token[0]}" if token["function"] else token[0]
 
 
 def _respelled(token: re.Match[str]) -> str:

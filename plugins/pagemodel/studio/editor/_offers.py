@@ -65,7 +65,7 @@ class Offers:
             yield from self._leaving_out()  # any other offer would forget what was clicked away
             return
         likely = _LIKELY.get(use_of(self._pointed.element), ())
-        others = [*self._reading(), *self._about_the_list(), *self._acting()]
+        others = [*self._reading(), *self._counting(), *self._clicking(), *self._paging(), *self._rarer()]
         yield from self._after_a_failure()
         yield from self._entering()
         yield from (offer for action in likely for offer in others if offer.action == action)
@@ -159,11 +159,14 @@ class Offers:
             hint = "This item gives no record, and neither do others that are marked as it is, such as adverts."
             yield self._offer("leave_out", "Leave out items like this", _record_edits.leave_out, hint)
 
-    def _about_the_list(self) -> Iterator[Offer]:
+    def _counting(self) -> Iterator[Offer]:
         pointed = self._pointed
         if not pointed.item and self._count == 1 and stated_number(pointed.element):
             hint = "A run fails if it finds fewer items than this number says."
             yield self._offer("total", "This is the total number of items", _list_edits.add_total, hint)
+
+    def _paging(self) -> Iterator[Offer]:
+        pointed = self._pointed
         hint = "A run reads page after page with it, to the last one."
         yield self._offer("next", "This leads to the next page", _list_edits.add_next, hint)
         hint = "A run clicks it until no more items are added."
@@ -172,7 +175,7 @@ class Offers:
             hint = "For a list with a scroll bar of its own. A run scrolls it until no more items come."
             yield self._offer("scroll_box", "This list scrolls in its own box", _list_edits.add_scrolling, hint)
 
-    def _acting(self) -> Iterator[Offer]:
+    def _clicking(self) -> Iterator[Offer]:
         pointed = self._pointed
         yield self._command("click", "Click", "Each run clicks this, and goes on from what it then shows.")
         if opened := opened_item(pointed.shown.walk):
@@ -185,6 +188,8 @@ class Offers:
         if self._count > 1:
             hint = "For items that open when they are clicked. Then click the values that they show."
             yield Offer("click_each", f"Click each of {self._count:,}", self._click_each, hint=hint)
+
+    def _rarer(self) -> Iterator[Offer]:
         hint = "A run clicks it whenever it shows, as for a cookie notice."
         yield Offer("dismiss", "This closes a pop-up", self._dismiss, hint=hint)
         yield self._command("hover", "Hold the mouse over it", "For what shows only under the mouse, such as a menu.")
