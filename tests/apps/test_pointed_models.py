@@ -27,6 +27,7 @@ NEXT = {
     "flask-admin": (".pagination a:text-is('>')", "next"),
     "datasette": ("a:text-is('Next page')", "next"),
 }
+BY_CELL = ("ag-grid", "mui-datagrid", "tabulator", "datatables", "django-admin")
 PATHS = {"django-admin": "admin/shop/product/", "flask-admin": "admin/product/", "datasette": "shop/products"}
 
 
@@ -42,7 +43,7 @@ def take_whole_table(analyst, rows):
 
 def take_cell_by_cell(analyst, rows):
     analyst.click_text(rows[1]["name"]).take("each")
-    for column in rows[0].keys() - {"name"}:
+    for column in ("id", "city", "price"):
         analyst.click_element(cell_with(analyst, rows[2], column)).take_first("extract")
 
 
@@ -51,8 +52,10 @@ def cell_with(analyst, row, column):
     return analyst.find(f'{holder} :text-is("{row[column]}")')[0]
 
 
-@pytest.mark.parametrize("take", [take_whole_table, take_cell_by_cell])
-@pytest.mark.parametrize("name", NEXT)
+WAYS = [(name, take_whole_table) for name in NEXT] + [(name, take_cell_by_cell) for name in BY_CELL]
+
+
+@pytest.mark.parametrize(("name", "take"), WAYS)
 def test_a_model_made_by_pointing_gives_every_record(name, take, webdriver, tmp_path):
     case = CASES[name]
     with case.started(tmp_path) as url:

@@ -172,3 +172,14 @@ def test_of_a_pagers_numbers_only_the_next_leads_on(point_at):
 def test_a_pop_ups_button_is_first_offered_for_closing_it(point_at):
     analyst = point_at('<div class="cookie-notice"><p>We bake.</p><button>Agree</button></div>')
     assert analyst.click("button").offers[0].label == "This closes a pop-up"
+
+
+def test_a_list_in_a_box_of_its_own_is_scrolled_there(serve, webdriver):
+    script = """const add = () => q('ul').children.length < 9 && [1, 2, 3].forEach(() =>
+        q('ul').insertAdjacentHTML('beforeend', `<li style="height: 90px">Row ${q('ul').children.length}</li>`));
+        q('#box').onscroll = add; add()"""
+    body = '<div id="box" style="height: 150px; overflow: auto"><ul></ul></div><p style="height: 3000px">Terms</p>'
+    site = serve({"/": html(body, script)})
+    with analyst_at_work(webdriver) as analyst:
+        analyst.open({"goto": site.url}).click("li").take_first("each").click("li").take("scroll_box").show(pages=5)
+    assert analyst.state["record_count"] == 9
