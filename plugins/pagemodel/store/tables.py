@@ -65,6 +65,7 @@ runs = sa.Table(
     sa.Column("took", sa.Float),  # seconds at work, up to `worked_at`; null if it began before this was counted
     sa.Column("worked_at", _TIME),  # when it was last heard from; null while it is not at work
     sa.Index("runs_by_model", "model", "started_at"),
+    sa.Index("runs_accepted", "accepted_at", postgresql_where=sa.text("accepted_at IS NOT NULL")),
 )
 
 # The ledger. No foreign keys here: they would cost a lookup for every row written.

@@ -40,8 +40,9 @@ def test_the_documented_dags_run(airflow, serve):
 @pytest.mark.long
 def test_accepting_in_the_studio_turns_runs_green_and_repeats_nothing(airflow, serve, tmp_path):
     site, hook = serve({"/": "<h1>one</h1>"}), serve({"/hook": "thanks"})
-    for name, host in (("webhook_desk", f"{hook.url}hook"), ("folder_shelf", str(tmp_path))):
-        connection = {"connection_id": f"pagemodel_{name}", "conn_type": "generic", "host": host, "password": "key"}
+    places = {"webhook_desk": {"host": f"{hook.url}hook", "password": "key"}, "folder_shelf": {"host": str(tmp_path)}}
+    for name, fields in places.items():
+        connection = {"connection_id": f"pagemodel_{name}", "conn_type": "generic", **fields}
         airflow.api.call("POST", "/connections", connection)
     top = "engine: http\nchecks: {min_records: 2}\nnotify: {webhook: desk}\ndeliver: {folder: shelf}\n"
     airflow.add(**dict.fromkeys(("alone", "within"), f"{top}steps: [goto: {site.url}, extract: {{title: h1}}]"))
@@ -66,7 +67,7 @@ def test_accepting_in_the_studio_turns_runs_green_and_repeats_nothing(airflow, s
 
     for model, run in runs.items():
         held = studio("GET", f"/models/{model}/overview")
-        assert [concern["kind"] for concern in held["concerns"]] == ["held"]
+        assert [concern["kind"] for concern in held["concerns"]] == ["held"], run.log()
         assert studio("POST", f"/runs/{held['last_run']['id']}/accept")["warning"] is None
         until(lambda run=run: airflow.api.run_state(run.dag_id, run.id) == "success")
         accepted = studio("GET", f"/models/{model}/overview")

@@ -99,6 +99,8 @@ def _of_fill(step: _Step) -> Drift | None:
         usual = [run.fill.get(field, 0) for run in step.usual]
         lately = [run.fill.get(field, 0) for run in step.lately]
         fall = min(usual) - max(lately)
+        if fall <= 0:
+            continue
         is_wide = fall >= max(min(_FALL, min(usual) / 2), _swing(usual))
         was_always_there = min(usual) == 1 and max(lately) == 0 and fewest > 0
         if was_always_there or (is_wide and fall * fewest >= _FEWEST_RECORDS):

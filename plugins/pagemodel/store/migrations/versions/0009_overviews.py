@@ -9,6 +9,7 @@ _SCHEMA = """
 ALTER TABLE pagemodel.runs
     ADD took FLOAT,
     ADD worked_at TIMESTAMPTZ;
+CREATE INDEX runs_accepted ON pagemodel.runs (accepted_at) WHERE accepted_at IS NOT NULL;
 
 CREATE TABLE pagemodel.record_counts (
     model TEXT COLLATE "C" PRIMARY KEY,
