@@ -12,6 +12,7 @@ PAGES = {
     "/": f"<ul>{SHOP}</ul>",
     "/search": f'<input name="q" placeholder="Search" {WHOLE_PAGE}>',
     "/towns": f'<select name="town" {WHOLE_PAGE}><option>Praha<option>Brno</select>',
+    "/table": "<table><tr><th>Name<th>Price<th>In stock<tr><td>Lamp<td>120<td>yes<tr><td>Desk<td>340<td>no</table>",
     "/login": '<form><input name="user"> <input name="password" type="password"> <button>Enter</button></form>',
 }
 MODEL = """
@@ -106,6 +107,12 @@ def test_a_control_of_the_page(gallery, studio, site, path, offer, name):
     edit(gallery, studio, f"steps: [{{goto: '{site.url}{path}'}}]")
     point_at_the_middle(gallery.browser)
     gallery.dialog(name, offer)
+
+
+def test_a_table(gallery, studio, site):
+    edit(gallery, studio, f"steps: [{{goto: '{site.url}table'}}, {{table: table}}]")
+    gallery.look("editor-table", "2 records")
+    gallery.dialog("editor-columns", "Choose columns")
 
 
 def test_a_login(gallery, studio, site):
