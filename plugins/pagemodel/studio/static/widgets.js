@@ -113,6 +113,12 @@ export function ask(title, content, options = {}) {
   return promise;
 }
 
+/** Messages put keys and selectors in backticks. */
+export function withCode(text) {
+  const parts = text.split("`");
+  return parts.length % 2 ? parts.map((part, n) => (n % 2 ? h("code", part) : part)) : text;
+}
+
 export const labelled = (text, control, hint) => h("label", h("span", text), control, hint && h("small", hint));
 
 export const badge = (status) => h("span.badge", { "data-status": status }, status);

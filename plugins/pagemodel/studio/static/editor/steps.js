@@ -1,6 +1,5 @@
 // The list of steps. Clicking one previews the page as it is after that step.
-import { withCode } from "../inspection/parts.js";
-import { button, fill, focusKeeper, h } from "../widgets.js";
+import { button, fill, focusKeeper, h, withCode } from "../widgets.js";
 import { nameOf, sequenceAt, waysOf } from "./draft.js";
 import { Fields, spelling, stepAt, tool } from "./fields.js";
 import { commandOf, editStep, keysOf, newStep } from "./forms.js";

@@ -1,7 +1,7 @@
 // One failed branch, with its evidence.
 import { at } from "../api.js";
-import { airflowLink, button, h, toast } from "../widgets.js";
-import { address, facts, numberedLines, overlay, query, withCode } from "./parts.js";
+import { airflowLink, button, h, toast, withCode } from "../widgets.js";
+import { address, facts, numberedLines, overlay, query } from "./parts.js";
 
 const MOST_SHOWN_CHARACTERS = 500_000;
 

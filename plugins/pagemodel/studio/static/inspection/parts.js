@@ -2,12 +2,6 @@
 import { at } from "../api.js";
 import { button, count, fill, focusKeeper, h, loading, problem, showDialog } from "../widgets.js";
 
-/** Messages put keys and selectors in backticks. */
-export function withCode(text) {
-  const parts = text.split("`");
-  return parts.length % 2 ? parts.map((part, n) => (n % 2 ? h("code", part) : part)) : text;
-}
-
 export const query = (values) => `?${new URLSearchParams(Object.entries(values).filter(([, given]) => given != null))}`;
 
 /** Airflow's frame may open no tab and save no file, but a link in Airflow may. */

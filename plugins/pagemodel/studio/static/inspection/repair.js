@@ -1,6 +1,6 @@
 import { at, call, get } from "../api.js";
-import { button, count, empty, fill, h, table, value } from "../widgets.js";
-import { clickOutsideFrame, modelLink, numberedLines, region, trail, withCode } from "./parts.js";
+import { button, count, empty, fill, h, table, value, withCode } from "../widgets.js";
+import { clickOutsideFrame, modelLink, numberedLines, region, trail } from "./parts.js";
 
 const VERDICTS = { sure: ["Sure", "success"], unsure: ["Unsure", "held"], none: ["No good candidate", "failed"] };
 const METHOD =

@@ -1,6 +1,6 @@
 import { at, get } from "../api.js";
-import { airflowLink, empty, fill, h, loading, problem } from "../widgets.js";
-import { modelLink, withCode } from "./parts.js";
+import { airflowLink, empty, fill, h, loading, problem, withCode } from "../widgets.js";
+import { modelLink } from "./parts.js";
 
 const LIST_PAUSE = 3000;
 const PICTURE_PAUSE = 700;
