@@ -3,6 +3,7 @@ import pytest
 HEAD = "<thead><tr><th>A<th>B</thead>"
 BODY = "<tbody><tr><td>1<td>2<tr><td>3<td>4</tbody>"
 ROWS = [{"A": "1", "B": "2"}, {"A": "3", "B": "4"}]
+SCROLLER = f"<div><div><div class=sensor></div><div><div><table>{BODY}</table></div></div></div></div>"
 LAYOUTS = {
     "plain": (f"<table>{HEAD}{BODY}<tfoot><tr><td>4<td>6</table>", ROWS),
     "plain cells": (f"<table><tr><td>A<td>B{BODY}</table>", ROWS),
@@ -11,6 +12,8 @@ LAYOUTS = {
     "blank and repeated": (f"<table>{HEAD}<tr><td><td><tr><th>A<th>B{BODY}</table>", ROWS),
     "split, head twice": (f"<div><table>{HEAD}</table></div><div><table>{HEAD}{BODY}</table></div>", ROWS),
     "split": (f"<div><table>{HEAD}</table></div> <div><table>{BODY}</table></div>", ROWS),
+    "split, deep in wrappers": (f"<div><table>{HEAD}</table></div>{SCROLLER}", ROWS),
+    "split by an empty element": (f"<table>{HEAD}</table><div class=shadow></div><table>{BODY}</table>", ROWS),
     "spans": (
         "<table><tr><th>A<th>B<th>C<tr><td rowspan=2>1<td colspan=2>2<tr><td>3<td rowspan=0>4<tr><td>5<td>6</table>",
         [dict(zip("ABC", cells, strict=True)) for cells in ("122", "134", "564")],
@@ -50,6 +53,21 @@ def test_a_browser_reads_every_layout_alike(read):
     page = "".join(f"<main>{markup}</main>" for markup, _ in LAYOUTS.values())
     found = read(page, "- each: main\n- table: .", engine="browser")
     assert found.records == [row for _, rows in LAYOUTS.values() for row in rows]
+
+
+def test_the_table_of_data_finds_its_headings(read):
+    found = read(f"<div><table>{HEAD}</table></div>{SCROLLER}", "- table: .sensor + div table")
+    assert found.records == ROWS
+
+
+@pytest.mark.parametrize(
+    "before",
+    [f"<table>{HEAD}</table><h2>Other</h2>", f"<div><table>{HEAD}</table><table>{BODY}</table></div>"],
+    ids=["under another title", "with their own data"],
+)
+def test_the_headings_of_another_table_are_not_taken(read, before):
+    found = read(f"{before}<table id=own><tr><td>C<td>D<tr><td>5<td>6</table>", "- table: '#own'")
+    assert found.records == [{"C": "5", "D": "6"}]
 
 
 @pytest.mark.parametrize(

@@ -3,20 +3,21 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from pagemodel.page.document import Document, Element, text_of
 from pagemodel.page.errors import Hopeless
+from pagemodel.page.nodes import ancestors, children, is_read
 from pagemodel.page.text import cell_text
 
 MAX_CELLS = 5_000_000
 MAX_COLUMNS = 10_000
 _MAX_COLSPAN = 1000  # as in HTML
 _SPANS = frozenset(("colspan", "rowspan"))
-_WRAPPERS = 3  # how deep in its widget a table of headings lies
+_NEIGHBOURS = 3  # how far before its data a table of headings may lie, as behind a note that says "Loading"
 
 Cells = list[LexborNode | None]
 
@@ -132,8 +133,8 @@ def _heading_rows(head: list[Row]) -> list[Row]:
 
 def _row_groups(table: Element) -> list[list[Element]]:
     """The rows, by row group. A `tfoot` holds totals, not data."""
-    children = list(table.node.iter())
-    sections = [child for tag in ("thead", "tbody") for child in children if child.tag == tag]
+    parts = list(table.node.iter())
+    sections = [part for tag in ("thead", "tbody") for part in parts if part.tag == tag]
     return [
         [Element(table.document, row) for row in section.iter() if row.tag == "tr"]
         for section in (*sections, table.node)
@@ -268,14 +269,33 @@ def _head_set_apart(table: Element, rows: list[Row]) -> list[Row]:
 
 
 def _table_before(table: Element) -> Element | None:
-    node = table.node
-    for _ in range(_WRAPPERS):
-        before = node.prev
-        while before is not None and not before.is_element_node:
-            before = before.prev
-        if before is not None and (other := before.css_first("table")):
-            return Element(table.document, other)
-        node = node.parent or node
+    """The nearest table before this one. Wrappers and empty elements set no distance: widgets have any number."""
+    levels = chain([table.node], ancestors(table.node))
+    neighbours = filter(None, map(_content_before, levels))
+    for neighbour in islice(neighbours, _NEIGHBOURS):
+        if last := _last_table_in(neighbour):
+            return Element(table.document, last)
+    return None
+
+
+def _content_before(node: LexborNode) -> LexborNode | None:
+    """The nearest element before it, among its siblings, that holds a table or text."""
+    before = node.prev
+    while before is not None:
+        if is_read(before) and (before.css_first("table") or text_of(before)):
+            return before
+        before = before.prev
+    return None
+
+
+def _last_table_in(node: LexborNode) -> LexborNode | None:
+    """A table in another's cell does not count."""
+    pending = [node]
+    while pending:
+        candidate = pending.pop()
+        if candidate.tag == "table":
+            return candidate
+        pending += [child for child in children(candidate) if child.css_first("table")]
     return None
 
 
