@@ -38,7 +38,7 @@ def test_a_suggestion_replaces_the_list_and_is_corrected_by_pointing(edit, perso
     edit(serve(SHOP), "{each: .offer}", "{extract: {mine: h3}}")
     browser.find(".steps", "For each offer, 3 on this page")
     assert ".offer" not in browser.find(".steps").text
-    browser.find(".verdict", "The page shows more than the model reads")
+    browser.find(".verdict", "Only a part of the list is read")
 
     browser.click("Suggest")
     browser.find(".guide", "replaced the list's steps. Its trial read 9 records on 3 pages")

@@ -80,7 +80,7 @@ def test_a_list_is_built_by_pointing_and_an_edit_loads_no_page_again(open_editor
     editor.act("extract")
     assert [next(iter(step)) for step in editor.data["steps"]] == ["goto", "paginate", "each", "extract"]
     assert list(editor.data["steps"][3]["extract"].values())[-1] == {"css": "h1", "in": "page"}
-    assert [visit.target for visit in site.visits] == ["/robots.txt", "/"]
+    assert [visit.target for visit in site.visits] == ["/robots.txt", "/", "/?page=2", "/?page=3"]
 
     state = editor.show(choices={"steps.1": "page 3"})
     assert (state["url"], state["variables"]["price"]) == (f"{site.url}?page=3", 79.5)

@@ -23,7 +23,7 @@ class Person:
 
     def sees_page(self, path=""):
         self.browser.find(".address code", path)
-        self.browser.until(lambda: not self.browser.all(".curtain")[0].is_displayed())
+        self.browser.until(lambda: self.browser.all(".curtain[hidden]"))
 
     def point_at(self, css, number=0):
         """Scrolls with the wheel as far as needed."""

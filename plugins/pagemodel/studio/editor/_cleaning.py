@@ -7,12 +7,10 @@ from typing import Any
 from pagemodel.errors import UsageError
 from pagemodel.model import Model, steps
 from pagemodel.model.fields import Typed
-from pagemodel.studio.editor._preview import Shown
+from pagemodel.studio.editor._preview import MOST_RECORDS, Shown
 from pagemodel.studio.editor._reading import Harvest, read_from, without_waiting
 from pagemodel.studio.editor._walker import Walker
 from pagemodel.studio.editor._way import every_step
-
-MOST_ROWS = 200
 
 
 async def before_and_after(walker: Walker, shown: Shown, changed: Model, name: str) -> list[dict[str, Any]]:
@@ -37,7 +35,7 @@ async def before_and_after(walker: Walker, shown: Shown, changed: Model, name: s
     results = {record.order: {"after": record.data[name]} for record in cleaned.records}
     results |= {order: {"problem": failure.cause} for order, failure in cleaned.failures.items()}
     rows = ({"before": _source_in(plain.get(order, {}), name, spec)} | results[order] for order in sorted(results))
-    return list(islice(rows, MOST_ROWS))
+    return list(islice(rows, MOST_RECORDS))
 
 
 def _specs_of(step: steps.Step) -> Mapping[str, Typed]:

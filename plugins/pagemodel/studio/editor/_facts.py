@@ -49,6 +49,8 @@ async def facts_of_target(step: steps.Step, cursor: Cursor) -> Facts:
     if not elements:
         return Facts()
     target = next((element for element in elements if element.visible), elements[0])
+    if step.turns_pages and target.text.isdecimal():
+        return Facts(thing="the next page's number")
     return Facts(thing=name_of_element(target))
 
 
@@ -57,10 +59,13 @@ def facts_of_list(step: steps.Step, cursor: Cursor, count: int, *, may_go_on: bo
     page = cursor.page
     if page is None or not page.matches:
         return Facts(count=count)
+    first = page.matches[0]
+    if count == 1 and step.opens_page and isinstance(first, Element):
+        return Facts(thing=name_of_element(first), count=count)
     return Facts(
         thing=name_of_items(page.matches),
         count=count,
-        headings=_headings_above(page.matches[0]) if isinstance(step, steps.Table) else (),
+        headings=_headings_above(first) if isinstance(step, steps.Table) else (),
         left_out=_left_out(page.matches) if isinstance(step, steps.Each) else (),
         is_gathered=bool(cursor.view and cursor.view.stitched),
         unwalked=_unwalked(page) if may_go_on else None,

@@ -29,7 +29,7 @@ from pagemodel.studio.host import Host
 from pagemodel.suggest.faster import NoOffer, faster_model
 
 MOST_CHOICES = 300  # that are offered for one step
-MOST_RECORDS = 200
+MOST_RECORDS = 1000
 FURTHER_PAGES = 2  # on which a new selector is tried
 
 WalkAlong = Callable[[list[Leg]], Awaitable[Walk]]

@@ -63,7 +63,8 @@ async def suggested_edit(
         "part": above[0],
         "at": [*above[1:], span.start + len(new)],
         "suggestion": {
-            "summary": _summary_of(draft, has_replaced=bool(replaced)),
+            "outcome": "Suggest replaced the list's steps." if replaced else "Suggest wrote a draft.",
+            "trial": _about_trial(draft),
             "doubts": [_DOUBTS[doubt.kind].format(doubt.detail) for doubt in draft.doubts],
         },
     }
@@ -117,8 +118,7 @@ def _fields_in(sequence: list[Any]) -> set[str]:
     return names
 
 
-def _summary_of(draft: Draft, *, has_replaced: bool) -> str:
-    done = "Suggest replaced the list's steps." if has_replaced else "Suggest wrote a draft."
+def _about_trial(draft: Draft) -> str:
     pages = "1 page" if draft.pages == 1 else f"{draft.pages:,} pages"
     extent = ", to the end of the list" if draft.has_ended else ""
-    return f"{done} Its trial read {draft.records:,} records on {pages}{extent}."
+    return f"Its trial read {draft.records:,} records on {pages}{extent}."

@@ -73,7 +73,7 @@ def _of_unread_pages(path: Path, facts: Facts) -> Verdict | None:
     remedy = None
     if facts.unwalked.pager and own_part(path) == path:
         remedy = Remedy(path, facts.unwalked.pager)
-    return Verdict(Standing.SHORT, f"The page shows more than the model reads: {facts.unwalked.sign}.", remedy)
+    return Verdict(Standing.SHORT, f"Only a part of the list is read: {facts.unwalked.sign}.", remedy)
 
 
 def _of_one_page(facts: Facts) -> Verdict:

@@ -127,9 +127,10 @@ class Editor {
           "div.row.address",
           button("Reload", () => this.#follow({ afresh: true })),
           this.address,
+          this.keys.scrollButtons(),
         ),
         this.guide.element,
-        this.view.element,
+        h("div.pane", this.view.element),
         this.actions.element,
       ),
       results.element,
@@ -169,9 +170,10 @@ class Editor {
 
   async #take({ data, part, at: place, suggestion }) {
     const { draft } = this;
+    const before = draft.state.text;
     this.#asked = ""; // even if the draft stays the same: a trial has left the page, or a password has changed
     await draft.replaceData(data, this.#aim?.placeAfter(data) ?? [part, ...place]);
-    if (suggestion) this.#suggestion = { ...suggestion, text: draft.state.text };
+    if (suggestion) this.#suggestion = { ...suggestion, text: draft.state.text, isSame: before === draft.state.text };
     if (this.#aim) this.#stopAiming(); // the same was pointed at, so nothing has changed
     this.#follow();
   }
@@ -203,7 +205,7 @@ class Editor {
   }
 
   #focusPage() {
-    this.view.element.scrollIntoView({ block: "nearest" });
+    this.view.element.parentElement.scrollIntoView({ block: "nearest" });
     this.keys.screen.focus({ preventScroll: true });
   }
 

@@ -105,7 +105,10 @@ export class Fields {
 
   /** Refuses what would break the model, such as the loss of a field that another is computed from. */
   async #change(edit) {
-    await this.draft.adopt(await this.draft.tried(edit));
+    const tried = await this.draft.tried(edit).catch((error) => {
+      throw new Error(`That would break the model: ${error.message.replace(/`([^`]*)`/g, "“$1”")}`);
+    });
+    await this.draft.adopt(tried);
   }
 
   #open(field, path) {

@@ -31,10 +31,11 @@ export class Guide {
       suggestion.text = null;
       this.clear();
     };
-    const { summary, doubts } = suggestion;
+    const { outcome, trial, doubts, isSame } = suggestion;
+    const summary = `${isSame ? "Suggest would write the same steps." : outcome} ${trial}`;
     const advice = doubts.length ? " It is not sure of everything:" : " Click a field among the steps to change it.";
     const list = doubts.map((doubt) => h("li", withoutSelectors(doubt, draft.state.data)));
-    const buttons = [button("Undo", () => draft.undo()), button("OK", dismiss)];
+    const buttons = [!isSame && button("Undo", () => draft.undo()), button("OK", dismiss)];
     this.#say(summary + advice, buttons, doubts.length > 0 && h("ul.trouble.mild", list));
   }
 }

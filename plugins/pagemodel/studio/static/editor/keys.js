@@ -1,8 +1,9 @@
 // Pointing by keyboard: the arrow keys move a frame from text to text on the page, and Space clicks there.
-import { h } from "../widgets.js";
+import { button, h } from "../widgets.js";
 
 const HELP = "Arrow keys move, Space selects, Enter takes the first offer. Page Up and Page Down scroll.";
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const SCROLLS = { left: ["←", [-1, 0]], up: ["↑", [0, -1]], down: ["↓", [0, 1]], right: ["→", [1, 0]] };
 const PAGES = { PageUp: -1, PageDown: 1 };
 const [LINE_PIXELS, PAGE_PIXELS] = [80, 240];
 const SIDEWAYS_COST = 3;
@@ -44,6 +45,15 @@ export class Keys {
     });
   }
 
+  /** For those without a wheel, since the scroll bars in the picture cannot be dragged. */
+  scrollButtons() {
+    const buttons = Object.entries(SCROLLS).map(([name, [sign, direction]]) => {
+      const title = `Scroll ${name}`;
+      return button(sign, () => this.#scroll(direction, PAGE_PIXELS), { title, "aria-label": title });
+    });
+    return h("span.scrolls", h("small", "Scroll"), buttons);
+  }
+
   #press(event) {
     const { key } = event;
     if (key in DIRECTIONS) this.#move(DIRECTIONS[key]);
@@ -68,7 +78,7 @@ export class Keys {
     const { naturalWidth, naturalHeight } = this.screen.querySelector("img");
     const point = middleOf(this.#here ?? [0, 0, naturalWidth, naturalHeight]);
     this.link.send({ do: "wheel", ...point, left: right * pixels, top: down * pixels });
-    this.#move(null);
+    if (this.#here) this.#move(null);
   }
 
   #arrive(boxes) {
@@ -87,6 +97,7 @@ export class Keys {
     );
     Object.assign(this.#frame.style, { left, top, width, height });
     this.#frame.hidden = false;
+    this.#frame.scrollIntoView({ block: "nearest", inline: "nearest" });
     this.#here = box;
   }
 }

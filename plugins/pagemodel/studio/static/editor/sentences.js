@@ -60,6 +60,11 @@ function pager(keys, facts) {
   return ["Go through all pages of ", address(keys.url ?? keys.request?.url), limit];
 }
 
+function follow(keys, facts) {
+  if (facts.count === 1) return ["Open ", target(keys, facts)];
+  return ["Open each ", items(keys, facts, "link"), onPage(facts)];
+}
+
 function wait(keys, facts) {
   if (keys.seconds) return `Wait ${String(keys.seconds).replace(/^[\d.]+$/, "$& seconds")}`;
   if (keys.script) return "Wait until a script says so";
@@ -96,7 +101,7 @@ const SENTENCES = {
   use: (keys) => ["Do the shared steps of ", bold(keys.path)],
   each: (keys, facts) => ["For each ", items(keys, facts, "item"), onPage(facts)],
   table: (_, facts) => ["For each ", bold("row"), " of the table", onPage(facts)],
-  follow: (keys, facts) => ["Open each ", items(keys, facts, "link"), onPage(facts)],
+  follow,
   paginate: pager,
   crawl: (keys) => ["Open each page within ", bold(count(Number(keys.depth ?? 1), "link")), " of this one"],
   blocks: () => ["For each ", bold("block of content"), " on the page"],

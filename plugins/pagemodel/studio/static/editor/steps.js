@@ -24,6 +24,7 @@ function canBePointedAgain(command, keys) {
 export class Steps {
   element = h("div.steps");
   #preview = {};
+  #revealed = "";
   // Kept from earlier previews too, so that the steps after the marked one do not lose their words.
   #facts = new Map(); // by the step as it is written
   #samples = new Map(); // by the field's name
@@ -63,9 +64,30 @@ export class Steps {
       problems.map(({ where, text }) => h("p.trouble", { role: "alert" }, withCode(`${where}: ${text}`))),
       inputs && h("div.step", h("p.title", "For each ", h("b", "input")), inputs),
       hasSetup && [h("h3", first), this.#list(data.setup, ["setup"]), h("h3", "Then")],
+      hasSetup && !data.steps?.length && this.#start(),
       data && [this.#list(Array.isArray(data.steps) ? data.steps : [], ["steps"]), this.#adder()],
     );
     refocus?.();
+    this.#revealPlace();
+  }
+
+  /** Scrolls only the column of steps, and only when another step has been marked. */
+  #revealPlace() {
+    const place = nameOf(this.draft.state.place);
+    const step = this.element.querySelector("[aria-current] > .step");
+    const column = this.element.parentElement;
+    if (step && place !== this.#revealed && column.scrollHeight > column.clientHeight) {
+      step.scrollIntoView({ block: "nearest" });
+    }
+    this.#revealed = place;
+  }
+
+  /** The way back to the steps proper, from those that log in. */
+  #start() {
+    const place = ["steps", 0];
+    const isCurrent = nameOf(this.draft.state.place) === nameOf(place);
+    const title = button("Start from the page that this leads to", () => this.draft.preview(place), { kind: "title" });
+    return h("div", { "aria-current": isCurrent && "step" }, h("div.step", title));
   }
 
   #adder() {
