@@ -25,7 +25,8 @@ def edit(studio, person):
         person.browser.open("/editor?model=shop")
         person.sees_page(site.url)
 
-    return opened
+    yield opened
+    person.browser.driver.execute_script("sessionStorage.clear()")  # or the next test gets the unsaved changes
 
 
 def saved_text(studio, browser):
@@ -34,6 +35,7 @@ def saved_text(studio, browser):
     return (studio.host.folder / "shop.yaml").read_text()
 
 
+@pytest.mark.long
 def test_a_suggestion_replaces_the_list_and_is_corrected_by_pointing(edit, person, browser, serve):
     edit(serve(SHOP), "{each: .offer}", "{extract: {mine: h3}}")
     browser.find(".steps", "For each offer, 3 on this page")
@@ -41,6 +43,7 @@ def test_a_suggestion_replaces_the_list_and_is_corrected_by_pointing(edit, perso
     browser.find(".verdict", "Only a part of the list is read")
 
     browser.click("Suggest")
+    browser.find(".curtain", "Records so far")
     browser.find(".guide", "replaced the list's steps. Its trial read 9 records on 3 pages")
     browser.find(".steps", "Go through all pages, by the “Next” link")
     assert len(browser.all(".step")) == 4
@@ -85,6 +88,7 @@ def test_a_column_is_cleaned_beside_its_values_and_others_are_ticked(studio, edi
     assert studio.admin.get(f"/api/runs/{run}").json()["status"] == "success"
 
 
+@pytest.mark.long
 def test_suggest_works_behind_a_login_whose_password_is_a_secret(studio, edit, person, browser, serve):
     form = "<form method=post action=/in><input name=user><input name=pass type=password><button>Go</button></form>"
     routes = {

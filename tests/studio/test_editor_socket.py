@@ -80,12 +80,31 @@ def test_a_list_is_built_by_pointing_and_an_edit_loads_no_page_again(open_editor
     editor.act("extract")
     assert [next(iter(step)) for step in editor.data["steps"]] == ["goto", "paginate", "each", "extract"]
     assert list(editor.data["steps"][3]["extract"].values())[-1] == {"css": "h1", "in": "page"}
-    assert [visit.target for visit in site.visits] == ["/robots.txt", "/", "/?page=2", "/?page=3"]
+    tour_of_further_pages = ["/?page=2", "/?page=3", "/"]
+    assert [visit.target for visit in site.visits] == ["/robots.txt", "/", *tour_of_further_pages]
 
     state = editor.show(choices={"steps.1": "page 3"})
     assert (state["url"], state["variables"]["price"]) == (f"{site.url}?page=3", 79.5)
     assert state["choices"]["steps.1"]["labels"] == ["page 1", "page 2", "page 3"]
     assert editor.show(at=[1])["url"] == site.url
+
+
+def test_a_second_suggestion_replaces_the_first_and_a_stopped_trial_repeats_nothing(open_editor, serve):
+    site, editor = serve(SHOP), open_editor()
+    editor.show(f"timeout: 0.3\nsteps:\n  - goto: {site.url}")
+    editor.act("suggest")
+    first = editor.text
+    editor.act("suggest")
+    assert editor.text == first
+    assert [next(iter(step)) for step in editor.data["steps"]] == ["goto", "paginate", "each", "extract"]
+
+    editor.say("progress", do="show", text=editor.text, at=[99], pages=9)
+    editor.hear("progress")
+    editor.socket.send(json.dumps({"do": "show", "text": editor.text, "at": [99], "pages": 9, "serial": 1}))
+    while (state := editor.hear("state"))["serial"] != 1:
+        pass
+    assert [record["title"] for record in state["records"]] == [f"Item {number}" for number in range(1, 10)]
+    assert state["verdict"]["standing"] == "whole"
 
 
 def test_the_preview_passes_over_a_dead_proxy(open_editor, serve):
@@ -214,7 +233,7 @@ def test_shared_steps_are_previewed_and_never_mended_in_the_draft(studio, open_e
     run = studio.run("shop", model).run
     [group] = studio.admin.get(f"/api/runs/{run}/failures").json()["groups"]
     assert (group["shared_file"], group["line"]) == ("shared/items.yaml", 3)
-    assert group["source"][-2]["text"].startswith("- extract")
+    assert group["source"][-1]["text"].startswith("- extract")
     [failed] = studio.admin.get(f"/api/runs/{run}/failures/{group['id']}").json()["branches"]
 
     editor = open_editor(f"?model=shop&run={run}&branch={failed['branch']}")

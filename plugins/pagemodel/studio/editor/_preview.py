@@ -246,7 +246,9 @@ def _aim_of(model: Model, walk: Walk, asked: Show) -> Aim | None:
     place = (asked.part, *asked.at)
     ahead = way_to(model, place_after(place), asked.choices)
     step = next((leg.step for leg in ahead if leg.path == place), None)
-    return step and Aim(step, asked.aim.field, is_asked=True)
+    if step is None:
+        return None
+    return Aim(step, asked.aim.field, is_asked=True)
 
 
 def _described(harvest: Harvest) -> dict[str, Any]:
