@@ -60,6 +60,7 @@ def test_a_suggestion_replaces_the_list_and_is_corrected_by_pointing(edit, perso
     person.sees_column("mine", ["19.50 €", "29.50 €", "39.50 €"])
 
 
+@pytest.mark.long
 def test_a_column_is_cleaned_beside_its_values_and_others_are_ticked(studio, edit, person, browser, serve):
     weights = {"Anvil": "net 12 kg", "Axe": "net 3 kg", "Saw": "unknown"}
     rows = "".join(f"<tr><td>{name}<td>{weight}<td>A" for name, weight in weights.items())

@@ -58,6 +58,12 @@ class Stop:
                 label = f"{label} ({uses[branch.labels[-1:]]})"
             self.choices[label] = branch
 
+    def offer_after(self, label: str, branches: list[Branch]) -> None:
+        """What entering a choice has led to. Entering it again gives the same under other ids."""
+        if label not in self.entered:
+            self.entered.add(label)
+            self.offer(branches)
+
     @property
     def first_choice(self) -> str:
         """The first that the later steps run on, if any does."""
@@ -280,12 +286,13 @@ class Walker:
         choice = cursor.branch.choice
         acts = bool(choice) and command_for(leg.step).acts(leg.step, cursor.branch)
         cursor.branch.choice = None
-        listed.entered.add(label)
-        if choice:
+        if choice is None:
+            listed.offer_after(label, [])
+        else:
             cursor.branch.node = self._program.add(leg.step).id
             self.stage.arrived = None
             children = await command_for(leg.step).enter(leg.step, cursor, choice)
-            listed.offer(_queued(cursor.outcome))
+            listed.offer_after(label, _queued(cursor.outcome))
             if children is not None and self.stage.arrived is None:
                 raise DeadEnd("This choice leads to no page that the later steps run on. Pick another one.")
             cursor = self.stage.arrived or cursor

@@ -232,7 +232,8 @@ class Editor {
   #update() {
     const { draft } = this;
     fill(this.title, draft.name ?? "New model", draft.isChanged && h("small", "not saved"));
-    [this.undo.disabled, this.redo.disabled] = [!draft.canUndo, !draft.canRedo];
+    this.undo.disabled = !draft.canUndo;
+    this.redo.disabled = !draft.canRedo;
     this.yaml.value = draft.state.text;
     this.steps.show();
     this.#follow();
