@@ -28,11 +28,12 @@ def workbook(**sheets):
     ("file", "content"),
     [
         (None, "town\tzip\r\nPlzeň\t01234\r\nBrno, střed\t602 00\r\n".encode()),
+        (None, "```\ntown\tzip\nPlzeň\t01234\nBrno, střed\t602 00\n```\n".encode()),
         ("a.csv", 'town,zip\nPlzeň,01234\n"Brno, střed",602 00'.encode()),
         ("A.CSV", "\ufeffOur towns;\r\n\r\ntown;zip\r\nPlzeň;01234\r\n;\r\nBrno, střed;602 00\r\n".encode()),
-        ("a.xlsx", workbook(towns=[["Our towns"], [], HEADINGS, *ROWS], other=[["x"]])),
+        ("a.xlsx", workbook(about=[["Exported"]], towns=[["Our towns"], [], HEADINGS, *ROWS])),
     ],
-    ids=["pasted", "csv", "as Excel saves it", "workbook"],
+    ids=["pasted", "from a chat", "csv", "as Excel saves it", "workbook"],
 )
 def test_a_table_is_the_same_however_it_comes(file, content):
     sheet = read_sheet(content, Reading(file=file))
@@ -57,6 +58,8 @@ def test_a_guessed_heading_is_named_and_can_be_overruled():
         ("a,b\n1,2\n1,2", "repeat an earlier one"),
         ("a,b\n1,\n2,3", "“b” is empty in 1 of 2 rows"),
         ("a,b\nx,2\nTotal,2", "if it is a sum"),
+        ("a,b\nname,kg\nx,2\ny,3", "may be units or more headings"),
+        ("a,b\nred\xa0lamp,2", "no-break or invisible space"),
     ],
 )
 def test_what_may_not_be_meant_is_noted(text, note):

@@ -61,7 +61,7 @@ def read_table(path: Path, wanted: list[str], sheet: str | None) -> Table:
         return read_workbook(_read_bytes(path), path, wanted, sheet)
     if sheet is not None:
         raise UsageError(f"{path}: only a workbook has sheets; remove `sheet`")
-    text = _unfence(decode(_read_bytes(path), path))
+    text = decode(_read_bytes(path), path)
     if not text.strip():
         raise UsageError(f"{path} is empty; check whatever writes it")
     if suffix in (".json", *_JSON_LINES):
@@ -95,7 +95,7 @@ def decode(content: bytes, path: Path) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise UsageError(f"{path}, line {line}: a NUL character shows that this is not UTF-8 text; {repair}")
-    return text
+    return _unfence(text)
 
 
 def _unfence(text: str) -> str:

@@ -44,11 +44,13 @@ def read_workbook(
 
 
 def sheet_names(content: bytes, path: Path) -> list[str]:
-    """Those of a workbook's visible sheets."""
+    """Those of a workbook's visible sheets, the largest first."""
     from python_calamine import CalamineWorkbook
 
-    with _unpacked(content, path), CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
-        return _sheet_names(workbook, None, path)
+    with _unpacked(content, path) as archive, CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+        surveyor = Surveyor(archive, shows_errors=False)
+        surveys = {name: surveyor.survey(name) for name in _sheet_names(workbook, None, path)}
+    return sorted(surveys, key=lambda name: surveys[name].rows * surveys[name].columns, reverse=True)
 
 
 @contextmanager

@@ -62,7 +62,7 @@ def preview_sheet(content: Upload, reading: HowToRead) -> Inputs:
     sheets = []
     try:
         sheets = sheets_in(content, reading)
-        sheet = read_sheet(content, reading)
+        sheet = read_sheet(content, reading, sheets)
     except UsageError as error:
         return Inputs(sheets=sheets, problem=str(error))
     rows = sheet.rows[:_ROWS_SHOWN]

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -23,13 +24,16 @@ MOST_IN_A_MODEL = 200  # values; a longer list is kept as a file
 _PASTED = "The pasted text"
 _ONLY_COLUMN = "value"
 _LONGEST_STEM = 40
+_ROWS_COMPARED = 20
+_NUMBER = re.compile(r"-?\d[\d\s.,]*")
+_ODD_SPACE = re.compile("[\xa0\u200b\u202f\ufeff]")
 
 
 class Reading(BaseModel):
     """How to read what was sent."""
 
     file: str | None = Field(None, max_length=255, description="The name of an upload; none for typed or pasted text")
-    sheet: str | None = Field(None, description="Of a workbook; the first unless given")
+    sheet: str | None = Field(None, description="Of a workbook; the largest unless given")
     column: str | None = Field(None, description="Any heading, where the row of the headings is in doubt")
     has_headings: bool | None = Field(None, description="Whether the first row names the columns; guessed unless given")
 
@@ -48,17 +52,19 @@ class Sheet:
 
 
 def sheets_in(content: bytes, reading: Reading) -> list[str]:
-    """The names of a workbook's visible sheets. Anything else has none."""
+    """The names of a workbook's visible sheets, the largest first. Anything else has none."""
     if reading.file and Path(reading.file).suffix.lower() in input_files.WORKBOOKS:
         return sheet_names(content, Path(reading.file))
     return []
 
 
-def read_sheet(content: bytes, reading: Reading) -> Sheet:
-    """Raises `UsageError` with the place and the repair."""
+def read_sheet(content: bytes, reading: Reading, sheets: Sequence[str] | None = None) -> Sheet:
+    """Raises `UsageError` with the place and the repair. `sheets` are the workbook's, if they are known."""
+    if sheets is None:
+        sheets = sheets_in(content, reading)
     wanted = [reading.column] if reading.column else []
     if reading.file:
-        sheet_name = reading.sheet or next(iter(sheets_in(content, reading)), None)
+        sheet_name = reading.sheet or next(iter(sheets), None)
         table = _uploaded_table(content, reading.file, wanted, sheet_name)
     else:
         table = _pasted_table(input_files.decode(content, Path(_PASTED)), wanted)
@@ -68,6 +74,8 @@ def read_sheet(content: bytes, reading: Reading) -> Sheet:
         raise UsageError(f"{reading.file or _PASTED} has no values below its headings, or none at all.")
     if len(sheet.rows) > MAX_INPUTS:
         raise UsageError(f"A run takes {MAX_INPUTS:,} inputs at most, and these are {len(sheet.rows):,}. Split them.")
+    if len(sheets) > 1 and not reading.sheet:
+        sheet.notes.append(f"Of the workbook's {len(sheets)} sheets, the largest is read: “{sheets[0]}”.")
     if len(sheet.headings) == 1 and reading.has_headings is None and not reading.column:
         sheet.notes.append(f"“{sheet.headings[0]}” is taken as a heading, and not as an input.")
     sheet.notes += _doubts(table, sheet)
@@ -131,6 +139,10 @@ def _doubts(table: Table, sheet: Sheet) -> list[str]:
         doubts.append(f"{table.where}: the table starts here, and what stands above is left out.")
     if table.may_end_with_a_sum:
         doubts.append(f"The last row, “{sheet.rows[-1][0]}”, is an input too. Remove it if it is a sum.")
+    if _starts_with_words_above_numbers(sheet):
+        doubts.append("The first row has words above numbers, and is an input too. It may be units or more headings.")
+    if odd := sum(bool(_ODD_SPACE.search(cell)) for row in sheet.rows for cell in row):
+        doubts.append(f"Values with a no-break or invisible space, which a site may not match: {odd:,}.")
     if repeats := len(sheet.rows) - len(set(map(tuple, sheet.rows))):
         doubts.append(f"Rows that repeat an earlier one, and would be run again: {repeats:,}.")
     for place, heading in enumerate(sheet.headings):
@@ -139,6 +151,14 @@ def _doubts(table: Table, sheet: Sheet) -> list[str]:
     if not table.headings and len(table.rows) > 1 and all(re.search("[,;]", row[0]) for row in table.rows):
         doubts.append("Each line is one value. For several columns, copy them from a spreadsheet or upload a CSV file.")
     return doubts
+
+
+def _starts_with_words_above_numbers(sheet: Sheet) -> bool:
+    first, *others = sheet.rows[:_ROWS_COMPARED]
+    if not (sheet.headings and others):
+        return False
+    numeric = [place for place in range(len(first)) if all(_NUMBER.fullmatch(row[place]) for row in others)]
+    return any(first[place] and not re.search(r"\d", first[place]) for place in numeric)
 
 
 def kept_as_input(sheet: Sheet, name: str, folder: Folder) -> list[str] | dict[str, str]:

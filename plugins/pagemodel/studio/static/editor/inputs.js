@@ -75,7 +75,7 @@ class Source {
       h("div.upload", labelled("Or upload a sheet", this.#file, `CSV or Excel, of up to ${LARGEST_MB} MB`), clear),
       this.#options,
     ];
-    const byHeading = labelled("If the headings are not found, type one of them", this.#column);
+    const byHeading = labelled("If the headings are not found, name a column", this.#column);
     fill(this.#options, this.#sheets, ticked(this.#headings, "The first row holds headings"), byHeading);
   }
 
@@ -99,10 +99,10 @@ class Source {
     return call("POST", url + draft.query({ file: this.#upload?.name, ...this.#reading }), body);
   }
 
-  showOptions({ headings, sheets, problem }) {
+  showOptions({ headings, sheets, notes, problem }) {
     this.#options.hidden = !this.isChanged || this.isEmpty;
     this.#headings.checked = this.#reading.has_headings ?? headings.length > 0;
-    this.#column.parentElement.hidden = !problem && !this.#column.value;
+    this.#column.parentElement.hidden = !problem && !(notes.length && headings.length) && !this.#column.value;
     if (this.#reading.sheet) return; // its list is there, and has the focus
     const names = sheets.map((name) => [name, name]);
     fill(this.#sheets, labelled("Sheet", choice("sheet", names)));
