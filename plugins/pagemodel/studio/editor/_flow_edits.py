@@ -73,7 +73,7 @@ def edited_flow(text: str, node: Any, old: Any, new: Any) -> str | None:
     if (layout := _layout(text, node)) is None:
         return None
     found = matches(old, new)
-    margin = " " * node.start_mark.column  # so that the length of the last line is its column
+    margin = " " * int(node.start_mark.column)  # so that the length of the last line is its column
     written = margin + layout.opening
     comment = ""
     for position, match in enumerate(found):

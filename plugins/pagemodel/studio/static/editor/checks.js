@@ -52,7 +52,7 @@ function failuresControl(own, defaults) {
   };
   unit.onchange();
   return {
-    element: h("div.beside", labelled("Fail a run if more fail than", box), labelled("Counted in", unit)),
+    element: h("div.beside", labelled("Failures that a run may have", box), labelled("Counted in", unit)),
     edit: ifChanged(["checks", "max_failed"], () => box.value && `${box.valueAsNumber}${unit.value}`),
   };
 }

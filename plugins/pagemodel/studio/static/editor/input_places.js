@@ -11,7 +11,7 @@ const TITLES = { fill: "The typed text", select: "The chosen option" };
 const SHORTEST_FOUND = 3; // characters of a value that is looked for inside a longer text
 
 /** A text with `${input.town}` as ‹town›. */
-export const inWords = (text) => text.replace(INPUT, (_, column) => `‹${column ?? "input"}›`);
+const inWords = (text) => text.replace(INPUT, (_, column) => `‹${column ?? "input"}›`);
 
 const usesInput = (text) => text.search(INPUT) >= 0;
 
@@ -91,6 +91,11 @@ class Place {
     fill(this.element, labelled(this.title, this.#list));
   }
 
+  /** Words its first option, which leaves it to its parts, as the text that those make. */
+  showMadeOf(text) {
+    if (this.#list) this.#list.options[0].text = this.#shown(text);
+  }
+
   #shown(text) {
     return inWords(this.isAddress && this.start > 0 ? decoded(text) : text) || "(empty)";
   }
@@ -165,6 +170,7 @@ export class Places {
   #refresh() {
     for (const { whole, parts } of this.#texts) {
       for (const part of parts) part.element.hidden = whole.wanted !== whole.text;
+      whole.showMadeOf(madeOfParts({ whole, parts }));
     }
     const isUsed = this.#texts.map(wantedText).some(usesInput);
     this.#unused.hidden = isUsed || !this.#columns.length;
@@ -177,7 +183,10 @@ export class Places {
 }
 
 function wantedText({ whole, parts }) {
-  if (whole.wanted !== whole.text) return whole.wanted;
+  return whole.wanted === whole.text ? madeOfParts({ whole, parts }) : whole.wanted;
+}
+
+function madeOfParts({ whole, parts }) {
   const withPart = (text, part) => text.slice(0, part.start) + part.wanted + text.slice(part.start + part.text.length);
   return parts.reduceRight(withPart, whole.text);
 }

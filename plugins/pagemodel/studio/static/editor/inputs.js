@@ -72,7 +72,7 @@ class Source {
     this.element = [
       !isTyped && h("p", `They come from ${sources}. What you give here takes the place of that.`),
       typing,
-      h("div.upload", labelled("Or upload a sheet", this.#file, `CSV or Excel, of up to ${LARGEST_MB} MB`), clear),
+      h("div.upload", labelled("Upload a sheet", this.#file, `CSV or Excel, of up to ${LARGEST_MB} MB`), clear),
       this.#options,
     ];
     const byHeading = labelled("If the headings are not found, name a column", this.#column);

@@ -3,11 +3,16 @@ import { h } from "../widgets.js";
 import { askAndApply, checkbox, ifChanged, listed, ticked } from "./controls.js";
 import { onOneLine } from "./yaml.js";
 
-/** Its words, where the locator has any. Otherwise only the selector tells one from another. */
-function described(locator) {
-  const words = locator?.link_text ?? locator?.partial_link_text;
-  if (words) return `the link “${words}”`;
-  return h("code", locator?.css ?? (typeof locator === "string" ? locator : onOneLine(locator)));
+const SELECTOR_WORDS = /^(a|button|div|span|svg|i|id|class|aria|label|data|testid|nth|of|type|child|not|btn)$/i;
+
+/** By its link's text, or else by the words in its selector. The selector itself is shown on request. */
+function described(locator, position) {
+  const link = locator?.link_text ?? locator?.partial_link_text;
+  if (link) return `Pop-up ${position + 1}: the link “${link}”`;
+  const selector = locator?.css ?? locator?.xpath ?? (typeof locator === "string" ? locator : onOneLine(locator));
+  const words = new Set(selector.match(/\p{L}+/gu)?.filter((word) => !SELECTOR_WORDS.test(word)));
+  const title = [`Pop-up ${position + 1}`, [...words].join(" ")].filter(Boolean).join(": ");
+  return [title, " ", h("code.selector", selector)];
 }
 
 export function editPopUps(draft) {
@@ -19,8 +24,8 @@ export function editPopUps(draft) {
   };
   const content = [
     h("p", locators.length ? "These are clicked whenever they are in the way. Untick one to remove it." : "None yet."),
-    boxes.map((box, position) => ticked(box, described(locators[position]))),
-    h("p.quiet", "To add one, click its closing button on the page, and choose “Close this pop-up”."),
+    boxes.map((box, position) => ticked(box, described(locators[position], position))),
+    h("p.quiet", "To add one, click its closing button on the page, and choose “This closes a pop-up”."),
   ];
   return askAndApply(draft, "Pop-ups to close", content, [ifChanged(["dismiss"], read)]);
 }
