@@ -9,6 +9,7 @@ const HOW_TO_CORRECT = "Click an outlined one to leave it out, or a missed one t
 export class Actions {
   element = h("div.actions");
   #hint = h("p.note.quiet");
+  #usualHint = ""; // that of the first offer
   #first = null;
   #pageOffers = [];
   url = null;
@@ -40,7 +41,9 @@ export class Actions {
 
   #button(offer, kind) {
     const explain = () => fill(this.#hint, offer.hint ?? "");
-    return button(offer.label, () => this.take(offer), { kind, onpointerenter: explain, onfocus: explain });
+    const rest = () => fill(this.#hint, this.#usualHint);
+    const events = { onpointerenter: explain, onfocus: explain, onpointerleave: rest, onblur: rest };
+    return button(offer.label, () => this.take(offer), { kind, ...events });
   }
 
   /** The rarer offers, each with what it does. */
@@ -53,7 +56,7 @@ export class Actions {
     this.#first = null;
     if (selection.count) return this.#showSelection(selection);
     const offers = this.#pageOffers.map((offer) => this.#button(offer));
-    this.#hint.replaceChildren();
+    this.#hint.textContent = this.#usualHint = "";
     fill(this.element, h("div.row", h("span.quiet.grow", offers.length ? HOW_TO_BEGIN : ""), offers), this.#hint);
   }
 
@@ -61,7 +64,7 @@ export class Actions {
     const buttons = offers.slice(0, SHOWN_AT_ONCE).map((offer, n) => this.#button(offer, n ? "plain" : "primary"));
     this.#first = buttons[0];
     this.#first?.append(h("kbd", { "aria-hidden": "true" }, "↵"));
-    this.#hint.textContent = offers[0]?.hint ?? "This cannot be used here. Click something else.";
+    this.#hint.textContent = this.#usualHint = offers[0]?.hint ?? "This cannot be used here. Click something else.";
     const selector = h("input.grow.selector", { value: css, "aria-label": "Selector", spellcheck: "false" });
     selector.onchange = () => this.link.send({ do: "select", css: selector.value });
     const said = notes.map((note) => h(note.is_warning ? "p.note.warning" : "p.note", { role: "status" }, note.text));
