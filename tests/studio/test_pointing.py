@@ -117,6 +117,13 @@ def test_columns_are_taken_by_their_headings(point_at):
     assert analyst.steps == [{"table": {"css": "table", "columns": columns}}]
 
 
+def test_a_part_of_a_cell_is_tried_on_the_data_rows_alone(point_at):
+    table = f"<table>{HEAD}{each(ROW.replace('{name}', '{name} <b>{zebra}</b>'))}</table>"
+    analyst = point_at(table).click("td", 1).take("each").click("b").take_first("extract")
+    assert list(analyst.steps[1]["extract"].values()) == ["b"]
+    assert not analyst.cautions
+
+
 def test_a_tables_row_is_left_out_by_a_condition(point_at):
     rows = each(ROW, [0, 1]) + each(ROW.replace("{zebra}", "paid"), [2]) + each(ROW, [3])
     table = f"<table>{HEAD}{rows}</table>"

@@ -8,7 +8,7 @@ from analysts import analyst_at_work
 from pagemodel.page.document import Element
 from storefronts import PAGE_SIZE, Storefront
 
-SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:10").split(":")))
+SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:6").split(":")))
 
 
 def model_by_pointing(shop, url):

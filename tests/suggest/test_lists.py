@@ -31,6 +31,12 @@ LISTS = {
         f"{each(CARD, range(3, 7))}</div>",
         ".card:not(.ad)",
     ),
+    "a badge on every other card": (
+        "<div>"
+        + "".join(each(CARD.replace("<h3>", "<b>New</b><del>$9</del>" * (n % 2) + "<h3>"), [n]) for n in range(6))
+        + "</div>",
+        ".card",
+    ),
     "rows of three": (
         "<div>"
         + "".join(f'<div class="row">{each(CARD, row)}</div>' for row in ([0, 1, 2], [3, 4, 5], [6]))

@@ -75,6 +75,9 @@ class _Way:
         if len(twins) < _LEAST_ALTERNATING or len(twins) % 2:
             return False
         parts = [self._likeness.parts(twin) for twin in twins[:12]]
+        is_named_alike = kinds(twins[0]) == kinds(twins[1]) and twins[0].tag != "tr"
+        if is_named_alike and (parts[0] <= parts[1] or parts[1] <= parts[0]):
+            return False  # every other card happens to have one more part, such as a badge
         like_the_next = max(map(share, parts, parts[1:]))
         like_the_next_but_one = min(map(share, parts, parts[2:]))
         return like_the_next < like_the_next_but_one - 0.1

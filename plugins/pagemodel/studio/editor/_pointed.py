@@ -15,6 +15,7 @@ from pagemodel.model.step import ListStep
 from pagemodel.model.usage import record_fields
 from pagemodel.page.document import Document, Element
 from pagemodel.page.nodes import ancestors
+from pagemodel.page.tables import read_table
 from pagemodel.selectors.frames import entrance, root_of
 from pagemodel.selectors.looks import kind
 from pagemodel.selectors.matches import elements
@@ -37,7 +38,11 @@ def items_at(place: Place, document: Document) -> list[Element]:
     items = listing(document, outer, place[-1].selector).items
     if place[-1].mark is None:
         items = items[:1]
-    return [item for item in items if isinstance(item, Element)]
+    found = [item for item in items if isinstance(item, Element)]
+    if isinstance(outer, Element) and outer.tag == "table" and all(item.tag == "tr" for item in found):
+        data_rows = read_table(outer).rows
+        return [row for row in found if row.node.mem_id in data_rows]
+    return found
 
 
 def scopes_at(place: Place, pages: Sequence[Document]) -> list[Element]:
