@@ -1,5 +1,6 @@
 import pytest
 
+from pagemodel.model.locators import Selector
 from pagemodel.selectors.matches import elements
 from pagemodel.suggest.clicks import alone, written
 from pagemodel.suggest.page import suggest_steps
@@ -93,3 +94,18 @@ def test_a_link_after_the_last_number_is_no_next_page():
     first = page(f'{LIST}<p class=paginator><span>1</span> <a href="?p=2">2</a> <a href="?all=">Show all</a></p>')
     last = page(f'{LIST}<p class=paginator><a href="?p=1">1</a> <span>2</span> <a href="?all=">Show all</a></p>')
     assert select(last, suggest_steps(first)[0]["paginate"]["next"]) == []
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<a href="?from={title}" x>Next page ({title}, with a long name)</a>',
+        '<ul class=pagination><li class=jump-next><a>•••</a></li><li class=next><button x title="Next"></button></ul>',
+    ],
+    ids=["a remark", "beside a jump"],
+)
+def test_next_is_known_whatever_stands_by_it(pager):
+    control = suggest_steps(page(LIST + pager.format(title="Elm table")))[0]["paginate"]["next"]
+    later = page(LIST + pager.format(title="Fir ladder"))
+    selector = Selector("css", control) if isinstance(control, str) else Selector(*control.popitem())
+    assert ids(elements(later.root, selector)) == ids(select(later, "[x]"))

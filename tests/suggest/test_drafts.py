@@ -7,11 +7,12 @@ from pagemodel.crawl.loop import run_briskly
 from pagemodel.crawl.session import cursor_after
 from pagemodel.model import parse_model
 from pagemodel.store.files import FolderFiles
+from pagemodel.suggest._omissions import title_above, unread_value
 from pagemodel.suggest._pagination import skips_pages
 from pagemodel.suggest.drafts import suggest_draft
 from pagemodel.suggest.findings import DoubtKind, LoginNeeded
 from pagemodel.suggest.page import suggest_steps
-from pointing import each, page
+from pointing import NAMES, each, page, select
 from sites import html
 
 WAY = 'site: {rate: 1000/s}\ntimeout: 1s\nsteps: [goto: "${input}"]'
@@ -84,3 +85,23 @@ def numbered(current, last=9):
 )
 def test_a_pager_that_jumps_is_noticed(pages, has_ended, skips):
     assert skips_pages(list(map(numbered, pages)), has_ended=has_ended) == skips
+
+
+@pytest.mark.parametrize(
+    ("item", "unread"),
+    [
+        ("<li x><b>{name}</b> <i>{price}</i></li>", "$3.50"),
+        ("<a x><b>{name}</b></a> {price}", "$3.50"),
+        ("<li x><b>{name}</b> <i>Buy now</i></li>", None),
+    ],
+    ids=["in the item", "after it", "a caption"],
+)
+def test_a_value_without_a_field_is_noticed(item, unread):
+    assert unread_value(select(page(f"<div>{each(item)}</div>"), "[x]"), {"name": "b"}) == unread
+
+
+def test_a_featured_item_above_the_list_is_noticed():
+    story = '<article><h2><a href="/news/{n}">{name}</a></h2></article>'
+    document = page(f'<h1><a href="/">News</a></h1><aside>{each(story, [0])}</aside><div>{each(story, [1, 2])}</div>')
+    assert title_above(select(document, "div > article")).text == NAMES[0]
+    assert title_above(select(document, "article")) is None

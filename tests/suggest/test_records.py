@@ -65,7 +65,9 @@ def test_columns_that_look_alike_are_no_list(records_of, cell):
         "<a>{name}</a> {city}",
         "<a>{name}</a> — {city}",
         "<b>{name}</b>, {city}",
+        "<a>{name}</a> ({city})",
         "{name}<br>{city}",
+        "{name} - {city}",
         "{name} · {city}",
         "<h2>{name}</h2><p>City: {city}</p>",
         "<h2>{name}</h2><p><b>City:</b> {city}</p>",
@@ -93,6 +95,15 @@ def test_a_column_whose_heading_is_out_of_view_has_a_field(records_of):
     rows = filled(f'<div role="row"><div role="gridcell" col-id="lot">{{n}}</div>{cells}</div>')
     records = records_of(f'<div role="grid"><div role="row">{head}</div><div>{rows}</div></div>')
     assert records[1] == {"lot": 1, "name": NAMES[1], "city": "Porto"}
+
+
+def test_a_range_is_one_value(records_of):
+    assert "$1 - $19" in records_of(filled("<article><h2>{name}</h2><p>${n} - ${n}9</p></article>"))[1].values()
+
+
+def test_the_paragraphs_after_a_heading_are_its_fields(records_of):
+    records = records_of(f"<main>{filled('<h2><a href=/p/{n}>{name}</a></h2><p>{city}</p><p>No. {n}</p><hr>')}</main>")
+    assert columns_of(records)[:2] == [NAMES, CITIES]
 
 
 def test_a_title_is_not_cut_at_a_sign(records_of):

@@ -22,6 +22,8 @@ _MORE = re.compile(
     r"\b(načíst|zobrazit|načítať) (další|více|ďalšie)|\b(visa|ladda|vis) (fler|mer)|daha fazla|"
     r"(показать|загрузить) (ещё|еще)|もっと見る|加载更多|더 ?보기"
 )
+_REMARK = re.compile(r"(?<=page) \(.*\)$")  # in `Next page (Elm table)`
+_ELLIPSES = ("…", "...", "•••", "···")
 _ELSEWHERE = re.compile(r"(?i)\b(prev|previous|back|last|first|slide|image|photo|month|chapter|newer)\b")
 SLIDER = {"carousel", "slider", "slick", "swiper", "slideshow", "gallery", "owl", "splide", "flickity", "calendar"}
 _LONGEST_ROW = 120  # characters, of a pager's numbers
@@ -60,7 +62,7 @@ def _is_row_of_numbers(node: LexborNode) -> bool:
 
 def onwardness(node: LexborNode) -> float:
     """How surely it leads to the next page: from 2 on it does."""
-    captions = captions_of(node)
+    captions = [_REMARK.sub("", caption) for caption in captions_of(node)]
     named = words(node) | words_in(node.attrs.get("data-dt-idx") or "")
     if _leads_elsewhere(node, captions, named):
         return 0
@@ -84,8 +86,8 @@ def _says_next(caption: str) -> bool:
 
 
 def _leads_elsewhere(node: LexborNode, captions: list[str], named: set[str]) -> bool:
-    """Whether it goes back, turns a slider, or says too much for a control."""
-    if captions and len(captions[0]) > 40:
+    """Whether it goes back, jumps over pages, turns a slider, or says too much for a control."""
+    if captions and (len(captions[0]) > 40 or captions[0] in _ELLIPSES):
         return True
     is_named_previous = bool(named & {"prev", "previous"}) and "next" not in named  # one class may name both buttons
     if is_named_previous or any(_ELSEWHERE.search(caption) for caption in captions):

@@ -37,8 +37,8 @@ def holds_an_action(cell: Element) -> bool:
 def is_column_of_controls(heading: str, cells: Sequence[Element]) -> bool:
     """Whether the cells hold only what selects their row, or acts on it."""
     is_unnamed = not heading or bool(_ACTIONS.fullmatch(heading))
-    if all(cell.node.css_first(_TICKS) for cell in cells):
-        return is_unnamed or "select" in heading.lower()
+    if all(cell.node.css_first(_TICKS) for cell in cells) and (is_unnamed or "select" in heading.lower()):
+        return True
     holders = [cell for cell in cells if cell.node.css_first(f"a, {_BUTTONS}")]
     if not holders or any(map(_text_beside_controls, cells)):
         return False

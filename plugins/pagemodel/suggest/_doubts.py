@@ -4,19 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pagemodel.crawl.lists.unwalked import sign_of_more
-from pagemodel.model.locators import ITSELF, LOCATOR_KEYS, Selector
-from pagemodel.page.document import Document, Element, Item, clean
-from pagemodel.page.text import runs_in_cell
-from pagemodel.selectors.matches import matches
-from pagemodel.selectors.tree import spread
+from pagemodel.page.document import Document, Element
 from pagemodel.suggest._grids import grid_columns
 from pagemodel.suggest._list_scores import is_in_a_menu
 from pagemodel.suggest._lists import ItemList, PageList
+from pagemodel.suggest._omissions import title_above, unread_value
 from pagemodel.suggest._trials import Trial
 from pagemodel.suggest._ways_on import WayOn
-from pagemodel.suggest.fields import ITEMS_COMPARED, Spec
+from pagemodel.suggest.fields import Spec
 from pagemodel.suggest.findings import Doubt, DoubtKind
-from pagemodel.suggest.oddities import text_in
 from pagemodel.suggest.page import suggested_key
 
 _PAGE_SIZES = (10, 12, 15, 20, 24, 25, 30, 40, 50, 100)
@@ -36,7 +32,7 @@ def doubts_about(listed: PageList, way: WayOn) -> Iterator[Doubt]:
         yield Doubt(DoubtKind.WARNED, trial.warnings[0])
     if isinstance(listed, ItemList):
         yield from _about_items(listed, trial.pages)
-        yield from _about_values(listed.items_in(trial.pages[0]), trial.steps[-1]["extract"])
+        yield from _about_the_first_page(listed.items_in(trial.pages[0]), trial.steps[-1]["extract"])
 
 
 def _about_the_walk(trials: Sequence[Trial]) -> Iterator[Doubt]:
@@ -74,36 +70,14 @@ def _about_items(listed: ItemList, pages: Sequence[Document]) -> Iterator[Doubt]
     for page in pages:
         yield from (Doubt(DoubtKind.ITEMS_LEFT_OUT, other.text) for other in listed.left_out(page))
         yield from (Doubt(DoubtKind.ODD_ITEMS, item.text) for item in listed.odd_items(page))
-    if headings := _headings_without_cells(listed.items_in(pages[0])):
+
+
+def _about_the_first_page(items: list[Element], fields: dict[str, Spec]) -> Iterator[Doubt]:
+    if not items:
+        return
+    if headings := [column.heading for column in grid_columns(items) if column.heading and column.selector is None]:
         yield Doubt(DoubtKind.COLUMNS_LEFT_OUT, ", ".join(headings))
-
-
-def _headings_without_cells(rows: list[Element]) -> list[str]:
-    if not rows:
-        return []
-    return [column.heading for column in grid_columns(rows) if column.heading and column.selector is None]
-
-
-def _about_values(items: list[Element], fields: dict[str, Spec]) -> Iterator[Doubt]:
-    """A caption is the same in many items. Texts that are each their item's own are values."""
-    unread = [_unread_texts(item, fields) for item in spread(items, ITEMS_COMPARED)]
-    counts = Counter(text for texts in unread for text in set(texts))
-    own = [[text for text in texts if counts[text] <= len(unread) / 3] for texts in unread]
-    if sum(map(bool, own)) > len(own) / 2:
-        yield Doubt(DoubtKind.VALUES_LEFT_OUT, next(filter(None, own))[0])
-
-
-def _unread_texts(item: Element, fields: dict[str, Spec]) -> list[str]:
-    read = [text_in(match) for spec in fields.values() for match in _matches_of(item, spec)]
-    shown = (clean(run.text) for run in runs_in_cell(item))
-    return [text for text in shown if not any(text in known or (known and known in text) for known in read)]
-
-
-def _matches_of(item: Element, spec: Spec) -> list[Item]:
-    if isinstance(spec, str):
-        spec = {"css": spec}
-    if spec.get("attr") == "href":
-        return []
-    selector = next((Selector(kind, spec[kind]) for kind in LOCATOR_KEYS if kind in spec), ITSELF)
-    found = matches(item, selector)
-    return found if spec.get("all") else found[:1]
+    if text := unread_value(items, fields):
+        yield Doubt(DoubtKind.VALUES_LEFT_OUT, text)
+    if title := title_above(items):
+        yield Doubt(DoubtKind.ITEMS_LEFT_OUT, title.text)

@@ -20,11 +20,13 @@ from pagemodel.suggest.oddities import text_in
 PHRASING = {"b", "i", "em", "strong", "mark", "br", "sup", "sub", "code", "wbr", "abbr", "u"}
 LEAST_PROSE = 40  # characters, from which the elements in a text are only parts of it
 
-_SEPARATORS = (" · ", " • ", " | ", " — ", " – ")
+_SEPARATORS = (" · ", " • ", " | ", " — ", " – ", " - ")
 _LABEL = re.compile(r"([^\W\d][\w ]{0,24}): ")
 _PUNCTUATION = r"[\s,;:·•|—–]"
 _PUNCTUATED = re.compile(rf"^{_PUNCTUATION}|^- |{_PUNCTUATION}$")
 _WITHIN_PUNCTUATION = rf"^(?:- )?{_PUNCTUATION}*(.*?){_PUNCTUATION}*$"
+_RANGE = re.compile(r".*\d\S* [–-] (\S*|\w+ )\d.*")
+_IN_BRACKETS = r"^\(([^()]*)\)$"
 _MOST_PIECES = 6
 
 
@@ -134,6 +136,8 @@ def _cut(whole: Piece) -> list[Piece]:
 def _without_trimmings(whole: Piece) -> list[Piece]:
     if label := _shared_label(whole.texts):
         return [_by_regex(whole, f"^{label}: (.*)", label)]
+    if all(re.search(_IN_BRACKETS, text) for text in whole.texts):
+        return [_by_regex(whole, _IN_BRACKETS, whole.label)]
     if all(map(_PUNCTUATED.search, whole.texts)):
         return [_by_regex(whole, _WITHIN_PUNCTUATION, whole.label)]
     return []
@@ -141,7 +145,7 @@ def _without_trimmings(whole: Piece) -> list[Piece]:
 
 def _divides(separator: str, texts: list[str]) -> bool:
     counts = {text.count(separator) for text in texts}
-    is_range = separator == " – " and all(re.search(r"\d\W* – \W*\d", text) for text in texts)
+    is_range = separator in (" – ", " - ") and counts == {1} and all(map(_RANGE.fullmatch, texts))
     return len(counts) == 1 and 0 < counts.pop() < _MOST_PIECES and not is_range
 
 

@@ -124,9 +124,9 @@ def _prefixes(above: list[LexborNode]) -> list[str]:
 
 
 def _by_text(node: LexborNode) -> Iterator[Selector]:
-    """By its caption, or by the longest part of it that holds no number: `Show` of `Show 20 more`."""
+    """By its caption, or by the longest part of it that holds no number and no remark: `Show` of `Show 20 more`."""
     text = text_of(node)
-    steady = max(re.split(r"[\d']+", text), key=len).strip(" (")
+    steady = max(re.split(r"[\d']+|\(.*", text), key=len).strip(" (")
     if text and steady == text:
         yield saying(tag_of(node), text)
     elif len(steady) > 2:

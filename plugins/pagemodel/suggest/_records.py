@@ -207,8 +207,10 @@ def _continuation(item: Element, items: set[int]) -> list[Element]:
     if item.tag not in _OPENERS:
         return []
     between = takewhile(lambda node: node.mem_id not in items, elements_after(item.node))
-    following = [Element(item.document, node) for node in islice(between, FURTHEST_SIBLING)]
-    return following if len(following) < FURTHEST_SIBLING else []
+    following = [Element(item.document, node) for node in islice(between, FURTHEST_SIBLING + 1)]
+    if any(other.text for other in following[FURTHEST_SIBLING:]):
+        return []
+    return following[:FURTHEST_SIBLING]
 
 
 def _children(part: Element) -> list[Element]:
