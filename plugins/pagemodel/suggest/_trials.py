@@ -12,6 +12,7 @@ from pagemodel.crawl.branches.choices import PageOfList
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.interpreter import BranchFailed
 from pagemodel.crawl.branches.outcome import Entry, NoteKind, Outcome
+from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.model import parse_model
 from pagemodel.model import steps as shapes
@@ -97,6 +98,16 @@ class Trials:
 
     async def run(self, steps: list[Step]) -> Trial:
         """Raises only what says nothing about the steps, such as the loss of the browser."""
+        try:
+            return await self._run_once(steps)
+        except LoggedOut as error:
+            try:
+                await self._runner.log_in_again(self._start)
+            except BranchFailed:
+                raise error from None
+        return await self._run_once(steps)
+
+    async def _run_once(self, steps: list[Step]) -> Trial:
         trial = Trial(steps)
         branch = self._start.copy()
         branch.node = self._runner.context.program.add(*_runnable(steps)).id

@@ -304,6 +304,13 @@ class Interpreter:
             self.context.work_on(tab)
         return self._tab
 
+    async def log_in_again(self, branch: Branch) -> None:
+        """For a branch that is stepped through outside a run, where no new try would do it."""
+        if setup := self.context.program.setup:
+            tab = await self.tab(branch)
+            self._forget_login(branch, tab)
+            await self._log_in(tab, branch, setup)
+
     def _login_input(self, branch: Branch) -> str | None:
         return branch.input if self.context.setup.is_per_input else None
 
