@@ -47,6 +47,7 @@ export default async function show(main) {
   const [details, results] = [h("div.row"), h("div")];
   const showResults = region(results);
   question.onchange = () => {
+    fill(results);
     fill(details, QUESTIONS[question.value]());
     details.classList.toggle("grow", Boolean(details.querySelector(".grow")));
   };
