@@ -28,7 +28,8 @@ _CATCH_UP = timedelta(days=2)  # on what was accepted while the API server or a 
 def mark_accepted_runs(database: sa.Engine) -> None:
     is_owed = sa.exists().where(deliveries.c.run == runs.c.id, OWED)
     accepted = sa.select(*runs.c["id", "dag_id", "dag_run_id"]).where(
-        runs.c.accepted_at > sa.func.now() - _CATCH_UP,
+        runs.c.published_at > sa.func.now() - _CATCH_UP,
+        runs.c.accepted_at.is_not(None),
         runs.c.status == RunStatus.SUCCESS.value,  # one with failed branches too is still a failure
         runs.c.dag_id.is_not(None),
         ~is_owed,

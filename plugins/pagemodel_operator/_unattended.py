@@ -10,9 +10,8 @@ from airflow.utils.session import create_session
 from airflow.utils.state import DagRunState, TaskInstanceState
 
 from pagemodel.runs.control import give_up
-from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.stages import is_at_work
-from pagemodel.store.tables import runs
+from pagemodel.store.tables import RUNNING, runs
 from pagemodel_operator import _connections
 
 
@@ -51,9 +50,7 @@ def halt_of(dag_id: str, dag_run_id: str) -> Halt | None:
 def end_unattended_runs(database: sa.Engine) -> None:
     query = sa.select(runs.c.id, runs.c.dag_id, runs.c.dag_run_id)
     with database.connect() as connection:
-        unjudged = connection.execute(
-            query.where(runs.c.status == RunStatus.RUNNING.value, runs.c.dag_id.is_not(None))
-        ).all()
+        unjudged = connection.execute(query.where(RUNNING, runs.c.dag_id.is_not(None))).all()
     for run, dag_id, dag_run_id in unjudged:
         halt = halt_of(dag_id, dag_run_id)
         # An unknown DAG run may be that of another Airflow on the same records.

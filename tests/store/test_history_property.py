@@ -115,6 +115,7 @@ def test_history_is_as_if_the_runs_had_come_in_order(database, seed):
             history.sql("select as_of, change, before, after from pagemodel.changes where model = :model")
         ) == same(changes)
         assert consumer.catch_up() == history.current
+        assert history.noted_count == len(records)
 
     for number in days:
         run = random_run(chance, number)

@@ -80,6 +80,7 @@ def test_what_a_release_stored_is_upgraded_whole_and_goes_on(upgraded):
     assert (verdict.status, verdict.added, verdict.changed, verdict.removed) == ("success", 1, 0, 0)
     assert upgraded.current == {tree["id"]: tree for tree in found}
     assert upgraded.first_seen == {"1": 1, "2": 1, "5": 4}
+    assert upgraded.noted_count == 3
     assert upgraded.sql("select key from pagemodel.changes where upgrade order by key") == [("1",), ("2",)]
 
 

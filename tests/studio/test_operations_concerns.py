@@ -11,6 +11,7 @@ from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.model import parse_model
 from pagemodel.runs.acceptance import accept_run
 from pagemodel.store.delivery.outbox import note_problem, owed
+from pagemodel.store.ledger.stages import abandon
 from pagemodel.studio.host import LatestDagRun, Scheduled
 from pagemodel.studio.operations._drift import Figures, find_drifts
 from pagemodel.studio.operations._lateness import missed_start
@@ -168,6 +169,18 @@ def test_a_held_run_and_an_old_delivery_need_somebody(studio, shop, database):
     assert concerns(studio) == [("held", f"/runs/{shop.plan.run}"), undelivered]
     accept_run(database, shop.plan)
     assert concerns(studio) == [undelivered]
+
+
+def test_a_paused_models_held_run_shows_while_it_can_be_accepted(studio, shop):
+    shop.run(items(*range(30)))
+    shop.run(items(1))
+    held = [("held", f"/runs/{shop.plan.run}")]
+    studio.host.paused.add("shop")
+    assert concerns(studio) == held
+    abandon(shop.engine, shop.start(items(1)).run, "its DAG was paused")
+    assert concerns(studio) == held
+    shop.sql("update pagemodel.runs set pruned_at = now() where model = :model")
+    assert concerns(studio) == []
 
 
 def test_drift_is_found_in_any_field_and_ends_with_an_edit(studio, shop):

@@ -5,9 +5,14 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 from python_calamine import CalamineWorkbook
 
 from databases import History, items
+from pagemodel.runs import acceptance
+from pagemodel.runs.publication import judge_and_publish
+from pagemodel.store.database import connect
+from pagemodel.store.ledger.retention import prune
 from sites import html
 
 
@@ -91,13 +96,30 @@ def test_an_outdated_preview_is_refused_and_a_new_one_knows_of_the_newer_run(stu
     assert len(history.current) == 31
 
 
-def test_a_run_with_no_records_cannot_be_accepted(studio, history):
+def test_a_preview_holds_up_its_own_model_alone(history, database, monkeypatch):
+    history.run(items(*range(30)))
+    history.run(items(1))
+    impatient = connect(database.url.update_query_dict({"options": "-c lock_timeout=200"}))
+
+    def publish_meanwhile(*_):
+        assert History(impatient, "other").run(items(1)).published
+        with impatient.begin() as connection, pytest.raises(sa.exc.OperationalError, match="lock timeout"):
+            acceptance.lock_history(connection, "shop")
+        return ["it was tried"]
+
+    monkeypatch.setattr(acceptance, "_leaving", publish_meanwhile)
+    monkeypatch.setattr("databases.judge_and_publish", judge_and_publish.__wrapped__)  # or it would try again
+    assert acceptance.try_accepting(database, history.plan).leaving == ["it was tried"]
+    impatient.dispose()
+
+
+def test_accepting_is_not_offered_for_no_records_though_a_script_may_ask_for_it(studio, history):
     history.run(items(1, 2))
     assert history.run([]).status == "held"
     path = f"/api/runs/{history.plan.run}"
     assert not studio.admin.get(path).json()["acceptable"]
-    assert [studio.admin.post(f"{path}/{route}").status_code for route in ("accept", "accept/preview")] == [409, 409]
-    assert history.keys == "12"
+    assert studio.admin.post(f"{path}/accept").is_success
+    assert history.keys == ""
 
 
 def listing(number, *, last, above=""):
@@ -125,3 +147,17 @@ def test_a_list_says_why_it_is_complete_or_not(studio, serve, pager, last, above
     [found] = studio.viewer.get(f"/api/runs/{plan.run}").json()["lists"]
     assert (found["line"], found["standing"]) == ("4", standing)
     assert words in found["findings"][0]["words"]
+
+
+def test_a_list_that_broke_off_does_not_turn_complete_when_its_failure_is_pruned(studio, serve, history):
+    site = serve({"/1": listing(1, last=1), "/2": listing(2, last=3), "/3": html("No", status=403)})
+    steps = "- goto: ${input}\n- paginate: {next: a.next}\n- each: li\n- extract: {name: .}"
+    plan = studio.run("shop", f"retries: 0\ninput: [{site.url}1, {site.url}2]\nsteps:\n{steps}")
+
+    def standings():
+        return [one["standing"] for one in studio.viewer.get(f"/api/runs/{plan.run}").json()["lists"]]
+
+    assert standings() == ["incomplete"]
+    history.sql("update pagemodel.runs set finished_at = now() - interval '10 years' where model = :model")
+    prune(history.engine)
+    assert standings() == ["unknown"]

@@ -108,6 +108,12 @@ class History:
         return dict(self.sql("select key, data from pagemodel.records where model = :model"))
 
     @property
+    def noted_count(self):
+        return sum(
+            records for (records,) in self.sql("select records from pagemodel.record_counts where model = :model")
+        )
+
+    @property
     def keys(self):
         return "".join(sorted(self.current))
 

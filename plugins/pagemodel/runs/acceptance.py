@@ -10,8 +10,11 @@ from pagemodel.errors import UsageError
 from pagemodel.runs.publication import judge_locked, lock_run, stored_verdict
 from pagemodel.store.database import reconnecting
 from pagemodel.store.history.figures import record_count
+from pagemodel.store.history.incoming import Publication
 from pagemodel.store.history.published import Record, newest_run
-from pagemodel.store.history.publisher import lock_publishing
+from pagemodel.store.history.publisher import Published, lock_history, publish
+from pagemodel.store.judging.coverage import read_coverage
+from pagemodel.store.judging.report import read_report
 from pagemodel.store.judging.verdict import Verdict
 from pagemodel.store.kinds import ChangeKind, RunStatus
 from pagemodel.store.tables import changes, records
@@ -44,13 +47,17 @@ class EffectDiffers(UsageError):
 
 
 def try_accepting(engine: sa.Engine, plan: Plan) -> Trial:
-    """What a run does to the stored records is known only by doing it. Other publishes wait meanwhile."""
+    """What a run does to the stored records is known only by doing it. The model's other publishes wait meanwhile."""
     with engine.connect() as connection:  # which rolls back
-        _, effect = _accept(connection, plan)
+        run = _lock_held_run(connection, plan)
+        before = record_count(connection, run.model)
+        report = read_report(connection, plan)
+        coverage = read_coverage(connection, plan, run, report)
+        done = publish(Publication(connection, plan, run), report, coverage, is_trial=True)
         return Trial(
-            effect=effect,
+            effect=_effect(done, before, record_count(connection, run.model)),
             leaving=_leaving(connection, plan),
-            is_superseded=newest_run(connection, plan.model.name).id != plan.run,
+            is_superseded=newest_run(connection, run.model).id != run.id,
         )
 
 
@@ -58,35 +65,31 @@ def try_accepting(engine: sa.Engine, plan: Plan) -> Trial:
 def accept_run(engine: sa.Engine, plan: Plan, expected: Effect | None = None) -> Verdict:
     """Publish the run, unless that has another effect than the `expected` one."""
     with engine.begin() as connection:
-        verdict, effect = _accept(connection, plan)
-        if expected and effect != expected:
+        run = _lock_held_run(connection, plan)
+        before = record_count(connection, run.model)
+        verdict = judge_locked(connection, plan, run, accept=True)
+        if expected and expected != _effect(verdict, before, record_count(connection, run.model)):
             raise EffectDiffers("The stored records have changed since you looked, so nothing was published.")
         return verdict
 
 
-def _accept(connection: sa.Connection, plan: Plan) -> tuple[Verdict, Effect]:
+def _lock_held_run(connection: sa.Connection, plan: Plan) -> sa.Row[Any]:
+    """It is checked under its lock, so that of two who accept at once only one goes on to notify."""
     run = lock_run(connection, plan.run)
-    _refuse_unless_held(run)  # under the lock, so that of two who accept at once only one goes on to notify
-    lock_publishing(connection)
-    before = record_count(connection, run.model)
-    verdict = judge_locked(connection, plan, run, accept=True)
-    effect = Effect(
-        added=verdict.added,
-        changed=verdict.changed,
-        removed=verdict.removed,
-        current_before=before,
-        current_after=record_count(connection, run.model),
-    )
-    return verdict, effect
-
-
-def _refuse_unless_held(run: sa.Row[Any]) -> None:
     if run.status == RunStatus.RUNNING:
         raise UsageError(f"the run {run.id} has not finished; only a run that a check held back can be accepted")
     if stored_verdict(run).published:
         raise UsageError(f"the run {run.id} is published already")
     if run.pruned_at:
         raise UsageError(f"the records of the run {run.id} were pruned; run the model again")
+    lock_history(connection, run.model)
+    return run
+
+
+def _effect(done: Published | Verdict, before: int, after: int) -> Effect:
+    return Effect(
+        added=done.added, changed=done.changed, removed=done.removed, current_before=before, current_after=after
+    )
 
 
 def _leaving(connection: sa.Connection, plan: Plan) -> list[Record]:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pagemodel.crawl.plan import ARCHIVE, Plan
 from pagemodel.store.database import reconnecting
 from pagemodel.store.delivery.outbox import owe
-from pagemodel.store.history.figures import recount_records, sampled_fill
+from pagemodel.store.history.figures import sampled_fill
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.history.key_change import OutdatedKey
 from pagemodel.store.history.publisher import publish
@@ -62,7 +62,8 @@ def judge_and_publish(engine: sa.Engine, plan: Plan, *, stopped: str | None = No
 
 
 def lock_run(connection: sa.Connection, run: str) -> sa.Row[Any]:
-    """The run's row, which nobody else judges until the transaction ends."""
+    """The run's row, which nobody else judges until the transaction ends. The transaction is set up for judging."""
+    connection.execute(sa.text("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off"))
     connection.execute(sa.select(runs.c.id).where(runs.c.id == run).with_for_update())
     return read_run(connection, run)
 
@@ -73,7 +74,6 @@ def judge_locked(
     """Judge and publish within the transaction that has locked the run. `accept` overrules the checks."""
     if run.compacted_at or run.pruned_at:
         return stored_verdict(run)
-    connection.execute(sa.text("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off"))
     report = read_report(connection, plan)
     if run.status != RunStatus.RUNNING and _is_judged_as(run, report) and stored_verdict(run).published:
         return stored_verdict(run)
@@ -143,8 +143,7 @@ class _Judgement:
         return [*of_records, *of_count]
 
     def _follow_publish(self) -> list[str]:
-        """Bring the count, the outbox, the view, the seen links and the ledger up to date. Gives remarks."""
-        recount_records(self._connection, self._run.model)
+        """Bring the outbox, the view, the seen links and the ledger up to date. Gives remarks."""
         owe(self._connection, self._plan, self._run)
         remarks = list(refresh_view(self._connection, self._run.model))
         if self._plan.model.incremental and self._plan.engine != ARCHIVE:

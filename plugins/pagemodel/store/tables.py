@@ -25,6 +25,7 @@ def _key(name: str, kind: Any = _BYTEWISE) -> sa.Column[Any]:
     return sa.Column(name, kind, primary_key=True)
 
 
+RUNNING = sa.text("status = 'running'")
 runs = sa.Table(
     "runs",
     metadata,
@@ -65,7 +66,8 @@ runs = sa.Table(
     sa.Column("took", sa.Float),  # seconds at work, up to `worked_at`; null if it began before this was counted
     sa.Column("worked_at", _TIME),  # when it was last heard from; null while it is not at work
     sa.Index("runs_by_model", "model", "started_at"),
-    sa.Index("runs_accepted", "accepted_at", postgresql_where=sa.text("accepted_at IS NOT NULL")),
+    sa.Index("runs_by_publishing", "published_at"),
+    sa.Index("runs_running", "id", postgresql_where=RUNNING),
 )
 
 # The ledger. No foreign keys here: they would cost a lookup for every row written.
@@ -206,7 +208,7 @@ changes = sa.Table(
     sa.Column("restated_by", sa.Text),  # the late run that made it necessary to write this row again
     _flag("upgrade"),  # whether only a newer format's reading made the difference
     sa.Index("changes_by_key", "model", "key"),
-    sa.Index("changes_by_run", "run", "change", "upgrade", "id"),
+    sa.Index("changes_by_run", "run"),
     sa.Index("changes_removals", "model", "key", postgresql_where=IS_REMOVAL),
 )
 

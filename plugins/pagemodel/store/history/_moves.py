@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from pagemodel.store.history._search_blocks import forget_blocks
+from pagemodel.store.history.figures import adjust_record_count
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.kinds import ChangeKind
 
@@ -100,8 +101,9 @@ def move_records(publication: Publication, new_keys: Mapping[str, str], *, renum
     execute("ANALYZE movers (old, new, merges)")
     execute(_MOVE_SIGHTINGS)
     execute(_MOVE_AND_MERGE_CHANGES)
-    execute(_TAKE_RECORDS_OUT)
-    execute(_PUT_RECORDS_BACK)
+    taken_out = execute(_TAKE_RECORDS_OUT).rowcount
+    put_back = execute(_PUT_RECORDS_BACK).rowcount
+    adjust_record_count(publication, put_back - taken_out)
     if renumber:
         execute(_RENUMBER)
     execute(_TELL_OF_VACATED_KEYS)

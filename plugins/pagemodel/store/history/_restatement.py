@@ -51,7 +51,9 @@ _RECORDS = """
         place = coalesce(excluded.place, old.place)
     WHERE (old.data, old.first_seen, old.last_seen, old.place) IS DISTINCT FROM
         (excluded.data, excluded.first_seen, excluded.last_seen, coalesce(excluded.place, old.place))
+    RETURNING xmax = 0 AS is_new
 """
+_DELETE_RECORDS = "DELETE FROM pagemodel.records WHERE model = :model AND key = ANY(:keys)"
 _CHANGES = """
     INSERT INTO pagemodel.changes (model, key, run, as_of, change, before, after, fields, restated_by)
     SELECT :model, key, run, as_of,
@@ -102,19 +104,20 @@ class _Evidence:
     texts: dict[int | None, str | None] = field(default_factory=lambda: {None: None})  # the JSON of each value
 
 
-def restate(connection: sa.Connection, run: sa.Row[Any], keys: Sequence[str], *, found: bool) -> None:
-    """Rewrite the history of these keys, once the run's sightings are written.
+def restate(connection: sa.Connection, run: sa.Row[Any], keys: Sequence[str], *, found: bool) -> int:
+    """Rewrite the history of these keys, once the run's sightings are written. Gives the growth of `records`.
 
     With `found`, some of the keys may be in the table `incoming`.
     """
     if not keys:
-        return
+        return 0
     connection.execute(sa.text(_SET_UP))
     restater = _Restater(connection, run, found=found)
     keys = sorted(keys)
     for start in range(0, len(keys), _BATCH):
         restater.restate(keys[start : start + _BATCH])
     connection.execute(sa.text(_CHANGES), {"model": run.model})
+    return restater.growth
 
 
 class _Restater:
@@ -132,6 +135,7 @@ class _Restater:
         self._dropping = {row.as_of for row in rows if row.drops_inputs}
         self._unsteady = {row.as_of for row in rows if row.unsteady}
         self._calendars: dict[str, Calendar] = {}
+        self.growth = 0  # the records that it has added, less those that it has removed
 
     def restate(self, keys: list[str]) -> None:
         evidence = self._read_evidence(keys)
@@ -225,11 +229,11 @@ class _Restater:
 
     def _write(self, edits: _Edits) -> None:
         self._execute("DELETE FROM pagemodel.changes WHERE id = ANY(CAST(:ids AS bigint[]))", ids=edits.outdated)
-        self._execute("DELETE FROM pagemodel.records WHERE model = :model AND key = ANY(:keys)", keys=edits.gone)
+        self.growth -= self._execute(_DELETE_RECORDS, keys=edits.gone).rowcount
         copy_rows(self._connection, "restated", _Change._fields, edits.changes)
         if edits.records:
             columns = {name: [getattr(record, name) for record in edits.records] for name in _Record._fields}
-            self._execute(_RECORDS, **columns)
+            self.growth += sum(row.is_new for row in self._execute(_RECORDS, **columns))
 
 
 def _steps_to_keep(old: list[Step], new: list[Step]) -> int:

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from pagemodel.store.history._restatement import restate
 from pagemodel.store.history._search_blocks import BlockWriter
 from pagemodel.store.history._upgrade import Upgrade
+from pagemodel.store.history.figures import adjust_record_count
 from pagemodel.store.history.incoming import Publication, load_incoming
 from pagemodel.store.history.key_change import follow_key
 from pagemodel.store.incremental.equals import rank_equals, remember_links, skips_seen
@@ -132,15 +133,20 @@ class Published:
     doubts: list[str]  # why it should be undone, unless the run is accepted
 
 
-def publish(publication: Publication, report: Report, coverage: Coverage) -> Published:
-    """Merge the run into the history, within the caller's transaction. Raises `OutdatedKey`."""
+def publish(publication: Publication, report: Report, coverage: Coverage, *, is_trial: bool = False) -> Published:
+    """Merge the run into the history, within the caller's transaction. Raises `OutdatedKey`.
+
+    A trial must be rolled back. Nobody ever sees its changes, so other models need not wait for it.
+    """
     plan = publication.plan
     run = publication.run
     # The statistics know nothing of a new run, and a loop planned for one row would take quadratic time.
     is_small = sum(coverage.records.values()) <= _FEW_RECORDS
     publication.execute(f"SET LOCAL enable_nestloop = {is_small}")
     load_incoming(publication, report, coverage)
-    lock_publishing(publication.connection)
+    lock_history(publication.connection, run.model)
+    if not is_trial:
+        lock_publishing(publication.connection)
     newest = _is_newest(publication)
     removes = coverage.allows_removals(plan)
     upgrade = Upgrade.if_needed(publication)
@@ -157,6 +163,12 @@ def publish(publication: Publication, report: Report, coverage: Coverage) -> Pub
     search_blocks.catch_up()
     remarks = key_change.remarks + move_watermarks(publication.connection, plan, run, coverage)
     return _outcome(publication, remarks, key_change.doubts + shrinking)
+
+
+def lock_history(connection: sa.Connection, model: str) -> None:
+    """Keep the model's records as they are. It comes before `lock_publishing`, so a wait holds up no other model."""
+    name = sa.func.hashtextextended(f"pagemodel history {model}", 0)
+    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(name)))
 
 
 def lock_publishing(connection: sa.Connection) -> None:
@@ -199,12 +211,12 @@ def _merge(publication: Publication, *, newest: bool, removes: bool) -> list[str
         publication.execute("CREATE INDEX ON incoming (key)")
     publication.execute("SET LOCAL enable_nestloop = DEFAULT")
 
+    growth = added + restate(publication.connection, publication.run, doubtful, found=not newest)
+    adjust_record_count(publication, growth)
     if not removes or len(doubtful) <= added:  # the records cannot get fewer, so they need no counting
-        restate(publication.connection, publication.run, doubtful, found=not newest)
         return []
-    before = _count_stored(publication) - added
-    restate(publication.connection, publication.run, doubtful, found=not newest)
-    return check_shrinking(publication.plan, publication.run, before, _count_stored(publication))
+    stored = _count_stored(publication)
+    return check_shrinking(publication.plan, publication.run, stored - growth, stored)
 
 
 def _missing_keys(publication: Publication) -> list[str]:

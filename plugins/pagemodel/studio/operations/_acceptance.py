@@ -8,10 +8,8 @@ from pydantic import BaseModel, Field
 
 from pagemodel.runs import control
 from pagemodel.runs.acceptance import Effect, EffectDiffers, try_accepting
-from pagemodel.runs.publication import stored_verdict
 from pagemodel.store.history.published import fields_of
 from pagemodel.store.ledger.runs import plan_of
-from pagemodel.store.tables import staged
 from pagemodel.studio._access import Database, RunToControl, TheHost, TheUser
 from pagemodel.studio.host import User
 from pagemodel.studio.operations._runs import is_live
@@ -38,7 +36,7 @@ class Accepted(BaseModel):
 @router.post("/api/runs/{run}/accept/preview")
 def preview_acceptance(run: RunToControl, user: TheUser, database: Database) -> Preview:
     """Publishes the run and undoes that, so it takes as long as accepting does."""
-    _refuse_unless_acceptable(run, user, database)
+    _refuse_if_live(run, user)
     trial = try_accepting(database, plan_of(run))
     return Preview(
         effect=trial.effect,
@@ -53,7 +51,7 @@ def accept_held_run(
     run: RunToControl, host: TheHost, user: TheUser, database: Database, expected: Effect | None = None
 ) -> Accepted:
     """Publishes a run that a check held back. Given a preview's `effect`, it answers 409 rather than do otherwise."""
-    _refuse_unless_acceptable(run, user, database)
+    _refuse_if_live(run, user)
     try:
         ending = control.accept(
             database,
@@ -71,13 +69,6 @@ def accept_held_run(
     return Accepted(message=ending.verdict.message)
 
 
-def _refuse_unless_acceptable(run: sa.Row[Any], user: User, database: sa.Engine) -> None:
+def _refuse_if_live(run: sa.Row[Any], user: User) -> None:
     if is_live(run, user):
         raise HTTPException(409, "This run is still at work. Only one that a check held back can be accepted.")
-    if run.pruned_at or stored_verdict(run).published:
-        return  # accepting refuses these in its own words
-    with database.connect() as connection:
-        has_records = connection.scalar(sa.exists().where(staged.c.run == run.id).select())
-    if not has_records:
-        meant = f"If the site really has none now, `pagemodel accept {run.id}` publishes that."
-        raise HTTPException(409, f"This run found no records, so there is nothing to accept. {meant}")

@@ -88,12 +88,13 @@ def list_changes(
     after: Annotated[int, Query(ge=0, lt=2**63, description="The `id` that the page before ended with")] = 0,
 ) -> PageOfChanges:
     """50 at a time."""
-    group = sa.select(*changes.c["id", "key", "before", "after", "fields"])
-    group = group.filter_by(run=run.id, change=change, upgrade=upgrade)
-    page = group.where(changes.c.id > after).order_by(changes.c.id).limit(_CHANGES_A_PAGE + 1)
+    group = sa.select(changes.c.id).filter_by(run=run.id, change=change, upgrade=upgrade)
+    # Apart from their order: the planner would otherwise walk the ids of all earlier runs to come to these.
+    ids = group.cte().prefix_with("MATERIALIZED")
+    following = sa.select(ids).where(ids.c.id > after).order_by(ids.c.id).limit(_CHANGES_A_PAGE + 1)
+    columns = changes.c["id", "key", "before", "after", "fields"]
+    page = sa.select(*columns).where(changes.c.id.in_(following)).order_by(changes.c.id)
     with database.connect() as connection:
-        # The statistics know nothing of a new run, and would have all its changes sorted for the first few.
-        connection.execute(sa.text("SET LOCAL enable_sort = off; SET LOCAL jit = off"))
         rows = connection.execute(page).mappings().all()
     listed = [Change(**row) for row in rows[:_CHANGES_A_PAGE]]
     return PageOfChanges(changes=listed, has_more=len(rows) > _CHANGES_A_PAGE)

@@ -79,10 +79,9 @@ class Checkup:
 
     def concerns(self) -> list[Concern]:
         """The gravest first."""
-        found = [*self._bad_ending(), *self._undelivered()]
         if self.dag.paused:
-            return [concern for concern in found if concern.kind is not Trouble.FAILED]
-        return [*found, *self._late(), *self._drifting()]
+            return [*self._waiting_for_acceptance(), *self._undelivered()]
+        return [*self._bad_ending(), *self._undelivered(), *self._late(), *self._drifting()]
 
     def _to_run(self, label: str, run: str, screen: str = "") -> Action | None:
         if not self.may_inspect:
@@ -97,6 +96,11 @@ class Checkup:
             yield Concern(kind=Trouble.FAILED, reason=reason, since=self.unbegun.since, action=action)
         elif bad_runs := self._bad_runs():
             yield self._of_bad_run(bad_runs[0], since=bad_runs[-1].started_at)
+
+    def _waiting_for_acceptance(self) -> Iterator[Concern]:
+        """Even behind a failed run, which the pause itself may have made."""
+        if held := [run for run in self._bad_runs() if run.status == RunStatus.HELD and not run.pruned_at]:
+            yield self._of_bad_run(held[0], since=held[-1].started_at)
 
     def _bad_runs(self) -> list[Row]:
         """Those since the last good one. A trial with a limit or given inputs makes good only other trials."""
@@ -113,6 +117,8 @@ class Checkup:
         action = self._to_run("Open the run", run.id)
         if kind is Trouble.FAILED:
             reason = "Its last run did not get through."
+        elif run.records and run.pruned_at:
+            reason = "Its records looked wrong, and are now too old to accept. Run it again."
         elif run.records:
             reason = "Its records look wrong, so they wait for you to accept them."
             action = self._to_run("Review the run", run.id)

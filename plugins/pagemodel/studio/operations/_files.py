@@ -73,9 +73,9 @@ def save_model(model: ModelToEdit, edit: Edit, host: TheHost, user: TheUser, dat
             raise UsageError(f"{file.name}:1: {_TOO_LARGE}")
         edited = parse_model(edit.text.removeprefix("\ufeff"), file.name, SharedFolder(folder.path))
         checked_among(edited, folder.names | Counter([model]))
+        folder.replace(file, content)
         if edit.revision is None:
             end_feeds(host, model)  # of an earlier model that had this name
-        folder.replace(file, content)
     saved = _described(file, content)
     user.audit("save", model, revision=saved.revision)
     user.reparse(model)

@@ -57,13 +57,17 @@ _ENDS: dict[str | None, tuple[Standing, str]] = {
 def list_standings(connection: sa.Connection, run: sa.Row[Any], model: Model, report: Report) -> list[ListStanding]:
     """The report names a step by its line, so steps on one line stand together."""
     steps = _list_steps(model)
+    causes = read_causes(connection, run)[:_MOST_CAUSES] if report.failed else []
     failures: dict[int, list[Finding]] = {line: [] for line in steps}
-    if report.failed:
-        for line, finding in _failures(connection, run, steps):
-            failures[line].append(finding)
+    for line, finding in _failures(connection, run, causes, steps):
+        failures[line].append(finding)
+    has_other_failures = report.failed > sum(len(cause.branches) for cause in causes)  # too many, or pruned
     standings = []
     for line, step in steps.items():
         findings = [*failures[line], *_from_report(step, report)]
+        if has_other_failures:
+            words = "The run had failures that are not shown here, and they may be of this list"
+            findings.append(Finding(standing=Standing.UNKNOWN, words=words))
         if step.turns_pages or not findings:
             findings += _what_else_to_say(step, report, has_findings=bool(findings))
         findings.sort(key=lambda finding: list(Standing).index(finding.standing))
@@ -110,9 +114,10 @@ def _from_report(step: Step, report: Report) -> Iterator[Finding]:
             yield Finding(standing=standing, words=f"{meaning}: {ending.removeprefix(place)}", lists=count)
 
 
-def _failures(connection: sa.Connection, run: sa.Row[Any], steps: dict[int, Step]) -> Iterator[tuple[int, Finding]]:
+def _failures(
+    connection: sa.Connection, run: sa.Row[Any], causes: list[Cause], steps: dict[int, Step]
+) -> Iterator[tuple[int, Finding]]:
     """Those of a list's own step, and those that kept a pager from going on, each with the list's line."""
-    causes = read_causes(connection, run)[:_MOST_CAUSES]
     examples = read_details(connection, run.id, [cause.branches[0] for cause in causes])
     for cause, example in zip(causes, examples, strict=False):
         where = f" ({' › '.join(example.choices)})" if example.choices else ""

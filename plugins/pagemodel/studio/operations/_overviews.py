@@ -38,6 +38,7 @@ _ONE_CAUSE = (
 _RUNS = SUMMARY.add_columns(
     _ONE_CAUSE.scalar_subquery().label("cause"),
     runs.c.fill,
+    runs.c.pruned_at,
     runs.c.account["warnings"].label("warnings"),
     sa.func.hashtext(sa.func.concat(*runs.c["model_text", "model_parts", "format_version"])).label("edition"),
 )
