@@ -6,12 +6,12 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from apps.cases import CASES
 from apps.catalogue import PASSWORD
+from apps.held_out import ALL_CASES
 
 parser = argparse.ArgumentParser(prog="python -m apps", description=__doc__)
-parser.add_argument("case", choices=CASES)
-case = CASES[parser.parse_args().case]
+parser.add_argument("case", choices=ALL_CASES)
+case = ALL_CASES[parser.parse_args().case]
 
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory() as folder, case.started(Path(folder)) as url:

@@ -6,6 +6,7 @@ PASSWORD = "correct-horse-battery"
 COLOURS = ["Amber", "Blue", "Crimson", "Green", "Ivory", "Ochre", "Violet"]
 TOOLS = ["anvil", "axe", "chisel", "drill", "file", "hammer", "lathe", "plane", "rasp", "saw", "vice"]
 CITIES = ["Brno", "Kraków", "Malmö", "Plzeň", "Porto", "Zürich"]
+TAGS = ["cordless", "forged", "garden", "heavy", "imported", "workshop"]
 WEEKS = [f"week{number}" for number in range(1, 17)]
 
 
@@ -28,6 +29,13 @@ def with_sales(rows):
     """The rows widened to twenty columns, by the pieces sold in each week."""
     chance = random.Random(2)
     return [row | {week: chance.randrange(1000) for week in WEEKS} for row in rows]
+
+
+def with_tags(rows):
+    """The rows with one to three `tags` each, and a `badge` on about one in five."""
+    chance = random.Random(3)
+    badges = ["New", "Sale", *[None] * 8]
+    return [row | {"tags": chance.sample(TAGS, chance.randint(1, 3)), "badge": chance.choice(badges)} for row in rows]
 
 
 def only(rows, *columns):

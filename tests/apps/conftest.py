@@ -7,6 +7,7 @@ from apps.outcomes import Verdict
 
 OUTCOMES = pytest.StashKey[dict]()
 DRAFTS = pytest.StashKey[dict]()
+HELD_OUT_DRAFTS = pytest.StashKey[dict]()
 DRAFT_ROW = "{:<32}{:<22}{:>9}  {}"
 ROW = "{:<32}{:<26}{:>5}{:>7}{:>10}{:>9}  {}"
 
@@ -23,16 +24,24 @@ def drafts(pytestconfig):
     return pytestconfig.stash.setdefault(DRAFTS, {})
 
 
+@pytest.fixture
+def held_out_drafts(pytestconfig):
+    """As `drafts`, for the apps that Suggest was not tuned on."""
+    return pytestconfig.stash.setdefault(HELD_OUT_DRAFTS, {})
+
+
 def pytest_terminal_summary(terminalreporter, config):
     if outcomes := config.stash.get(OUTCOMES, {}):
         show_outcomes(terminalreporter, outcomes)
     if drafts := config.stash.get(DRAFTS, {}):
-        show_drafts(terminalreporter, drafts)
+        show_drafts(terminalreporter, "suggested models", drafts)
+    if drafts := config.stash.get(HELD_OUT_DRAFTS, {}):
+        show_drafts(terminalreporter, "suggested models, held out", drafts)
 
 
-def show_drafts(terminalreporter, drafts):
+def show_drafts(terminalreporter, title, drafts):
     write = terminalreporter.write_line
-    terminalreporter.section("suggested models")
+    terminalreporter.section(title)
     write(DRAFT_ROW.format("app", "first draft", "seconds", "its fault and its doubts"))
     for name, drafted in drafts.items():
         remarks = " | ".join(filter(None, (drafted.fault, *drafted.doubts)))

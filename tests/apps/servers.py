@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import ExitStack, closing, contextmanager
+from datetime import date, timedelta
 from pathlib import Path
 
 from apps.catalogue import PASSWORD
@@ -40,6 +41,21 @@ def flask_admin(folder, rows):
 
 
 @contextmanager
+def sqladmin(folder, rows):
+    port = free_port()
+    with _serving(folder, port, [PYTHON, BACKENDS / "starlette_shop.py", _database(folder, rows), port]) as url:
+        yield url
+
+
+@contextmanager
+def sqlite_web(folder, rows):
+    port = free_port()
+    options = ["--no-browser", "--host", LOOPBACK, "--port", port]
+    with _serving(folder, port, [PYTHON.with_name("sqlite_web"), *options, _database(folder, rows)]) as url:
+        yield url
+
+
+@contextmanager
 def datasette(folder, rows):
     port = free_port()
     command = [PYTHON, "-m", "datasette", _database(folder, rows), "--host", LOOPBACK, "--port", port]
@@ -56,8 +72,22 @@ def hugo(folder, rows):
         front_matter = {"title": row["name"], "city": row["city"], "weight": row["id"]}
         (source / f"content/{row['id']}.md").write_text(json.dumps(front_matter) + "\n")
     subprocess.run(["hugo", "--quiet", "--baseURL", f"http://{LOOPBACK}:{port}/"], cwd=source, check=True)
-    command = [PYTHON, "-m", "http.server", "--bind", LOOPBACK, "--directory", source / "public", port]
-    with _serving(folder, port, command) as url:
+    with _serving_files(folder, port, source / "public") as url:
+        yield url
+
+
+@contextmanager
+def pelican(folder, rows):
+    """A post per row, the first row's the newest. Its category is the city, and its text the price."""
+    port = free_port()
+    source = shutil.copytree(BACKENDS / "pelican", folder / "source")
+    (source / "content").mkdir()
+    for row in rows:
+        day = date(2025, 1, 1) - timedelta(days=row["id"])
+        post = f"Title: {row['name']}\nDate: {day}\nCategory: {row['city']}\n\n{row['price']}\n"
+        (source / f"content/{row['id']}.md").write_text(post)
+    subprocess.run([PYTHON, "-m", "pelican", "--quiet", "content"], cwd=source, check=True)
+    with _serving_files(folder, port, source / "output") as url:
         yield url
 
 
@@ -93,6 +123,10 @@ def _serving(folder, port, command, environment=None):
     with ExitStack() as running:
         start(running, folder / "server", command, environment).wait_until(lambda: is_listening(port))
         yield f"http://{LOOPBACK}:{port}/"
+
+
+def _serving_files(folder, port, root):
+    return _serving(folder, port, [PYTHON, "-m", "http.server", "--bind", LOOPBACK, "--directory", root, port])
 
 
 def _database(folder, rows):

@@ -1,12 +1,12 @@
 import pytest
 
-from apps.cases import CASES
+from apps.held_out import ALL_CASES
 from apps.outcomes import run_case
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_first_model_gives_every_record(name, tmp_path, outcomes):
-    case = CASES[name]
+    case = ALL_CASES[name]
     with case.started(tmp_path) as url:
         outcome = run_case(case, url, tmp_path)
     outcomes[name] = outcome

@@ -1,0 +1,1 @@
+globalThis.process = { env: {} }; // Vuetify reads it, and its own template has Vite define it so
