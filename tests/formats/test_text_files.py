@@ -77,6 +77,22 @@ def test_one_column_gives_plain_values(read, content, values):
     assert read(content) == values
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "town\nNew York\n\nBrno\nPraha\n",
+        "Town name\r\r\nNew York\r\r\nBrno\r\r\n",
+        "Page address\n\nhttp://a.test/\nhttp://b.test/\n",
+        "Item code\n\nAB-1\nC-22\n",
+        "110 00\n\n602 00\n301 00\n",
+        "Zip code\n110 00\n\n602 00\n",
+    ],
+)
+def test_a_blank_row_in_one_column_changes_nothing(read, content):
+    clean = "\n".join(filter(None, content.splitlines()))
+    assert read(content) == read(clean)
+
+
 def test_an_assumed_heading_is_named(read, caplog):
     assert read("Praha\nBrno\n") == ["Brno"]
     assert '"Praha" is taken as a heading' in caplog.text
@@ -116,6 +132,9 @@ def test_json(read, name, content, expected):
         ("in.csv", "city\nPraha, CZ\nBrno, CZ\n", {}, "line 2: .* set `column`"),
         ("in.csv", "Towns, 2026\n\ncity\nPraha\n", {}, "may be a title"),
         ("in.csv", "Our towns\n\ncity\nPraha\n", {}, "may be a title"),
+        ("in.csv", "Our towns\nas of May\n\ncity\nPraha\n", {}, "may be a title"),
+        ("in.csv", "Report\nas of May\n\nsku\nAB-1\nC-22\n", {}, "may be a title"),
+        ("in.csv", "Our towns\n\n\n\ncity\n\nPraha\n", {}, "may be a title"),
         ("in.csv", "http://a.test/,A\nhttp://b.test/,B\n", {}, "add a row of headings"),
         ("in.csv", "city\nPlzeň\n".encode("cp1250"), {}, "line 2: this is not UTF-8"),
         ("in.csv", "city\n".encode("utf-16-le"), {}, "not UTF-8"),

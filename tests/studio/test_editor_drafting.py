@@ -103,6 +103,10 @@ def test_suggest_works_behind_a_login_whose_password_is_a_secret(studio, edit, p
     for user, password, offer in [("bob", "wrong", "Log in"), ("ann", "hunter2", "Log in again")]:
         browser.click(offer, ".guide button")
         browser.find("[name=user]").send_keys(user, Keys.TAB, password, Keys.ENTER)
+        if offer == "Log in again":
+            browser.find("dialog", "Replace the stored")
+            assert [secret.value for secret in studio.host.secrets.values()] == ["wrong"]
+            browser.click("Replace", "dialog button")
         browser.find(".steps", f"Type “{user}”")
     person.sees_page()
     browser.click("Suggest")

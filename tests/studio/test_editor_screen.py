@@ -38,7 +38,8 @@ def test_steps_are_added_edited_moved_removed_undone_and_saved_with_care(studio,
     browser.find(".results", 'Lamps <img src=x onerror="document.title=1">')
 
     browser.click("Add a step")
-    Select(browser.find("[name=command]")).select_by_value("each")
+    Select(browser.find("[name=command]")).select_by_visible_text("Go through the items of a list")
+    assert "only_new" not in browser.find("dialog", "Skip what earlier runs saw").text
     browser.find("[name=locator]").send_keys("p.a", Keys.ENTER)
     browser.find(".results", "2 records")
     use_tool(browser, 2, "Move up")

@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from pagemodel.crawl.manners.hosts import parse_networks
+from pagemodel.crawl.secrets import Secret
 from pagemodel.studio.editor import _session
 from row_pages import SHOP, STYLE, card, page
 from sites import as_json, moved
@@ -44,6 +45,7 @@ class Editor:
 
     def act(self, action, **values):
         edit = self.say("edit", do="act", action=action, values=values)
+        assert edit["of"] == self.text
         draft = self.studio.admin.post("/api/drafts", json={"text": self.text, "data": edit["data"]}).json()
         assert not draft["problems"]
         self.text, self.data = draft["text"], draft["data"]
@@ -60,6 +62,38 @@ def open_editor(studio):
             return Editor(studio, sockets.enter_context(socket))
 
         yield opened
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        "<h1>Name</h1><main style='height: 120px; overflow: auto'>ROWS</main>",
+        "<main style='height: 160px; overflow: auto'><h1 style='position: sticky; top: 0'>Name</h1>ROWS</main>",
+    ],
+    ids=["above the pane", "sticky"],
+)
+def test_rows_that_are_scrolled_under_a_header_are_not_outlined(open_editor, serve, grid):
+    style = "<style>* { margin: 0 } h1, p { height: 40px }</style>"
+    rows = "".join(f"<p>Row {number}</p>" for number in range(9))
+    editor = open_editor()
+    editor.show(f"steps:\n  - goto: {serve({'/': style + grid.replace('ROWS', rows)}).url}")
+    editor.say("boxes", do="wheel", x=12, y=100, top=60)
+    boxes = editor.say("selection", do="select", css="p")["selected"]
+    assert [(top, height) for _, top, _, height in boxes] == [(40, 20), (60, 40), (100, 40), (140, 20)]
+
+
+@pytest.mark.long
+def test_suggest_says_that_the_key_is_gone_and_quotes_no_secret(studio, open_editor, serve):
+    studio.host.secrets["token"] = Secret("hunter2", ())
+    site = serve({"/": page("".join(card(number) for number in (1, 1, 2, 3)).replace("Item", "hunter2"))})
+    editor = open_editor()
+    steps = f"[{{goto: '{site.url}#${{secret.token}}'}}, {{each: .offer}}, {{extract: {{mine: h3}}}}]"
+    editor.show(f"key: mine\nsteps: {steps}")
+    edit = editor.say("edit", do="act", action="suggest")
+    *_, repeated, key = edit["suggestion"]["doubts"]
+    assert "came twice" in repeated
+    assert "the model has no key" in key
+    assert "hunter2" not in json.dumps(edit)
 
 
 def test_a_list_is_built_by_pointing_and_an_edit_loads_no_page_again(open_editor, serve):

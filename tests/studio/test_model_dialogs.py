@@ -146,3 +146,9 @@ def test_an_uploaded_sheet_is_previewed_placed_and_run(studio, browser, serve, t
     editor.control("values").send_keys("Brno")
     browser.click("Apply", "dialog button")
     browser.find("dialog .complaint", "A step uses the column “Town name”")
+    other = tmp_path / "other.csv"
+    other.write_text("city,zip\nBrno,602 00\n")
+    editor.control("sheet_file").send_keys(str(other))
+    browser.click("Apply", "dialog button")
+    browser.find("dialog .complaint", "which these inputs do not have")
+    assert [file.name.partition("-")[0] for file in (studio.host.folder / "inputs").iterdir()] == ["towns"]

@@ -152,7 +152,7 @@ def is_within(shorter, longer):
 def change_a_value(model, rng):
     scalars = [place for place in model.places if isinstance(place.node, yaml.ScalarNode) and place.node.value]
     place = rng.choice(scalars)
-    place.holder[place.key] = rng.choice([*TEXTS, {"css": "b"}])
+    place.holder[place.key] = rng.choice([*TEXTS, {"css": "b"}, {"css": "b", "type": "int"}, ["a", "b"]])
     assert model.differs_only_in(place.node)
 
 
@@ -203,6 +203,12 @@ def test_in_any_spelling(seed, change):
     rng = random.Random(seed)
     change(Opened(Author(rng).as_yaml(), "model.yaml"), rng)
     change(Opened(Author(rng).as_json(), "model.json"), rng)
+
+
+def test_an_item_that_gains_keys_stays_on_the_line_of_its_comment():
+    text = "dismiss:\n  -  .close    # cookies\n  - .no\n"
+    data = {"dismiss": [{"css": ".close", "in": "page"}, ".no"]}
+    assert rewritten(text, data, is_json=False) == text.replace(".close", "{css: .close, in: page}")
 
 
 @pytest.mark.parametrize("change", CHANGES)

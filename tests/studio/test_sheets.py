@@ -75,6 +75,7 @@ def test_what_may_not_be_meant_is_noted(text, note):
         ("towns.xlsx", b"no workbook", "save it again as .xlsx"),
         ("towns.csv", b"town,zip\n", "no values below its headings"),
         ("towns.csv", b"", "is empty"),
+        ("towns.csv", b"Our towns\n\ntown\nBrno", "Fill in “A column's heading”, or remove the title"),
     ],
 )
 def test_a_refusal_names_the_users_file_and_the_repair(file, content, advice):
@@ -108,6 +109,21 @@ def test_a_stored_sheet_is_never_replaced(tmp_path):
     (tmp_path / first["file"]).write_text("edited")
     assert kept_as_input(sheet, "towns", Folder(tmp_path)) != first
     assert (tmp_path / first["file"]).read_text() == "edited"
+
+
+@pytest.mark.parametrize(
+    ("value", "headings", "problem"),
+    [
+        ("${input.item_code}", ["Item Code", "zip"], None),
+        ("${input.town}", ["city", "zip"], "A step uses the column “town”, which these inputs do not have."),
+        ("${input.town}", ["town"], "A step uses the column “town”, but these inputs are single values."),
+        ("${input}", ["town"], None),
+    ],
+)
+def test_a_sheet_is_checked_against_the_steps_before_it_is_stored(studio, value, headings, problem):
+    text = f"input: {{file: later.csv}}\nsteps:\n  - goto: https://a.example/{value}\n  - extract: {{title: h1}}"
+    answer = studio.admin.post("/api/drafts/inputs", json={"text": text, "headings": headings})
+    assert answer.json()["problem"] == problem
 
 
 def test_too_large_a_sheet_is_refused_with_the_limit(studio):

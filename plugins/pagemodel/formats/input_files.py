@@ -6,7 +6,15 @@ from collections.abc import Collection
 from pathlib import Path
 
 from pagemodel.errors import UsageError
-from pagemodel.formats.readers import MEGABYTE, Table, heading_key, read_delimited, read_json, read_workbook
+from pagemodel.formats.readers import (
+    MEGABYTE,
+    Table,
+    heading_key,
+    looks_like_a_value,
+    read_delimited,
+    read_json,
+    read_workbook,
+)
 
 LARGEST_FILE = 32 * MEGABYTE
 
@@ -150,17 +158,3 @@ def _plain_values(table: Table, path: Path) -> list[str]:
         return [first, *values]
     log.warning('%s: "%s" is taken as a heading, not a value; set `column` to confirm, or add a heading', path, first)
     return values
-
-
-def looks_like_a_value(first: str, values: list[str]) -> bool:
-    """Whether the first cell of a single column is like those below it, and so no heading."""
-    if "://" in first:
-        return True
-    if not re.search(r"[\d.@]", first):
-        return False
-    return not values or _form(first) in map(_form, values[:100])
-
-
-def _form(value: str) -> str:
-    """`AB-1234` and `C-56` have the same form."""
-    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", value))

@@ -12,6 +12,7 @@ from pagemodel.errors import UsageError
 from pagemodel.formats.readers._table import (
     Row,
     Table,
+    UnclearHeader,
     find_header,
     make_table,
     names_found,
@@ -51,10 +52,8 @@ def read_delimited(text: str, path: Path, wanted: Sequence[str], delimiter: str 
     if names_found(rows[header], wanted) == len(wanted):
         _require_no_extra_cells(rows[header], rows[header + 1 :], delimiter, path)
     if not wanted and header and _may_be_heading(rows[header - 1], rows[header]):
-        raise UsageError(
-            f"{where}: this may be a header under a title, or a value that holds {delimiter!r}; "
-            "set `column`, or leave a blank line under the title"
-        )
+        doubt = f"{where}: this may be a header under a title, or a value that holds {delimiter!r}"
+        raise UnclearHeader(doubt, "leave a blank line under the title")
     require_clear_header(rows, header, wanted, where)
     width = len(rows[header].cells) - (rows[header].cells[-1] == "")
     short_line = next((row.line for row in rows[header + 1 :] if len(row.cells) < width), None)

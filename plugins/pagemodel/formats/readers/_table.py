@@ -16,6 +16,18 @@ HEADER_WITHIN = 30
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum(?:me)?:?|gesamt:?", re.IGNORECASE)
 
 
+class UnclearHeader(UsageError):
+    """Which row is the header cannot be told without the name of a column."""
+
+    def __init__(self, doubt: str, repair: str) -> None:
+        super().__init__(doubt, repair)
+        self.doubt = doubt
+        self.repair = repair
+
+    def __str__(self) -> str:
+        return f"{self.doubt}; set `column` to the heading, or {self.repair}"
+
+
 class Row(NamedTuple):
     """The cells of a row that is not blank, and its number in the file, from one."""
 
@@ -135,12 +147,41 @@ def require_clear_header(rows: Sequence[Row], header: int, wanted: Sequence[str]
     if rows[header].filled > 1 and any("://" in cell for cell in rows[header].cells):
         raise UsageError(f"{where}: the first row holds a URL, so it is no header; add a row of headings")
     has_one_column = all(row.filled <= 1 for row in rows[:HEADER_WITHIN])
-    if has_one_column and _may_open_with_a_title(rows[header : header + 3]):
-        raise UsageError(f"{where}: the rows above the blank one may be a title or values; set `column` to the heading")
+    if has_one_column and _may_open_with_a_title(rows[header : header + HEADER_WITHIN]):
+        doubt = f"{where}: the rows above the blank one may be a title or values"
+        raise UnclearHeader(doubt, "remove the title or the blank row")
 
 
 def _may_open_with_a_title(top: Sequence[Row]) -> bool:
-    """Whether one of the first two of three rows has several words, and a blank line under it."""
+    """Whether a blank line sets the first row or two of a single column apart, and they read like a title."""
     if len(top) < 3:
         return False
-    return any(" " in "".join(row.cells) and below.line > row.line + 1 for row, below in pairwise(top))
+    texts = ["".join(row.cells) for row in top]
+    distances = [below.line - row.line for row, below in pairwise(top)]
+    usual = min(distances)  # some programs write a blank line after every row
+    return any(distances[count - 1] > usual and _reads_like_a_title(texts[:count], texts[count:]) for count in (1, 2))
+
+
+def _reads_like_a_title(above: list[str], below: list[str]) -> bool:
+    """Whether a row would be taken for a value, and is none, if the blank line between these meant nothing."""
+    if " " not in above[-1] or _has_the_form_of(above[-1], below):
+        return False
+    if len(above) == 1:
+        return not looks_like_a_value(below[0], below[1:])
+    # One word above a name of several is a heading, unless the values further down are codes or addresses.
+    return " " in above[0] or looks_like_a_value(below[-1], below[:-1])
+
+
+def looks_like_a_value(first: str, values: list[str]) -> bool:
+    """Whether the first cell of a single column is like those below it, and so no heading."""
+    return "://" in first or _has_the_form_of(first, values or [first])
+
+
+def _has_the_form_of(text: str, values: list[str]) -> bool:
+    """Words alone have no form that would tell a value from a heading."""
+    return bool(re.search(r"[\d.@]", text)) and _form(text) in map(_form, values[:100])
+
+
+def _form(value: str) -> str:
+    """`AB-1234` and `C-56` have the same form."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", value))

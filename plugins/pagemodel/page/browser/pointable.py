@@ -87,7 +87,7 @@ class PointablePage(BrowserPage):
         return _Point(x, y)
 
     async def outlines(self, elements: list[Element]) -> list[Box]:
-        """The boxes of those elements that are in view."""
+        """The boxes of what is in view of those elements."""
         boxes = []
         for frame, in_frame in groupby(elements, lambda element: element.document.frame):
             group = list(in_frame)

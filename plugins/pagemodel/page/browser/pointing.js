@@ -17,12 +17,50 @@
     return top && tools.handleOf(top.closest("svg") ?? top);
   };
 
+  function* selfAndAncestors(element) {
+    for (let at = element; at; at = at.assignedSlot ?? at.parentElement ?? at.getRootNode().host) yield at;
+  }
+
+  // The boxes that cut an element off. A positioned one escapes those that it is not placed in.
+  function* panesAround(element) {
+    let { position } = getComputedStyle(element);
+    for (const pane of [...selfAndAncestors(element)].slice(1)) {
+      if (position === "fixed" || pane === document.body) return;
+      const style = getComputedStyle(pane);
+      if (/^(inline|contents)$/.test(style.display)) continue;
+      if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
+      position = style.position;
+      if (!style.overflow.includes("visible")) yield pane.getBoundingClientRect();
+    }
+  }
+
+  // A header that stays at this point while the element scrolls under it.
+  function headerOver(element, x, y) {
+    const around = [...selfAndAncestors(element)];
+    const above = [...selfAndAncestors(tools.topmostAt(x, y))];
+    if (above.includes(element)) return null;
+    return above.find((other) => !around.includes(other) && /sticky|fixed/.test(getComputedStyle(other).position));
+  }
+
+  function partInView(element) {
+    const box = element.getBoundingClientRect();
+    if (box.bottom <= 0 || box.top >= innerHeight) return null;
+    const boxes = [box, new DOMRect(0, 0, innerWidth, innerHeight), ...panesAround(element)];
+    const edges = (side) => boxes.map((one) => one[side]);
+    const left = Math.max(...edges("left"));
+    const right = Math.min(...edges("right"));
+    const bottom = Math.min(...edges("bottom"));
+    const start = Math.max(...edges("top"));
+    const header = headerOver(element, (left + right) / 2, start + 1);
+    const top = header ? header.getBoundingClientRect().bottom : start;
+    return left < right && top < bottom ? [left, top, right - left, bottom - top].map(Math.round) : null;
+  }
+
   tools.outlines = (handles) =>
-    handles.flatMap((handle) => {
-      const box = tools.nodeOf(handle)?.getBoundingClientRect();
-      const seen = box?.width && box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
-      return seen ? [[box.x, box.y, box.width, box.height].map(Math.round)] : [];
-    });
+    handles
+      .map((handle) => tools.nodeOf(handle))
+      .map((element) => element && partInView(element))
+      .filter(Boolean);
 
   const PLAIN_TARGETS = "img, svg, input, select, textarea, button";
   const hasOwnText = (element) => [...element.childNodes].some((n) => n.nodeType === Node.TEXT_NODE && n.data.trim());

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from pagemodel.crawl.plan import Input
 from pagemodel.errors import UsageError
-from pagemodel.formats.readers import MEGABYTE
+from pagemodel.formats.readers import MEGABYTE, heading_key
 from pagemodel.model import Model
 from pagemodel.model.templates import as_text
 from pagemodel.model.usage import names_under, own_references
@@ -40,6 +40,12 @@ class KeptInputs(BaseModel):
     """Inputs as a model names them."""
 
     input: list[str] | dict[str, str] = Field(description="The value for the model's `input`")
+
+
+class DraftWithSheet(DraftText):
+    """A draft, and maybe the sheet that is to become its inputs."""
+
+    headings: list[str] | None = Field(None, description="Of a sheet that is not stored yet. No inputs are read then")
 
 
 async def _upload(request: Request, _: ModelInEditor) -> bytes:
@@ -77,12 +83,14 @@ def keep_sheet(content: Upload, reading: HowToRead, model: ModelInEditor, host: 
 
 
 @router.post("/api/drafts/inputs")
-def read_draft_inputs(draft: DraftText, host: TheHost, user: TheUser) -> Inputs:
+def read_draft_inputs(draft: DraftWithSheet, host: TheHost, user: TheUser) -> Inputs:
     """The inputs that a run of this text would have, and whether its steps fit them."""
     require(user, "edit", draft.model)
     folder = host.models_folder()
     try:
         model = parse_draft(draft.text, str(folder / draft.file), folder)
+        if draft.headings is not None:
+            return Inputs(problem=_misfit_of_sheet(model, draft.headings))
         inputs = read_inputs(model, host.sources(model))
     except UsageError as error:
         return Inputs(problem=_within(folder, str(error)))
@@ -103,6 +111,16 @@ def _cells(row: Input, headings: list[str]) -> list[str]:
     if isinstance(row, str):
         return [row]
     return [as_text(row.get(heading)) for heading in headings]
+
+
+def _misfit_of_sheet(model: Model, headings: list[str]) -> str | None:
+    if len(headings) <= 1:
+        return _misfit(model, [""])  # one column is kept as plain values
+    keys = set(map(heading_key, headings))
+    for column in names_under(model, "input"):
+        if heading_key(column) not in keys:
+            return f"A step uses the column “{column}”, which these inputs do not have."
+    return _misfit(model, [dict.fromkeys(headings, "")])
 
 
 def _misfit(model: Model, inputs: list[Input]) -> str | None:

@@ -339,7 +339,8 @@ class EditorSession:
         except (UsageError, PageError) as error:
             await self._tell("unsuggested", text=str(error))
         else:
-            await self._send({"type": "edit", **edit})
+            edit["suggestion"] = self._secrets.redact_all(edit["suggestion"])  # it quotes the page
+            await self._send({"type": "edit", "of": self._asked.text, **edit})
 
     async def _act(self, act: Act, document: Document) -> None:
         offer = next((one for one in (*self._offers(), *page_offers(document)) if one.action == act.action), None)
@@ -347,4 +348,4 @@ class EditorSession:
             raise UsageError("That cannot be done with what is selected now. Select it again.")
         edit = Edit(self._asked.text, self._file, self._preview.shown)
         offer.write(edit, act.values)
-        await self._send({"type": "edit", **edit.answer()})
+        await self._send({"type": "edit", "of": self._asked.text, **edit.answer()})

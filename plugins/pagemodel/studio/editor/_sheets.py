@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from pagemodel.crawl.plan import MAX_INPUTS
 from pagemodel.errors import UsageError
 from pagemodel.formats import input_files
-from pagemodel.formats.readers import MEGABYTE, Table, read_delimited, sheet_names
+from pagemodel.formats.readers import MEGABYTE, Table, UnclearHeader, looks_like_a_value, read_delimited, sheet_names
 from pagemodel.studio.operations.folder import Folder
 
 LARGEST_UPLOAD = 10 * MEGABYTE
@@ -91,7 +91,7 @@ def _uploaded_table(content: bytes, name: str, wanted: list[str], sheet: str | N
         try:
             table = input_files.read_table(file, wanted, sheet)
         except UsageError as error:
-            raise UsageError(str(error).replace(str(file), name)) from None
+            raise UsageError(_for_the_dialog(error).replace(str(file), name)) from None
     table.where = table.where.replace(str(file), name)
     table.faults = {place: fault.replace(str(file), name) for place, fault in table.faults.items()}
     return table
@@ -100,8 +100,18 @@ def _uploaded_table(content: bytes, name: str, wanted: list[str], sheet: str | N
 def _pasted_table(text: str, wanted: list[str]) -> Table:
     """A spreadsheet puts tabs between cells. Without any, a line is one value, whatever signs it holds."""
     if "\t" in text:
-        return read_delimited(text, Path(_PASTED), wanted, delimiter="\t")
+        try:
+            return read_delimited(text, Path(_PASTED), wanted, delimiter="\t")
+        except UsageError as error:
+            raise UsageError(_for_the_dialog(error)) from None
     return Table.of_values(line.strip() for line in re.split("[\r\n]", text))
+
+
+def _for_the_dialog(error: UsageError) -> str:
+    """It has a box in place of the key `column`."""
+    if isinstance(error, UnclearHeader):
+        return f"{error.doubt}. Fill in “A column's heading”, or {error.repair}."
+    return str(error)
 
 
 def _sheet_of(table: Table, reading: Reading) -> Sheet:
@@ -124,7 +134,7 @@ def _seems_to_have_headings(table: Table, reading: Reading) -> bool:
     if reading.column or not table.heading_is_assumed:
         return True
     values = [row[0] for row in table.rows]
-    return bool(reading.file) and not input_files.looks_like_a_value(table.headings[0], values)
+    return bool(reading.file) and not looks_like_a_value(table.headings[0], values)
 
 
 def _column_names(headings: list[str]) -> list[str]:

@@ -56,8 +56,10 @@ async def suggested_edit(
     if span.start and _opens_its_pages(sequence[span.start - 1]):
         new = [step for step in new if steps.Paginate.command not in step]
     sequence[span] = new
+    doubts = [_DOUBTS[doubt.kind].format(doubt.detail) for doubt in draft.doubts]
     if not set(listed(data.get("key") or [])).isdisjoint(_fields_in(replaced) - _fields_in(new)):
         del data["key"]
+        doubts.append("A field that told records apart is gone, so the model has no key. Choose one under Schedule.")
     return {
         "data": data,
         "part": above[0],
@@ -65,7 +67,7 @@ async def suggested_edit(
         "suggestion": {
             "outcome": "Suggest replaced the list's steps." if replaced else "Suggest wrote a draft.",
             "trial": _about_trial(draft),
-            "doubts": [_DOUBTS[doubt.kind].format(doubt.detail) for doubt in draft.doubts],
+            "doubts": doubts,
         },
     }
 

@@ -202,7 +202,7 @@ class _Rewriter:
             return self._collection(node, old, new.value, floor) if are_of_a_kind(old, new.value) else None
         if flow := edited_flow(self._text, node, old, new.value):
             return _Replacement.of(node, flow)
-        spelled = _fresh(new, "").removeprefix(_fresh(Pair(new.key, None), "")).strip(" ")
+        spelled = _spelled_value(new)
         if not all(value and "\n" not in value for value in (text_of(self._text, node), spelled)):
             return None
         return _Replacement.of(node, in_place_of(self._text, node, new.value, spelled))
@@ -229,6 +229,20 @@ def _has_text(token: Any) -> bool:
 def _fresh(pair: Pair, indent: str) -> str:
     alone = [pair.value] if pair.key is None else {pair.key: pair.value}
     return textwrap.indent(as_yaml(alone), indent).removesuffix("\n")
+
+
+def _spelled_value(pair: Pair) -> str:
+    """An entry's value alone. An item of a few plain values takes one line, in brackets."""
+    spelled = _fresh(pair, "").removeprefix(_fresh(Pair(pair.key, None), "")).strip(" ")
+    if pair.key is None and _is_flat(pair.value) and "\n" in spelled:
+        return _spelled_value(Pair("item", pair.value))
+    return spelled
+
+
+def _is_flat(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return isinstance(value, list) and not any(isinstance(inner, dict | list) for inner in value)
 
 
 def _leads(entries: list[_Entry], kept: set[int | None]) -> tuple[dict[int, str], str]:

@@ -168,9 +168,10 @@ class Editor {
     });
   }
 
-  async #take({ data, part, at: place, suggestion }) {
+  async #take({ of: before, data, part, at: place, suggestion }) {
     const { draft } = this;
-    const before = draft.state.text;
+    await draft.settled();
+    if (before !== draft.state.text) throw new Error("The model was edited meanwhile, and stays so. Try that again.");
     this.#asked = ""; // even if the draft stays the same: a trial has left the page, or a password has changed
     await draft.replaceData(data, this.#aim?.placeAfter(data) ?? [part, ...place]);
     if (suggestion) this.#suggestion = { ...suggestion, text: draft.state.text, isSame: before === draft.state.text };
@@ -274,7 +275,7 @@ class Editor {
     this.address.textContent = state.url ?? "";
     const retry = () => this.#follow({ afresh: true });
     if (!state.url && state.problem) return this.view.pause(state.problem.text, "Try again", retry);
-    if (!state.url) return this.view.pause("No page is open yet. Add a goto step.");
+    if (!state.url) return this.view.pause("No page is open yet. Add the step “Open a page”.");
     if (state.problem && !state.problem.step) toast(state.problem.text, "problem");
     this.view.uncover(state.source);
   }

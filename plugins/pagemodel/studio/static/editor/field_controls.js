@@ -1,18 +1,10 @@
 // The controls of a field's panel. Each gives its element, and a function that reads its keys.
 import { button, h, labelled } from "../widgets.js";
+import { checkbox, choice, ticked } from "./controls.js";
 import { isTrue } from "./forms.js";
+import { TYPES } from "./labels.js";
 import { hasLocator, said } from "./sentences.js";
 
-const TYPES = {
-  "": "Text",
-  int: "Whole number",
-  number: "Number",
-  date: "Date",
-  datetime: "Date and time",
-  bool: "Yes or no",
-  url: "Web address",
-  json: "Data (JSON)",
-};
 const DATE_FORMATS = { "%d.%m.%Y": "31.12.2025", "%d/%m/%Y": "31/12/2025", "%m/%d/%Y": "12/31/2025" };
 const IF_MISSING = { fail: "Report a failure", optional: "Leave it empty", default: "Use this value:" };
 const SPECIAL = /[\\^$.*+?()[\]{}|]/g;
@@ -23,14 +15,6 @@ const isLiteral = (pattern) => escaped(unescaped(pattern)) === pattern;
 const orNothing = (text) => (text === "" ? undefined : text);
 const textBox = (name, value, more = {}) =>
   h("input", { name, value: said(value ?? ""), autocomplete: "off", ...more });
-const tick = (box, text) => h("label.inline", box, text);
-
-function menu(name, texts, chosen) {
-  const options = Object.entries(texts).map(([value, text]) =>
-    h("option", { value, selected: value === chosen }, text),
-  );
-  return h("select", { name }, options);
-}
 
 /** Shows an element only while the menu has one of those values. */
 function onlyFor(list, values, element) {
@@ -58,8 +42,9 @@ export function compute(keys, { earlier }) {
 }
 
 export function type(keys, { types }) {
-  const installed = Object.fromEntries(types.map((name) => [name, TYPES[name] ?? name]));
-  const list = menu("type", { ...TYPES, ...installed }, keys.type ?? "");
+  const names = [...new Set([...Object.keys(TYPES), ...types])];
+  const options = names.map((name) => [name === "text" ? "" : name, TYPES[name] ?? name]);
+  const list = choice("type", options, keys.type);
   const format = textBox("format", keys.format, { list: "date-formats", placeholder: "Found by itself" });
   const examples = Object.entries(DATE_FORMATS).map(([value, example]) => h("option", { value }, example));
   const written = labelled("The site writes it as", format, "%d is the day, %m the month, %Y the year");
@@ -75,7 +60,7 @@ export function type(keys, { types }) {
 
 export function absence(keys) {
   const way = ["default", "optional"].find((key) => (key === "default" ? key in keys : isTrue(keys[key])));
-  const list = menu("missing", IF_MISSING, way ?? "fail");
+  const list = choice("missing", Object.entries(IF_MISSING), way ?? "fail");
   const value = textBox("default", keys.default, { "aria-label": "Value in its place" });
   return {
     element: h("div.row.pair", labelled("Where it is missing", list), onlyFor(list, ["default"], value)),
@@ -87,8 +72,9 @@ export function absence(keys) {
 }
 
 export function everyMatch(keys, { isColumn }) {
-  const box = h("input", { type: "checkbox", name: "all", checked: isTrue(keys.all) });
-  const element = !isColumn && hasLocator(keys) && tick(box, "There are several in an item: read them all, as a list");
+  const box = checkbox("all", isTrue(keys.all));
+  const element =
+    !isColumn && hasLocator(keys) && ticked(box, "There are several in an item: read them all, as a list");
   return { element, read: () => ({ all: box.checked || undefined }) };
 }
 
@@ -144,7 +130,7 @@ export function replace(keys) {
     const old = textBox("find", isPattern.checked ? pattern : unescaped(pattern), { "aria-label": "Find" });
     const replacement = textBox("put", text, { "aria-label": "Replace with", placeholder: "nothing" });
     return {
-      controls: [old, "→", replacement, tick(isPattern, "pattern")],
+      controls: [old, "→", replacement, ticked(isPattern, "pattern")],
       read: () => [isPattern.checked ? old.value : escaped(old.value), replacement.value],
     };
   });

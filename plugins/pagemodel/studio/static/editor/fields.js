@@ -1,6 +1,7 @@
 // The fields of an `extract` and the columns of a `table`, as the list of steps shows and changes them.
 import { button, h, toast } from "../widgets.js";
 import { chooseColumns } from "./columns.js";
+import { listed } from "./controls.js";
 import { nameOf, sequenceAt } from "./draft.js";
 import { spelledOut } from "./forms.js";
 import { fieldSentence, hasLocator, said } from "./sentences.js";
@@ -32,7 +33,7 @@ function followName(data, name, newName) {
     if (newName) shares[newName] = shares[name];
     delete shares[name];
   }
-  const key = [data.key ?? []].flat();
+  const key = listed(data.key);
   if (!key.includes(name)) return;
   if (newName) data.key = key.with(key.indexOf(name), newName);
   else {

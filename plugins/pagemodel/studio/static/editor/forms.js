@@ -1,6 +1,7 @@
 // A form for any command or field, made from the description that the API gives of its keys.
-import { ask, fill, h, labelled } from "../widgets.js";
-import { isSame } from "./controls.js";
+import { ask, fill, h, labelled, withCode } from "../widgets.js";
+import { choice, isSame, ticked } from "./controls.js";
+import { COMMANDS, OPTIONS, TYPES, wordsFor } from "./labels.js";
 import { asYaml, isMapping } from "./yaml.js";
 
 export const isTrue = (value) => /^(true|yes|on)$/i.test(value);
@@ -23,38 +24,6 @@ const EXAMPLES = {
 };
 
 const CLEANING = ["replace", "split", "map", "format", "join", "compute"]; // folded away until a field has one
-
-const HINTS = {
-  regex: "Keeps the part that matches",
-  type: "How to read the text",
-  optional: "it may be missing",
-  default: "Stands in where it is missing",
-  get: "Something other than the text",
-  attr: "An attribute, such as href",
-  all: "a list of every match",
-  fields: "A record of its own for each match",
-  in: "`page`, or an element's name",
-  as: "A name for later steps",
-  timeout: "The longest wait, such as 20s",
-  empty: "What the page shows if there are none",
-  only_new: "skip what earlier runs saw",
-  partial: "accept a list that may be incomplete",
-  on: "Any of [changes, failure, held]",
-  total: "Where the site states the count",
-  dead: "What to do about a 404",
-  replace: "Rewrites the text, before regex",
-  split: "Makes a list, cut at this text",
-  map: "Translates the text",
-  format: "How a date is spelled: %d.%m.%Y",
-  join: "Makes one text of a list",
-  compute: "In place of a locator: price * count",
-  sheet: "Of a workbook",
-  encoding: "Of a CSV file, such as windows-1252",
-  cursor: "The answer's next cursor, as a field",
-  while: "A field that is true while there is more",
-  with: "Values for the file's variables",
-  body: "JSON; quotes make a number text",
-};
 
 export const commandOf = (step, forms) =>
   isMapping(step) ? (Object.keys(step).find((key) => key in forms) ?? Object.keys(step)[0]) : String(step);
@@ -104,51 +73,55 @@ function editedStep(step, keys, forms) {
   return { ...kept, [command]: editedField(step[command], own, form), ...picked(keys, isBeside) };
 }
 
-export const option = (name, chosen) => h("option", { value: name, selected: name === chosen }, name);
+/** A list of names to choose from, each in its plain words. */
+function choiceOf(name, names, words, chosen) {
+  const options = [...new Set(names)].map((one) => [one, words[one] ?? one.replaceAll("_", " ")]);
+  return choice(name, options, chosen);
+}
 
 /** A locator's keys are many, and one of them says enough. */
 function keysInside({ inner }) {
-  if (inner.includes("css")) return "CSS, or a mapping as for a field";
+  if (inner.includes("css")) return "A selector";
   return inner.length ? `Takes ${inner.join(", ")}` : "";
 }
 
-/** A text in which what stands in backticks is shown as code. */
-const withCode = (text) => text.split("`").map((part, position) => (position % 2 ? h("code", part) : part));
+// Each control gives its element, and a function that reads its entries. What is untouched is given back as it was.
 
-/** Gives the control, and a function that reads its entries. What the user did not touch is given back as it was. */
-function control(key, given) {
+function locatorControl(key, given) {
+  const kind = key.options.find((name) => name in given) ?? "css";
+  const kinds = Object.assign(choiceOf("locator_kind", key.options, OPTIONS, kind), { ariaLabel: "Find it by" });
+  const text = h("input.grow.code", {
+    name: "locator",
+    value: given[kind] ?? "",
+    "aria-label": "What to find",
+    autofocus: true,
+  });
+  const atFirst = text.value;
+  const read = () => {
+    if (kinds.value === kind && text.value === atFirst) return picked(given, (name) => key.options.includes(name));
+    return text.value.trim() ? { [kinds.value]: text.value.trim() } : {};
+  };
+  return [h("div.row.wide", kinds, text), read];
+}
+
+function flagControl(key, given, caption) {
   const old = given[key.name];
-  if (key.kind === "locator") {
-    const kind = key.options.find((name) => name in given) ?? "css";
-    const kinds = h("select", { "aria-label": "Kind of locator" }, ...key.options.map((name) => option(name, kind)));
-    const text = h("input.grow.code", {
-      name: "locator",
-      value: given[kind] ?? "",
-      "aria-label": "Locator",
-      autofocus: true,
-    });
-    const atFirst = text.value;
-    const read = () => {
-      if (kinds.value === kind && text.value === atFirst) return picked(given, (name) => key.options.includes(name));
-      return text.value.trim() ? { [kinds.value]: text.value.trim() } : {};
-    };
-    return [h("div.row.wide", kinds, text), read];
-  }
-  const hint = withCode(HINTS[key.name] ?? (key.help || keysInside(key)));
-  if (key.kind === "flag") {
-    const box = h("input", { type: "checkbox", name: key.name, checked: isTrue(old) });
-    const read = () => {
-      if (box.checked === isTrue(old) && key.name in given) return { [key.name]: old };
-      return box.checked ? { [key.name]: true } : {};
-    };
-    return [h("label.inline", box, key.name, h("small", hint)), read];
-  }
+  const box = h("input", { type: "checkbox", name: key.name, checked: isTrue(old) });
+  const read = () => {
+    if (box.checked === isTrue(old) && key.name in given) return { [key.name]: old };
+    return box.checked ? { [key.name]: true } : {};
+  };
+  return [ticked(box, caption), read];
+}
+
+function valueControl(key, given, caption) {
+  const old = given[key.name];
   const shown = typeof old === "object" && old ? asYaml(old) : String(old ?? "");
   const isLong = key.name === "js" || key.name === "script" || key.name in EXAMPLES || shown.includes("\n");
   const rows = Math.min(Math.max(shown.split("\n").length, 2), 12);
   const input =
     key.kind === "choice"
-      ? h("select", ...[...new Set(["", ...key.options, shown])].map((name) => option(name, shown)))
+      ? choiceOf(key.name, ["", ...key.options, shown], key.name === "type" ? TYPES : OPTIONS, shown)
       : h(isLong ? "textarea.code" : "input.code", { placeholder: EXAMPLES[key.name], rows: isLong && rows });
   Object.assign(input, { name: key.name, value: shown, required: key.required && key.name !== "value" });
   const atFirst = input.value; // which is not always what it was given: line ends become the browser's
@@ -159,13 +132,22 @@ function control(key, given) {
     const isNested = key.kind === "yaml" || (key.kind === "nested" && looksNested);
     return { [key.name]: isNested ? { $yaml: input.value } : input.value };
   };
-  const label = labelled([key.name, " ", h("small", hint)], input);
+  const label = labelled(caption, input);
   label.classList.toggle("wide", isLong || key.required);
   return [label, read];
 }
 
-export function keysForm(form, given) {
-  const controls = form.keys.map((key) => control(key, given));
+const CONTROLS = { locator: locatorControl, flag: flagControl };
+
+/** The key itself, which messages and the manual use, shows with the selectors. */
+function captionOf(formName, key) {
+  const [label, hint = key.help || keysInside(key)] = wordsFor(formName, key.name);
+  return [label, " ", h("code.selector", key.name), " ", h("small", withCode(hint))];
+}
+
+export function keysForm(forms, formName, given) {
+  const form = forms[formName];
+  const controls = form.keys.map((key) => (CONTROLS[key.kind] ?? valueControl)(key, given, captionOf(formName, key)));
   const read = () => {
     const known = form.keys.flatMap((key) => (key.kind === "locator" ? key.options : key.name));
     const others = picked(given, (name) => !known.includes(name));
@@ -183,27 +165,30 @@ export function keysForm(form, given) {
 
 export function editStep(step, forms, save) {
   const command = commandOf(step, forms);
-  const { element, read } = keysForm(forms[command], keysOf(step, forms));
-  return ask(command, element, { confirm: "Apply", submit: () => save(editedStep(step, read(), forms)) });
+  const { element, read } = keysForm(forms, command, keysOf(step, forms));
+  return ask(COMMANDS[command] ?? command, element, {
+    confirm: "Apply",
+    submit: () => save(editedStep(step, read(), forms)),
+  });
 }
 
 export function newStep(forms, save) {
-  const commands = Object.keys(forms).filter((name) => name !== "field");
-  const choice = h("select", { name: "command" }, ...commands.sort().map((name) => option(name, "goto")));
+  const commands = Object.keys({ ...COMMANDS, ...forms }).filter((name) => name in forms && name !== "field");
+  const list = choiceOf("command", commands, COMMANDS, "goto");
   const holder = h("div");
   let current;
-  choice.onchange = () => {
-    current = keysForm(forms[choice.value], {});
+  list.onchange = () => {
+    current = keysForm(forms, list.value, {});
     fill(holder, current.element);
   };
-  choice.onchange();
-  const submit = () => save(stepOf(choice.value, current.read(), forms[choice.value]));
-  return ask("Add a step", [labelled("Command", choice), holder], { confirm: "Add", submit });
+  list.onchange();
+  const submit = () => save(stepOf(list.value, current.read(), forms[list.value]));
+  return ask("Add a step", [labelled("What it does", list), holder], { confirm: "Add", submit });
 }
 
 export function editField(name, spec, forms, save) {
   const named = h("input", { name: "name", value: name, required: true });
-  const { element, read } = keysForm(forms.field, spelledOut(spec, forms.field));
+  const { element, read } = keysForm(forms, "field", spelledOut(spec, forms.field));
   const submit = () => save(named.value.trim(), editedField(spec, read(), forms.field) ?? ".");
   return ask("Field", [labelled("Name", named), element], { confirm: "Apply", submit });
 }

@@ -7,6 +7,7 @@ import { isMapping } from "./yaml.js";
 
 const LARGEST_MB = 10;
 const PAUSE_MS = 250; // after a key, before the text is read again
+const NOT_STORED = { file: "inputs/new.csv" };
 const NONE = { count: 0, headings: [], rows: [], notes: [], sheets: [] };
 
 const fitsALine = (given) => given != null && !isMapping(given) && !/[\t\r\n]/.test(given);
@@ -75,7 +76,7 @@ class Source {
       h("div.upload", labelled("Upload a sheet", this.#file, `CSV or Excel, of up to ${LARGEST_MB} MB`), clear),
       this.#options,
     ];
-    const byHeading = labelled("If the headings are not found, name a column", this.#column);
+    const byHeading = labelled("A column's heading", this.#column, "Finds the row of headings, where that is in doubt");
     fill(this.#options, this.#sheets, ticked(this.#headings, "The first row holds headings"), byHeading);
   }
 
@@ -111,7 +112,7 @@ class Source {
 }
 
 export async function editInputs(draft) {
-  const inputsOf = ({ text }) => call("POST", at`/api/drafts/inputs`, { ...draft.asSent, text });
+  const inputsOf = ({ text }, headings) => call("POST", at`/api/drafts/inputs`, { ...draft.asSent, text, headings });
   const current = await inputsOf(draft.state);
   const currentColumns = columnsOf(current.headings, current.rows);
   const places = new Places(draft.state.data, currentColumns);
@@ -126,25 +127,35 @@ export async function editInputs(draft) {
   const refresh = async () => {
     const own = ++serial;
     const inputs = await read();
-    if (own !== serial) return;
+    if (own !== serial) return inputs;
     fill(shown, preview(inputs));
     source.showOptions(inputs);
     const headings = inputs.headings.length > 1 ? inputs.headings : []; // one column is kept as plain values
     places.show(inputs === current ? currentColumns : columnsOf(headings, inputs.rows), { areNew: inputs !== current });
+    return inputs;
   };
   const source = new Source(listed(draft.state.data.input), refresh);
 
-  const submit = async () => {
-    await refresh();
-    const edits = [(data) => places.write(data)];
-    if (source.isChanged) {
-      const { input } = source.isEmpty ? {} : await source.sendTo(at`/api/sheets`, draft);
-      edits.push((data) => setAt(data, ["input"], input));
-    }
-    const tried = await draft.tried(...edits);
-    if (tried.text === draft.state.text) return;
-    const { problem } = await inputsOf(tried);
+  const triedWith = (input) =>
+    draft.tried((data) => {
+      places.write(data);
+      if (source.isChanged) setAt(data, ["input"], input);
+    });
+  const requireFit = async (tried, headings) => {
+    const { problem } = await inputsOf(tried, headings);
     if (problem && !tried.problems.length) throw new Error(problem);
+  };
+  const submit = async () => {
+    const { headings, problem } = await refresh();
+    if (source.isChanged && !source.isEmpty) {
+      if (problem) throw new Error(problem);
+      await requireFit(await triedWith(NOT_STORED), headings); // first, so that a refusal leaves no file behind
+      const { input } = await source.sendTo(at`/api/sheets`, draft);
+      return draft.adopt(await triedWith(input));
+    }
+    const tried = await triedWith(undefined);
+    if (tried.text === draft.state.text) return;
+    await requireFit(tried);
     await draft.adopt(tried);
   };
   const about = h("p.quiet", "The steps run once for each input, such as a town, a search word or an address.");

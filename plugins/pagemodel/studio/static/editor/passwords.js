@@ -9,11 +9,15 @@ function nameFor(url) {
   return name.replace(/^(?![a-z])/i, "site_");
 }
 
-/** A secret that the draft uses already is being corrected. Any other is never overwritten. */
-function store(draft, url, name, value) {
-  const isCorrection = draft.state.text.includes(referenceTo(name));
-  if (isCorrection) return call("PUT", at`/api/secrets/${name}` + draft.query(), { value });
-  return call("POST", at`/api/secrets`, { model: draft.name, name, value, url });
+/** A secret that the draft uses already may be corrected. Any other is never overwritten. */
+async function store(draft, url, name, value) {
+  const isUsed = draft.state.text.includes(referenceTo(name));
+  if (!isUsed) return call("POST", at`/api/secrets`, { model: draft.name, name, value, url });
+  const warning = h("p", "The new one holds at once, for every model that uses it. Undo does not take it back.");
+  if (!(await ask(`Replace the stored ${name}?`, warning, { confirm: "Replace" }))) {
+    throw new Error(`${name} stays as it is. To keep both, store this one under another name.`);
+  }
+  return call("PUT", at`/api/secrets/${name}` + draft.query(), { value });
 }
 
 /** With `enter`, the control for what follows it, the password is asked for alone. */
