@@ -232,10 +232,10 @@ def _fresh(pair: Pair, indent: str) -> str:
 
 
 def _spelled_value(pair: Pair) -> str:
-    """An entry's value alone. An item of a few plain values takes one line, in brackets."""
+    """An entry's value alone. A few plain values take one line, in brackets, even where a block is usual."""
     spelled = _fresh(pair, "").removeprefix(_fresh(Pair(pair.key, None), "")).strip(" ")
-    if pair.key is None and _is_flat(pair.value) and "\n" in spelled:
-        return _spelled_value(Pair("item", pair.value))
+    if "\n" in spelled and _is_flat(pair.value):
+        return _fresh(Pair("any", pair.value), "").removeprefix("any:").strip(" ")
     return spelled
 
 
