@@ -5,7 +5,7 @@ import pytest
 
 from pagemodel.model.locators import Selector
 from pagemodel.page.errors import PageError
-from pagemodel.page.locators import locate, locate_first
+from pagemodel.page.locators import former_matches, locate, locate_first
 from pagemodel.page.parser import parse_html
 
 LIST = """<ul><li id=a class=x>A <b>1</b> <ul><li><b>2</b></li></ul></li><li id=b>B <b>3</b></li><li>C</li></ul>
@@ -203,3 +203,14 @@ def test_the_first_match_is_the_first_of_all_matches(seed):
 )
 def test_a_function_finds_an_ancestor_at_any_height(texts, css):
     assert texts('<main><div class="card"><i> New </i><h3><a>Oak</a></h3></div></main>', "css", css) == ["Oak"]
+
+
+@pytest.mark.parametrize("css", [r".c\+\+:not(.old)", r"#\31 :has(b)", r"#\31  :is(b)"])
+def test_a_function_may_follow_an_escaped_name(texts, css):
+    assert texts('<p id="1" class="c++"><b>Oak</b></p>', "css", css) == ["Oak"]
+
+
+def test_format_1_found_only_the_children_of_a_leading_function():
+    page = parse_html("http://a.test/", "<div><p><a>Oak</a></p><a>Elm</a></div>")
+    assert [match.text for match in former_matches(page, Selector("css", ":is(div) a"))] == ["Elm"]
+    assert former_matches(page, Selector("css", "div a")) is None

@@ -13,6 +13,9 @@ TEXT_MARK = "data-pagemodel-text"  # one that holds an element's own text, for `
 _scratch = threading.local()  # a parser costs more to make than a selector does to check
 
 CSS_LITERAL = r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+_ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|.)"  # part of a name, though it may end as a combinator does
+_PSEUDO_CLASS = re.compile(rf":text-is\(\s*(?P<text>{CSS_LITERAL})\s*\)|{CSS_LITERAL}|:[\w-]+")
+_LEADING_FUNCTION = re.compile(rf"{_ESCAPE}:?|{CSS_LITERAL}|(?<![^\s>+~(,])(?P<function>:(?:is|where|has|not)\()")
 _CONTROL = ":is(button, input, select, textarea, optgroup, option, fieldset)"
 _DISABLED = ":is([disabled], fieldset[disabled] :not(option, optgroup), optgroup[disabled] > option)"
 _UNPICKED = "select:not([multiple]):not(:has(option[selected]))"
@@ -57,10 +60,13 @@ def _from_the_scope(selector: str) -> str:
 
 
 def for_engine(css: str) -> str:
-    parts = map(_from_the_scope, split_css(css, ","))
-    css = re.sub(rf":text-is\(\s*(?P<text>{CSS_LITERAL})\s*\)|{CSS_LITERAL}|:[\w-]+", _respelled, ", ".join(parts))
-    # Lexbor takes `:is(a) b` for `:is(a) > b`, unless something stands before the function.
-    return re.sub(rf"{CSS_LITERAL}|(?<![^\s>+~(,])(?P<function>:(?:is|where|has|not)\()", _after_any_tag, css)
+    """Lexbor takes `:is(a) b` for `:is(a) > b`, unless something stands before the function."""
+    return _LEADING_FUNCTION.sub(_after_any_tag, as_first_spelled(css))
+
+
+def as_first_spelled(css: str) -> str:
+    """As format version 1 gave it to the engine."""
+    return _PSEUDO_CLASS.sub(_respelled, ", ".join(map(_from_the_scope, split_css(css, ","))))
 
 
 def _after_any_tag(token: re.Match[str]) -> str:

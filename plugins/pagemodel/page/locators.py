@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-from pagemodel.model.css import SCOPE_MARK, TEXT_MARK, chains, for_engine, without_prefixes
+from pagemodel.model.css import SCOPE_MARK, TEXT_MARK, as_first_spelled, chains, for_engine, without_prefixes
 from pagemodel.model.locators import ITSELF, Selector
 from pagemodel.page import fetched
 from pagemodel.page._labels import beside_label
@@ -110,12 +110,22 @@ def former_matches(scope: Document | Item, selector: Selector) -> list[Item] | N
     if selector.kind == "label":
         return beside_label(_element_of(scope), selector.text, controls=False)
     if not document.names.namespaces:
-        return None
+        former = document.kind == "html" and _former_css(selector)
+        return list(_select(scope, former)) if former else None
     if selector.kind == "css" and selector != ITSELF:
         return list(by_css(scope, without_prefixes(selector.text), any_namespace=True))
     if selector.kind == "xpath":
         return by_xpath(scope, selector.text, any_namespace=True)
     return None
+
+
+@lru_cache(maxsize=1024)
+def _former_css(selector: Selector) -> str | None:
+    """None where Lexbor is given the same now."""
+    if (css := _plain_css(selector)) is None:
+        return None
+    former = as_first_spelled(selector.text)
+    return former if former != css else None
 
 
 def as_first_parsed(element: Element) -> Element:
