@@ -5,7 +5,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 from editing import Person
-from row_pages import SHOP, listing, page
+from row_pages import SHOP, card, listing, page
 from sites import moved
 
 ITEMS = [f"Item {number}" for number in range(1, 10)]
@@ -115,6 +115,25 @@ def test_suggest_works_behind_a_login_whose_password_is_a_secret(studio, edit, p
     assert "hunter2" not in text
     assert "bob" not in text
     assert [secret.value for secret in studio.host.secrets.values()] == ["hunter2"]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("is_pointed_at", [True, False], ids=["Next", "Read all pages"])
+def test_a_new_pager_corrects_a_field_that_misreads_its_pages(edit, person, browser, serve, is_pointed_at):
+    def reduced(visit):
+        old = '<p class="price old">99 €</p>' if visit.query else ""
+        return listing(visit, lambda n: card(n).replace("</h3>", f"</h3>{old}"))
+
+    edit(serve({"/": reduced}), "{each: .offer}", "{extract: {price: .price}}")
+    if is_pointed_at:
+        person.pick_row(7)
+        person.takes("This leads to the next page")
+    else:
+        browser.click("Read all pages")
+    browser.sees("further pages too: price")
+    person.sees_page()
+    browser.click("Try more pages")
+    person.sees_column("price", [f"{number}9.50 €" for number in range(1, 10)])
 
 
 def test_the_keyboard_points(edit, person, browser, serve):

@@ -94,6 +94,48 @@ def test_a_field_is_tried_on_further_pages(point_at):
     assert column(analyst, "price") == [3.5, 4.5, 5.5, 6.5, 7.5, None]
 
 
+@pytest.mark.parametrize(
+    ("card", "before"),
+    [
+        (CARD, "<span>−15%</span>"),
+        (CARD.replace("<span>", '<span class="price">'), '<span class="price old">$9</span>'),
+    ],
+    ids=["a badge", "an old price"],
+)
+def test_a_field_is_corrected_when_the_pager_comes_after_it(point_at, crawl, card, before):
+    second = cards(each(card, [3]), each(card.replace("</h3>", f"</h3>{before}"), [4]), each(card, [5]))
+    analyst = point_at(cards(each(card, range(3))) + PAGER, second).click("span").take_first("each")
+    analyst.click(".pager a").take_first("next")
+    assert "further pages too: price" in analyst.remark
+    assert crawl(analyst.text, engine="http").column("price") == [3.5, 4.5, 5.5, 6.5, 7.5, 8.5]
+
+
+def test_a_list_is_corrected_when_the_pager_comes_after_it_and_still_leaves_out(point_at, crawl):
+    boosted = MARKED["class"][0]
+    second = cards(
+        each(CARD, [3]), each(CARD.replace('"card"', '"card-new"'), [4]), each(boosted, [5]), each(CARD, [6])
+    )
+    analyst = point_at(cards(each(CARD, [0, 1]), each(boosted, [2])) + PAGER, second)
+    analyst.click("span").click(".boosted span").take_first("each").click(".pager a").take_first("next")
+    assert crawl(analyst.text, engine="http").column("price") == [3.5, 4.5, 6.5, 7.5, 9.5]
+
+
+def test_a_new_pager_changes_no_selector_that_reads_the_further_pages(point_at):
+    steps = [{"each": "main > div"}, {"extract": {"name": "div h3", "price": {"css": "h3 ~ span"}}}]
+    analyst = point_at(cards(each(CARD, range(3))) + PAGER, cards(each(CARD, [3, 4])), steps=steps)
+    assert analyst.click(".pager a").take_first("next").steps[1:] == steps
+
+
+def test_an_item_without_a_name_or_a_title_is_not_passed_over(serve, crawl):
+    item = CARD.replace('div class="card"', "li").replace("</div>", "</li>")
+    items = [each(item, range(4))]
+    site = serve({"/": lambda _: html(f"<ul>{''.join(items)}</ul>")})
+    with analyst_at_work() as analyst:
+        analyst.open({"goto": site.url}, retries=0).click("span").take_first("each")
+    items.append("<li>Oak desk <span>$20</span></li>")
+    assert crawl(analyst.text, engine="http").column("price") == [3.5, 4.5, 5.5, 6.5, 20]
+
+
 def test_odd_and_missing_values_are_shown_and_corrected_by_pointing(point_at):
     reduced = CARD.replace("<span>", '<span class="off">−15%</span><span>')
     analyst = point_at(with_third(reduced), steps=[{"each": ".card"}, {"extract": {"price": "span", "off": ".off"}}])
@@ -152,6 +194,16 @@ def test_no_results_is_known_by_its_words_whatever_was_searched(serve, crawl, me
         analyst.click("p").take_first("empty")
     assert not crawl(analyst.text, "unicorn", engine="http").failures
     assert "does not show" in crawl(analyst.text, "error", engine="http").cause
+
+
+@pytest.mark.parametrize("message", ["{} results", "Results ({})", "<b>{}</b>&nbsp;<i>results</i>", "検索の結果{}件"])
+def test_a_count_means_no_results_only_at_zero(serve, crawl, message):
+    site = serve({"/": lambda visit: html(f"<p>{message.format(visit.query['n'])}</p>")})
+    with analyst_at_work() as analyst:
+        analyst.open({"goto": f"{site.url}?n=${{input}}"}, {"each": ".card"}, input="0", timeout="0.1s", retries=0)
+        analyst.click("p").take_first("empty")
+    assert not crawl(analyst.text, "0", engine="http").failures
+    assert "does not show" in crawl(analyst.text, "10", engine="http").cause
 
 
 @pytest.mark.parametrize(

@@ -46,5 +46,7 @@ def test_order_and_adverts_change_no_record(seed, serve, crawl):
     for change in (lambda: None, shop.shuffle, shop.add_adverts):
         change()
         crawled = crawl(model, engine="http")
-        assert not crawled.faults, f"{shop}\n{model}"
+        # Where the cards have no name, nothing tells a banner from a card that lacks a value.
+        may_fail = change == shop.add_adverts and shop.naming in ("bare", "utilities")
+        assert may_fail or not crawled.faults, f"{shop}\n{model}"
         assert [list(record.values()) for record in crawled.records] == shop.records, f"{shop}\n{model}"

@@ -23,6 +23,7 @@ from pagemodel.studio.editor._messages import Show
 from pagemodel.studio.editor._offers import Offers
 from pagemodel.studio.editor._page_offers import page_offers
 from pagemodel.studio.editor._preview import Preview
+from pagemodel.studio.editor._refitting import refit
 from pagemodel.studio.editor._selection import Picked
 
 FILE = "model.yaml"
@@ -106,9 +107,17 @@ class Analyst:
         assert not is_first or offers[0].action == action, [offer.label for offer in offers]
         edit = Edit(self.text, FILE, self._preview.shown)
         {offer.action: offer for offer in offers}[action].write(edit, values)
+        self._adopt(edit)
+        if edit.has_new_pager:
+            edit = Edit(self.text, FILE, self._preview.shown)
+            if refit(self._preview.shown, edit):
+                self._adopt(edit)
+        return self
+
+    def _adopt(self, edit):
         self.data = json.loads(json.dumps(edit.data))
         self.remark = edit.remark
-        return self.show(edit.place[1:], part=edit.place[0])
+        self.show(edit.place[1:], part=edit.place[0])
 
     def take_first(self, action):
         return self.take(action, is_first=True)

@@ -17,7 +17,7 @@ def card(n, kind="offer", price=True):
     return f'<div class="{kind}"><h3><a href="/item/{n}">Item {n}</a></h3>{cost}</div>'
 
 
-def listing(visit):
+def listing(visit, card=card):
     number = int(visit.query.get("page", 1))
     cards = "".join(card(3 * number - 2 + n) for n in range(3))
     pager = f'<a rel="next" href="/?page={number + 1}">Next</a>' if number < 3 else ""

@@ -78,6 +78,13 @@ def with_own_words(tag: str, text: str) -> Selector:
     return Selector("xpath", f"//{tag}[text()[contains(normalize-space(), '{text}')]]")
 
 
+def with_text_above(selector: Selector, levels: int, text: str) -> Selector:
+    """An XPath's matches, where the element so many levels up has the text. Its ends count as spaces."""
+    above = "/".join([".."] * levels) or "."
+    spaced = f"concat(' ', normalize-space(translate({above}, '\xa0', ' ')), ' ')"
+    return Selector("xpath", f"{selector.text}[contains({spaced}, '{text}')]")
+
+
 def is_tag(part: str) -> bool:
     return part[0].isalpha()
 

@@ -20,7 +20,7 @@ from pagemodel.selectors.marks import cheapest, marks, tag_and_marks, tag_of
 from pagemodel.selectors.matches import first_match, matches
 from pagemodel.selectors.peers import counterpart
 from pagemodel.selectors.spelling import SCOPE, css_selector, is_class, is_positional, through
-from pagemodel.selectors.tree import element_before, ids, upwards
+from pagemodel.selectors.tree import HEADINGS, element_before, ids, upwards
 from pagemodel.suggest._field_names import name_for, snake_case, unused
 from pagemodel.suggest._field_types import reading
 from pagemodel.suggest.lasting import of_each_make
@@ -149,15 +149,21 @@ def _either(old: Selector, new: Selector, good: _Expected) -> Iterator[Selector]
 
 
 def _tightened(selector: Selector, node: LexborNode, expected: list[_Expected]) -> Selector:
-    """A bare `span` would read any badge that comes before the value. This fails there instead, or passes it by."""
-    if node.tag not in VAGUE_TAGS or selector.kind != "css" or selector.text.split()[-1] != node.tag:
+    """A bare `span` would read any badge before the value, and a bare `a` a banner. This fails there, or passes by."""
+    if selector.kind != "css":
         return selector
-    well_read = [one for one in expected if _reads(selector, one)]
-    for condition in _plain_conditions(node):
-        tighter = css_selector(selector.text + condition)
-        if all(_reads(tighter, one) for one in well_read):
+    for tighter in map(css_selector, _tighter(selector.text, node)):
+        if all(_reads(tighter, one) for one in expected if _reads(selector, one)):
             return tighter
     return selector
+
+
+def _tighter(css: str, node: LexborNode) -> list[str]:
+    if css == "a":
+        return [f"{above.tag} a" for above in upwards(node) if above.tag in HEADINGS]
+    if node.tag in VAGUE_TAGS and css.split()[-1] == node.tag:
+        return [css + condition for condition in _plain_conditions(node)]
+    return []
 
 
 def _plain_conditions(node: LexborNode) -> list[str]:

@@ -1,4 +1,4 @@
-"""Chooses a list's selector so that it stays right on other pages, and when an advert comes among the items."""
+"""Chooses a list's selector so that it stays right on other pages."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,16 +7,13 @@ from dataclasses import replace
 from selectolax.lexbor import LexborNode
 
 from pagemodel.model.locators import ITSELF, Selector
-from pagemodel.page.document import Element, own_text
-from pagemodel.selectors import costs
+from pagemodel.page.document import Element
 from pagemodel.selectors.candidates import selectors_for
 from pagemodel.selectors.likeness import kinds
-from pagemodel.selectors.marks import cheapest, marks, shared
 from pagemodel.selectors.matches import elements
 from pagemodel.selectors.peers import counterpart, peers
-from pagemodel.selectors.spelling import css_selector, is_class, is_identifier, is_positional
+from pagemodel.selectors.spelling import is_positional
 from pagemodel.selectors.tree import element_ids, first_parts, ids, spread
-from pagemodel.suggest._exclusions import narrowed
 from pagemodel.suggest.clicks import Selection, exactly, without
 
 _MOST_MAKES = 60
@@ -24,7 +21,6 @@ _LEAST_SAMPLE = 12
 _PARTS_OF_A_MAKE = 200
 _MOST_CANDIDATES = 30
 _MOST_LEARNT_FROM = 3
-_TITLES = "h2, h3, h4, h5"
 
 
 def of_each_make(items: Sequence[Element]) -> list[Element]:
@@ -94,27 +90,3 @@ def _offers(scope: Element, own: Selection, misread: list[tuple[Element, list[Le
     ]
     ours = list(selectors_for(own.elements[0], scope, many=True))[:_MOST_CANDIDATES]
     return (offer for offer in (*theirs, *ours) if offer.kind == "css" and not is_positional(offer))
-
-
-def guarded(scope: Element, items: Selection) -> Selection:
-    """Items that have no name are asked for a title, which a banner among them lacks."""
-    if left_out := items.left_out:
-        return without(scope, guarded(scope, left_out.whole), left_out.kept, left_out.excluded)
-    last = items.selector.text.partition(":not(")[0].split()[-1]
-    if not is_identifier(last) or not _is_plain(scope, items):
-        return items
-    for part in _signs_of_an_item([item.node for item in items.elements]):
-        selector = css_selector(narrowed(items.selector.text, f":has({part})"))
-        if len(elements(scope, selector)) == len(items.elements):
-            return replace(items, selector=selector)
-    return items
-
-
-def _signs_of_an_item(items: list[LexborNode]) -> Iterator[str]:
-    """Only what no item can be without: any other part may be missing on the next page."""
-    if items[0].tag == "tr":
-        yield "* + td"
-    yield _TITLES
-    firsts = [next(filter(own_text, first_parts(item, _PARTS_OF_A_MAKE)), item) for item in spread(items)]
-    names = cheapest(shared(map(marks, firsts)))
-    yield from (css for css, cost in names.items() if is_class(css) and cost <= costs.MODULE_STEM)

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from pagemodel.errors import UsageError
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import UNREAD, Document, Element, clean
 from pagemodel.selectors.frames import root_of
 from pagemodel.selectors.marks import tag_of
-from pagemodel.selectors.spelling import with_own_words
+from pagemodel.selectors.spelling import with_own_words, with_text_above
+from pagemodel.selectors.tree import upwards
 from pagemodel.suggest.clicks import alone
 from pagemodel.suggest.fields import field_selector
 
@@ -18,6 +22,8 @@ _LEAST_WORDS = 4  # characters
 _PLAIN_NUMBER = r"\d+(?:[.,'’]\d{3})*"
 _SPACED_NUMBER = r"\d+(?:[.,'’ ]\d{3})*"
 _LONGEST_COUNT = 200  # characters of the text around it
+_LEVELS_OF_A_COUNT = 2  # as in `<p><b>0</b> <span>results</span></p>`
+_ZERO = re.compile(r"[^\d'$.,]0(?![.,]\d)[^\d'$]")  # with its neighbours, which tell it from the end of 10
 
 
 class Total(NamedTuple):
@@ -33,21 +39,30 @@ def no_results_selector(scope: Document | Element, message: Element, typed: Iter
         return alone(scope, message)
     varying = "|".join([*map(re.escape, filter(None, typed)), _QUOTED_OR_COUNTED])
     phrases = [
-        (phrase.strip(" .,:;!"), tag)
-        for text, tag in _texts_in(message)
+        (phrase.strip(" .,:;!"), holder)
+        for text, holder in _texts_in(message)
         for phrase in re.split(varying, text, flags=re.IGNORECASE)
     ]
-    phrase, tag = max(phrases, key=lambda pair: len(pair[0]), default=("", ""))
+    phrase, holder = max(phrases, key=lambda pair: len(pair[0]), default=("", message.node))
     if len(phrase) < _LEAST_WORDS:
         raise UsageError("Click the words that say that nothing was found.")
-    return with_own_words(tag, phrase)
+    return _with_its_zero(with_own_words(tag_of(holder), phrase), holder)
 
 
-def _texts_in(element: Element) -> Iterator[tuple[str, str]]:
-    """Each run of text, with the tag that it stands in. XPath takes a no-break space for a letter, so that ends one."""
+def _with_its_zero(words: Selector, holder: LexborNode) -> Selector:
+    """The words of “0 results” also stand above a list of 137."""
+    for levels, above in enumerate(islice(upwards(holder), _LEVELS_OF_A_COUNT)):
+        text = clean(above.text())
+        if len(text) <= _LONGEST_COUNT and (zero := _ZERO.search(f" {text} ")):
+            return with_text_above(words, levels, zero[0])
+    return words
+
+
+def _texts_in(element: Element) -> Iterator[tuple[str, LexborNode]]:
+    """Each run of text, with the element that holds it. XPath takes a no-break space for a letter, so that ends one."""
     for node in element.node.traverse(include_text=True):
         if node.is_text_node and node.parent is not None and node.parent.tag not in UNREAD:
-            yield from ((clean(part), tag_of(node.parent)) for part in (node.text_content or "").split("\xa0"))
+            yield from ((clean(part), node.parent) for part in (node.text_content or "").split("\xa0"))
 
 
 def stated_number(element: Element) -> str | None:

@@ -63,15 +63,13 @@ def about_left_out(selection: Selection) -> Iterator[str]:
 def cautions_on(shown: Shown) -> dict[str, str]:
     """By the name of a step, or of a step and its field. Those that read the page are tried on the further ones too."""
     walk = shown.walk
-    start, _ = walk.last_reading()
     pages = [walk.last.view.document, *shown.further] if walk.last.view else []
+    tried = {leg.path: scopes_at(before.branch.scope, pages) for leg, before in walk.legs_on_last_page()}
     found = {}
-    is_on_this_page = False
-    for leg, before in zip(walk.made_legs, walk.stops, strict=False):
-        is_on_this_page |= before is start
+    for leg in walk.made_legs:
         if leg.picks:
             continue
-        scopes = scopes_at(before.branch.scope, pages) if before and is_on_this_page else []
+        scopes = tried.get(leg.path, [])
         found[name_of(leg.path)] = " ".join(_about_step(leg.step, scopes))
         for name, spec in leg.step.field_specs.items():
             own = scopes_at((), pages) if scopes and spec.within == "page" else scopes
@@ -84,7 +82,7 @@ def _about_step(step: steps.Step, scopes: Sequence[Element]) -> Iterator[str]:
     if not isinstance(locator, MaybeLocator) or locator.written is None:
         return
     yield from _about_position(locator.written)
-    if isinstance(step, steps.Each) and _can_be_tried(step):
+    if isinstance(step, steps.Each) and can_be_tried(step):
         items = [item for scope in scopes for item in elements(scope, locator.written)]
         if advert := advert_among([item.node for item in items]):
             yield (
@@ -104,7 +102,7 @@ def _about_field(spec: FieldSpec, scopes: Sequence[Element]) -> Iterator[str]:
     if spec.written is None:
         return
     yield from _about_position(spec.written)
-    if spec.all or not _can_be_tried(spec):
+    if spec.all or not can_be_tried(spec):
         return
     found = [first_match(scope, spec.written) for scope in scopes]
     if None in found and not spec.may_be_absent:
@@ -117,13 +115,12 @@ def _about_field(spec: FieldSpec, scopes: Sequence[Element]) -> Iterator[str]:
         yield f"Unlike the other values: {quoted}. If that is wrong, choose Point again and click the right one there."
 
 
-def _can_be_tried(locator: MaybeLocator) -> bool:
+def can_be_tried(locator: MaybeLocator) -> bool:
     """Whether it needs nothing but the page and the item."""
     selector = locator.written
-    return bool(selector and selector.kind in _OF_MARKUP and is_literal(selector.text)) and locator.within in (
-        None,
-        "page",
-    )
+    if selector is None or locator.within not in (None, "page"):
+        return False
+    return selector.kind in _OF_MARKUP and is_literal(selector.text)
 
 
 def _quoted(text: str) -> str:

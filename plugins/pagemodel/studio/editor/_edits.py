@@ -69,6 +69,7 @@ class Edit:
     def __init__(self, text: str, file: str, shown: Shown) -> None:
         self.data = plain_data(text, file)
         self.remark = ""  # what to tell the user, where the steps do not show what has changed
+        self.has_new_pager = False
         self._shown = shown
         # Steps that could not run stay after the new ones.
         self.place: Path = shown.walk.stuck_at or shown.place
@@ -118,6 +119,11 @@ class Edit:
             del step[key]
         step[command] = relocated(step[command], locator)
 
+    def relocate_field(self, path: Path, command: str, field: str, locator: Any) -> None:
+        step = written_sequence(self.data, path[:-1])[path[-1]]
+        fields = step[command] if field in (step[command] or ()) else step
+        fields[field] = relocated(fields[field], locator)
+
     def add_fields(self, fields: dict[str, Any]) -> None:
         last = self._done[-1] if self._done else None
         if isinstance(last, dict) and list(last) == ["extract"]:
@@ -132,6 +138,7 @@ class Edit:
 
     def add_pager(self, how: dict[str, Any]) -> None:
         """It goes before the steps that read this page's list, whichever the user pointed at first."""
+        self.has_new_pager = True
         done = self._done
         position = _start_of_last_list(done)
         if position and "paginate" in done[position - 1]:
@@ -161,9 +168,7 @@ class Edit:
         if field is None:
             self.relocate(self.place, command, locator)
         else:
-            step = self._sequence[self.place[-1]]
-            fields = step[command] if field in (step[command] or ()) else step
-            fields[field] = relocated(fields[field], locator)
+            self.relocate_field(self.place, command, field, locator)
         self.stay()
 
     def add_way_back(self, each: Path, locator: Any) -> None:
@@ -174,4 +179,10 @@ class Edit:
         self.data["dismiss"] = [*listed(known), locator]
 
     def answer(self) -> dict[str, Any]:
-        return {"data": self.data, "part": self.place[0], "at": self.place[1:], "remark": self.remark}
+        return {
+            "data": self.data,
+            "part": self.place[0],
+            "at": self.place[1:],
+            "remark": self.remark,
+            "has_new_pager": self.has_new_pager,
+        }

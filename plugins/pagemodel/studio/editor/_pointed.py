@@ -26,7 +26,7 @@ from pagemodel.studio.editor._selection import Picked
 from pagemodel.studio.editor._way import Leg
 from pagemodel.suggest.clicks import Selection, alike, alone, items_of, links_of, written
 from pagemodel.suggest.fields import VAGUE_TAGS
-from pagemodel.suggest.lasting import guarded, lasting
+from pagemodel.suggest.lasting import lasting
 
 _ITEMS_COUNTED = 40
 
@@ -137,10 +137,7 @@ class Pointed:
 
     def as_items(self) -> Selection:
         """The cards or rows that hold what is selected."""
-        items = items_of(self.scope, self.selection)
-        if items.selector == self.typed_selector:
-            return items
-        return guarded(self.scope, self.lasting(items))
+        return self.lasting(items_of(self.scope, self.selection))
 
     @cached_property
     def links(self) -> Selection | None:

@@ -39,6 +39,7 @@ from pagemodel.studio.editor._messages import (
 from pagemodel.studio.editor._offers import Offer, Offers
 from pagemodel.studio.editor._page_offers import page_offers
 from pagemodel.studio.editor._preview import Preview
+from pagemodel.studio.editor._refitting import refit
 from pagemodel.studio.editor._selection import Picked, like
 from pagemodel.studio.editor._suggestion import suggested_edit
 
@@ -162,6 +163,8 @@ class EditorSession:
                 await self._offer_faster()
             case Act(action="suggest"):
                 await self._unless_superseded(self._suggest())
+            case Act(action="refit"):
+                await self._refit()
             case Act():
                 await self._act(message, document)
 
@@ -326,6 +329,14 @@ class EditorSession:
         assert self._asked is not None
         await self._tell("sampling")
         await self._send({"type": "faster", "text": await self._preview.faster_text(), "of": self._asked.text})
+
+    async def _refit(self) -> None:
+        """There is no answer if the draft reads the further pages well."""
+        shown = self._preview.shown
+        assert self._asked is not None and shown is not None
+        edit = Edit(self._asked.text, self._file, shown)
+        if refit(shown, edit):
+            await self._send({"type": "edit", "of": self._asked.text, **edit.answer()})
 
     async def _suggest(self) -> None:
         shown = self._preview.shown

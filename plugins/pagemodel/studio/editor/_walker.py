@@ -137,6 +137,12 @@ class Walk:
             begin -= 1
         return self.stops[begin] or self.last, _steps_of(self.legs[begin:end])
 
+    def legs_on_last_page(self) -> list[tuple[Leg, Stop]]:
+        """The steps that it has made since then, each with the stop before it."""
+        start, _ = self.last_reading()
+        pairs = list(zip(self.made_legs, self.stops, strict=False))[self.stops.index(start) :]
+        return [(leg, before) for leg, before in pairs if before and not leg.picks]
+
     def _begins_reading(self, position: int) -> bool:
         if (stop := self.stops[position]) is None:
             return False

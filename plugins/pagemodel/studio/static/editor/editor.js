@@ -86,7 +86,7 @@ class Editor {
     this.guide = new Guide();
     this.panel = new FieldPanel(this.link, draft, forms);
     this.steps = new Steps(draft, forms, this);
-    this.results = new Results(draft, (pages) => this.#readPages(pages));
+    this.results = new Results(draft, { readPages: (pages) => this.#readPages(pages), refit: () => this.#refit() });
     this.#build(main);
     this.#listen();
     this.#update();
@@ -168,7 +168,7 @@ class Editor {
     });
   }
 
-  async #take({ of: before, data, part, at: place, suggestion }) {
+  async #take({ of: before, data, part, at: place, suggestion, has_new_pager }) {
     const { draft } = this;
     await draft.settled();
     if (before !== draft.state.text) throw new Error("The model was edited meanwhile, and stays so. Try that again.");
@@ -177,6 +177,12 @@ class Editor {
     if (suggestion) this.#suggestion = { ...suggestion, text: draft.state.text, isSame: before === draft.state.text };
     if (this.#aim) this.#stopAiming(); // the same was pointed at, so nothing has changed
     this.#follow();
+    if (has_new_pager) this.#refit();
+  }
+
+  /** Has what was pointed at on one page tried on those that a new pager leads to. */
+  #refit() {
+    this.link.send({ do: "act", action: "refit" });
   }
 
   /** Shows the page as a step meets it. The next selection is then offered for that step, or for its `field`. */

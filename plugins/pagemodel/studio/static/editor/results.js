@@ -12,10 +12,11 @@ export class Results {
   variables = h("details.variables");
   records = [];
 
-  /** `readPages` asks for the records of that many pages. */
-  constructor(draft, readPages) {
+  /** `readPages` asks for the records of that many pages, and `refit` follows a new pager. */
+  constructor(draft, { readPages, refit }) {
     this.draft = draft;
     this.readPages = readPages;
+    this.refit = refit;
     this.show({});
   }
 
@@ -62,13 +63,14 @@ export class Results {
     );
   }
 
-  #addPager({ before, paginate }) {
-    return this.draft.change((data) => {
+  async #addPager({ before, paginate }) {
+    await this.draft.change((data) => {
       sequenceAt(data, before.slice(0, -1)).splice(before.at(-1), 0, { paginate });
       const { place } = this.draft.state;
       const depth = before.length - 1;
       return place.length > depth ? place.with(depth, place[depth] + 1) : place;
     });
+    this.refit();
   }
 
   #troubles({ failures = [], failure_count = 0, warnings = [], verdict }) {
