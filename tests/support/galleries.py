@@ -133,6 +133,7 @@ class Gallery:
         return self._run("return window.gallery?.settle()")
 
     def _picture(self, file, width, height):
+        self._run("scrollTo(0, 0)")  # the clip is of the page, and a dialog stands in the window
         clip = {"x": 0, "y": 0, "width": width, "height": min(height, MOST_HEIGHT), "scale": 1}
         options = {"captureBeyondViewport": height > HEIGHT or width > WIDE, "optimizeForSpeed": True}
         file.write_bytes(base64.b64decode(self._command("Page.captureScreenshot", clip=clip, **options)["data"]))
