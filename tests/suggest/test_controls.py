@@ -1,5 +1,6 @@
 import pytest
 
+from pagemodel.content.pagers import onwardness
 from pagemodel.model.locators import Selector
 from pagemodel.selectors.matches import elements
 from pagemodel.suggest.clicks import alone, written
@@ -71,6 +72,7 @@ def test_next_holds_on_later_pages_and_is_gone_on_the_last(pager):
         ('<button class="next" disabled>Next</button>', {"next": "button.next"}),
         ('<link rel="next" href="?p=2">', {"next": 'link[rel="next"]'}),
         ('<a href="/about">See more</a>', None),
+        ('<a href="/forum?page=2">Forum</a>', None),
         ('<div class="carousel"><button class="next">Next</button></div>', None),
     ],
 )
@@ -109,3 +111,25 @@ def test_next_is_known_whatever_stands_by_it(pager):
     later = page(LIST + pager.format(title="Fir ladder"))
     selector = Selector("css", control) if isinstance(control, str) else Selector(*control.popitem())
     assert ids(elements(later.root, selector)) == ids(select(later, "[x]"))
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        "<nav><ul><li>Page {n} / 9<li><a x href=/{next}.html>⟩</a><li><a href=/9.html>⟫</a></ul></nav>",
+        "<div><span>{n}1–{next}0 of 90</span><button x>›</button></div>",
+        '<a x href="?page={next}">Tovább</a>',
+        '<a x href="/list/index{next}.html">⇨</a>',
+    ],
+    ids=["beside the page's number", "beside a range", "another language", "another sign"],
+)
+def test_next_is_known_by_the_position_beside_it_or_by_its_address(pager):
+    control = suggest_steps(page(LIST + pager.format(n=1, next=2)))[0]["paginate"]["next"]
+    later = page(LIST + pager.format(n=3, next=4))
+    selector = Selector("css", control) if isinstance(control, str) else Selector(*control.popitem())
+    assert ids(elements(later.root, selector)) == ids(select(later, "[x]"))
+
+
+def test_a_wrapper_that_names_both_ways_does_not_hide_next():
+    document = page('<div class="prev-next"><a x class="next" href="?p=2"><svg></svg></a></div>')
+    assert onwardness(select(document, "[x]")[0].node) > 0

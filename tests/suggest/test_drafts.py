@@ -1,14 +1,22 @@
 """Suggest tries its draft in a browser, and says what it is unsure of."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from pagemodel.crawl.context import Surroundings
 from pagemodel.crawl.loop import run_briskly
 from pagemodel.crawl.session import cursor_after
 from pagemodel.model import parse_model
+from pagemodel.model.locators import Selector
+from pagemodel.model.yaml_writer import as_yaml
 from pagemodel.store.files import FolderFiles
-from pagemodel.suggest._omissions import title_above, unread_value
+from pagemodel.suggest._doubts import _about_page_sizes
+from pagemodel.suggest._featured import with_featured
+from pagemodel.suggest._lists import ItemList
+from pagemodel.suggest._omissions import title_above, unread_rarity, unread_value
 from pagemodel.suggest._pagination import skips_pages
+from pagemodel.suggest._trials import Trial
 from pagemodel.suggest.drafts import suggest_draft
 from pagemodel.suggest.findings import DoubtKind, LoginNeeded
 from pagemodel.suggest.page import suggest_steps
@@ -56,6 +64,19 @@ def test_a_field_that_a_later_page_lacks_is_optional(draft_of):
     assert (draft.records, draft.has_ended, draft.doubts) == (7, True, [])
 
 
+def test_a_featured_item_that_the_first_page_is_short_of_is_read(read):
+    title = '<h2><a rel="bookmark" href="/n/{n}">{name}</a></h2>'
+    story = f'<article class="entry">{title}<div><p>{{price}}</p></div></article>'
+    featured = '<aside><article><h2 class="lead"><a href="/n/0">Alder bench</a></h2><p>$3.50</p></article></aside>'
+    bodies = [f"{featured}<main>{each(story, [1, 2, 3])}</main>", f"<main>{each(story, range(3, 7))}</main>"]
+    views = [SimpleNamespace(document=page(body)) for body in bodies]
+    listed = ItemList(Selector("css", ".entry"))
+    steps = with_featured(listed, Trial(listed.steps([views[0].document]), views))
+    records = read(f'<html lang="en">{bodies[0]}', as_yaml(steps)).records
+    assert [(record["title"], record["price"]) for record in records] == [(NAMES[n], n + 3.5) for n in range(4)]
+    assert with_featured(listed, Trial(steps, [views[0], views[0]])) is None
+
+
 def test_a_pane_that_grows_is_scrolled(draft_of):
     draft = draft_of({"/": html('<ul id="pane" style="height: 200px; overflow: auto"></ul>', GROWING_PANE)})
     assert draft.steps[0] == {"paginate": {"scroll": "#pane"}}
@@ -65,6 +86,14 @@ def test_a_pane_that_grows_is_scrolled(draft_of):
 def test_it_is_unsure_of_a_list_whose_rest_it_cannot_reach(draft_of):
     draft = draft_of({"/": f"<main><p>Showing 1 to 7 of 90 results</p><ul>{each(CARD)}</ul></main>"})
     assert DoubtKind.SHOWS_MORE in [doubt.kind for doubt in draft.doubts]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "is_short"), [([9, 10, 10, 3], True), ([9, 10], True), ([10, 10, 3], False), ([7, 9, 8, 6], False)]
+)
+def test_a_short_first_page_is_noticed(sizes, is_short):
+    trial = Trial([], records=[[{}] * size for size in sizes])
+    assert bool(list(_about_page_sizes(trial))) == is_short
 
 
 def test_a_login_form_is_no_list():
@@ -100,8 +129,19 @@ def test_a_value_without_a_field_is_noticed(item, unread):
     assert unread_value(select(page(f"<div>{each(item)}</div>"), "[x]"), {"name": "b"}) == unread
 
 
-def test_a_featured_item_above_the_list_is_noticed():
+@pytest.mark.parametrize(
+    ("part", "unread"),
+    [("<i>Sold out</i>", "Sold out"), ("<button>Notify me</button>", None), ("<a>Edit</a>", None), (", Tags:", None)],
+)
+def test_a_value_that_one_item_has_is_noticed(part, unread):
+    items = each("<li x><b>{name}</b> <a>View</a></li>") + f"<li x><b>Hazel box</b> {part}</li>"
+    assert unread_rarity(select(page(f"<ul>{items}</ul>"), "[x]"), {"name": "b"}) == unread
+
+
+@pytest.mark.parametrize("heading", ["<h2>", '<h2 class="lead">'])
+def test_a_featured_item_above_the_list_is_noticed(heading):
     story = '<article><h2><a href="/news/{n}">{name}</a></h2></article>'
-    document = page(f'<h1><a href="/">News</a></h1><aside>{each(story, [0])}</aside><div>{each(story, [1, 2])}</div>')
+    featured = each(story.replace("<h2>", heading), [0])
+    document = page(f'<h1><a href="/">News</a></h1><aside>{featured}</aside><div>{each(story, [1, 2])}</div>')
     assert title_above(select(document, "div > article")).text == NAMES[0]
     assert title_above(select(document, "article")) is None

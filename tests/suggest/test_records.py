@@ -97,6 +97,19 @@ def test_a_column_whose_heading_is_out_of_view_has_a_field(records_of):
     assert records[1] == {"lot": 1, "name": NAMES[1], "city": "Porto"}
 
 
+@pytest.mark.parametrize("badged", [{41}, {3, 17, 58}, set(range(100)) - {41}], ids=["one", "a few", "all but one"])
+def test_a_badge_has_a_field_whichever_items_have_it(records_of, badged):
+    badges = ["Sale" if n in badged else None for n in range(100)]
+    marks = [f'<span class="badge">{badge}</span>' if badge else "" for badge in badges]
+    cards = (f"<article>{mark}<h2>Chair {n}</h2><p>${n}.50</p></article>" for n, mark in enumerate(marks))
+    assert [record["badge"] for record in records_of(f"<main>{''.join(cards)}</main>")] == badges
+
+
+def test_a_link_is_named_by_where_it_leads(records_of):
+    card = '<article><h2>{name}</h2><p>In <a href="/category/{city}.html">{city}</a></p></article>'
+    assert records_of(filled(card))[1]["category"] == "Porto"
+
+
 def test_a_range_is_one_value(records_of):
     assert "$1 - $19" in records_of(filled("<article><h2>{name}</h2><p>${n} - ${n}9</p></article>"))[1].values()
 

@@ -38,6 +38,7 @@ _DOUBTS = {
     DoubtKind.BROKE_OFF: "walking the list failed: {}",
     DoubtKind.ITEMS_FAILED: "some items could not be read: {}",
     DoubtKind.ITEMS_LEFT_OUT: "“{}” looks like an item, and is not read; check `each`",
+    DoubtKind.SHORT_FIRST_PAGE: "the first page gave {}; check that `each` takes any featured item",
     DoubtKind.ODD_ITEMS: "“{}” is read, and is unlike the other items; check `each`",
     DoubtKind.REPEATS: "the record “{}” was given twice; add a `key` if it is one item",
     DoubtKind.COLUMNS_LEFT_OUT: "these columns have no field: {}",

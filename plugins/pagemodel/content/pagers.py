@@ -66,6 +66,7 @@ def onwardness(node: LexborNode) -> float:
     named = words(node) | words_in(node.attrs.get("data-dt-idx") or "")
     if _leads_elsewhere(node, captions, named):
         return 0
+    is_named_next = _names_only_next(named)
     if node.parent is not None and len(children(node.parent)) == 1:
         named |= words(node.parent)
     score = 0.0
@@ -73,12 +74,16 @@ def onwardness(node: LexborNode) -> float:
         score += 3
     if any(map(_says_next, captions)):
         score += 2
-    if "next" in named and not named & {"prev", "previous"}:
+    if is_named_next or _names_only_next(named):
         score += 1.5
     score += _arrow_score(node, named)
     if score and in_pager(node):
         score += 1
     return score
+
+
+def _names_only_next(named: set[str]) -> bool:
+    return "next" in named and named.isdisjoint(("prev", "previous"))
 
 
 def _says_next(caption: str) -> bool:

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pagemodel.crawl.lists.unwalked import sign_of_more
-from pagemodel.page.document import Document, Element
+from pagemodel.page.document import Document
 from pagemodel.suggest._grids import grid_columns
 from pagemodel.suggest._list_scores import is_in_a_menu
-from pagemodel.suggest._lists import ItemList, PageList
-from pagemodel.suggest._omissions import title_above, unread_value
+from pagemodel.suggest._lists import ItemList, PageList, all_items
+from pagemodel.suggest._omissions import title_above, unread_rarity, unread_value
 from pagemodel.suggest._trials import Trial
 from pagemodel.suggest._ways_on import WayOn
-from pagemodel.suggest.fields import Spec
 from pagemodel.suggest.findings import Doubt, DoubtKind
 from pagemodel.suggest.page import suggested_key
 
@@ -30,9 +29,11 @@ def doubts_about(listed: PageList, way: WayOn) -> Iterator[Doubt]:
         yield from _about_one_page(listed, way)
     elif trial.warnings:
         yield Doubt(DoubtKind.WARNED, trial.warnings[0])
+    if way.pagination and "next" in way.pagination:
+        yield from _about_page_sizes(trial)
     if isinstance(listed, ItemList):
         yield from _about_items(listed, trial.pages)
-        yield from _about_the_first_page(listed.items_in(trial.pages[0]), trial.steps[-1]["extract"])
+        yield from _about_omissions(listed, trial)
 
 
 def _about_the_walk(trials: Sequence[Trial]) -> Iterator[Doubt]:
@@ -50,6 +51,14 @@ def _about_repeats(trial: Trial) -> Iterator[Doubt]:
     records = (record for page in trial.records for record in page if len(record) > 1)
     counts = Counter(", ".join(map(str, record.values())) for record in records)
     yield from (Doubt(DoubtKind.REPEATS, values) for values, count in counts.items() if count > 1)
+
+
+def _about_page_sizes(trial: Trial) -> Iterator[Doubt]:
+    """Where the later pages are equally long, a shorter first one shows its other items in another way."""
+    first, *later = map(len, trial.records)
+    full = set(later[:-1] or later)  # the last may be a rest
+    if len(full) == 1 and first < max(full):
+        yield Doubt(DoubtKind.SHORT_FIRST_PAGE, f"{first} items, and the next {max(full)}")
 
 
 def _about_one_page(listed: PageList, way: WayOn) -> Iterator[Doubt]:
@@ -72,12 +81,14 @@ def _about_items(listed: ItemList, pages: Sequence[Document]) -> Iterator[Doubt]
         yield from (Doubt(DoubtKind.ODD_ITEMS, item.text) for item in listed.odd_items(page))
 
 
-def _about_the_first_page(items: list[Element], fields: dict[str, Spec]) -> Iterator[Doubt]:
-    if not items:
+def _about_omissions(listed: ItemList, trial: Trial) -> Iterator[Doubt]:
+    if not (items := listed.items_in(trial.pages[0])):
         return
+    fields = trial.steps[-1]["extract"]
     if headings := [column.heading for column in grid_columns(items) if column.heading and column.selector is None]:
         yield Doubt(DoubtKind.COLUMNS_LEFT_OUT, ", ".join(headings))
-    if text := unread_value(items, fields):
+    if text := unread_value(items, fields) or unread_rarity(all_items(listed, trial.pages), fields):
         yield Doubt(DoubtKind.VALUES_LEFT_OUT, text)
-    if title := title_above(items):
+    reads_a_featured_item = len(trial.records[0]) > len(items)
+    if not reads_a_featured_item and (title := title_above(items)):
         yield Doubt(DoubtKind.ITEMS_LEFT_OUT, title.text)

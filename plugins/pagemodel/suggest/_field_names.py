@@ -17,7 +17,7 @@ UNNAMED = "text"
 _KNOWN = (
     *("price", "author", "brand", "company", "category", "title", "name", "date", "rating", "description", "sku"),
     *("stock", "summary", "excerpt", "location", "address", "salary", "score", "votes", "replies", "views"),
-    *("comments", "reviews", "tag", "status", "phone", "email", "version", "badge"),
+    *("comments", "reviews", "tag", "status", "phone", "email", "version", "badge", "subtitle"),
 )
 _EMPTY = frozenset(
     "a is js c o u el item items card product post entry list link text inner wrapper wrap container content value "  # noqa: SIM905
@@ -25,6 +25,7 @@ _EMPTY = frozenset(
     "muted bold lead dim light dark primary secondary mui root typography".split()
 )
 _RESERVED = ("input", "page", "run", "secret")  # the names of variables
+_LINKED_KIND = re.compile(r"(?:^|/)(author|brand|category|company|location|user)/[^/]+/?$")
 _BY_TAG = {"a": "title", "address": "address", "dt": "term", "dd": "description"}
 MONEY = re.compile(r"(?:[$€£¥₹₽₩]|\b(?:USD|EUR|GBP|CHF))\s?\d|\d\s?(?:[$€£¥₹₽円元]|(?:Kč|zł|kr|Ft|USD|EUR|CZK|CHF)\b)")
 _MOST_WORDS = 5
@@ -49,6 +50,12 @@ def unused(name: str, taken: Collection[str]) -> str:
     return next(other for other in numbered if other not in taken)
 
 
+def plural(name: str) -> str:
+    if name.endswith("s"):
+        return name
+    return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
+
+
 def name_for(scope: Element, element: Element) -> str:
     return next(filter(None, map(snake_case, _names(scope, element))), UNNAMED)
 
@@ -69,6 +76,7 @@ def _names(scope: Element, element: Element) -> Iterator[str]:
     yield _by_looks(near, text)
     for part in near:
         yield from map(_telling_part, classes(part))
+    yield _by_address(node)
     yield _by_tag(node, text)
 
 
@@ -121,6 +129,11 @@ def _telling_part(name: str) -> str:
         return ""
     said = snake_case(name.partition("--")[0].rpartition("__")[2]).split("_")
     return "_".join([word for word in said if word not in _EMPTY][-2:])
+
+
+def _by_address(node: LexborNode) -> str:
+    found = _LINKED_KIND.search(node.attrs.get("href") or "")
+    return found[1] if found else ""
 
 
 def _by_tag(node: LexborNode, text: str) -> str:

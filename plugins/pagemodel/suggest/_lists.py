@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.content.pagers import CONTROLS, loads_more
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element, text_of
 from pagemodel.page.nodes import children
@@ -34,7 +35,7 @@ class TableList:
     def steps(self, pages: Sequence[Document]) -> list[Step]:
         columns, parts = table_fields(self._tables(pages))
         steps: list[Step] = [{"table": {"css": self.selector.text, "columns": columns}}]
-        if further := parts | _row_link(_all_items(self, pages), taken=columns | parts):
+        if further := parts | _row_link(all_items(self, pages), taken=columns | parts):
             steps.append({"extract": further})
         return steps
 
@@ -52,7 +53,7 @@ class ItemList:
         return elements(page.root, self.selector)
 
     def steps(self, pages: Sequence[Document]) -> list[Step]:
-        items = _all_items(self, pages)
+        items = all_items(self, pages)
         if fields := grid_fields(items, grid_columns(items)):
             fields |= _row_link(items, taken=fields)
         return [{"each": written(self.selector)}, {"extract": fields or item_fields(items)}]
@@ -113,7 +114,7 @@ def _row_link(rows: list[Element], taken: Collection[str]) -> dict[str, Spec]:
     return {unused(name, taken): spec for name, spec in link_field(rows).items()}
 
 
-def _all_items(listed: PageList, pages: Sequence[Document]) -> list[Element]:
+def all_items(listed: PageList, pages: Sequence[Document]) -> list[Element]:
     """Each once, though a growing list shows the items of its earlier batches again."""
     found: list[Element] = []
     for page in pages:
@@ -132,7 +133,12 @@ def left_out_beside(items: list[Element]) -> list[Element]:
     document = items[0].document
     beside = (Element(document, node) for node in lookalikes(document, items[0].node))
     alike = {other.node.mem_id: other for other in (*_like_items(items), *beside)}
-    return [other for key, other in alike.items() if key not in own and other.visible and other.text]
+    shown = (other for key, other in alike.items() if key not in own and other.visible and other.text)
+    return [other for other in shown if not _only_loads_more(other)]
+
+
+def _only_loads_more(row: Element) -> bool:
+    return any(loads_more(control) and text_of(control) == row.text for control in row.node.css(CONTROLS))
 
 
 def _like_items(items: list[Element]) -> list[Element]:

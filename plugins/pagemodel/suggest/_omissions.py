@@ -1,7 +1,7 @@
 """Finds what a page shows of its list, and a draft does not read."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, takewhile
 from urllib.parse import urlsplit
 
@@ -9,33 +9,56 @@ from pagemodel.model.locators import ITSELF, LOCATOR_KEYS, Selector
 from pagemodel.page.document import Element, Item, clean
 from pagemodel.page.locators import by_css
 from pagemodel.page.nodes import parent_id
-from pagemodel.page.text import runs_of
+from pagemodel.page.text import Run, runs_of
 from pagemodel.selectors.likeness import kinds
 from pagemodel.selectors.matches import matches
-from pagemodel.selectors.tree import HEADINGS, element_ids, ids, spread, upwards
+from pagemodel.selectors.tree import HEADINGS, closest, element_ids, ids, spread, upwards
+from pagemodel.suggest._actions import changes_its_item
 from pagemodel.suggest.fields import ITEMS_COMPARED, Spec
 from pagemodel.suggest.oddities import text_in
 
 _TITLE_LINKS = f":is({', '.join(HEADINGS)}) > a[href]"
+_CAPTIONS = ("button", "dt", "th")
 _MOST_NODES_BETWEEN = 20
+_MOST_ITEMS_SEEN = 300
 
 
 def unread_value(items: list[Element], fields: dict[str, Spec]) -> str | None:
     """A text that no field reads, if most items have one of their own. A caption is the same in many."""
-    unread = [
-        _unread_texts(item, following, fields) for item, following in spread(list(pairwise(items)), ITEMS_COMPARED)
-    ]
-    counts = Counter(text for texts in unread for text in set(texts))
-    own = [[text for text in texts if counts[text] <= len(unread) / 3] for texts in unread]
-    if sum(map(bool, own)) > len(own) / 2:
-        return next(filter(None, own))[0]
+    unread = []
+    for item, following in spread(list(pairwise(items)), ITEMS_COMPARED):
+        parts = [item, *islice(_between(item, following), _MOST_NODES_BETWEEN)]
+        unread.append(_unread_texts(item, runs_of(parts, within_cell=item), fields))
+    own = _rarer_than(1 / 3, unread)
+    if len(own) > len(unread) / 2:
+        return own[0]
     return None
 
 
-def _unread_texts(item: Element, following: Element, fields: dict[str, Spec]) -> list[str]:
+def unread_rarity(items: list[Element], fields: dict[str, Spec]) -> str | None:
+    """A text that no field reads and that only some items have, such as a badge."""
+    unread = []
+    for item in spread(items, _MOST_ITEMS_SEEN):
+        runs = filter(_may_be_a_value, runs_of([item], within_cell=item))
+        unread.append(_unread_texts(item, runs, fields))
+    return next(iter(_rarer_than(1 / 2, unread)), None)
+
+
+def _rarer_than(share: float, unread: list[list[str]]) -> list[str]:
+    """Each item's first text that at most this share of the items have."""
+    counts = Counter(text for texts in unread for text in set(texts))
+    rare = ([text for text in texts if counts[text] <= share * len(unread)] for texts in unread)
+    return [texts[0] for texts in rare if texts]
+
+
+def _may_be_a_value(run: Run) -> bool:
+    is_caption = run.text.strip().endswith(":") or any(holder.tag in _CAPTIONS for holder in run.holders)
+    return any(map(str.isalnum, run.text)) and not is_caption and not any(map(changes_its_item, run.holders))
+
+
+def _unread_texts(item: Element, runs: Iterable[Run], fields: dict[str, Spec]) -> list[str]:
     read = [text_in(match) for spec in fields.values() for match in _matches_of(item, spec)]
-    parts = [item, *islice(_between(item, following), _MOST_NODES_BETWEEN)]
-    shown = (clean(run.text) for run in runs_of(parts, within_cell=item))
+    shown = (clean(run.text) for run in runs)
     return [text for text in shown if text and not any(text in known or (known and known in text) for known in read)]
 
 
@@ -72,6 +95,9 @@ def title_above(items: list[Element]) -> Element | None:
 
 
 def _look_of(title: Element) -> tuple[object, ...]:
-    """Its classes and its heading's, and the depth of its address."""
+    """The depth of its address, with its classes and its heading's. Articles are alike whatever their classes."""
     path = urlsplit(title.url(title.attribute("href") or "") or "").path
-    return *map(kinds, upwards(title.node, 1)), len(list(filter(None, path.split("/"))))
+    depth = len(list(filter(None, path.split("/"))))
+    if closest(title.node, "article"):
+        return depth, "article"
+    return depth, *map(kinds, upwards(title.node, 1))

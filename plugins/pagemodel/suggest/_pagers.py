@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content.pagers import loads_more, onwardness
+from pagemodel.content.pagers import captions_of, loads_more, onwardness
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Element, elements_after, text_of
 from pagemodel.page.http.page import link_target
@@ -21,7 +21,7 @@ from pagemodel.selectors.spelling import (
     with_classes,
     with_value,
 )
-from pagemodel.selectors.tree import element_before, first_parts, lineage
+from pagemodel.selectors.tree import element_before, first_parts, lineage, upwards
 
 CLEARLY_ONWARD = 2  # the least onwardness of a Next control
 
@@ -29,12 +29,33 @@ _CURRENT_WORDS = frozenset(("current", "active", "selected"))
 _ONWARD_WORDS = frozenset(("next", "more", "older", "forward"))
 _BACKWARD_WORDS = frozenset(("prev", "previous"))
 _STEADY_VALUE = re.compile(r'[^\d"\\$\n]{1,40}')  # it holds no page number, and can stand in quotes
+_POSITION = re.compile(r"\d ?(/|[^\W\d]{1,4} ) ?\d")  # in `Page 1 / 9` and `1–10 of 83`
+_SECOND_PAGE = re.compile(r"(?i)(?<![a-z])(page[ds]?|pg|pagina|seite|strana|index)[=/_-]?2(?![\w-])")
+_LONGEST_PAGER = 60  # characters, of one that shows no row of numbers
+_LONGEST_CAPTION = 30
 _ANCHOR_LEVELS = 5
 _MOST_ANCHORS = 4
 
 
 def turns_the_page(node: LexborNode) -> bool:
-    return onwardness(node) >= CLEARLY_ONWARD or bool(loads_more(node) or after_current(node))
+    return is_next(node) or loads_more(node) or links_to_second_page(node) or bool(after_current(node))
+
+
+def is_next(node: LexborNode) -> bool:
+    """Whether it says so, or is an arrow beside the list's position."""
+    score = onwardness(node)
+    if not 0 < score < CLEARLY_ONWARD:
+        return score >= CLEARLY_ONWARD
+    around = map(text_of, upwards(node, 3))
+    return any(len(text) <= _LONGEST_PAGER and _POSITION.search(text) for text in around)
+
+
+def links_to_second_page(node: LexborNode) -> bool:
+    """Whether it is a first page's Next by its address, in whatever language or sign it says so."""
+    caption = next(iter(captions_of(node)), "")
+    if len(caption) > _LONGEST_CAPTION or any(map(str.isdigit, caption)):
+        return False
+    return bool(_SECOND_PAGE.search(node.attrs.get("href") or ""))
 
 
 def after_current(node: LexborNode) -> str | None:

@@ -14,7 +14,7 @@ from pagemodel.selectors.matches import elements
 from pagemodel.selectors.spelling import css_selector
 from pagemodel.selectors.tree import element_ids, ids, upwards
 from pagemodel.suggest._links import leads_somewhere
-from pagemodel.suggest._pagers import CLEARLY_ONWARD, after_current
+from pagemodel.suggest._pagers import after_current, is_next, links_to_second_page
 from pagemodel.suggest.clicks import alone, written
 
 Pagination = dict[str, Any]  # the keys of a `paginate`
@@ -22,6 +22,8 @@ Pagination = dict[str, Any]  # the keys of a `paginate`
 _NAMED_NEXT = "[class*=next i], [id*=next i], [title*=next i], [aria-label*=next i]"
 _LOAD_MORE_SCORE = 3.0
 _NEXT_NUMBER_SCORE = 1
+_SECOND_PAGE_SCORE = 0.5
+_INDEX_FILE = re.compile(r"/index\d*\.\w+$")
 _FURTHEST_LOAD_MORE = 5  # levels above the list
 
 
@@ -96,10 +98,12 @@ def _offer(control: Element, distance: int) -> _Offer | None:
     node = control.node
     if loads_more(node) and distance <= _FURTHEST_LOAD_MORE and _stays_in_the_list(control):
         return _Offer(control, "more", _LOAD_MORE_SCORE - distance / 2)
-    if (score := onwardness(node)) >= CLEARLY_ONWARD:
-        return _Offer(control, "next", score - distance / 4)
+    if is_next(node):
+        return _Offer(control, "next", onwardness(node) - distance / 4)
     if after_current(node):
         return _Offer(control, "next", _NEXT_NUMBER_SCORE - distance / 4)
+    if links_to_second_page(node) and _stays_in_the_list(control):
+        return _Offer(control, "next", _SECOND_PAGE_SCORE - distance / 4)
     return None
 
 
@@ -107,6 +111,10 @@ def _stays_in_the_list(control: Element) -> bool:
     """A link that says "See more" mostly leads to another part of the site."""
     if not leads_somewhere(control.node) or not (target := link_target(control)):
         return True
-    here = urlsplit(control.document.url).path.rstrip("/")
-    there = urlsplit(target).path.rstrip("/")
-    return re.sub(r"/(page/)?\d+$", "", there) == here
+    here = _folder_of(control.document.url)
+    there = _folder_of(target)
+    return here in (there, re.sub(r"/(page[/-]?)?\d+(\.\w+)?$", "", there))
+
+
+def _folder_of(url: str) -> str:
+    return _INDEX_FILE.sub("", urlsplit(url).path).rstrip("/")

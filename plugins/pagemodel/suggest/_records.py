@@ -10,6 +10,7 @@ from pagemodel.page.document import UNREAD, Element, Item, elements_after, own_t
 from pagemodel.page.images import image_url
 from pagemodel.page.nodes import children, words
 from pagemodel.selectors.frames import behind, is_host
+from pagemodel.selectors.likeness import kinds, meaningful
 from pagemodel.selectors.matches import first_match
 from pagemodel.selectors.tree import element_ids, ids, spread, upwards
 from pagemodel.suggest._actions import changes_its_item
@@ -18,13 +19,15 @@ from pagemodel.suggest._joined_values import LEAST_PROSE, PHRASING, field_of, pi
 from pagemodel.suggest._links import is_side_link, main_links
 from pagemodel.suggest._repeats import Run, are_one_field, list_field, run_of
 from pagemodel.suggest.fields import FURTHEST_SIBLING, ITEMS_COMPARED, Spec, field_selector, guess_field
+from pagemodel.suggest.lasting import of_each_make
 
 Column = list[str | None]  # what a field gives in each item of a sample
 
 _MOST_FIELDS = 16
 _MOST_PARTS_TRIED = 80
 _ITEMS_SEARCHED = 6
-_RAREST = 1 / 8  # the share of the items that must have a field
+_MOST_UNUSUAL = 8
+_RAREST = 1 / 8  # the share of the items that must have a field that its markup does not name
 _NO_VALUES = UNREAD | {"svg", "select", "dt"}
 _CAPTIONS = ("button", "label")
 _OPENERS = ("dt", "tr", "h2", "h3", "h4")
@@ -82,10 +85,27 @@ def cell_fields(rows: Sequence[Element], cells: Sequence[Element]) -> dict[str, 
 
 
 def _searched(items: Sequence[Element]) -> list[Element]:
-    """A few of the items, and the fullest, which may have parts that the others lack."""
+    """A few of the items, the fullest, and those with a part that all of these lack."""
     sample = spread(items, ITEMS_COMPARED)
     fullest = max(sample, key=lambda item: len(item.node.css("*")))
-    return [*spread(sample, _ITEMS_SEARCHED), fullest]
+    return _with_unusual([*spread(sample, _ITEMS_SEARCHED), fullest], items)
+
+
+def _with_unusual(sample: Sequence[Element], items: Sequence[Element]) -> list[Element]:
+    """The sample, and an item for each kind of part that it lacks, such as a badge."""
+    known = {kind for item in sample for kind in _kinds_of_parts(item)}
+    unusual = []
+    for item in of_each_make(items):
+        if new := _kinds_of_parts(item) - known:
+            known |= new
+            unusual.append(item)
+    return [*sample, *unusual[:_MOST_UNUSUAL]]
+
+
+def _kinds_of_parts(item: Element) -> set[tuple[str | None, ...]]:
+    """The tag and the classes of each part that has a text, and its parent's tag."""
+    parts = (node for node in item.node.css("*") if own_text(node).strip())
+    return {(node.parent and node.parent.tag, node.tag, *sorted(kinds(node))) for node in parts}
 
 
 class _FieldSearch:
@@ -93,7 +113,7 @@ class _FieldSearch:
 
     def __init__(self, items: Sequence[Element]) -> None:
         self._items = items
-        self._sample = spread(items, ITEMS_COMPARED)
+        self._sample = _with_unusual(spread(items, ITEMS_COMPARED), items)
         self._fields: dict[str, Spec] = {}
         self._columns: list[Column] = []
         self._read: set[int] = set()
@@ -130,7 +150,8 @@ class _FieldSearch:
         if not pieces:
             self._add(name, spec, column)
         for piece in pieces:
-            texts: Column = list(spread(piece.texts, ITEMS_COMPARED))
+            text_of_item = dict(zip((other.node.mem_id for other in self._items), piece.texts, strict=True))
+            texts: Column = [text_of_item[other.node.mem_id] for other in self._sample]
             if len(set(piece.texts)) > 1 and self._is_new(texts):
                 self._add(*field_of(piece, name, item.document.language), texts)
 
@@ -167,13 +188,16 @@ def _shown(match: Item | None) -> str | None:
 def _varies(column: Column, part: Element) -> bool:
     """Whether it is more than a rarity, or a caption or icon that every item has."""
     filled = list(filter(None, column))
-    if not filled or len(filled) < _RAREST * len(column):
+    is_named = bool(part.text and meaningful(kinds(part.node)))
+    if not filled or (len(filled) < _RAREST * len(column) and not is_named):
         return False
     if any(node.tag in _CAPTIONS for node in upwards(part.node, 2)):
         return len(set(filled)) > len(column) / 2
     if len(set(filled)) > 1 or MONEY.search(filled[0]) or words(part.node) & _STATUS_WORDS:
         return True
     # A badge says the same everywhere, but only some items have it.
+    if is_named and part.tag != "a":
+        return len(filled) < len(column)
     return len(filled) <= len(column) / 2 and part.tag != "img"
 
 

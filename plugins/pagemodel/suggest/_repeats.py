@@ -13,7 +13,7 @@ from pagemodel.selectors.columns import is_cell
 from pagemodel.selectors.likeness import kinds, meaningful
 from pagemodel.selectors.matches import elements
 from pagemodel.selectors.tree import lineage
-from pagemodel.suggest._field_names import UNNAMED, name_for
+from pagemodel.suggest._field_names import UNNAMED, name_for, plural
 from pagemodel.suggest._field_types import reading
 from pagemodel.suggest.clicks import exactly
 from pagemodel.suggest.fields import Spec
@@ -97,16 +97,10 @@ def list_field(items: Sequence[Element], first: Selector, runs: Sequence[Run]) -
     part = elements(item, selector)[0]
     samples = [match for other in items for match in elements(other, selector)]
     name, keys = reading(_name_of(item, part, longest), part, samples)
-    return _plural(name), {selector.kind: selector.text} | keys | {"all": True}
+    return plural(name), {selector.kind: selector.text} | keys | {"all": True}
 
 
 def _name_of(item: Element, part: Element, run: Run) -> str:
     holders = [Element(item.document, node) for node in lineage(run[0], item.node)[:2]]
     names = (name_for(item, element) for element in (part, *holders))
     return next((name for name in names if name not in _SAYS_LITTLE), "tag")
-
-
-def _plural(name: str) -> str:
-    if name.endswith("s"):
-        return name
-    return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"

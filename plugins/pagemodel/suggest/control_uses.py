@@ -4,12 +4,12 @@ from enum import Enum, auto
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content.pagers import in_pager, loads_more, onwardness
+from pagemodel.content.pagers import in_pager, loads_more
 from pagemodel.page.document import Element, text_of
 from pagemodel.page.nodes import words
 from pagemodel.selectors.tree import upwards
 from pagemodel.suggest._controls import is_control
-from pagemodel.suggest._pagers import CLEARLY_ONWARD, after_current
+from pagemodel.suggest._pagers import after_current, is_next
 from pagemodel.suggest.going_back import backwardness
 
 _POP_UP_WORDS = {"cookie", "cookies", "consent", "gdpr", "modal", "popup", "overlay", "newsletter", "onetrust"}
@@ -31,7 +31,7 @@ def use_of(element: Element) -> ControlUse:
     """That of the control that it is a part of."""
     control = next(filter(is_control, upwards(element.node)), None)
     node = control or element.node
-    if onwardness(node) >= CLEARLY_ONWARD and not loads_more(node):
+    if is_next(node) and not loads_more(node):
         return ControlUse.NEXT
     if control is None:
         return ControlUse.UNKNOWN

@@ -8,6 +8,7 @@ from pagemodel.crawl.secrets import Secrets
 from pagemodel.page.document import Document, text_of
 from pagemodel.selectors.tree import ids, lies_under
 from pagemodel.suggest._doubts import doubts_about
+from pagemodel.suggest._featured import with_featured
 from pagemodel.suggest._list_scores import is_in_a_menu
 from pagemodel.suggest._lists import ItemList, PageList, list_of
 from pagemodel.suggest._login_forms import login_field
@@ -76,6 +77,10 @@ async def _attempt(trials: Trials, document: Document, candidate: Candidate) -> 
         steps.insert(0, {"paginate": way.pagination})
     if steps != way.trial.steps:
         way.trial = await trials.run(steps)
+    if isinstance(listed, ItemList) and (wider := with_featured(listed, way.trial)):
+        trial = await trials.run(wider)
+        if trial.has_turned and not (trial.failure or trial.item_failures):
+            way.trial = trial
     return _Attempt(listed, way, list(doubts_about(listed, way)))
 
 

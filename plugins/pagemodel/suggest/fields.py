@@ -1,7 +1,6 @@
 """Guesses a field's name, locator and type from an element."""
 
 import math
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -21,7 +20,7 @@ from pagemodel.selectors.matches import first_match, matches
 from pagemodel.selectors.peers import counterpart
 from pagemodel.selectors.spelling import SCOPE, css_selector, is_class, is_positional, through
 from pagemodel.selectors.tree import HEADINGS, element_before, ids, upwards
-from pagemodel.suggest._field_names import name_for, snake_case, unused
+from pagemodel.suggest._field_names import name_for, plural, snake_case, unused
 from pagemodel.suggest._field_types import reading
 from pagemodel.suggest.lasting import of_each_make
 from pagemodel.suggest.oddities import odd_ones
@@ -66,13 +65,7 @@ def guess_list_field(
     """One field for all matches of the element's selector, such as an item's tags."""
     found = [matches(item, selector) for item in (scope, *others)]
     name, keys = reading(_name(scope, element), element, [match for some in found for match in some])
-    return unused(_plural(name), taken), _spec(selector, keys | {"all": True}, optional=False)
-
-
-def _plural(name: str) -> str:
-    if name.endswith("s"):
-        return name
-    return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
+    return unused(plural(name), taken), _spec(selector, keys | {"all": True}, optional=False)
 
 
 def _name(scope: Element, element: Element) -> str:

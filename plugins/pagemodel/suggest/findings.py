@@ -47,6 +47,7 @@ class DoubtKind(StrEnum):
     BROKE_OFF = "broke_off"  # the cause for which walking the list failed
     ITEMS_FAILED = "items_failed"  # the cause for which an item could not be read
     ITEMS_LEFT_OUT = "items_left_out"  # the text of something that is like the items, and is not read
+    SHORT_FIRST_PAGE = "short_first_page"  # how many items it gave, and how many the next
     ODD_ITEMS = "odd_items"  # the text of something that is read, and is unlike the items
     REPEATS = "repeats"  # the values of a record that was given twice
     COLUMNS_LEFT_OUT = "columns_left_out"  # the headings that have no field

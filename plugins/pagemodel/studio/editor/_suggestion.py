@@ -21,10 +21,11 @@ _ACTIVITIES = {
     Activity.OPENING: "Opening some items",
 }
 _DOUBTS = {
-    DoubtKind.SHOWS_MORE: "The site seems to have more than the draft reads: {}.",
+    DoubtKind.SHOWS_MORE: "The draft may miss items: {}. If the list has a Next or Load more button, point at it.",
     DoubtKind.BROKE_OFF: "The list could not be read to its end: {}.",
     DoubtKind.ITEMS_FAILED: "Some items could not be read: {}.",
     DoubtKind.ITEMS_LEFT_OUT: "Some things that look like items are left out, such as “{}”.",
+    DoubtKind.SHORT_FIRST_PAGE: "The first page gave {}. A featured item may be left out.",
     DoubtKind.ODD_ITEMS: "“{}” is read too, and is unlike the other items.",
     DoubtKind.REPEATS: "The record “{}” came twice. If it is one item, choose a key when you save.",
     DoubtKind.MAY_BE_A_MENU: "The list that begins with “{}” may be only a menu. If so, open the page that you want.",
