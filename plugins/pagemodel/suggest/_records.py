@@ -85,19 +85,23 @@ def cell_fields(rows: Sequence[Element], cells: Sequence[Element]) -> dict[str, 
 
 
 def _searched(items: Sequence[Element]) -> list[Element]:
-    """A few of the items, the fullest, and those with a part that all of these lack."""
+    """A few of the items, the fullest, and those that are built otherwise."""
     sample = spread(items, ITEMS_COMPARED)
     fullest = max(sample, key=lambda item: len(item.node.css("*")))
     return _with_unusual([*spread(sample, _ITEMS_SEARCHED), fullest], items)
 
 
 def _with_unusual(sample: Sequence[Element], items: Sequence[Element]) -> list[Element]:
-    """The sample, and an item for each kind of part that it lacks, such as a badge."""
-    known = {kind for item in sample for kind in _kinds_of_parts(item)}
+    """The sample, and the items that have a part that none in it has, or lack one that all have."""
+    makes = list(map(_kinds_of_parts, sample))
+    in_any = set.union(*makes)
+    in_all = set.intersection(*makes)
     unusual = []
     for item in of_each_make(items):
-        if new := _kinds_of_parts(item) - known:
-            known |= new
+        own = _kinds_of_parts(item)
+        if not in_all <= own <= in_any:
+            in_any |= own
+            in_all &= own
             unusual.append(item)
     return [*sample, *unusual[:_MOST_UNUSUAL]]
 

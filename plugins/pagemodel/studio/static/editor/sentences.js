@@ -142,7 +142,10 @@ export function selectorsIn(data) {
 /** A message of the engine's, in which the draft's selectors show only on request. */
 export function withoutSelectors(message, data) {
   const selectors = new Set(selectorsIn([data?.steps, data?.setup]));
-  const advised = message.replaceAll("add `optional: true`", "choose “Leave it empty” for the field");
+  const advised = message
+    .replaceAll("add `optional: true`", "choose “Leave it empty” for the field")
+    .replaceAll("add a `paginate` before it", "point at the button that leads to the next page")
+    .replaceAll("or `partial: true`", "or choose “Accept a list that may be incomplete” for the list");
   return advised.split(/((?:matches )?`[^`]*`)/).map((part) => {
     const [, verb = "", code] = part.match(/^(matches )?`([^`]*)`$/) ?? [];
     if (code === undefined) return part;
