@@ -83,6 +83,11 @@ def test_what_is_left_out_is_reported(read, markup, words):
     assert found.records == ROWS and words in found.report.warnings[0]
 
 
+def test_a_button_below_the_rows_gives_no_warning(read):
+    found = read(f"<table>{HEAD}{BODY}<tr><td colspan=2><button>Load more</button></table>", "- table: table")
+    assert (found.records, found.report.warnings) == (ROWS, [])
+
+
 def test_a_note_of_no_results_is_no_row(read):
     page = f"<table>{HEAD}<tr><td colspan=2 class=none>No data</table>"
     assert "no data rows" in read(page, "- table: table").cause

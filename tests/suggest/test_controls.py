@@ -2,6 +2,7 @@ import pytest
 
 from pagemodel.content.pagers import onwardness
 from pagemodel.model.locators import Selector
+from pagemodel.page.parser import parse_response
 from pagemodel.selectors.matches import elements
 from pagemodel.suggest.clicks import alone, written
 from pagemodel.suggest.page import suggest_steps
@@ -133,3 +134,8 @@ def test_next_is_known_by_the_position_beside_it_or_by_its_address(pager):
 def test_a_wrapper_that_names_both_ways_does_not_hide_next():
     document = page('<div class="prev-next"><a x class="next" href="?p=2"><svg></svg></a></div>')
     assert onwardness(select(document, "[x]")[0].node) > 0
+
+
+def test_a_link_back_to_the_second_page_is_no_next():
+    last = parse_response("http://shop.test/list?page=3", "text/html", f'{LIST}<a href="?page=2">Vissza</a>'.encode())
+    assert "paginate" not in suggest_steps(last)[0]

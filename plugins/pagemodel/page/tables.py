@@ -51,6 +51,12 @@ class Row(NamedTuple):
         return len(self.cells) > 1 and len({cell and cell.mem_id for cell in self.cells}) == 1
 
     @property
+    def is_a_button(self) -> bool:
+        """Whether all that it says is a button's caption, such as "Load more". One that unfolds a group names it."""
+        button = self.node.css_first("button:not([aria-expanded])")
+        return button is not None and text_of(button) == text_of(self.node)
+
+    @property
     def is_headings(self) -> bool:
         cells = [cell for cell in self.cells if cell]
         return any(cell.tag == "th" for cell in cells) and all(cell.tag == "th" or not text_of(cell) for cell in cells)
@@ -94,6 +100,8 @@ def read_table(table: Element) -> Grid:
     data = {}
     for row in parts.body:
         texts = row.texts
+        if row.is_banner and row is parts.body[-1] and row.is_a_button:
+            continue
         if row.is_banner and texts[0]:
             warnings.append("rows that are one cell across the table are not data, and were left out")
         elif texts not in head_texts and (any(texts) or _shows_more_than_text(row)):

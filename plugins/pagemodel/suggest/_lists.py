@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from pagemodel.content.pagers import CONTROLS, loads_more
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Document, Element, text_of
 from pagemodel.page.nodes import children
@@ -133,12 +132,7 @@ def left_out_beside(items: list[Element]) -> list[Element]:
     document = items[0].document
     beside = (Element(document, node) for node in lookalikes(document, items[0].node))
     alike = {other.node.mem_id: other for other in (*_like_items(items), *beside)}
-    shown = (other for key, other in alike.items() if key not in own and other.visible and other.text)
-    return [other for other in shown if not _only_loads_more(other)]
-
-
-def _only_loads_more(row: Element) -> bool:
-    return any(loads_more(control) and text_of(control) == row.text for control in row.node.css(CONTROLS))
+    return [other for key, other in alike.items() if key not in own and other.visible and other.text]
 
 
 def _like_items(items: list[Element]) -> list[Element]:

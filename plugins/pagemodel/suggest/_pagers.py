@@ -29,8 +29,8 @@ _CURRENT_WORDS = frozenset(("current", "active", "selected"))
 _ONWARD_WORDS = frozenset(("next", "more", "older", "forward"))
 _BACKWARD_WORDS = frozenset(("prev", "previous"))
 _STEADY_VALUE = re.compile(r'[^\d"\\$\n]{1,40}')  # it holds no page number, and can stand in quotes
-_POSITION = re.compile(r"\d ?(/|[^\W\d]{1,4} ) ?\d")  # in `Page 1 / 9` and `1–10 of 83`
-_SECOND_PAGE = re.compile(r"(?i)(?<![a-z])(page[ds]?|pg|pagina|seite|strana|index)[=/_-]?2(?![\w-])")
+_POSITION = re.compile(r"\d ?(/|[^\W\d]{1,4} ) ?\d")  # in `Page 1 / 9` and `1-10 of 83`
+_PAGE_NUMBER = re.compile(r"(?i)(?<![a-z])(page[ds]?|pg|pagina|seite|strana|index)[=/_-]?(\d{1,9})(?![\w-])")
 _LONGEST_PAGER = 60  # characters, of one that shows no row of numbers
 _LONGEST_CAPTION = 30
 _ANCHOR_LEVELS = 5
@@ -55,7 +55,13 @@ def links_to_second_page(node: LexborNode) -> bool:
     caption = next(iter(captions_of(node)), "")
     if len(caption) > _LONGEST_CAPTION or any(map(str.isdigit, caption)):
         return False
-    return bool(_SECOND_PAGE.search(node.attrs.get("href") or ""))
+    return page_number_in(node.attrs.get("href") or "") == 2
+
+
+def page_number_in(url: str) -> int:
+    """An address without one is that of a first page."""
+    found = _PAGE_NUMBER.search(url)
+    return int(found[2]) if found else 1
 
 
 def after_current(node: LexborNode) -> str | None:

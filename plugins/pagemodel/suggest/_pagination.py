@@ -14,7 +14,7 @@ from pagemodel.selectors.matches import elements
 from pagemodel.selectors.spelling import css_selector
 from pagemodel.selectors.tree import element_ids, ids, upwards
 from pagemodel.suggest._links import leads_somewhere
-from pagemodel.suggest._pagers import after_current, is_next, links_to_second_page
+from pagemodel.suggest._pagers import after_current, is_next, links_to_second_page, page_number_in
 from pagemodel.suggest.clicks import alone, written
 
 Pagination = dict[str, Any]  # the keys of a `paginate`
@@ -102,7 +102,7 @@ def _offer(control: Element, distance: int) -> _Offer | None:
         return _Offer(control, "next", onwardness(node) - distance / 4)
     if after_current(node):
         return _Offer(control, "next", _NEXT_NUMBER_SCORE - distance / 4)
-    if links_to_second_page(node) and _stays_in_the_list(control):
+    if links_to_second_page(node) and page_number_in(control.document.url) == 1 and _stays_in_the_list(control):
         return _Offer(control, "next", _SECOND_PAGE_SCORE - distance / 4)
     return None
 
