@@ -109,7 +109,7 @@ def _with_unusual(sample: Sequence[Element], items: Sequence[Element]) -> list[E
 def _kinds_of_parts(item: Element) -> set[tuple[str | None, ...]]:
     """The tag and the classes of each part that has a text, and its parent's tag."""
     parts = (node for node in item.node.css("*") if own_text(node).strip())
-    return {(node.parent and node.parent.tag, node.tag, *sorted(kinds(node))) for node in parts}
+    return {((node.parent or node).tag, node.tag, *sorted(kinds(node))) for node in parts}
 
 
 class _FieldSearch:
