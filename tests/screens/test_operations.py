@@ -49,8 +49,9 @@ def test_model(gallery, studio):
     gallery.open("/models/{model}", model="shop")
     gallery.look("model-full", "Search records")
     gallery.dialog("model-resume", "Run")
+    gallery.dialog("model-schedule", "Change the schedule")
     gallery.browser.click("More")
-    gallery.look("model-menu", "Open the DAG")
+    gallery.look("model-menu", "Open in Airflow")
     gallery.dialog("model-run-with-inputs", "Run with inputs")
     gallery.browser.click("More")
     gallery.dialog("model-delete", "Delete…")
@@ -62,7 +63,7 @@ def test_model(gallery, studio):
 def test_run(gallery, studio):
     history = with_runs(studio, "shop", items(*range(30)), items(*range(2, 33), price=2))
     gallery.open("/runs/{run}", run=history.plan.run)
-    gallery.look("run-full", "Published")
+    gallery.look("run-full", "Download all 31")
     history.run(items(3))
     gallery.open("/runs/{run}", run=history.plan.run)
     gallery.look("run-held", "Held back")
@@ -81,7 +82,10 @@ def test_the_lists_of_a_run(gallery, studio, serve):
     steps = [f"goto: {site.url}", "follow: a", "paginate: {next: a.next}", "each: li", "extract: {name: .}"]
     plan = studio.run("shop", "retries: 0\nsteps:\n" + "".join(f"- {step}\n" for step in steps))
     gallery.open("/runs/{run}", run=plan.run)
+    gallery.browser.click("Technical details", "summary")
     gallery.look("run-lists", "count was reached")
+    gallery.open("/models/{model}", model="shop")
+    gallery.look("model-lists", "count was reached")
 
 
 def test_changes(gallery, studio):
@@ -97,7 +101,7 @@ def test_changes(gallery, studio):
     gallery.look("changes-full", "51 to 58 of 58")
     history.run([])
     gallery.open("/runs/{run}/changes", run=history.plan.run)
-    gallery.look("changes-empty", "has not published")
+    gallery.look("changes-empty", "are not stored")
     gallery.look_unanswered("changes-unanswered")
 
 

@@ -171,3 +171,34 @@ def test_a_run_that_cannot_work_is_not_triggered(studio):
         assert studio.admin.post("/api/models/a/runs", json=wish).status_code == 422
     assert studio.client("runner").post("/api/models/a/runs").status_code == 403
     assert studio.host.calls == []
+
+
+@pytest.mark.parametrize(
+    ("schedule", "words"),
+    [
+        ("0 6 * * *", "At 06:00, every day (UTC)"),
+        ("30 7 * * 1-5", "At 07:30, Monday through Friday (UTC)"),
+        ("*/15 * * * *", "Every 15 minutes (UTC)"),
+        ("@weekly", "At 00:00, only on Sunday (UTC)"),
+        ("@once", "Once"),
+        ("2h", "Every 2 h"),
+    ],
+)
+def test_a_schedule_is_spelled_out(studio, schedule, words):
+    studio.write("shop", f"{TEXT}schedule: '{schedule}'")
+    assert studio.viewer.get("/api/models/shop/overview").json()["schedule_in_words"] == words
+
+
+@pytest.mark.parametrize(
+    ("url", "address"),
+    [
+        ("https://shop.example/lamps?new", "https://shop.example/lamps?new"),
+        ("https://ann:word@shop.example/search?q=${input}", "https://shop.example/"),
+        ("${input}", "https://first.example/a"),
+        ("https://${input}.example/", None),
+    ],
+)
+def test_the_address_of_a_model_has_no_password_and_no_variable(studio, url, address):
+    studio.write("shop", f"input: ['https://first.example/a']\nsteps: [{{goto: '{url}'}}, {{extract: {{text: p}}}}]")
+    overview = studio.viewer.get("/api/models/shop/overview").json()
+    assert (overview["address"], overview["has_articles"]) == (address, True)

@@ -130,12 +130,12 @@ def listing(number, *, last, above=""):
 @pytest.mark.parametrize(
     ("pager", "last", "above", "standing", "words"),
     [
-        ("{next: a.next}", 2, "<p>4 results</p>", "complete", "count was reached: 4 of 4"),
-        ("{next: a.next}", 2, "", "complete", "nothing showed more: Next is gone"),
-        ("{next: a.next, max_pages: 1}", 2, "", "cut short", "max_pages was reached"),
+        ("{next: a.next}", 2, "<p>4 results</p>", "complete", "Read 4 items on 2 pages. The site's own count was"),
+        ("{next: a.next}", 2, "", "complete", "Read 4 items on 2 pages. That is the end: the last page offers no way"),
+        ("{next: a.next, max_pages: 1}", 2, "", "cut short", "Read 2 items on 1 page. It was cut short"),
         ("{next: a.next}", 2, "<p>9 results</p>", "incomplete", "4 of 9"),
         ("{next: a.next}", 3, "", "incomplete", "HTTP 403"),
-        (None, 1, "", "one page", "turns no pages"),
+        (None, 1, "", "one page", "Read 2 items. The model turns no pages here. No sign of more"),
         (None, 2, "<p>4 results</p>", "doubtful", "only this page is read"),
     ],
 )
@@ -147,6 +147,34 @@ def test_a_list_says_why_it_is_complete_or_not(studio, serve, pager, last, above
     [found] = studio.viewer.get(f"/api/runs/{plan.run}").json()["lists"]
     assert (found["line"], found["standing"]) == ("4", standing)
     assert words in found["findings"][0]["words"]
+    assert found["title"] == f"The list on {site.url.removeprefix('http://')}1 (name)"
+    at_a_glance = studio.viewer.get("/api/models/shop/overview").json()["standing"]
+    assert at_a_glance == (None if standing == "incomplete" else standing)
+
+
+def test_the_lists_of_a_step_are_added_up_and_what_was_left_out_is_said(studio, serve):
+    pages = {f"/{number}": listing(number, last=2) for number in (1, 2)}
+    site = serve(pages | {"/": '<a href="/1">All</a><a href="/2">Some</a>'})
+    steps = f"- goto: {site.url}\n- follow: a\n- paginate: {{next: a.next}}\n- each: li\n- extract: {{name: .}}"
+    plan = studio.run("shop", f"key: name\nsteps:\n{steps}")
+    run = studio.viewer.get(f"/api/runs/{plan.run}").json()
+    links, paged = run["lists"]
+    assert links["title"].startswith("The list of links on 127.0.0.1")
+    assert paged["title"] == "The list on each opened page (name)"
+    [finding] = paged["findings"]
+    assert finding["lists"] == 2
+    assert finding["words"].startswith("Read 6 items on 3 pages.")
+    assert run["remarks"] == ["Left out: 2 repeats of an earlier record, 0 of them with other values"]
+
+
+def test_a_list_that_an_earlier_release_walked_keeps_its_reason(studio, serve, history):
+    site = serve({"/": listing(1, last=1)})
+    steps = f"- goto: {site.url}\n- paginate: {{next: a.next}}\n- each: li\n- extract: {{name: .}}"
+    plan = studio.run("shop", f"steps:\n{steps}")
+    history.sql("update pagemodel.runs set account = account - 'extents' where model = :model")
+    [found] = studio.viewer.get(f"/api/runs/{plan.run}").json()["lists"]
+    assert found["standing"] == "unknown"
+    assert "Next is gone" in found["findings"][0]["words"]
 
 
 def test_a_list_that_broke_off_does_not_turn_complete_when_its_failure_is_pruned(studio, serve, history):

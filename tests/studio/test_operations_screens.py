@@ -1,3 +1,5 @@
+from selenium.webdriver.support.select import Select
+
 from databases import History, items
 
 MODEL = "description: <img src=x>\nsteps: [{goto: '%s'}, {each: li}, {extract: {name: '.'}}]"
@@ -36,11 +38,17 @@ def test_a_held_run_is_accepted_and_its_model_deleted(studio, browser, database)
     browser.click("Accept")
     browser.find("dialog", "has 30 records now, and will have 1.")
     assert len(browser.all("dialog tbody tr")) == 10
-    browser.click("Publish")
+    browser.click("Store its records")
     browser.sees("29 removed")
     browser.sees("Not delivered, and still owed")
     browser.find(".badge", "undelivered")
     browser.click("shop")
+    browser.sees("Only when started")
+    assert "Pause" not in [button.text for button in browser.all("button")]
+    browser.click("Change the schedule")
+    Select(browser.find("select[name=preset]")).select_by_visible_text("Every day")
+    browser.click("Save", "dialog button")
+    browser.sees("At 06:00, every day (UTC)")
     browser.click("Pause")
     browser.find(".badge", "paused")
     browser.click("More")
@@ -67,7 +75,7 @@ def test_from_a_model_that_needs_somebody_to_its_lists_and_its_changes(studio, b
     assert browser.find(".concern .button").get_attribute("href").endswith(f"{plan.run}/failures")
 
     browser.open(f"/runs/{plan.run}")
-    browser.find(".lists", "The list on line 5")
+    browser.find(".lists", "Read 61 items")
     browser.click("See the changes")
     browser.click("Next")
     browser.sees("51 to 60 of 60")

@@ -48,6 +48,7 @@ def test_pages_give_each_record_once(studio, history):
         found += page["records"]
         asked = {"after": page["next"]}
     assert [record["key"] for record in found + page["records"]] == sorted(map(str, range(120)))
+    assert (page["total"], page["key_fields"]) == (120, ["id"])
 
 
 def test_a_record_is_followed_through_its_changes_and_its_removal(studio, history):

@@ -20,7 +20,9 @@ def virtual(row=PLAIN_ROW, *, after="", script="", size=40, drawn=None, width=28
 
 
 def test_each_scrolls_through_all_rows(serve, crawl):
-    assert crawl(EACH_ROW % ("li", NUMBER), serve(virtual())).column("n") == list(range(40))
+    result = crawl(EACH_ROW % ("li", NUMBER), serve(virtual()))
+    assert result.column("n") == list(range(40))
+    assert [(extent["end"], extent["items"]) for extent in result.report.extents] == [("scrolled", 40)]
 
 
 def test_rows_that_are_drawn_now_here_and_now_there(serve, crawl):
@@ -58,4 +60,6 @@ def test_a_row_is_drawn_again_to_be_clicked(serve, crawl):
 def test_room_that_is_never_filled_is_red_unless_partial(serve, crawl):
     site = serve(virtual(size=40, drawn=15))
     assert "keeps room for more than its 15 rows" in crawl(EACH_ROW % ("li", NUMBER), site).cause
-    assert crawl(EACH_ROW % ("{css: li, partial: true}", NUMBER), site).column("n") == list(range(15))
+    accepted = crawl(EACH_ROW % ("{css: li, partial: true}", NUMBER), site)
+    assert accepted.column("n") == list(range(15))
+    assert [extent["end"] for extent in accepted.report.extents] == ["cut", "one page"]

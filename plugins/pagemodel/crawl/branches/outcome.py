@@ -5,7 +5,7 @@ The values of the enums here are stored, so they never change.
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from pagemodel.crawl.branches.branch import Branch
 from pagemodel.model.lines import located
@@ -45,7 +45,8 @@ class SkipReason(StrEnum):
 class NoteKind(StrEnum):
     """What a note tells the store."""
 
-    LIST = "list"  # how a list ended, in the words of the report; its data is a `ListEnd`
+    LIST = "list"  # how a list ended, in the words of the report
+    EXTENT = "extent"  # how much of a list was read; the text is its step's line, and the data an `Extent`
     CUT = "cut"  # a list was cut short on purpose
     TOTAL = "total"  # the count that a model's `total` read
     ITEMS = "items"  # the items of one page, to be held against that count
@@ -64,6 +65,17 @@ class ListEnd(StrEnum):
     COUNTED = "counted"  # it had all the items that the site states
     ENDED = "ended"  # it stopped, and nothing showed more
     CUT = "cut"  # it was cut short on purpose
+    SCROLLED = "scrolled"  # no `paginate` walks it, but it draws only the rows in view, and all were drawn
+    ONE_PAGE = "one page"  # no `paginate` walks it
+
+
+class Extent(TypedDict):
+    """How much of one list was read."""
+
+    end: ListEnd
+    sign: str  # what stopped it, in words for someone who has not read the model
+    pages: int  # or batches; 0 if they were not counted
+    items: int
 
 
 class EngineReason(StrEnum):

@@ -12,7 +12,7 @@ from pagemodel.crawl.branches.outcome import Note, NoteKind, SkipReason
 from pagemodel.crawl.fields.upgrade import note_page
 from pagemodel.crawl.lists.batches import Met, MetItems, unmet
 from pagemodel.crawl.lists.hidden import check_all_drawn
-from pagemodel.crawl.lists.unwalked import warn_of_more
+from pagemodel.crawl.lists.unwalked import note_extent, warn_of_more
 from pagemodel.model.step import ListStep
 from pagemodel.page.document import Element, Item
 from pagemodel.page.errors import NotArchived, PageError
@@ -48,8 +48,10 @@ async def listed(
             raise NothingListed
     elif cursor.page:
         cursor.page.inner_items += len(choices)
-    elif not step.partial:
-        await warn_of_more(cursor, await items())
+    else:
+        note_extent(cursor, await items(), len(choices))
+        if not step.partial:
+            await warn_of_more(cursor, await items())
     return choices
 
 

@@ -38,7 +38,14 @@ _LOSING_STREAK = 8  # HTTP tries in a row that were for nothing, after which onl
 _PROBE_EVERY = 25
 _PATIENCE_SECONDS = 2  # of a sample or an audit with a busy browser, since starting another costs as much as ten pages
 # How an engine came by its records, which may differ where the records do not.
-_INCIDENTAL_NOTES = (NoteKind.WARNING, NoteKind.LIST, NoteKind.UNSTEADY, NoteKind.REREAD, NoteKind.UNCOVERED)
+_INCIDENTAL_NOTES = (
+    NoteKind.WARNING,
+    NoteKind.LIST,
+    NoteKind.EXTENT,
+    NoteKind.UNSTEADY,
+    NoteKind.REREAD,
+    NoteKind.UNCOVERED,
+)
 
 
 @dataclass

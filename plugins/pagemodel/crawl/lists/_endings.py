@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pagemodel.crawl.branches.outcome import ListEnd
+from pagemodel.crawl.branches.outcome import Extent, ListEnd
 from pagemodel.crawl.lists.tally import Tally
 from pagemodel.model import steps
 from pagemodel.page.errors import Hopeless, PageError
@@ -58,6 +58,27 @@ _WORDS = {
     Stop.ROBOTS: "robots.txt forbids the next page",
     Stop.PARTIAL: "it may be incomplete, which `partial` accepts",
 }
+_PLAIN_WORDS = {
+    Stop.GONE: "the last page offers no way to more items",
+    Stop.HIDDEN: "the last page hides its button for more items",
+    Stop.DISABLED: "the last page has its button for more items switched off",
+    Stop.IDLE: "the last page's button for more items does nothing",
+    Stop.REPEATED: "the page after the last only repeated an earlier one",
+    Stop.EMPTY: "the page after the last was empty",
+    Stop.SAYS_EMPTY: "the site said that there are no more items",
+    Stop.NOTHING_NEW: "asking for more brought nothing new",
+    Stop.BOTTOM: "scrolling to the bottom brought nothing more",
+    Stop.MISSING: "there is no page after the last",
+    Stop.REFUSED: "the site gave no further page",
+    Stop.NO_CURSOR: "the site's last answer named no further page",
+    Stop.SAME_CURSOR: "the site's last answer led back to an earlier page",
+    Stop.ONLY_CURSORS: "many answers in a row had no items",
+    Stop.WHILE_FALSE: "the site's last answer said that there are no more items",
+    Stop.MAX_PAGES: "the model's limit of pages was reached",
+    Stop.SEEN: "a page had only what earlier runs have read",
+    Stop.ROBOTS: "the site forbids robots to open the next page",
+    Stop.PARTIAL: "it may have more, and the model accepts that",
+}
 _ACCEPT = "`partial: true` accepts a list that may be incomplete"
 
 
@@ -105,7 +126,11 @@ def evidence(stop: Stop, step: steps.Paginate, tally: Tally) -> str:
     return words
 
 
-def end_of(stop: Stop, tally: Tally) -> ListEnd:
+def extent_of(stop: Stop, tally: Tally) -> Extent:
+    return Extent(end=_end_of(stop, tally), sign=_PLAIN_WORDS[stop], pages=tally.pages, items=tally.matched)
+
+
+def _end_of(stop: Stop, tally: Tally) -> ListEnd:
     if stop.cuts_short:
         return ListEnd.CUT
     if tally.count and tally.is_reached:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import ListEnd, Note, NoteKind
+from pagemodel.crawl.branches.outcome import Extent, ListEnd, Note, NoteKind
 from pagemodel.crawl.lists._counts import by_aria
 from pagemodel.crawl.lists._endings import ShowsMore
 from pagemodel.crawl.lists._shown import counted_items
@@ -30,4 +30,6 @@ async def check_all_drawn(cursor: Cursor, matches: Sequence[Item], *, partial: b
         raise ShowsMore(view.undrawn)
     notes.append(Note(NoteKind.CUT, cursor.branch.id))
     ending = "some rows were never drawn, which `partial` accepts"
-    notes.append(Note(NoteKind.LIST, f"line {cursor.node.step.line}: {ending}", ListEnd.CUT))
+    notes.append(Note(NoteKind.LIST, f"line {cursor.node.step.line}: {ending}"))
+    extent = Extent(end=ListEnd.CUT, sign="some rows never appeared, and the model accepts that", pages=0, items=0)
+    notes.append(Note(NoteKind.EXTENT, str(cursor.node.step.line), extent))

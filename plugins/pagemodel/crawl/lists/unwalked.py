@@ -3,15 +3,33 @@
 from collections.abc import Sequence
 
 from pagemodel.crawl.branches.cursor import Cursor
-from pagemodel.crawl.branches.outcome import Note, NoteKind
+from pagemodel.crawl.branches.outcome import Extent, ListEnd, Note, NoteKind
 from pagemodel.crawl.lists._counts import stated_count
 from pagemodel.crawl.lists._cursors import word_of_a_cursor, word_of_more
 from pagemodel.crawl.lists._shown import counted_items
 from pagemodel.crawl.lists._strays import find_stray
 from pagemodel.crawl.lists.tally import Tally
-from pagemodel.page.document import Document, Item
+from pagemodel.page.document import Document, Element, Item
+from pagemodel.page.nodes import ancestors
 
 PAGES_LOOKED_AT = 50  # for each step: one warning is enough, and most lists need none
+
+
+def note_extent(cursor: Cursor, matches: Sequence[Item], choices: int) -> None:
+    """Not of a list within an item, of which a run may have millions."""
+    if cursor.is_inside_an_item:
+        return
+    end = ListEnd.SCROLLED if _is_scrolled_through(cursor, matches) else ListEnd.ONE_PAGE
+    extent = Extent(end=end, sign="", pages=1, items=choices)
+    cursor.outcome.notes.append(Note(NoteKind.EXTENT, str(cursor.node.step.line), extent))
+
+
+def _is_scrolled_through(cursor: Cursor, matches: Sequence[Item]) -> bool:
+    view = cursor.view
+    if view is None or not view.stitched or view.undrawn or not matches:
+        return False
+    last = matches[-1]
+    return isinstance(last, Element) and any(node.mem_id in view.stitched for node in ancestors(last.node))
 
 
 async def warn_of_more(cursor: Cursor, matches: Sequence[Item]) -> None:

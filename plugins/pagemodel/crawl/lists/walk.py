@@ -17,8 +17,8 @@ from pagemodel.crawl.lists._endings import (
     Stop,
     Stopped,
     broken_promise,
-    end_of,
     evidence,
+    extent_of,
     shortfall,
 )
 from pagemodel.crawl.lists._readings import Reading, read_page
@@ -340,7 +340,8 @@ class Walk:
                 raise failure
             stop = Stop.PARTIAL
         notes = self.cursor.outcome.notes
-        self._note(NoteKind.LIST, evidence(stop, self.step, tally), end_of(stop, tally))
+        self._note(NoteKind.LIST, evidence(stop, self.step, tally))
+        notes.append(Note(NoteKind.EXTENT, str(self.step.line), extent_of(stop, tally)))
         self.cursor.runner.features.add(stop)
         if self.step.request and stop is Stop.REPEATED and tally.pages == 1 and not tally.is_reached:
             self._warn("the second answer repeated the first; check the name under which the API takes its page")
@@ -385,9 +386,9 @@ class Walk:
         if unsteady is Unsteady.MOVED:
             self._warn(f"{unsteady}, so items may have slipped past")
 
-    def _note(self, kind: NoteKind, text: str, data: object = None) -> None:
+    def _note(self, kind: NoteKind, text: str) -> None:
         line = self.cursor.context.secrets.redact(f"line {self.step.line}: {text}")
-        self.cursor.outcome.notes.append(Note(kind, line, data))
+        self.cursor.outcome.notes.append(Note(kind, line))
 
     def _warn(self, text: str) -> None:
         self._note(NoteKind.WARNING, text)

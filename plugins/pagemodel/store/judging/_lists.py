@@ -1,15 +1,14 @@
-"""What a run's notes say of its lists: why they ended, and which had fewer items than the site stated."""
+"""What a run's notes say of its lists: how much was read, why they ended, and which were shorter than stated."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import sqlalchemy as sa
 
-from pagemodel.crawl.branches.outcome import NoteKind
+from pagemodel.crawl.branches.outcome import Extent, NoteKind
 from pagemodel.store.tables import notes
 
 _MOST_EXACT_ENDINGS = 10
@@ -24,34 +23,41 @@ class ShortList(NamedTuple):
     message: str
 
 
-class Endings(NamedTuple):
-    """The reasons for which a run's lists ended."""
+class Extents(Extent):
+    """The sum of a step's lists that ended alike."""
 
-    counts: dict[str, int]  # of lists
-    kinds: dict[str, str]  # a `ListEnd`; notes of the first format have none
+    line: str
+    lists: int
 
 
-def list_endings(connection: sa.Connection, run: str) -> Endings:
-    """Of many reasons, those that differ only in their counts go together."""
+def list_endings(connection: sa.Connection, run: str) -> dict[str, int]:
+    """The number of lists that ended for each reason. Of many, those that differ only in their counts go together."""
     query = (
-        sa.select(notes.c.text, sa.func.count(), sa.func.max(sa.cast(notes.c.data, sa.Text)))
+        sa.select(notes.c.text, sa.func.count())
         .where(notes.c.run == run, notes.c.kind == NoteKind.LIST)
         .group_by(notes.c.text)
         .order_by(notes.c.text)
     )
     counted = connection.execute(query).all()
     endings: Counter[str] = Counter()
-    kinds = {}
-    for ending, count, kind in counted:
+    for ending, count in counted:
         if len(counted) > _MOST_EXACT_ENDINGS:
             ending = _ALL_STATED.sub(r"all\2 stated", ending)
         endings[ending] += count
-        if kind:
-            kinds[ending] = json.loads(kind)
-    counts = dict(endings)
     if len(endings) > _MOST_ENDINGS:
-        counts = dict(endings.most_common(_MOST_ENDINGS))
-    return Endings(counts, {ending: kind for ending, kind in kinds.items() if ending in counts})
+        return dict(endings.most_common(_MOST_ENDINGS))
+    return dict(endings)
+
+
+def list_extents(connection: sa.Connection, run: str) -> list[Extents]:
+    words = [notes.c.data[name].as_string().label(name) for name in ("end", "sign")]
+    numbers = [notes.c.data[name].as_integer().label(name) for name in ("pages", "items")]
+    noted = sa.select(notes.c.text.label("line"), *words, *numbers)
+    each = noted.where(notes.c.run == run, notes.c.kind == NoteKind.EXTENT).subquery()
+    alike = each.c["line", "end", "sign"]
+    sums = [sa.func.sum(each.c[name]).label(name) for name in ("pages", "items")]
+    query = sa.select(*alike, *sums, sa.func.count().label("lists")).group_by(*alike).order_by(*alike)
+    return [cast(Extents, row._asdict()) for row in connection.execute(query)]
 
 
 def short_lists(connection: sa.Connection, run: str) -> Iterator[ShortList]:

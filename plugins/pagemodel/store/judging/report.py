@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from pagemodel.crawl.branches.outcome import BranchState, EngineReason, Failure, NoteKind, SkipReason
 from pagemodel.crawl.engines.precedents import FIRST_LOOK
 from pagemodel.crawl.plan import Plan
-from pagemodel.store.judging._lists import list_endings, short_lists
+from pagemodel.store.judging._lists import Extents as Extents
+from pagemodel.store.judging._lists import list_endings, list_extents, short_lists
 from pagemodel.store.ledger.staged_records import cutoff, ranked, winners
 from pagemodel.store.tables import branches, distrusted, failures, notes, staged
 
@@ -32,8 +33,7 @@ class Report:
     unfinished: int = 0
     skipped: dict[str, int] = field(default_factory=dict)  # by reason
     lists: dict[str, int] = field(default_factory=dict)  # by why they ended
-    # The `ListEnd` of each of those reasons. It follows from them, and older reports lack it.
-    list_ends: dict[str, str] = field(default_factory=dict, compare=False)
+    extents: list[Extents] = field(default_factory=list, compare=False)  # older reports lack them
     broken_lists: int = 0  # those that ended at a failed page
     short_lists: list[str] = field(default_factory=list)  # a sentence on each list with fewer items than its `total`
     engines: dict[str, int] = field(default_factory=dict)  # branches, by "engine" or "engine (reason)"
@@ -49,11 +49,11 @@ class Report:
         """Why the crawl itself is not good. The checks on its records come on top."""
         faults = []
         if self.unfinished:
-            faults.append(f"{_many(self.unfinished, 'branch is', 'branches are')} unfinished")
+            faults.append(f"{many(self.unfinished, 'branch is', 'branches are')} unfinished")
         if self.failed > self._allowed_failures(plan):
-            faults.append(f"{_many(self.failed, 'branch', 'branches')} failed")
+            faults.append(f"{many(self.failed, 'branch', 'branches')} failed")
         elif self.broken_lists:
-            faults.append(f"{_many(self.broken_lists, 'list', 'lists')} broke off at a failed page")
+            faults.append(f"{many(self.broken_lists, 'list', 'lists')} broke off at a failed page")
         return faults + self.short_lists
 
     def _allowed_failures(self, plan: Plan) -> float:
@@ -65,20 +65,20 @@ class Report:
     def lines(self) -> list[str]:
         """The report as it is shown."""
         lines = [self._records_line(), self._branches_line()]
-        lines += [f"{_many(count, 'list', 'lists')} ended at {reason}" for reason, count in self.lists.items()]
+        lines += [f"{many(count, 'list', 'lists')} ended at {reason}" for reason, count in self.lists.items()]
         if self.engines:
             uses = [f"{count:,} by {_engine_in_words(label)}" for label, count in self.engines.items()]
             lines.append(f"engines: {', '.join(uses)}")
         if self.taken_back:
-            pages = _many(self.taken_back, "page", "pages")
+            pages = many(self.taken_back, "page", "pages")
             lines.append(f"an audit failed, so {pages} taken on trust went to the browser")
         lines += [f"warning: {warning}" for warning in self.warnings]
         return lines
 
     def _records_line(self) -> str:
-        line = _many(self.records, "record", "records")
+        line = many(self.records, "record", "records")
         if self.repeats:
-            repeats = _many(self.repeats, "repeated key", "repeated keys")
+            repeats = many(self.repeats, "repeated key", "repeated keys")
             line += f"; {repeats} left out, {self.conflicts:,} with other values"
         return line
 
@@ -87,10 +87,10 @@ class Report:
         if self.unfinished:
             parts.append(f"{self.unfinished:,} unfinished")
         parts += [f"{count:,} skipped ({reason})" for reason, count in self.skipped.items()]
-        return f"{_many(self.branches, 'branch', 'branches')}: {', '.join(parts)}"
+        return f"{many(self.branches, 'branch', 'branches')}: {', '.join(parts)}"
 
 
-def _many(count: int, singular: str, plural: str) -> str:
+def many(count: int, singular: str, plural: str) -> str:
     noun = singular if count == 1 else plural
     return f"{count:,} {noun}"
 
@@ -119,7 +119,8 @@ def read_report(connection: sa.Connection, plan: Plan) -> Report:
     _count_records(report, connection, plan)
     report.taken_back = _count_taken_back(connection, plan.run)
     report.broken_lists = _count_rows(connection, _failures(plan.run, last_wanted).where(failures.c.ends_a_list))
-    report.lists, report.list_ends = list_endings(connection, plan.run)
+    report.lists = list_endings(connection, plan.run)
+    report.extents = list_extents(connection, plan.run)
     report.warnings = _read_warnings(connection, plan.run)
     if last_wanted is None:  # a `limit` that was reached explains any short list
         report.short_lists = [short.message for short in short_lists(connection, plan.run)][:_MOST_SHORT_LISTS]

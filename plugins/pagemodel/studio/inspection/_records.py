@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from pagemodel.errors import UsageError
 from pagemodel.store.history.published import Record, fields_of, newest_run
 from pagemodel.store.history.search import changes_of, last_seen, number_fields, number_series, search_records
-from pagemodel.store.tables import changes
+from pagemodel.store.ledger.runs import model_of
+from pagemodel.store.tables import changes, record_counts
 from pagemodel.studio._access import Database, ModelToInspect
 from pagemodel.studio._screens import screen
 
@@ -37,6 +38,8 @@ class FoundRecords(BaseModel):
     fields: list[str] = Field(description="In the model's order.")
     records: list[FoundRecord] = Field(description=f"By key, {RECORDS_PER_PAGE} at most.")
     next: str | None = Field(description="The `after` of the next page, if there is one.")
+    total: int = Field(description="The number of the model's current records, whatever was searched for.")
+    key_fields: list[str] = Field(description="Those that the key is made of. With none, it is a digest.")
 
 
 class RecordChange(BaseModel):
@@ -95,7 +98,17 @@ def search(
         rows = search_records(connection, model, q, removed=removed, after=after, most=RECORDS_PER_PAGE + 1)
         found = [FoundRecord(key=row.key, data=row.data, at=row.at) for row in rows[:RECORDS_PER_PAGE]]
         fields = _field_order(connection, model, [record.data for record in found])
-    return FoundRecords(fields=fields, records=found, next=found[-1].key if len(rows) > len(found) else None)
+        total = connection.scalar(sa.select(record_counts.c.records).where(record_counts.c.model == model))
+        key_fields = _key_fields(connection, model)
+    after = found[-1].key if len(rows) > len(found) else None
+    return FoundRecords(fields=fields, records=found, next=after, total=total or 0, key_fields=key_fields)
+
+
+def _key_fields(connection: sa.Connection, model: str) -> list[str]:
+    try:
+        return list(model_of(newest_run(connection, model)).key)
+    except UsageError:
+        return []
 
 
 def _field_order(connection: sa.Connection, model: str, records: list[Record]) -> list[str]:

@@ -123,7 +123,7 @@ class Checkup:
             reason = "Its records look wrong, so they wait for you to accept them."
             action = self._to_run("Review the run", run.id)
         else:
-            reason = "It found no records, so nothing was published. The site may have changed."
+            reason = "It found no records, so nothing was stored. The site may have changed."
         return Concern(kind=kind, reason=reason, detail=run.message, since=since, action=action)
 
     def _of_failures(self, run: Row, since: datetime) -> Concern:

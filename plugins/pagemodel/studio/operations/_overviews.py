@@ -14,9 +14,13 @@ from pagemodel.crawl.branches.outcome import BranchState
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
 from pagemodel.model.definition import After
+from pagemodel.model.usage import record_fields
+from pagemodel.store.kinds import RunStatus
 from pagemodel.store.tables import OWED, branches, deliveries, failures, record_counts, runs
 from pagemodel.studio.host import Host, LatestDagRun, Right, Scheduled, User
 from pagemodel.studio.operations._concerns import Checkup, Concern, Row, broken, unparsed
+from pagemodel.studio.operations._lists import Standing, overall_standing
+from pagemodel.studio.operations._model_words import address_of, spelled_out
 from pagemodel.studio.operations._summaries import SUMMARY, RunSummary, Unbegun, summary_of
 from pagemodel.studio.operations.folder import Folder
 
@@ -40,6 +44,7 @@ _RUNS = SUMMARY.add_columns(
     runs.c.fill,
     runs.c.pruned_at,
     runs.c.account["warnings"].label("warnings"),
+    runs.c.account["extents"].label("extents"),
     sa.func.hashtext(sa.func.concat(*runs.c["model_text", "model_parts", "format_version"])).label("edition"),
 )
 _UNDELIVERED = sa.select(sa.func.min(deliveries.c.id)).where(OWED, deliveries.c.problem.is_not(None))
@@ -60,8 +65,12 @@ class ModelOverview(BaseModel):
     problem: str | None = Field(None, description="Why it is broken, with file and line")
     description: str | None = None
     schedule: str | None = Field(None, description="In words; null if it runs only when asked")
+    schedule_in_words: str | None = Field(None, description="The same, with cron and presets spelled out in full")
+    address: str | None = Field(None, description="Where it starts, if its file says so")
+    has_articles: bool = Field(False, description="Whether its records have a `text`")
     next_run: datetime | None = None
     last_run: RunSummary | None
+    standing: Standing | None = Field(None, description="Of the last run's lists, if it was whole and had no failure")
     unbegun: Unbegun | None = Field(None, description="A later DAG run that has not begun to crawl, or never did")
     concerns: list[Concern] = Field([], description="Why it needs somebody, the gravest first")
     records: int | None = Field(description="The number of its current records; null until it has published")
@@ -95,6 +104,7 @@ def overviews(
             name=name,
             state="deleted",
             last_run=summary_of(past.runs[0]) if past.runs else None,
+            standing=_standing(past.runs[0]) if past.runs else None,
             records=past.records,
             trend=_trend(past.runs[:_TREND_RUNS]),
             has_published=past.records is not None,
@@ -107,6 +117,12 @@ def overviews(
                 _add_missing_dag(overview, model, folder)
         found.append(overview)
     return found
+
+
+def _standing(run: Row) -> Standing | None:
+    if run.status != RunStatus.SUCCESS or run.failed or not run.whole:
+        return None
+    return overall_standing(run.extents or [], run.warnings or [])
 
 
 def _trend(newest_first: list[Row]) -> list[int]:
@@ -122,6 +138,11 @@ def _add_file(overview: ModelOverview, folder: Folder) -> Model | None:
         overview.concerns = [broken(overview.name, overview.problem, may_edit="edit" in overview.rights)]
         return None
     overview.description = model.description
+    overview.address = address_of(model)
+    overview.has_articles = "text" in record_fields(model)
+    overview.schedule_in_words = _in_words(model, None)
+    if isinstance(model.schedule, str):
+        overview.schedule_in_words = spelled_out(model.schedule, model.timezone)
     return model
 
 

@@ -1,6 +1,7 @@
 """One run: how far it is, what it has found, and stopping it."""
 
 import json
+from collections.abc import Iterator
 from typing import Annotated, Any, get_args
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from pagemodel.runs import control
 from pagemodel.runs.publication import stored_verdict
 from pagemodel.store.delivery.outbox import DeliveryState, deliveries_of
 from pagemodel.store.history.published import fields_of
-from pagemodel.store.judging.report import Report, read_report
+from pagemodel.store.judging.report import Report, many, read_report
 from pagemodel.store.kinds import RunStatus
 from pagemodel.store.ledger.runs import model_of, plan_of
 from pagemodel.store.ledger.staged_records import winners
@@ -51,6 +52,7 @@ class Run(RunSummary):
     progress: Progress
     account: list[str] = Field(description="The lines that `pagemodel run` prints")
     lists: list[ListStanding] = Field(description="Why each counts as complete, or does not; none while it is at work")
+    remarks: list[str] = Field(description="What was left out, and the warnings that `lists` does not have")
     limit: int | None
     published: bool
     acceptable: bool = Field(description="Whether a check keeps its records back, and it has some")
@@ -93,6 +95,7 @@ def read_run(run: RunToInspect, host: TheHost, user: TheUser, database: Database
         progress=_progress(report),
         account=report.lines(),
         lists=lists,
+        remarks=list(_remarks(report, lists)),
         limit=run.record_limit,
         published=verdict.published,
         acceptable=is_kept_back and report.records > 0,
@@ -136,6 +139,18 @@ def is_live(run: sa.Row[Any], user: User) -> bool:
     if run.status != RunStatus.FAILED or run.dag_id is None:
         return bool(run.status == RunStatus.RUNNING)
     return user.is_going_on(run.dag_id, run.dag_run_id)
+
+
+def _remarks(report: Report, lists: list[ListStanding]) -> Iterator[str]:
+    if report.repeats:
+        repeats = many(report.repeats, "repeat", "repeats")
+        yield f"Left out: {repeats} of an earlier record, {report.conflicts:,} of them with other values"
+    for reason, count in report.skipped.items():
+        yield f"Skipped: {count:,} ({reason})"
+    of_lists = tuple(f"line {one.line}: " for one in lists)
+    for warning in report.warnings:
+        if not warning.startswith(of_lists):
+            yield f"A warning: {warning}"
 
 
 def _progress(report: Report) -> Progress:

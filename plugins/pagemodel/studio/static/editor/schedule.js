@@ -31,7 +31,7 @@ function takenApart(schedule) {
   return preset ? { ...usual, preset, time } : { ...usual, preset: "weekly", time, day: days };
 }
 
-function scheduleControl(schedule, models) {
+export function scheduleControl(schedule, models) {
   const now = takenApart(schedule);
   const preset = choice("preset", Object.entries(PRESETS), now.preset);
   const day = choice("day", Object.entries(DAYS), now.day);
@@ -65,7 +65,7 @@ function scheduleControl(schedule, models) {
   };
 }
 
-function zoneControl(given) {
+export function zoneControl(given) {
   const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const zones = [...new Set([own, given ?? own, "UTC", ...Intl.supportedValuesOf("timeZone")])];
   const options = zones.map((zone) => [zone, zone === own ? `${zone} (yours)` : zone]);

@@ -25,7 +25,7 @@ function heading(found, task) {
   const mayRepair = found.may_edit && (total > 0 || ["failed", "held"].includes(found.status));
   return h(
     "div.heading",
-    trail(modelLink(model), h("a", { href: at`/runs/${run}` }, run)),
+    trail(modelLink(model), h("a", { href: at`/runs/${run}` }, "Run")),
     h(
       "div.row",
       h("h1", title, groups > 1 && `, ${count(groups, "cause")}`),
@@ -37,7 +37,7 @@ function heading(found, task) {
     h(
       "p.quiet",
       ["Started ", time(found.started_at)],
-      found.dag_run_page && [" · ", airflowLink("DAG run", found.dag_run_page)],
+      found.dag_run_page && [" · ", airflowLink("Tasks and logs", found.dag_run_page)],
       task && [" · Only one task is shown. ", h("a", { href: at`/runs/${run}/failures` }, "Show the whole run")],
     ),
     found.status === "held" && total > 0 && h("div.notice", "This run is held: ", withCode(found.message ?? "")),

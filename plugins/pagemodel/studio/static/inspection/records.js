@@ -47,24 +47,35 @@ async function page(model, wanted, trodden, search) {
     h("span.value.quiet", time(moment)),
   ]);
   const paged = found.next !== null || trodden.length > 0;
+  const total = totalInWords(found, wanted, paged);
   return [
+    h("p.summary", total && h("strong", `${total}. `), h("span.quiet", orderInWords(found.key_fields))),
     table(["", ...found.fields, wanted.removed ? "Removed" : "Last seen"], rows),
-    h(
-      "div.row.pager",
+    paged &&
       h(
-        "span.quiet.grow",
-        paged ? `Page ${trodden.length + 1}` : count(rows.length, "record"),
-        ", in the order of the key",
+        "div.row.pager",
+        h("span.quiet.grow", `Page ${trodden.length + 1}`),
+        button("Previous", () => search(trodden.slice(0, -1)), { disabled: !trodden.length }),
+        button("Next", () => search([...trodden, found.next]), { disabled: found.next === null }),
       ),
-      paged && button("Previous", () => search(trodden.slice(0, -1)), { disabled: !trodden.length }),
-      paged && button("Next", () => search([...trodden, found.next]), { disabled: found.next === null }),
-    ),
   ];
+}
+
+/** A search stops when its page is full, so more matches than that are not counted. */
+function totalInWords({ total, records }, { q, removed }, paged) {
+  if (removed) return !paged && count(records.length, "removed record");
+  if (!q) return count(total, "record");
+  return `Found ${paged ? "more than a page" : count(records.length)} of ${count(total, "record")}`;
+}
+
+function orderInWords(keyFields) {
+  const order = keyFields.length
+    ? `Ordered by ${keyFields.join(" and ")} as text, so 10 comes before 2.`
+    : "In no particular order.";
+  return `${order} A download from the model's page has the site's own order.`;
 }
 
 function nothingFound({ q, removed }) {
   if (q) return `No ${removed ? "removed" : "current"} record holds “${q}”.`;
-  return removed
-    ? "No record has been removed."
-    : "This model has no current records. A run publishes them at its end.";
+  return removed ? "No record has been removed." : "This model has no current records. A run stores them at its end.";
 }

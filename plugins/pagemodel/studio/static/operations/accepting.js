@@ -14,7 +14,10 @@ function consequences({ effect, superseded, fields, leaving }) {
       tile("Removed", count(removed), removed ? "bad" : "plain"),
     ),
     superseded &&
-      h("p", "A newer run has published since, and keeps the last word. These changes go into the history before it."),
+      h(
+        "p",
+        "A newer run has been stored since, and keeps the last word. These changes go into the history before it.",
+      ),
     h(
       "p",
       `The model has ${count(current_before, "record")} now, and will have `,
@@ -37,7 +40,7 @@ export async function askToAccept(run, refresh) {
     await refresh();
   };
   const kind = preview.effect.removed ? "danger" : "primary";
-  void ask("Accept this run?", consequences(preview), { confirm: "Publish", kind, submit });
+  void ask("Accept this run?", consequences(preview), { confirm: "Store its records", kind, submit });
   // An Enter that was meant for the button before must not publish.
   document.querySelector("dialog[open] footer button").focus();
 }

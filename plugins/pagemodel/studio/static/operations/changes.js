@@ -117,7 +117,9 @@ export default async function show(main, given) {
     hasChanges && downloads("Download CSV", at`/api/runs/${run.id}/download`, { changes: true, kind: "primary" }),
   );
   if (!hasChanges) {
-    const why = run.published ? "This run changed nothing." : "This run has not published, so it has changed nothing.";
+    const why = run.published
+      ? "This run changed nothing."
+      : "This run's records are not stored, so it has changed nothing.";
     return fill(main, heading, h("div.card", empty(why)));
   }
   const place = h("div");

@@ -1,9 +1,12 @@
 // One model. Each of SECTIONS is a function of the model's overview and runs, and gives what to show.
 import { at, call, get } from "../api.js";
+import { address } from "../inspection/parts.js";
 import { airflowLink, ask, button, count, empty, h, table, time } from "../widgets.js";
 import { concern } from "./concerns.js";
+import { listsOf } from "./lists.js";
 import {
   askForRun,
+  changesInWords,
   downloads,
   duration,
   editLink,
@@ -20,8 +23,11 @@ import {
   update,
   worded,
 } from "./parts.js";
+import { askForSchedule } from "./scheduling.js";
 
-const SECTIONS = [heading, notices, facts, records, history];
+const SECTIONS = [heading, notices, facts, lastRun, records, history];
+
+const hasRecords = (model) => model.has_published && model.rights.includes("inspect");
 
 function heading({ model, refresh }) {
   const paused = model.state === "paused";
@@ -33,7 +39,8 @@ function heading({ model, refresh }) {
   const more = [
     run && button("Run with inputs…", () => void askForRun(model)),
     mayEdit(model) && model.has_published && h("a", { href: at`/models/${model.name}/repair` }, "Look for a repair"),
-    model.dag_page && airflowLink("Open the DAG", model.dag_page),
+    hasRecords(model) && !model.has_articles && h("a", { href: at`/models/${model.name}/articles` }, "Feeds"),
+    model.dag_page && airflowLink("Open in Airflow", model.dag_page),
     model.rights.includes("delete") && model.state !== "deleted" && button("Delete…", () => void remove(model)),
   ].filter(Boolean);
   return h(
@@ -42,10 +49,11 @@ function heading({ model, refresh }) {
       "div.grow",
       h("div.row", h("h1", model.name), stateBadge(model)),
       model.description && h("p.quiet", model.description),
+      model.address && h("p", address(model.address)),
     ),
     run,
     mayEdit(model) && editLink(model.name),
-    mayEdit(model) && model.dag_page && button(paused ? "Resume" : "Pause", toggle),
+    mayEdit(model) && model.dag_page && (paused || model.schedule) && button(paused ? "Resume" : "Pause", toggle),
     more.length > 0 && menu("More ▾", more, "More"),
   );
 }
@@ -55,7 +63,10 @@ async function remove(model) {
     await call("DELETE", at`/api/models/${model.name}`);
     location.assign(at`/`);
   };
-  const text = h("p", "Its file and its DAG are removed, and its feeds end. Its runs, records and changes are kept.");
+  const text = h(
+    "p",
+    "Its file is removed, it runs no more, and its feeds end. Its runs, records and changes are kept.",
+  );
   await ask(`Delete ${model.name}?`, text, { confirm: "Delete", kind: "danger", submit });
 }
 
@@ -72,26 +83,38 @@ function notices({ model }) {
   ];
 }
 
-function facts({ model }) {
+function facts({ model, refresh }) {
   if (["broken", "deleted"].includes(model.state)) return null;
   const next = model.next_run ? time(model.next_run) : model.state === "paused" ? "Paused" : "–";
+  const change = mayEdit(model) && button("Change the schedule…", () => askForSchedule(model, refresh));
+  const all = hasRecords(model) && h("a.button", { href: at`/models/${model.name}/records` }, "See the records");
   return h(
     "div.tiles.wordy",
-    tile("Schedule", model.schedule ?? "Manual"),
+    tile("Schedule", model.schedule_in_words ?? "Only when started", "plain", change),
     tile("Next run", next),
-    tile("Current records", trend(model)),
+    tile("Current records", trend(model), "plain", all),
   );
 }
 
+function lastRun({ model, last }) {
+  if (!last?.lists.length) return null;
+  const changes = changesInWords(last);
+  return [
+    h("h2", "Did the last run read everything?"),
+    h("p.row", runLink(last, model), h("span", count(last.progress.records, "record"), changes && `; ${changes}`)),
+    listsOf(last),
+  ];
+}
+
 function records({ model }) {
-  if (!model.has_published || !model.rights.includes("inspect")) return null;
+  if (!hasRecords(model)) return null;
   const url = at`/api/models/${model.name}/download`;
   return [
     h("h2", "Records"),
     h(
       "div.row",
       h("a.button", { href: at`/models/${model.name}/records` }, "Search records"),
-      h("a.button", { href: at`/models/${model.name}/articles` }, "Articles and feeds"),
+      model.has_articles && h("a.button", { href: at`/models/${model.name}/articles` }, "Articles and feeds"),
       downloads("Current records as CSV", url),
       downloads("Latest changes as CSV", url, { changes: true }),
     ),
@@ -123,13 +146,20 @@ function history({ model, runs, has_more, offset, turn }) {
 
 export default async function show(main, given) {
   const offsets = [0];
+  let last = null;
+  const readLast = async ({ last_run: run, rights }) => {
+    if (!run || run.status === "running" || !rights.includes("inspect")) return null;
+    const isKnown = ["id", "status", "finished_at", "undelivered"].every((key) => last?.[key] === run[key]);
+    return isKnown ? last : get(at`/api/runs/${run.id}`);
+  };
   const read = async () => {
     const offset = offsets.at(-1);
     const [model, page] = await Promise.all([
       get(at`/api/models/${given.model}/overview`),
       get(at`/api/models/${given.model}/runs?offset=${offset}`),
     ]);
-    return { model, offset, ...page };
+    last = await readLast(model);
+    return { model, last, offset, ...page };
   };
   const draw = (known) => {
     const turn = (direction) => {

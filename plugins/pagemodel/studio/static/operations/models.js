@@ -3,6 +3,7 @@ import { at, get } from "../api.js";
 import { badge, count, empty, fill, h, table, time } from "../widgets.js";
 import { concern, TROUBLES } from "./concerns.js";
 import {
+  changesInWords,
   editLink,
   follow,
   mayEdit,
@@ -16,12 +17,21 @@ import {
   update,
 } from "./parts.js";
 
+const STANDINGS = {
+  complete: "read to the end",
+  "one page": "read without turning pages",
+  "cut short": "cut short on purpose",
+  doubtful: "may be incomplete",
+};
+
 const quiet = (text) => h("span.quiet", text);
 
 function lastRun(model) {
   const { unbegun, last_run } = model;
   if (unbegun) return h("a.run", { href: unbegunPage(unbegun) }, badge(unbegun.state), time(unbegun.since));
-  return last_run ? runLink(last_run, model) : quiet("Never");
+  if (!last_run) return quiet("Never");
+  const outcome = [STANDINGS[model.standing], changesInWords(last_run)].filter(Boolean).join("; ");
+  return [runLink(last_run, model), outcome && h("small.outcome", outcome)];
 }
 
 const statusOf = ({ unbegun, last_run }) => unbegun?.state ?? (last_run && shownStatus(last_run));
@@ -36,7 +46,7 @@ const row = (model) => [
   ),
   lastRun(model),
   trend(model),
-  model.schedule ?? quiet(model.state === "deleted" ? "–" : "Manual"),
+  model.schedule_in_words ?? quiet(model.state === "deleted" ? "–" : "Only when started"),
   model.next_run ? time(model.next_run) : quiet("–"),
   h("div.actions", runButton(model), mayEdit(model) && editLink(model.name)),
 ];

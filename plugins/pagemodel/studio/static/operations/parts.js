@@ -65,7 +65,7 @@ export async function follow(read, show, pause) {
   const later = (delay) => {
     clearTimeout(timer);
     timer = setTimeout(
-      () => (document.hidden || document.querySelector("details[open]") ? later(500) : lookAgain()),
+      () => (document.hidden || document.querySelector(".menu[open]") ? later(500) : lookAgain()),
       delay,
     );
   };
@@ -147,6 +147,13 @@ export function runLink(run, model) {
   return model.rights.includes("inspect") ? h("a.run", { href: at`/runs/${run.id}` }, parts) : h("span.run", parts);
 }
 
+/** What a run did to the stored records, if it has published. */
+export function changesInWords(run) {
+  if (run.added == null) return null;
+  const kinds = ["added", "changed", "removed"].filter((kind) => run[kind] > 0);
+  return kinds.map((kind) => `${count(run[kind])} ${kind}`).join(", ") || "no changes";
+}
+
 export const unbegunPage = ({ dag_id, dag_run_id }) => at`/dags/${dag_id}/runs/${dag_run_id}`;
 
 export function duration({ took }) {
@@ -158,7 +165,8 @@ export function duration({ took }) {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export const tile = (label, value, kind = "plain") => h(`div.card.tile.${kind}`, h("small", label), h("strong", value));
+export const tile = (label, value, kind = "plain", action = null) =>
+  h(`div.card.tile.${kind}`, h("small", label), h("strong", value), action);
 
 function drawn(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);

@@ -2,6 +2,7 @@
 import { at, call, get } from "../api.js";
 import { airflowLink, ask, badge, button, count, empty, fill, h, loading, time } from "../widgets.js";
 import { askToAccept } from "./accepting.js";
+import { listsOf } from "./lists.js";
 import { downloads, duration, follow, notice, recordRows, shownStatus, tile, update, worded } from "./parts.js";
 
 const FIRST_RECORDS = 20;
@@ -10,7 +11,7 @@ function heading(run, refresh) {
   const stop = () =>
     ask(
       "Stop this run?",
-      h("p", "What it has found so far is kept, and published unless a check holds it back. No record is removed."),
+      h("p", "What it has found so far is stored, unless a check holds it back. No record is removed."),
       {
         confirm: "Stop the run",
         kind: "danger",
@@ -21,8 +22,6 @@ function heading(run, refresh) {
     time(run.started_at),
     !run.live && duration(run) && `took ${duration(run)}`,
     run.limit && `at most ${count(run.limit, "record")}`,
-    h("code", run.id),
-    run.dag_page && airflowLink("Tasks and logs", run.dag_page),
   ].filter(Boolean);
   const status = run.stopping ? "stopping" : run.live ? "running" : shownStatus(run);
   const kind = run.status === "success" ? "primary" : "plain";
@@ -48,15 +47,15 @@ function verdict(run, refresh) {
     failed > 0 &&
     !run.pruned &&
     h("a.button.alarm", { href: at`/runs/${run.id}/failures` }, `See ${count(failed, "failure")}`);
-  if (run.live) return failures && notice("bad", "Some branches have failed. The others go on.", failures);
+  if (run.live) return failures && notice("bad", "Some pages or items could not be read. The run goes on.", failures);
   const acceptance = run.acceptable && run.rights.includes("run") && button("Accept…", () => askToAccept(run, refresh));
   const resume = () => call("POST", at`/api/runs/${run.id}/retry`).then(refresh);
   const resumable = run.status === "failed" && run.progress.waiting > 0 && run.dag_page && !run.pruned;
   const resumption = resumable && run.rights.includes("run") && button("Continue", resume);
   const [kind, title] = {
-    success: ["good", run.accepted_at ? "Accepted and published" : "Published"],
-    held: ["doubtful", "Held back, and nothing is published"],
-    failed: ["bad", run.published ? "Failed, and its good records are published" : "Failed, and nothing is published"],
+    success: ["good", run.accepted_at ? "Accepted and stored" : "Stored"],
+    held: ["doubtful", "Held back, and nothing is stored"],
+    failed: ["bad", run.published ? "Failed, and its good records are stored" : "Failed, and nothing is stored"],
   }[run.status];
   const changesLink = run.added != null && h("a.button", { href: at`/runs/${run.id}/changes` }, "See the changes");
   return notice(kind, [h("strong", `${title}: `), worded(run.message)], failures, resumption, acceptance, changesLink);
@@ -82,10 +81,8 @@ function progress({ progress: { records, done, waiting, failed, skipped }, live 
     h(
       "div.tiles",
       tile("Records", count(records)),
-      tile("Branches done", count(done)),
-      tile(live ? "Waiting" : "Unfinished", count(waiting)),
-      tile("Failed", count(failed), failed ? "bad" : "plain"),
-      skipped > 0 && tile("Skipped", count(skipped)),
+      (live || waiting > 0) && tile("Pages and items still to read", count(waiting)),
+      tile("Failures", count(failed), failed ? "bad" : "plain"),
     ),
     live &&
       h(
@@ -102,26 +99,30 @@ function preview(run, { columns, records }) {
   if (run.pruned) return h("div.card", empty("This run is old, and its own copy of the records has been cleared out."));
   if (!records.length)
     return h("div.card", run.live ? loading("No records yet…") : empty("This run found no records."));
-  return recordRows(columns, records);
+  return [recordRows(columns, records), run.progress.records > records.length && waysToAll(run)];
 }
 
-function lists(run) {
-  const finding = ({ words, lists: number }, _, all) => {
-    const isOneOfMany = number > 1 || (number === 1 && all.some((other) => other.lists && other.words !== words));
-    return h("li", isOneOfMany && `${count(number, "list")}. `, worded(words));
-  };
-  const entry = ({ line, paged, step, standing, findings }) =>
-    h(
-      "li",
-      h(
-        "div.row",
-        badge(standing),
-        h("strong", { title: step }, `The list ${paged ? "with pages " : ""}on line ${line}`),
-      ),
-      h("ul", findings.map(finding)),
-    );
-  return run.lists.length > 0 && [h("h2", "Lists"), h("ul.lists.card", run.lists.map(entry))];
+/** Only the download is of this very run: later runs may have changed the model's records. */
+function waysToAll(run) {
+  const all = `Download all ${count(run.progress.records)}${run.live ? " so far" : ""} as CSV`;
+  return h(
+    "p.row",
+    run.published && h("a.button", { href: at`/models/${run.model}/records` }, "See all current records"),
+    h("a.button", { href: at`/api/runs/${run.id}/download?format=csv` }, all),
+  );
 }
+
+const bullets = (lines) => lines.map((line) => h("li", worded(line)));
+
+const completeness = (run) => [
+  run.lists.length > 0 && [h("h2", "Was everything read?"), listsOf(run)],
+  run.remarks.length > 0 && [h("h2", "Worth knowing"), h("ul.account.card", bullets(run.remarks))],
+];
+
+const technicalities = (run) => [
+  h("li", "run ", h("code", run.id), run.dag_page && [" · ", airflowLink("Tasks and logs", run.dag_page)]),
+  bullets(run.account),
+];
 
 export default async function show(main, given) {
   const [top, outcome, counts, records] = [h("div"), h("div"), h("div"), h("div")];
@@ -131,11 +132,8 @@ export default async function show(main, given) {
     const again = () => refresh();
     update(top, heading(run, again));
     update(outcome, [verdict(run, again), ...deliveries(run)]);
-    update(counts, progress(run), lists(run));
-    fill(
-      account,
-      run.account.map((line) => h("li", worded(line))),
-    );
+    update(counts, progress(run), completeness(run));
+    update(account, technicalities(run));
     fill(title, run.progress.records > FIRST_RECORDS ? `The first ${FIRST_RECORDS} records` : "Records");
     update(records, preview(run, first));
   };
@@ -143,5 +141,6 @@ export default async function show(main, given) {
   const isSettled = (run) => run.status === "success" && run.deliveries.every(({ state }) => state !== "owed");
   const pause = (run) => (run.live ? 1 : isSettled(run) ? null : 5);
   const refresh = await follow(() => get(at`/api/runs/${given.run}`), draw, pause);
-  fill(main, top, outcome, counts, h("h2", "Report"), account, title, records);
+  const details = h("details.technical", h("summary", "Technical details"), account);
+  fill(main, top, outcome, counts, title, records, details);
 }

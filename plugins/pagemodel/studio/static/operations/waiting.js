@@ -18,13 +18,13 @@ function content(dagRun) {
     ];
     return table(["Model", "Status", "Started", "Outcome"], runs.map(row));
   }
-  if (!model) return empty(`This DAG run has crawled no page model${hasEnded(dagRun) ? "" : " so far"}.`);
+  if (!model) return empty(`This run has crawled no page model${hasEnded(dagRun) ? "" : " so far"}.`);
   if (hasEnded(dagRun)) {
-    const why = "The crawl never began: its DAG run ended before the task “plan” was done. That task's log says why.";
+    const why = "The run ended before it began to read the site. The log of its first task, “plan”, says why.";
     return notice("bad", why, airflowLink("Open the log of plan", plan_log));
   }
   if (paused) return notice("doubtful", "The model is paused, so this run waits until it is resumed.", tasks);
-  const stage = state === "queued" ? "Waiting for Airflow to start the run…" : "Planning the crawl…";
+  const stage = state === "queued" ? "Waiting for Airflow to start the run…" : "Getting ready to read the site…";
   return h("div.card", loading(stage), h("p.aside", tasks));
 }
 
@@ -32,11 +32,7 @@ export default async function show(main, { dag, dagRun }) {
   const draw = (known) => {
     if (hasArrived(known)) return location.replace(at`/runs/${known.runs[0].id}`);
     const name = known.model ? h("a", { href: at`/models/${known.model}` }, known.model) : dag;
-    fill(
-      main,
-      h("div.heading", h("div.row", h("h1", name), badge(known.state)), h("p.quiet", h("code", dagRun))),
-      content(known),
-    );
+    fill(main, h("div.heading.row", h("h1", name), badge(known.state)), content(known));
   };
   const pause = (known) => (hasArrived(known) ? null : hasEnded(known) ? 5 : 0.7);
   await follow(() => get(at`/api/dags/${dag}/runs/${dagRun}`), draw, pause);
