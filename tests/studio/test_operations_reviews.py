@@ -174,7 +174,7 @@ def test_a_list_that_an_earlier_release_walked_keeps_its_reason(studio, serve, h
     history.sql("update pagemodel.runs set account = account - 'extents' where model = :model")
     [found] = studio.viewer.get(f"/api/runs/{plan.run}").json()["lists"]
     assert found["standing"] == "unknown"
-    assert "Next is gone" in found["findings"][0]["words"]
+    assert found["findings"][0]["words"].endswith("no count confirms the end")
 
 
 def test_a_list_that_broke_off_does_not_turn_complete_when_its_failure_is_pruned(studio, serve, history):

@@ -97,7 +97,7 @@ def test_a_record_full_of_markup_is_searched_and_charted_as_text(history, browse
     browser.open("/models/shop/records", "viewer")
     browser.sees("2 records")
     browser.find("input").send_keys("onerror")
-    browser.sees("1 record,")
+    browser.sees("Found 1 of 2 records")
     assert is_inert()
     browser.click("History")
     browser.find("figcaption", "25.5")
