@@ -49,7 +49,7 @@ def test_model(gallery, studio):
     gallery.open("/models/{model}", model="shop")
     gallery.look("model-full", "Search records")
     gallery.dialog("model-resume", "Run")
-    gallery.dialog("model-schedule", "Change the schedule")
+    gallery.dialog("model-schedule", "Change…")
     gallery.browser.click("More")
     gallery.look("model-menu", "Open in Airflow")
     gallery.dialog("model-run-with-inputs", "Run with inputs")

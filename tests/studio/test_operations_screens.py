@@ -45,7 +45,7 @@ def test_a_held_run_is_accepted_and_its_model_deleted(studio, browser, database)
     browser.click("shop")
     browser.sees("Only when started")
     assert "Pause" not in [button.text for button in browser.all("button")]
-    browser.click("Change the schedule")
+    browser.click("Change…")
     Select(browser.find("select[name=preset]")).select_by_visible_text("Every day")
     browser.click("Save", "dialog button")
     browser.sees("At 06:00, every day (UTC)")

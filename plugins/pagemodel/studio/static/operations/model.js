@@ -86,7 +86,8 @@ function notices({ model }) {
 function facts({ model, refresh }) {
   if (["broken", "deleted"].includes(model.state)) return null;
   const next = model.next_run ? time(model.next_run) : model.state === "paused" ? "Paused" : "–";
-  const change = mayEdit(model) && button("Change the schedule…", () => askForSchedule(model, refresh));
+  const change =
+    mayEdit(model) && button("Change…", () => askForSchedule(model, refresh), { "aria-label": "Change the schedule" });
   const all = hasRecords(model) && h("a.button", { href: at`/models/${model.name}/records` }, "See the records");
   return h(
     "div.tiles.wordy",
