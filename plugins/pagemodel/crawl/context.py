@@ -1,7 +1,7 @@
 """What the branches of one worker or session share, and what they need from outside."""
 
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -82,6 +82,7 @@ class Context:
     ) -> None:
         """`seen` gives those keys that earlier runs finished. With `records`, every page goes into an archive."""
         self.plan = plan.terms if isinstance(plan, Plan) else plan
+        self.is_run = isinstance(plan, Plan)  # or else a session, whose owner may go on with the page
         self.model = plan.model
         self.surroundings = surroundings
         self.seen = seen
@@ -113,6 +114,7 @@ class Context:
         self.usual_answers = Precedents[AnswerSpecimen](self.second_looks)  # by endpoint
         self.usual_pages = Precedents[PageSpecimen](self.second_looks)  # by step and engine
         self.unwalked_looks: Counter[int] = Counter()  # by step
+        self.scrolled_lengths: defaultdict[int, list[int]] = defaultdict(list)  # by step: of the unwalked lists tried
         self.broken_endpoints: set[str] = set()
         self.ways_back = WaysBack()
         self.opened_stories: dict[str, tuple[int, ...]] = {}  # each with the order of the branch that opened it

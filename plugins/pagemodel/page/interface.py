@@ -83,6 +83,13 @@ class Reach(Enum):
     AGAIN = auto()  # the whole list, which may be taken from the last time if it still starts the same
 
 
+class Glance(NamedTuple):
+    """A page while it was scrolled past a list, and when it was back. None where it did not settle in good time."""
+
+    at_end: View | None
+    afterwards: View | None
+
+
 class File(NamedTuple):
     """A downloaded file."""
 
@@ -146,6 +153,10 @@ class Page(ABC):
 
     async def scroll_past(self, element: Element, timeout: float) -> View | None:
         """The page with what follows this element in view, or None if that was in view anyway."""
+        return None
+
+    async def glance_past(self, row: Element) -> Glance | None:
+        """Scroll past a list's last row and back, which no archive keeps. None if there is nowhere to scroll."""
         return None
 
     async def back(self, entries: int, timeout: float) -> View:

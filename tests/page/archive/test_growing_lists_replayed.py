@@ -40,6 +40,13 @@ def test_each_item_is_archived_a_few_times_and_replayed_once(serve, recording):
     assert written.count(b'"/650"') == 2, "once as a change, and once in the last rendering"
 
 
+def test_a_list_without_paginate_is_replayed_as_it_was_read(serve, recording):
+    site = list_of(serve, 8)
+    records = recording.record(ITEMS.replace("paginate: {scroll: page}, ", ""), site)
+    assert len(site.asked("/rows/")) * 100 > len(records), "the run has tried the list's end"
+    assert recording.replay() == (records, [])
+
+
 @pytest.mark.long
 def test_the_answers_of_a_growing_list_are_archived_once(serve, recording):
     records = recording.record(ANSWERS, list_of(serve, 8))

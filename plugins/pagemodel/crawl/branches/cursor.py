@@ -14,6 +14,7 @@ from pagemodel.crawl.context import Context
 from pagemodel.crawl.engines.requests import Draft, resolved
 from pagemodel.crawl.engines.tab import Tab, hiding_holders
 from pagemodel.crawl.lists.batches import MetItems
+from pagemodel.crawl.lists.endless import UnwalkedList
 from pagemodel.model.locators import Locator, MaybeLocator, Selector
 from pagemodel.model.step import ElementStep
 from pagemodel.model.templates import Lookup, fill_text
@@ -47,6 +48,7 @@ class Runner(Protocol):
     styled: set[str]
     conducts: list[Conduct]  # of the pages in a browser
     may_hold_links: bool  # whether a click may leave its link's page to a branch of its own
+    unwalked: list[UnwalkedList]  # to be scrolled once the turn is over
 
     @property
     def open_routes(self) -> list[Route]: ...

@@ -20,6 +20,7 @@ from pagemodel.crawl.engines.likeness import kind_of_element, kind_of_value
 from pagemodel.crawl.engines.logins import LoggedOut, Login, Logins
 from pagemodel.crawl.engines.tab import Tab
 from pagemodel.crawl.engines.tabs import Tabs
+from pagemodel.crawl.lists.endless import UnwalkedList, warn_of_endless_lists
 from pagemodel.crawl.tokens import without_answered_tokens
 from pagemodel.model.step import Step
 from pagemodel.page.document import Conduct, Element
@@ -87,6 +88,7 @@ class Interpreter:
         self.views: set[View] = set()
         self.conducts: list[Conduct] = []
         self.may_hold_links = True
+        self.unwalked: list[UnwalkedList] = []
         self._tabs = tabs
         self._logins = logins
         self._patience = patience
@@ -104,6 +106,8 @@ class Interpreter:
         self._drafts = self.context.sampler.begin(branch.id)
         try:
             await self.advance(Cursor(self, await self._runnable(branch), outcome))
+            if self._tab and self.unwalked:
+                await warn_of_endless_lists(self._tab, self.unwalked)
         except Skipped as skipped:
             outcome = Outcome(Entry(branch, BranchState.SKIPPED, skipped.reason))
         except BranchFailed as failed:

@@ -51,7 +51,7 @@ async def listed(
     else:
         note_extent(cursor, await items(), len(choices))
         if not step.partial:
-            await warn_of_more(cursor, await items())
+            await warn_of_more(step, cursor, await items())
     return choices
 
 

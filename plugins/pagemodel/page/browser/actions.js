@@ -192,6 +192,32 @@
     return tools.scrolled;
   };
 
+  let scrolledFrom = []; // each box around a list, and where it stood
+
+  // First to what follows the row, since a tall footer would carry a load marker past the view. Tells whether it moved.
+  tools.scrollToEnd = async (reference) => {
+    const row = tools.element(reference);
+    if (!row) return false;
+    const around = [];
+    for (let at = row; at; at = at.assignedSlot ?? at.parentElement ?? at.getRootNode().host) around.push(at);
+    scrolledFrom = around.map((box) => ({ box, top: box.scrollTop, left: box.scrollLeft }));
+    const scrollers = around.slice(1).filter((box) => box === document.scrollingElement || scrolls(box));
+    const hasMoved = () => scrolledFrom.some(({ box, top, left }) => box.scrollTop !== top || box.scrollLeft !== left);
+    row.scrollIntoView({ block: "end", behavior: "instant" });
+    scrollers[0]?.scrollBy({ top: Math.min(scrollers[0].clientHeight, innerHeight) / 2, behavior: "instant" });
+    if (!hasMoved()) return false;
+    await tools.frame();
+    await tools.frame();
+    for (const box of scrollers) box.scrollTo({ top: box.scrollHeight, behavior: "instant" });
+    tools.scrolled = true;
+    return true;
+  };
+
+  tools.scrollBack = () => {
+    for (const { box, top, left } of scrolledFrom) box.scrollTo({ top, left, behavior: "instant" });
+    tools.scrolled = true;
+  };
+
   tools.boxes = (references, within) => {
     const scroller = within && scrollerOf(tools.element(within));
     const [left, top] = [scrollX, scroller ? scroller.scrollTop : scrollY];

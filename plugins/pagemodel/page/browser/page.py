@@ -1,5 +1,6 @@
 """A page in a real browser, and the actions on it."""
 
+import asyncio
 import base64
 import contextlib
 import json
@@ -19,11 +20,13 @@ from pagemodel.page.document import Element
 from pagemodel.page.errors import BadStatus, Covered, NotReady, PageError
 from pagemodel.page.files import Taken, taken
 from pagemodel.page.http.client import file_name
-from pagemodel.page.interface import File, Reach, View
+from pagemodel.page.interface import File, Glance, Reach, View
 from pagemodel.page.parser import MAX_FILE_BYTES, parse_response
 
 _PIECE_BYTES = 500_000  # of a file in one message, which a Grid has to relay
 _ANY_TYPE = "application/octet-stream"
+_SECONDS_AT_END = 3  # that a glance waits for more rows
+_SECONDS_AFTERWARDS = 1
 
 
 class _Saved(NamedTuple):
@@ -52,6 +55,23 @@ class BrowserPage(Loader):
                 return None
             browser.traffic.begin()
             return await self._unroller.look_again(partial(self._view, browser, timeout))
+
+    async def glance_past(self, row: Element) -> Glance | None:
+        frame = row.document.frame
+        async with self._using() as browser:
+            browser.traffic.begin()
+            if not await browser.call("scrollToEnd", reference_to(row), frame=frame):
+                return None
+            at_end = await self._view_within(browser, _SECONDS_AT_END)
+            await browser.call("scrollBack", frame=frame)
+            return Glance(at_end, await self._view_within(browser, _SECONDS_AFTERWARDS))
+
+    async def _view_within(self, browser: Browser, seconds: float) -> View | None:
+        """The wait is broken off before it runs out, or its open requests would be background for all later pages."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                return await self._view(browser, timeout=10 * seconds)
+        return None
 
     async def _act_on(self, browser: Browser, function: str, element: Element, *arguments: Any, wait: float = 2) -> Any:
         reference = await self._unroller.drawn(browser, element)
