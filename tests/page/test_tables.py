@@ -94,6 +94,23 @@ def test_a_note_of_no_results_is_no_row(read):
     assert read(page, "- table: {css: table, empty: .none}").column("A") == []
 
 
+@pytest.mark.parametrize(
+    ("markup", "heading"),
+    [
+        ('<i class="q-icon material-icons" aria-hidden=true><span>arrow_upward</span></i>Price', "Price"),
+        ("Price <span class=material-symbols-outlined>sort</span>", "Price"),
+        ("Price <span class=sort-icon aria-hidden=true>unfold_more</span>", "Price"),
+        ("<i class=material-icons>star</i>", "star"),
+        ("Price <i>net</i>", "Price net"),
+        ("<span class=with-icon>net</span> price", "net price"),
+        ("Price <span aria-hidden=true>kg</span>", "Price kg"),
+    ],
+)
+def test_the_name_of_an_icon_is_left_out_of_a_heading_but_not_of_data(read, markup, heading):
+    page = f"<table><tr><th>{markup}<tr><td>5 <i class=material-icons>check</i></table>"
+    assert read(page, "- table: table").records == [{heading: "5 check"}]
+
+
 PRICES = """<table><tr><th rowspan=2>Name ▲<th colspan=2>Now<tr><th>Unit price<th>Stock
 <tr><td><a href=/a>Axe</a><td>$1,200.50<td>n/a<tr><td><a href=/b>Bow</a><td>ask<td>2</table>"""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from pagemodel.page.document import Document, Element, text_of
 from pagemodel.page.errors import Hopeless
 from pagemodel.page.nodes import ancestors, children, is_read
-from pagemodel.page.text import cell_text
+from pagemodel.page.text import cell_text, heading_text
 
 MAX_CELLS = 5_000_000
 MAX_COLUMNS = 10_000
@@ -32,13 +33,17 @@ class Row(NamedTuple):
     @property
     def shown(self) -> list[str]:
         """What each cell displays. One that displays nothing, as a heading for narrow screens does, gives its text."""
-        return [self._shown_in(cell) for cell in self.cells]
+        return [self._shown_in(cell, cell_text) for cell in self.cells]
 
-    def _shown_in(self, cell: LexborNode | None) -> str:
+    @property
+    def as_headings(self) -> list[str]:
+        return [self._shown_in(cell, heading_text) for cell in self.cells]
+
+    def _shown_in(self, cell: LexborNode | None, read: Callable[[Element], str]) -> str:
         if cell is None:
             return ""
         element = Element(self.document, cell)
-        return cell_text(element) or element.text
+        return read(element) or element.text
 
     @property
     def texts(self) -> list[str]:
@@ -109,7 +114,7 @@ def read_table(table: Element) -> Grid:
     if not data:
         warnings.clear()
     return Grid(
-        headings=named_columns([row.shown for row in head], _width(rows)),
+        headings=named_columns([row.as_headings for row in head], _width(rows)),
         rows=data,
         warnings=warnings,
         in_markup=named_columns(head_texts, _width(rows)),

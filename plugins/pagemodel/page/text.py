@@ -1,5 +1,6 @@
 """An element's text as a person sees it: through shadow roots and slots, and in a cell only what is displayed."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from pagemodel.page.document import BLOCKS, UNREAD, Document, Element, clean, hi
 
 _NEVER_DISPLAYED = ("title", "desc", "datalist", "rp")
 _MOST_HOLDERS = 12  # keeps the cost of deep markup linear
+_ICON_NAME = re.compile(r"[a-z0-9]+([_-][a-z0-9]+)*")
+_ICON_FONT = re.compile(r"\bmaterial-(icons|symbols)")
 
 
 class Run(NamedTuple):
@@ -37,6 +40,23 @@ def cell_text(cell: Element) -> str:
     if is_bare(cell):
         return cell.text
     return joined(runs_in_cell(cell))
+
+
+def heading_text(cell: Element) -> str:
+    """What a heading's cell displays. The names of its icons count only where there is no other text."""
+    runs = runs_in_cell(cell)
+    return joined(run for run in runs if not _names_an_icon(run)) or joined(runs)
+
+
+def _names_an_icon(run: Run) -> bool:
+    """Whether it is a word that a font draws as a picture, as `arrow_upward` is."""
+    return bool(_ICON_NAME.fullmatch(run.text.strip())) and any(_is_icon(holder.node) for holder in run.holders)
+
+
+def _is_icon(node: LexborNode) -> bool:
+    classes = _attribute(node, "class").lower()
+    is_decoration = node.tag == "i" or _attribute(node, "aria-hidden") == "true"
+    return bool(_ICON_FONT.search(classes)) or (is_decoration and "icon" in classes)
 
 
 def is_bare(element: Element) -> bool:
