@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from apps.catalogue import only, products, with_sales
-from apps.servers import datasette, django, flask_admin, hugo, wordpress
+from apps.catalogue import only, products, with_sales, with_tags
+from apps.servers import datasette, django, flask_admin, hugo, pelican, sqladmin, sqlite_web, wordpress
 from apps.widgets import htmx, infinite_scroll, uploader, widget
 
 MODELS = Path(__file__).resolve().with_name("models")
@@ -36,6 +36,11 @@ ALL_CELLS = [{"cells": [str(value) for value in row.values()]} for row in WIDE]
 # For apps that show ten or so to a page, and end on a page that is not full.
 FEW = products(137)
 MANY = products(320)
+# For apps that show ten to a page, and for those that show more. Both end on a page that is not full.
+SHORT = products(83)
+LONG = products(134)
+TAGGED = with_tags(LONG)
+CARDS = only(TAGGED, "name", "city", "price", "tags", "badge")
 # In each of two fields.
 DAYS = [{"picked": day} for day in ("2026-06-15", "2026-05-31", "2023-01-01", "2024-02-05", "2027-12-03")] * 2
 UPLOADS = [{"name": "cities.csv", "lines": 2}, {"name": "names.txt", "lines": len(ROWS)}]
@@ -92,4 +97,14 @@ CASES = {
     "wordpress-link": Case(wordpress, FEW, "wordpress-link", only(FEW, "name")),
     "wordpress-pages": Case(wordpress, FEW, "wordpress-pages", only(FEW, "name")),
     "hugo": Case(hugo, FEW, "hugo", only(FEW, "name", "city")),
+    "ant-design": Case(partial(widget, "ant-design.jsx"), SHORT, "ant-design", SHORT),
+    "element-plus": Case(partial(widget, "element-plus.js"), SHORT, "element-plus", SHORT),
+    "vuetify": Case(partial(widget, "vuetify.js"), SHORT, "vuetify", SHORT),
+    "bootstrap-table": Case(partial(widget, "bootstrap-table.js"), SHORT, "bootstrap-table", SHORT),
+    "listjs": Case(partial(widget, "listjs.js"), SHORT, "listjs", only(SHORT, "name", "city")),
+    "slickgrid": Case(partial(widget, "slickgrid.js"), LONG, "slickgrid", LONG),
+    "react-infinite-scroll": Case(partial(widget, "react-infinite-scroll.jsx"), TAGGED, "react-infinite-scroll", CARDS),
+    "sqladmin": Case(sqladmin, SHORT, "sqladmin", SHORT),
+    "sqlite-web": Case(sqlite_web, LONG, "sqlite-web", LONG),
+    "pelican": Case(pelican, SHORT, "pelican", only(SHORT, "name", "city", "price")),
 }

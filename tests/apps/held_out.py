@@ -2,27 +2,26 @@
 
 from functools import partial
 
-from apps.cases import CASES, Case
-from apps.catalogue import only, products, with_tags
-from apps.servers import pelican, sqladmin, sqlite_web
+from apps.cases import CASES, LONG, SHORT, Case
+from apps.catalogue import only, with_tags
+from apps.servers import django, hexo, starlette_admin, wordpress
 from apps.widgets import widget
 
-# For apps that show ten to a page, and for those that show more. Both end on a page that is not full.
-SHORT = products(83)
-LONG = products(134)
-TAGGED = with_tags(LONG)
-CARDS = only(TAGGED, "name", "city", "price", "tags", "badge")
+BADGED = only(with_tags(SHORT), "id", "name", "city", "price", "badge")
+PRICED = ("name", "city", "price")
+
+classic_wordpress = partial(wordpress, theme="twentytwentyone")
 
 HELD_OUT = {
-    "ant-design": Case(partial(widget, "ant-design.jsx"), SHORT, "ant-design", SHORT),
-    "element-plus": Case(partial(widget, "element-plus.js"), SHORT, "element-plus", SHORT),
-    "vuetify": Case(partial(widget, "vuetify.js"), SHORT, "vuetify", SHORT),
-    "bootstrap-table": Case(partial(widget, "bootstrap-table.js"), SHORT, "bootstrap-table", SHORT),
-    "listjs": Case(partial(widget, "listjs.js"), SHORT, "listjs", only(SHORT, "name", "city")),
-    "slickgrid": Case(partial(widget, "slickgrid.js"), LONG, "slickgrid", LONG),
-    "react-infinite-scroll": Case(partial(widget, "react-infinite-scroll.jsx"), TAGGED, "react-infinite-scroll", CARDS),
-    "sqladmin": Case(sqladmin, SHORT, "sqladmin", SHORT),
-    "sqlite-web": Case(sqlite_web, LONG, "sqlite-web", LONG),
-    "pelican": Case(pelican, SHORT, "pelican", only(SHORT, "name", "city", "price")),
+    "hexo": Case(hexo, SHORT, "hexo", only(SHORT, *PRICED)),
+    "wordpress-classic": Case(classic_wordpress, SHORT, "wordpress-classic", only(SHORT, "name", "city")),
+    "mantine": Case(partial(widget, "mantine.jsx"), BADGED, "mantine", only(BADGED, *PRICED, "badge")),
+    "instantsearch": Case(partial(widget, "instantsearch.js"), LONG, "instantsearch", only(LONG, *PRICED)),
+    "paginationjs": Case(partial(widget, "paginationjs.js"), SHORT, "paginationjs", only(SHORT, "name", "city")),
+    "quasar": Case(partial(widget, "quasar.js"), SHORT, "quasar", SHORT),
+    "react-data-table": Case(partial(widget, "react-data-table.jsx"), SHORT, "react-data-table", SHORT),
+    "revogrid": Case(partial(widget, "revogrid.js"), LONG, "revogrid", LONG),
+    "django-tables2": Case(django, LONG, "django-tables2", LONG),
+    "starlette-admin": Case(starlette_admin, SHORT, "starlette-admin", SHORT),
 }
 ALL_CASES = CASES | HELD_OUT

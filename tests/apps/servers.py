@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from apps.catalogue import PASSWORD
-from apps.installed import PYTHON, WORDPRESS
+from apps.installed import NODE_MODULES, PYTHON, WORDPRESS
 from cluster.programs import start
 from pagemodel.stack._ports import LOOPBACK, free_port, is_listening
 
@@ -19,7 +19,7 @@ BACKENDS = Path(__file__).resolve().with_name("backends")
 
 @contextmanager
 def django(folder, rows, expiry_page="never"):
-    """The admin, the REST framework and GraphQL. Every login expires once, when `expiry_page` is first asked for."""
+    """The admin, a table, REST and GraphQL. Every login expires once, when `expiry_page` is first asked for."""
     port = free_port()
     data = folder / "products.json"
     data.write_text(json.dumps(rows))
@@ -44,6 +44,13 @@ def flask_admin(folder, rows):
 def sqladmin(folder, rows):
     port = free_port()
     with _serving(folder, port, [PYTHON, BACKENDS / "starlette_shop.py", _database(folder, rows), port]) as url:
+        yield url
+
+
+@contextmanager
+def starlette_admin(folder, rows):
+    port = free_port()
+    with _serving(folder, port, [PYTHON, BACKENDS / "starlette_admin_shop", _database(folder, rows), port]) as url:
         yield url
 
 
@@ -83,8 +90,7 @@ def pelican(folder, rows):
     source = shutil.copytree(BACKENDS / "pelican", folder / "source")
     (source / "content").mkdir()
     for row in rows:
-        day = date(2025, 1, 1) - timedelta(days=row["id"])
-        post = f"Title: {row['name']}\nDate: {day}\nCategory: {row['city']}\n\n{row['price']}\n"
+        post = f"Title: {row['name']}\nDate: {_day_of(row)}\nCategory: {row['city']}\n\n{row['price']}\n"
         (source / f"content/{row['id']}.md").write_text(post)
     subprocess.run([PYTHON, "-m", "pelican", "--quiet", "content"], cwd=source, check=True)
     with _serving_files(folder, port, source / "output") as url:
@@ -92,12 +98,27 @@ def pelican(folder, rows):
 
 
 @contextmanager
-def wordpress(folder, rows):
+def hexo(folder, rows):
+    """Posts like Pelican's, in the theme that `hexo init` sets up."""
+    port = free_port()
+    source = shutil.copytree(BACKENDS / "hexo", folder / "source")
+    (source / "node_modules").symlink_to(NODE_MODULES)
+    (source / "source/_posts").mkdir(parents=True)
+    for row in rows:
+        post = f"---\ntitle: {row['name']}\ndate: {_day_of(row)}\ncategories: {row['city']}\n---\n{row['price']}\n"
+        (source / f"source/_posts/{row['id']}.md").write_text(post)
+    subprocess.run([NODE_MODULES / "hexo/bin/hexo", "generate", "--silent"], cwd=source, check=True)
+    with _serving_files(folder, port, source / "public") as url:
+        yield url
+
+
+@contextmanager
+def wordpress(folder, rows, theme="twentytwentythree"):
     port = free_port()
     root = shutil.copytree(WORDPRESS / "usr/share/wordpress", folder / "wordpress")
     shutil.copytree(BACKENDS / "wordpress", root, dirs_exist_ok=True)
     with _mariadb(folder, "wordpress") as socket:
-        environment = {"BLOG_SOCKET": str(socket), "BLOG_URL": f"http://{LOOPBACK}:{port}"}
+        environment = {"BLOG_SOCKET": str(socket), "BLOG_URL": f"http://{LOOPBACK}:{port}", "BLOG_THEME": theme}
         command = ["php", "-S", f"{LOOPBACK}:{port}", "-t", root]
         with _serving(folder, port, command, environment | {"PHP_CLI_SERVER_WORKERS": "4"}) as url:
             filling = ["php", root / "fill.php"]
@@ -127,6 +148,10 @@ def _serving(folder, port, command, environment=None):
 
 def _serving_files(folder, port, root):
     return _serving(folder, port, [PYTHON, "-m", "http.server", "--bind", LOOPBACK, "--directory", root, port])
+
+
+def _day_of(row):
+    return date(2025, 1, 1) - timedelta(days=row["id"])
 
 
 def _database(folder, rows):

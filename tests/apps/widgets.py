@@ -22,6 +22,7 @@ def widget(script, folder, rows):
         "/products.json": as_json(rows),
         "/datatables.json": lambda visit: _datatables_answer(rows, visit.query),
         "/tabulator.json": lambda visit: _tabulator_answer(rows, visit.query),
+        "/search.json": lambda visit: _instantsearch_answer(rows, visit.query),
         "/batches/*": lambda visit: (batch := _batch(rows, visit.number)) and as_json({"products": batch}),
     }
     with closing(Site(routes)) as site:
@@ -123,6 +124,14 @@ def _page(content):
 
 def _batch(rows, number):
     return rows[(number - 1) * BATCH : number * BATCH]
+
+
+def _instantsearch_answer(rows, query):
+    size = int(query["hitsPerPage"])
+    page = int(query["page"])
+    hits = [row | {"objectID": str(row["id"])} for row in rows[page * size : (page + 1) * size]]
+    counts = {"nbHits": len(rows), "nbPages": math.ceil(len(rows) / size), "hitsPerPage": size}
+    return as_json({"results": [{"hits": hits, "page": page, "query": "", "processingTimeMS": 1, **counts}]})
 
 
 def _tabulator_answer(rows, query):

@@ -10,6 +10,7 @@ from rest_framework.permissions import IsAuthenticated
 
 from .graph import schema
 from .models import Product
+from .tables import ProductListView
 
 FIELDS = ("id", "name", "city", "price")
 
@@ -44,6 +45,7 @@ router.register("products", ProductViewSet)
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("products/", ProductListView.as_view()),
     path("api/", include(router.urls)),
     path("api/token/", obtain_auth_token),
     path("api/pages/", guarded(TokenAuthentication)),

@@ -1,0 +1,7 @@
+steps:
+  - goto: ${input}
+  - paginate: {next: .paginationjs-next}
+  - each: "#data-container li"
+  - extract:
+      name: b
+      city: span
