@@ -77,3 +77,14 @@ def test_a_model_made_by_pointing_gives_every_record(name, take, webdriver, tmp_
     assert fault_in([json.loads(line) for line in run.stdout.splitlines()], case.expected) is None
     assert not FRAGILE.search(json.dumps(analyst.steps))
     assert not cautions
+
+
+def test_an_endless_list_is_noticed_and_its_remedy_reads_all(webdriver, tmp_path):
+    case = CASES["infinite-scroll"]
+    with case.started(tmp_path) as url, analyst_at_work(webdriver) as analyst:
+        analyst.open({"goto": url}).click_text(case.expected[1]["name"]).take_first("each")
+        verdict = analyst.state["verdict"]
+        assert (verdict["standing"], analyst.state["record_count"]) == ("short", 25)
+        analyst.data["steps"].insert(1, {"paginate": verdict["remedy"]["paginate"]})
+        state = analyst.show(pages=500).state
+    assert (state["verdict"]["standing"], state["record_count"]) == ("whole", len(case.expected))

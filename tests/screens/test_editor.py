@@ -10,6 +10,7 @@ SHOP = "".join(CARD.format(*row) for row in {"Amber lamp": 120, "Birch stool": 2
 WHOLE_PAGE = 'style="position: fixed; inset: 10%; width: 80%; height: 80%; font-size: 40px"'
 PAGES = {
     "/": f"<ul>{SHOP}</ul>",
+    "/endless": f"<ul>{SHOP * 3}</ul><script>onscroll = () => document.body.firstChild.innerHTML += `{SHOP}`</script>",
     "/search": f'<input name="q" placeholder="Search" {WHOLE_PAGE}>',
     "/towns": f'<select name="town" {WHOLE_PAGE}><option>Praha<option>Brno</select>',
     "/table": "<table><tr><th>Name<th>Price<th>In stock<tr><td>Lamp<td>120<td>yes<tr><td>Desk<td>340<td>no</table>",
@@ -115,6 +116,11 @@ def test_a_table(gallery, studio, site):
     gallery.dialog("editor-columns", "Choose columns")
 
 
+def test_an_endless_list(gallery, studio, site):
+    edit(gallery, studio, MODEL % f"{site.url}endless")
+    gallery.look("editor-endless", "more items come")
+
+
 def test_a_login(gallery, studio, site):
     edit(gallery, studio, f"steps: [{{goto: '{site.url}login'}}]")
     gallery.look("editor-login-offer", "has a login form")
@@ -125,7 +131,7 @@ def test_a_page_with_an_api(gallery, studio, serve):
     url = serve(APIS["number"].routes(goods(6))).url
     steps = f"[{{goto: '{url}'}}, {{paginate: {{next: .next}}}}, {{each: .item}}, {{extract: {{code: .code}}}}]"
     edit(gallery, studio, f"steps: {steps}")
-    gallery.look("editor-pages", "Try more pages")
+    gallery.look("editor-pages", "Preview more pages")
     gallery.dialog("editor-api", "Use its API")
 
 
@@ -138,6 +144,7 @@ def test_saving_that_is_refused(gallery, studio, site):
     browser.click("Schedule")
     browser.find("[name=description]").send_keys("Lamps", Keys.ENTER)
     browser.sees("not saved")
+    gallery.dialog("editor-leaving", "Browsers", "header a")
     file = studio.host.folder / "shop.yaml"
     file.chmod(0o444)
     gallery.dialog("editor-read-only", "Save", showing="cannot be saved here")

@@ -47,7 +47,7 @@ def test_a_suggestion_replaces_the_list_and_is_corrected_by_pointing(edit, perso
     browser.find(".guide", "replaced the list's steps. Its trial read 9 records on 3 pages")
     browser.find(".steps", "Go through all pages, by the “Next” link")
     assert len(browser.all(".step")) == 4
-    browser.click("Try more pages")
+    browser.click("Preview more pages")
     person.sees_column("title", ITEMS)
     browser.find(".verdict", "read to its end")
 
@@ -102,6 +102,7 @@ def test_suggest_works_behind_a_login_whose_password_is_a_secret(studio, edit, p
 
     for user, password, offer in [("bob", "wrong", "Log in"), ("ann", "hunter2", "Log in again")]:
         browser.click(offer, ".guide button")
+        assert "Log in" not in browser.all(".actions")[0].get_property("textContent")
         browser.find("[name=user]").send_keys(user, Keys.TAB, password, Keys.ENTER)
         if offer == "Log in again":
             browser.find("dialog", "Replace the stored")
@@ -118,7 +119,7 @@ def test_suggest_works_behind_a_login_whose_password_is_a_secret(studio, edit, p
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("is_pointed_at", [True, False], ids=["Next", "Read all pages"])
+@pytest.mark.parametrize("is_pointed_at", [True, False], ids=["Next", "Add a step for all pages"])
 def test_a_new_pager_corrects_a_field_that_misreads_its_pages(edit, person, browser, serve, is_pointed_at):
     def reduced(visit):
         old = '<p class="price old">99 €</p>' if visit.query else ""
@@ -129,10 +130,10 @@ def test_a_new_pager_corrects_a_field_that_misreads_its_pages(edit, person, brow
         person.pick_row(7)
         person.takes("This leads to the next page")
     else:
-        browser.click("Read all pages")
+        browser.click("Add a step for all pages")
     browser.sees("further pages too: price")
     person.sees_page()
-    browser.click("Try more pages")
+    browser.click("Preview more pages")
     person.sees_column("price", [f"{number}9.50 €" for number in range(1, 10)])
 
 
@@ -143,3 +144,23 @@ def test_the_keyboard_points(edit, person, browser, serve):
     person.type(Keys.DOWN, Keys.SPACE)
     person.takes("Extract")
     person.sees_column("price", ["19.5", "29.5", "39.5"])
+
+
+def test_a_new_model_is_saved_with_its_id_as_key_and_a_word_on_what_it_misses(browser, serve):
+    rows = "".join(f"<tr><td>{number}<td>{name}" for number, name in enumerate(ITEMS[:3], 1))
+    site = serve({"/": page(f"<table><tr><th>Id<th>Name{rows}</table><p>Showing 1 to 3 of 320 entries</p>")})
+    text = f"steps: [{{goto: '{site.url}'}}, {{table: {{css: table, columns: {{id: Id, name: Name}}}}}}]"
+    browser.open("/editor")
+    browser.driver.execute_script(
+        "sessionStorage.setItem('pagemodel draft ', JSON.stringify(arguments[0]))", {"text": text}
+    )
+    browser.driver.refresh()
+    browser.click("Go on with the unsaved model")
+    browser.click("Settings")  # before the preview has its records
+    browser.click("Checks", "dialog button")
+    browser.find("dialog td", "3 of 3")
+    browser.click("Cancel")
+    browser.click("Save")
+    browser.find("dialog .note", "Only a part of the list is read: 3 of 320 stated")
+    assert Select(browser.find("[name=key]")).first_selected_option.text == "id"
+    browser.driver.execute_script("sessionStorage.clear()")

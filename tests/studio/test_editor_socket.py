@@ -336,3 +336,31 @@ def test_the_way_back_is_written_with_the_first_field_of_an_item_or_by_pointing(
     editor.say("selection", do="select", css=".all")
     editor.act("back")
     assert editor.data["steps"][1]["each"]["back"] == ".all"
+
+
+GROWS = """
+const more = () => q('main').insertAdjacentHTML('beforeend', '<p class=row>Later</p>');
+%s.addEventListener('scroll', () => %s && more());
+"""
+AT_THE_BOTTOM = "scrollY + innerHeight > document.documentElement.scrollHeight - 5"
+ENDLESS = {
+    "at the bottom": ("<main>ROWS</main><p style='height: 3000px'>", GROWS % ("window", AT_THE_BOTTOM), "page"),
+    "in a pane": ("<main style='height: 200px; overflow: auto'>ROWS</main>", GROWS % ("q('main')", "true"), "main"),
+}
+ROWS = "".join(f"<p class=row>Row {number}</p>" for number in range(30))
+
+
+@pytest.mark.parametrize(("body", "script", "scroller"), ENDLESS.values(), ids=ENDLESS)
+def test_a_list_that_grows_when_scrolled_is_not_taken_for_one_page(open_editor, serve, body, script, scroller):
+    site = serve({"/": page(body.replace("ROWS", ROWS), script)})
+    state = open_editor().show(f"steps: [{{goto: '{site.url}'}}, {{each: .row}}, {{extract: {{name: .}}}}]")
+    assert (state["record_count"], state["verdict"]["standing"]) == (30, "short")
+    assert state["verdict"]["remedy"] == {"before": ["steps", 1], "paginate": {"scroll": scroller}}
+
+
+def test_a_list_that_does_not_grow_is_scrolled_back_and_not_loaded_again(open_editor, serve):
+    site = serve({"/": page(f"<h1>Rows</h1><main>{ROWS}</main>")})
+    editor = open_editor()
+    state = editor.show(f"steps: [{{goto: '{site.url}'}}, {{each: .row}}]")
+    assert "scrolling brought no more" in state["verdict"]["text"]
+    assert (editor.pick(0)["text"], [visit.path for visit in site.visits]) == ("Rows", ["/robots.txt", "/"])

@@ -152,3 +152,48 @@ def test_an_uploaded_sheet_is_previewed_placed_and_run(studio, browser, serve, t
     browser.click("Apply", "dialog button")
     browser.find("dialog .complaint", "which these inputs do not have")
     assert [file.name.partition("-")[0] for file in (studio.host.folder / "inputs").iterdir()] == ["towns"]
+
+
+def test_a_link_that_leads_away_from_changes_asks_first(editor, browser):
+    editor.open("Schedule")
+    editor.choose("preset", "Every day")
+    editor.close()
+    browser.find(".toolbar .primary", "Save")
+    browser.click("Browsers", "header a")
+    editor.close("Cancel")
+    browser.click("Browsers", "header a")
+    browser.click("Save and leave")
+    browser.until(lambda: browser.driver.current_url.endswith("/sessions"))
+    assert editor.file.read_text() == MODEL.replace("00 06 * * 1", "0 6 * * *")
+
+
+def test_a_tall_dialog_has_plain_help_and_apply_in_view(editor, browser):
+    browser.click("Add a step")
+    editor.choose("command", "Go through all pages")
+    browser.find("dialog", "The later steps are done on every page")
+    editor.choose("command", "Ask an address for data")
+    in_view = """
+        const dialog = document.querySelector("dialog");
+        dialog.style.maxHeight = "300px";
+        return dialog.querySelector("footer .primary").getBoundingClientRect().bottom < dialog.getBoundingClientRect().bottom;
+    """
+    assert browser.driver.execute_script(in_view)
+
+
+NESTED = """\
+key: url
+steps:
+  - goto: "https://flats.example/?key=${secret.flats}"
+  - extract: {url: {get: url}, title: h1, town: h2, price: h3}
+  - collect: {as: photos, steps: [{each: img}, {extract: {url: {attr: src}, text: {attr: alt}}}]}
+"""
+
+
+def test_fields_that_are_removed_at_once_all_go_and_a_collected_one_leaves_the_key(studio, browser):
+    editor = Editor(studio, browser, NESTED)
+    browser.find("[title='Remove town']")
+    removers = browser.all("[title='Remove title'], [title='Remove town'], li li li [title='Remove url']")
+    browser.driver.execute_script("for (const remover of arguments[0]) remover.click()", removers)
+    browser.click("", "[title='Rename or change price']")
+    editor.close("Cancel")
+    assert editor.saved() == NESTED.replace(" title: h1, town: h2,", "").replace("url: {attr: src}, ", "")

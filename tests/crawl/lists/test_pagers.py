@@ -11,7 +11,7 @@ from sites import Reply, as_json, html
 
 UNCONFIRMED = ", and no count confirms the end"
 ENDINGS = {
-    "gone": (paged(lambda p: NEXT * (p < 2)), f"Next is gone{UNCONFIRMED}"),
+    "gone": (paged(lambda p: NEXT * (p < 2)), f"the pager offers no next page{UNCONFIRMED}"),
     "hidden": (
         paged(lambda p: NEXT if p < 2 else f"<p style='display:none'>{NEXT}</p>"),
         f"Next is hidden{UNCONFIRMED}",

@@ -64,7 +64,7 @@ def test_the_keys_that_overrule_a_count(serve, crawl):
 def test_items_count_as_the_site_shows_them(serve, crawl):
     result = crawl(model("next: .next", each="li:first-child"), serve(with_words("<p>6 results</p>")), engine="http")
     assert result.column("n") == [0, 3]
-    assert list(result.report.lists) == ["line 4: 6 of 6 stated; Next is gone"]
+    assert list(result.report.lists) == ["line 4: 6 of 6 stated; the pager offers no next page"]
 
 
 def test_a_count_that_was_reached_stops_no_list(serve, crawl):

@@ -108,6 +108,8 @@ class ShowsMore(Hopeless):
 def words_for(stop: Stop, step: steps.Paginate) -> str:
     if stop is Stop.GONE and goes_by_value(step):
         return "the next URL is null or absent"
+    if stop is Stop.GONE and step.next:
+        return "the pager offers no next page"  # it may be a row of numbers, which never had a Next
     return _WORDS[stop].format(control="More" if step.more else "Next")
 
 

@@ -23,6 +23,7 @@ class _Evidence(NamedTuple):
 
     sign: str | None  # of more, in words
     is_counted: bool = False  # whether it has all the items that the site states
+    shortfall: str | None = None  # in numbers, if it has fewer
 
 
 def note_extent(cursor: Cursor, matches: Sequence[Item], choices: int) -> None:
@@ -63,9 +64,12 @@ def _is_drawn(item: Item) -> bool:
     return isinstance(item, Element) and item.document.hidden is not None
 
 
-def sign_of_more(document: Document, matches: Sequence[Item]) -> str | None:
-    """What shows that a list has more than these items, in words."""
-    return _evidence(document, matches).sign
+def sign_of_more(document: Document, matches: Sequence[Item], *, with_numbers: bool = False) -> str | None:
+    """What shows that a list has more than these items, in words. Without numbers, like pages get the same."""
+    evidence = _evidence(document, matches)
+    if with_numbers and evidence.shortfall:
+        return evidence.shortfall
+    return evidence.sign
 
 
 def _evidence(document: Document, matches: Sequence[Item]) -> _Evidence:
@@ -75,7 +79,7 @@ def _evidence(document: Document, matches: Sequence[Item]) -> _Evidence:
     if count := stated_count(shown, progress):
         tally.state(count)
     if tally.is_short:
-        return _Evidence("the site states more items than this page has")
+        return _Evidence("the site states more items than this page has", shortfall=str(tally))
     if tally.is_reached:
         return _Evidence(None, is_counted=True)
     if stray := find_stray(shown, progress):

@@ -121,6 +121,13 @@ class PointablePage(BrowserPage):
                     return
             await browser.call("wheel", x, y, left, top)
 
+    async def is_in_a_pane(self, element: Element) -> bool:
+        """Whether it is scrolled apart from the page, in a box or a frame."""
+        if element.document.frame:
+            return True
+        async with self._using() as browser:
+            return bool(await browser.call("isInAPane", _handle(element)))
+
     async def reveal(self, element: Element) -> None:
         async with self._using() as browser:
             await browser.call("reveal", _handle(element), frame=element.document.frame)

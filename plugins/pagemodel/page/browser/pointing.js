@@ -93,5 +93,12 @@
     return moves(document.scrollingElement);
   };
 
+  const isPane = (box) =>
+    !box.contains(document.body) &&
+    box.scrollHeight > box.clientHeight + 1 &&
+    /auto|scroll/.test(getComputedStyle(box).overflowY);
+
+  tools.isInAPane = (handle) => [...selfAndAncestors(tools.nodeOf(handle))].some(isPane);
+
   tools.reveal = (handle) => tools.nodeOf(handle)?.scrollIntoView({ block: "nearest", behavior: "instant" });
 })();

@@ -6,6 +6,7 @@ from typing import Any
 
 from pagemodel.crawl.branches.cursor import Cursor, ListPage
 from pagemodel.crawl.lists.unwalked import sign_of_more
+from pagemodel.crawl.secrets import Secrets
 from pagemodel.model import steps
 from pagemodel.model.locators import MaybeLocator
 from pagemodel.page.document import Element, Item
@@ -23,6 +24,7 @@ class Unwalked:
 
     sign: str | None  # of more than this page
     pager: dict[str, Any] | None  # the keys of a `paginate` that may walk it
+    was_scrolled: bool = False  # to its end, in vain
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,15 @@ class Facts:
 async def facts_of_target(step: steps.Step, cursor: Cursor) -> Facts:
     """Ask before the step runs, as it may take its element away."""
     locator = step.control if isinstance(step, steps.Paginate) else step
-    if cursor.view is None or not isinstance(locator, MaybeLocator) or locator.written is None:
+    if not isinstance(locator, MaybeLocator) or locator.written is None:
         return Facts()
     elements = [item for item in (await cursor.matches(locator)).items if isinstance(item, Element)]
     if not elements:
         return Facts()
     target = next((element for element in elements if element.visible), elements[0])
     if step.turns_pages and target.text.isdecimal():
-        return Facts(thing="the next page's number")
-    return Facts(thing=name_of_element(target))
+        return Facts(thing="the page numbers")
+    return Facts(thing=name_of_element(target, cursor.context.secrets))
 
 
 def facts_of_list(step: steps.Step, cursor: Cursor, count: int, *, may_go_on: bool) -> Facts:
@@ -61,12 +63,12 @@ def facts_of_list(step: steps.Step, cursor: Cursor, count: int, *, may_go_on: bo
         return Facts(count=count)
     first = page.matches[0]
     if count == 1 and step.opens_page and isinstance(first, Element):
-        return Facts(thing=name_of_element(first), count=count)
+        return Facts(thing=name_of_element(first, cursor.context.secrets), count=count)
     return Facts(
         thing=name_of_items(page.matches),
         count=count,
         headings=_headings_above(first) if isinstance(step, steps.Table) else (),
-        left_out=_left_out(page.matches) if isinstance(step, steps.Each) else (),
+        left_out=_left_out(page.matches, cursor.context.secrets) if isinstance(step, steps.Each) else (),
         is_gathered=bool(cursor.view and cursor.view.stitched),
         unwalked=_unwalked(page) if may_go_on else None,
     )
@@ -78,17 +80,17 @@ def _headings_above(row: Item) -> tuple[str, ...]:
     return ()
 
 
-def _left_out(matches: Sequence[Item]) -> tuple[str, ...]:
+def _left_out(matches: Sequence[Item], secrets: Secrets) -> tuple[str, ...]:
     items = [item for item in matches if isinstance(item, Element)]
     if len(items) < 2:
         return ()
-    return tuple(other.text[:_LONGEST_QUOTE] for other in left_out_beside(items))
+    return tuple(secrets.redact(other.text)[:_LONGEST_QUOTE] for other in left_out_beside(items))
 
 
 def _unwalked(page: ListPage) -> Unwalked | None:
     if page.document is None or len(page.matches) < 2:
         return None
-    sign = sign_of_more(page.document, page.matches)
+    sign = sign_of_more(page.document, page.matches, with_numbers=True)
     elements = [item for item in page.matches if isinstance(item, Element)]
     if not (sign and elements):
         return Unwalked(sign, pager=None)

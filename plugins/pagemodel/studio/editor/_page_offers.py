@@ -16,7 +16,7 @@ _NAMES_A_USER = "input:not([type]), input[type=text], input[type=email], input[t
 
 def page_offers(document: Document) -> Iterator[Offer]:
     hint = "For a page that adds items as you scroll down. A run scrolls until no more come."
-    yield Offer("scroll", "Scroll for more", lambda edit, _: edit.add_pager({"scroll": "page"}), hint=hint)
+    yield Offer("scroll", "Add a scrolling step", lambda edit, _: edit.add_pager({"scroll": "page"}), hint=hint)
     if password := next((field for field in by_css(document, "input[type=password]") if field.visible), None):
         yield Offer("login", "Log in", lambda edit, values: _log_in(edit, document, password, values), "login")
 

@@ -28,7 +28,10 @@ def add_list(pointed: Pointed, edit: Edit) -> None:
 
 
 def add_whole_list(pointed: Pointed, edit: Edit, items: Selection) -> None:
-    _add_steps(pointed, edit, steps_for_all_fields(items, pointed.document, pointed.shown.further))
+    new = steps_for_all_fields(items, pointed.document, pointed.shown.further)
+    _add_steps(pointed, edit, new)
+    if "url" in new[-1].get("extract", ()):
+        edit.remark = "The field url has the link of each. If you do not need it, remove it with ✕."
 
 
 def _add_steps(pointed: Pointed, edit: Edit, new: list[Written]) -> None:

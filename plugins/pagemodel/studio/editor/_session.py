@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from pagemodel.crawl.branches.identity import resolve
+from pagemodel.crawl.engines.tab import hiding_holders
 from pagemodel.crawl.secrets import Secrets
 from pagemodel.errors import UsageError
 from pagemodel.model import Model
@@ -18,7 +19,7 @@ from pagemodel.page.browser.pointable import PointablePage
 from pagemodel.page.document import Document, Element
 from pagemodel.page.errors import BadStatus, BrowserLost, NotReady, PageError
 from pagemodel.studio.editor._aims import aimed_offers
-from pagemodel.studio.editor._cautions import cautions_on, notes_on
+from pagemodel.studio.editor._cautions import Note, cautions_on, notes_on
 from pagemodel.studio.editor._cleaning import before_and_after
 from pagemodel.studio.editor._draft import parse_draft, plain_data
 from pagemodel.studio.editor._edits import Edit
@@ -308,9 +309,18 @@ class EditorSession:
                 "css": picked.selection.selector.text,
                 "text": self._secrets.redact(picked.element.text)[:200],
                 "offers": [offer.described() for offer in self._offers()],
-                "notes": [note._asdict() for note in notes_on(picked)],
+                "notes": [note._asdict() for note in notes_on(picked) or self._notes_on_undrawn(picked)],
             }
         await self._tell("selection", **about, **await self._boxes())
+
+    def _notes_on_undrawn(self, picked: Picked) -> list[Note]:
+        elements = picked.selection.elements
+        if len(elements) < 2 or not hiding_holders(self._preview.stage.shown.view, elements):
+            return []
+        text = (
+            f"These {len(elements):,} are what the page has drawn so far. Any that it draws on scrolling are read too."
+        )
+        return [Note(text, is_warning=False)]
 
     async def _tell_cleaned(self, asked: Clean) -> None:
         walker = self._preview.walker

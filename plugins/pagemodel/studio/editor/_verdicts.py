@@ -80,7 +80,9 @@ def _of_one_page(facts: Facts) -> Verdict:
     if facts.is_gathered:
         how = "The page draws only some rows at a time. It was scrolled to its end, as in a run."
         return Verdict(Standing.WHOLE, how)
-    advice = "If more appear as you scroll down, choose Scroll for more."
+    if facts.unwalked and facts.unwalked.was_scrolled:
+        return Verdict(Standing.OPEN, "One page is read: no pager or count shows more, and scrolling brought no more.")
+    advice = "If more appear as you scroll down, choose Add a scrolling step."
     return Verdict(Standing.OPEN, f"One page is read: no pager or count says that there is more. {advice}")
 
 

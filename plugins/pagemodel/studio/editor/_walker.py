@@ -21,6 +21,7 @@ from pagemodel.model.step import ListStep
 from pagemodel.page.errors import BrowserLost, PageError, ProxyDown
 from pagemodel.page.interface import View
 from pagemodel.studio.editor._facts import Facts, facts_of_list, facts_of_target
+from pagemodel.studio.editor._scrolling import with_scrolling_tried
 from pagemodel.studio.editor._way import Leg, Path
 from pagemodel.studio.editor.stage import Stage
 
@@ -265,7 +266,9 @@ class Walker:
         stop.offer([*(children or ()), *_queued(cursor.outcome)])
         if isinstance(step, ListStep):
             is_meant = before.pager or step.partial or cursor.is_inside_an_item
-            stop.facts = facts_of_list(step, cursor, len(stop.choices), may_go_on=not is_meant)
+            facts = facts_of_list(step, cursor, len(stop.choices), may_go_on=not is_meant)
+            assert cursor.page is not None
+            stop.facts = await with_scrolling_tried(facts, cursor.page, self.cursor_at(stop))
         elif not step.opens_page:
             stop.pager = before.pager
         return stop

@@ -7,10 +7,12 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagemodel.content.pagers import captions_of
+from pagemodel.crawl.secrets import Secrets
 from pagemodel.page.document import Element, Item, text_of
 from pagemodel.page.nodes import ancestors, words
 
 _LONGEST_CAPTION = 40
+_CONTROLS = ("input", "select", "textarea")
 _KINDS_BY_TAG = {
     "a": "link",
     "button": "button",
@@ -32,10 +34,12 @@ _SUBJECTS = re.compile(
 _SHAPES = re.compile("card|entry|row|teaser|tile")
 
 
-def name_of_element(element: Element) -> str:
+def name_of_element(element: Element, secrets: Secrets) -> str:
     """Such as: the “Search” button."""
     kind = _kind_of(element)
-    caption = _caption_of(element, kind)
+    caption = secrets.redact(_caption_of(element, kind))  # first, since a part of a secret is not recognised
+    if element.tag in _CONTROLS:
+        caption = caption.rstrip(":* ")
     if len(caption) > _LONGEST_CAPTION:
         caption = f"{caption[: _LONGEST_CAPTION - 1]}…"
     if not caption:
@@ -69,7 +73,7 @@ def _caption_of(element: Element, kind: str) -> str:
         return ""
     if element.tag == "input" and kind == "button":
         return element.attribute("value") or ""
-    if element.tag in ("input", "select", "textarea"):
+    if element.tag in _CONTROLS:
         return _label_of(element)
     captions = captions_of(element.node)
     worded = (caption for caption in captions if any(map(str.isalnum, caption)))
@@ -78,7 +82,7 @@ def _caption_of(element: Element, kind: str) -> str:
 
 def _label_of(control: Element) -> str:
     """What a form calls one of its controls."""
-    if (label := _label_element(control)) and (text := text_of(label).rstrip(":* ")):
+    if (label := _label_element(control)) and (text := text_of(label)):
         return text
     return next(filter(None, map(control.attribute, ("aria-label", "placeholder", "title", "name"))), "")
 

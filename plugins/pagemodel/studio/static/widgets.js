@@ -103,6 +103,7 @@ export function ask(title, content, options = {}) {
       dialog.close();
     } catch (error) {
       complaint.textContent = explained(error);
+      complaint.scrollIntoView({ block: "nearest" });
     }
     confirmer.removeAttribute("aria-busy");
   };

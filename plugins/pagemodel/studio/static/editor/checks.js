@@ -57,22 +57,27 @@ function failuresControl(own, defaults) {
   };
 }
 
-function fillRow(field, own, defaults, records) {
+function fillRow(field, own, defaults) {
   const box = percentBox(`min_fill.${field}`, own.min_fill?.[field], defaults.min_fill?.[field]);
   box.ariaLabel = `Least percentage of records with ${field}`;
-  const filled = records.filter((record) => isFilled(record[field])).length;
+  const share = h("span");
+  const showShare = (records) => {
+    const filled = records.filter((record) => isFilled(record[field])).length;
+    share.textContent = records.length ? `${filled} of ${records.length}` : "no records yet";
+  };
   return {
-    cells: [field, records.length ? `${filled} of ${records.length}` : "–", box],
+    cells: [field, share, box],
+    showShare,
     edit: ifChanged(["checks", "min_fill", field], () => readPercent(box)),
   };
 }
 
-export function editChecks(draft, records) {
+export async function editChecks(draft, results) {
   const own = draft.state.data.checks ?? {};
   const defaults = draft.state.defaults.checks ?? {};
   const controls = [fewestControl, dropControl, failuresControl].map((control) => control(own, defaults));
   const fields = new Set([...draft.state.fields, ...Object.keys(own.min_fill ?? {})]);
-  const rows = [...fields].map((field) => fillRow(field, own, defaults, records));
+  const rows = [...fields].map((field) => fillRow(field, own, defaults));
   const cells = rows.map((row) => row.cells);
   const content = [
     h("p.quiet", "A held run publishes nothing until you accept it."),
@@ -85,5 +90,11 @@ export function editChecks(draft, records) {
     ],
   ];
   const edits = [...controls, ...rows].map(({ edit }) => edit);
-  return askAndApply(draft, "Checks", content, edits);
+  const showShares = () => {
+    for (const row of rows) row.showShare(results.records);
+  };
+  showShares();
+  results.addEventListener("change", showShares); // the preview may still be under way
+  await askAndApply(draft, "Checks", content, edits);
+  results.removeEventListener("change", showShares);
 }

@@ -36,6 +36,6 @@ export const checkbox = (name, checked) => h("input", { type: "checkbox", name, 
 
 /** A dialog whose edits are made together. It stays open if they would put a mistake in the model. */
 export function askAndApply(draft, title, content, edits) {
-  const submit = async () => draft.adopt(await draft.tried(...edits));
+  const submit = () => draft.apply(...edits);
   return ask(title, content, { confirm: "Apply", submit });
 }

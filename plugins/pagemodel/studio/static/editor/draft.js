@@ -57,15 +57,12 @@ export class Draft extends EventTarget {
 
   /** What some edits would make of the draft, which stays as it is until that is adopted. Refuses new mistakes. */
   tried(...edits) {
-    return this.#inTurn(async () => {
-      const data = structuredClone(this.state.data);
-      for (const edit of edits) edit(data);
-      const answer = await this.#checked({ data });
-      const known = this.state.problems.map(({ text }) => text);
-      const added = answer.problems.map(({ text }) => text).filter((text) => !known.includes(text));
-      if (added.length) throw new Error(added.join("\n"));
-      return answer;
-    });
+    return this.#inTurn(() => this.#tried(edits));
+  }
+
+  /** Tries and adopts in one turn, so that no other change comes between and is lost. */
+  apply(...edits) {
+    return this.#inTurn(async () => this.#adopt(await this.#tried(edits), null));
   }
 
   adopt(tried) {
@@ -137,6 +134,16 @@ export class Draft extends EventTarget {
 
   #checked(change) {
     return call("POST", at`/api/drafts`, { ...this.asSent, ...change });
+  }
+
+  async #tried(edits) {
+    const data = structuredClone(this.state.data);
+    for (const edit of edits) edit(data);
+    const answer = await this.#checked({ data });
+    const known = this.state.problems.map(({ text }) => text);
+    const added = answer.problems.map(({ text }) => text).filter((text) => !known.includes(text));
+    if (added.length) throw new Error(added.join("\n"));
+    return answer;
   }
 
   async #take(change, place) {

@@ -6,6 +6,7 @@ import { Draft, sequenceAt } from "./draft.js";
 import { FieldPanel } from "./field_panel.js";
 import { Guide } from "./guide.js";
 import { Keys } from "./keys.js";
+import { askBeforeLeaving } from "./leaving.js";
 import { Link } from "./link.js";
 import { Results } from "./results.js";
 import { Steps } from "./steps.js";
@@ -89,6 +90,7 @@ class Editor {
     this.results = new Results(draft, { readPages: (pages) => this.#readPages(pages), refit: () => this.#refit() });
     this.#build(main);
     this.#listen();
+    askBeforeLeaving(draft, this.results);
     this.#update();
   }
 
@@ -238,7 +240,7 @@ class Editor {
 
   #update() {
     const { draft } = this;
-    fill(this.title, draft.name ?? "New model", draft.isChanged && h("small", "not saved"));
+    fill(this.title, draft.name ?? "New model", draft.isChanged && h("small.unsaved", "not saved"));
     this.undo.disabled = !draft.canUndo;
     this.redo.disabled = !draft.canRedo;
     this.yaml.value = draft.state.text;
@@ -276,8 +278,8 @@ class Editor {
   #show(state) {
     this.steps.learn(state);
     if (!this.#aim) this.results.show(state);
-    this.actions.onPage(state.url, this.#aim ? [] : state.offers);
-    this.#showGuide(state);
+    const guided = this.#showGuide(state);
+    this.actions.onPage(state.url, this.#aim ? [] : state.offers?.filter((offer) => offer !== guided));
     this.address.textContent = state.url ?? "";
     const retry = () => this.#follow({ afresh: true });
     if (!state.url && state.problem) return this.view.pause(state.problem.text, "Try again", retry);
@@ -286,13 +288,16 @@ class Editor {
     this.view.uncover(state.source);
   }
 
+  /** Gives the offer that the guide has a button for, if any. */
   #showGuide({ offers = [], record_count }) {
     const { draft, guide } = this;
     const { text, data, place } = draft.state;
     const login = place[0] === "steps" && !record_count && offers.find((offer) => offer.action === "login");
     if (this.#aim) guide.askToPoint(this.#aim.what, () => this.#stopAiming());
     else if (this.#suggestion?.text === text) guide.reportSuggestion(this.#suggestion, draft);
-    else if (login) guide.offerLogin(Boolean(data.logged_out), () => this.actions.take(login));
-    else guide.clear();
+    else if (login) {
+      guide.offerLogin(Boolean(data.logged_out), () => this.actions.take(login));
+      return login;
+    } else guide.clear();
   }
 }

@@ -25,9 +25,20 @@ function homeOf(step) {
   return holder ? [holder, "columns"] : null;
 }
 
+export function fieldNamesOf(step) {
+  const [holder, key] = homeOf(step) ?? [];
+  return Object.keys(holder?.[key] ?? {});
+}
+
+/** Whether a step lies in a `collect`, whose fields are not the record's own. */
+function isCollected(data, path) {
+  const outer = path.slice(0, -2);
+  return outer.length > 0 && ("collect" in stepAt(data, outer) || isCollected(data, outer));
+}
+
 /** Keeps the model's key and checks valid when a field is renamed, or with no new name removed. */
-function followName(data, name, newName) {
-  if (name === newName) return;
+function followName(data, path, name, newName) {
+  if (name === newName || isCollected(data, path)) return;
   const shares = data.checks?.min_fill;
   if (shares?.[name] !== undefined) {
     if (newName) shares[newName] = shares[name];
@@ -38,7 +49,7 @@ function followName(data, name, newName) {
   if (newName) data.key = key.with(key.indexOf(name), newName);
   else {
     delete data.key;
-    toast(`Records were told apart by ${name}. The model has no key now.`);
+    toast(`Records were told apart by ${name}. Now they are by all of their fields.`);
   }
 }
 
@@ -63,13 +74,15 @@ export class Fields {
       const keys = spelledOut(spec, isColumn ? { short: "heading" } : this.forms.field);
       if (hasLocator(keys) || keys.heading) field.pointAgain = () => this.editor.pointAgain(path, { field: name });
       const title = [h("b", name), fieldSentence(keys, samples.get(name)), h("code.selector", spelling(keys, "css"))];
+      const open = () => this.#open(field, path);
       const caution = cautions?.[`${nameOf(path)}.${name}`];
       return h(
         "li",
         { "data-field": name },
-        button(title, () => this.#open(field, path), { kind: "title", title: "Rename, clean or change this field" }),
+        button(title, open, { kind: "title", title: "Rename, clean or change this field" }),
         h(
           "span.tools",
+          tool("✎", `Rename or change ${name}`, open),
           field.pointAgain && tool("◎", `Point at ${name} again`, field.pointAgain),
           tool("✕", `Remove ${name}`, field.remove),
         ),
@@ -88,7 +101,7 @@ export class Fields {
         const table = stepAt(data, path);
         if (!old && !isMapping(table.table)) table.table = { css: table.table };
         (homeOf(table)?.[0] ?? table.table).columns = columns;
-        for (const name of Object.keys(old ?? {})) if (!(name in columns)) followName(data, name, null);
+        for (const name of Object.keys(old ?? {})) if (!(name in columns)) followName(data, path, name, null);
       });
     return button("Choose columns…", () => chooseColumns(headings, old, save), { kind: "link" });
   }
@@ -105,11 +118,10 @@ export class Fields {
   }
 
   /** Refuses what would break the model, such as the loss of a field that another is computed from. */
-  async #change(edit) {
-    const tried = await this.draft.tried(edit).catch((error) => {
+  #change(edit) {
+    return this.draft.apply(edit).catch((error) => {
       throw new Error(`That would break the model: ${error.message.replace(/`([^`]*)`/g, "“$1”")}`);
     });
-    await this.draft.adopt(tried);
   }
 
   #open(field, path) {
@@ -120,23 +132,25 @@ export class Fields {
 
   #field(path, entries, position, isColumn) {
     const [name, spec] = entries[position];
-    const become = (data, changed) => {
+    // By its name, since other fields may have gone since it was drawn. One that is not there yet comes last.
+    const become = (data, ...heirs) => {
       const [holder, key] = homeOf(stepAt(data, path));
-      holder[key] = Object.fromEntries(changed);
+      const present = Object.entries({ ...holder[key], [name]: spec });
+      holder[key] = Object.fromEntries(present.flatMap((entry) => (entry[0] === name ? heirs : [entry])));
     };
-    const write = (data, newName, newSpec) => become(data, entries.with(position, [newName, newSpec]));
+    const write = (data, newName, newSpec) => become(data, [newName, newSpec]);
     const save = (newName, newSpec) => {
       const isTaken = newName !== name && entries.some(([other]) => other === newName);
       if (isTaken) throw new Error(`There is a field ${newName} already.`);
       return this.#change((data) => {
         write(data, newName, newSpec);
-        followName(data, name, newName);
+        followName(data, path, name, newName);
       });
     };
     const remove = () =>
       this.#change((data) => {
-        become(data, entries.toSpliced(position, 1));
-        followName(data, name, null);
+        become(data);
+        followName(data, path, name, null);
       });
     const earlier = entries.slice(0, position).map(([other]) => other);
     return { name, spec, isColumn, earlier, write, save, remove };

@@ -1,7 +1,7 @@
 // A form for any command or field, made from the description that the API gives of its keys.
 import { ask, fill, h, labelled, withCode } from "../widgets.js";
 import { choice, isSame, ticked } from "./controls.js";
-import { COMMANDS, OPTIONS, TYPES, wordsFor } from "./labels.js";
+import { ABOUT, COMMANDS, OPTIONS, TYPES, wordsFor } from "./labels.js";
 import { asYaml, isMapping } from "./yaml.js";
 
 export const isTrue = (value) => /^(true|yes|on)$/i.test(value);
@@ -160,7 +160,7 @@ export function keysForm(forms, formName, given) {
   const cleaning = elementsOf((name) => CLEANING.includes(name));
   const open = CLEANING.some((name) => name in given);
   const folded = cleaning.length > 0 && h("details.wide", { open }, h("summary", "Cleaning"), h("div.keys", cleaning));
-  return { element: h("div.keys", h("p.quiet.wide", withCode(form.help)), usual, folded), read };
+  return { element: h("div.keys", h("p.quiet.wide", withCode(ABOUT[formName] ?? form.help)), usual, folded), read };
 }
 
 export function editStep(step, forms, save) {

@@ -51,7 +51,7 @@ export class Keys {
       const title = `Scroll ${name}`;
       return button(sign, () => this.#scroll(direction, PAGE_PIXELS), { title, "aria-label": title });
     });
-    return h("span.scrolls", h("small", "Scroll"), buttons);
+    return h("span.scrolls", h("small", "Move the view"), buttons);
   }
 
   #press(event) {

@@ -30,6 +30,37 @@ export const COMMANDS = {
   use: "Do shared steps",
 };
 
+/** The line under a form's title, in place of the schema's. */
+export const ABOUT = {
+  goto: "Opens the page at this address.",
+  click: "Clicks something on the page, as you would.",
+  fill: "Replaces the text in a box.",
+  select: "Picks one of the options of a drop-down list.",
+  press: "Presses a key on the keyboard.",
+  hover: "Holds the pointer over something, as for a menu that opens then.",
+  wait: "Waits for something more. A page that is still loading is waited for anyway.",
+  find: "The later steps look only inside this part of the page.",
+  each: "The later steps are done once for each item.",
+  table: "The later steps are done once for each row, whose columns become fields.",
+  paginate: "The later steps are done on every page of the list. Fill in one way to get to the next.",
+  follow: "The later steps are done on the page behind each link.",
+  crawl: "The later steps are done on every page that is a few links away.",
+  blocks: "The later steps are done once for each block of text, with its title.",
+  values: "The later steps are done once for each value.",
+  when: "The later steps are done only where this holds.",
+  fork: "Each way is taken in turn, and the later steps follow each.",
+  extract: "Reads values from the page into the record.",
+  article: "Finds the article on the page by itself, and reads its title, text, date and author.",
+  download: "Stores the file behind a link or a button.",
+  collect: "What these steps read becomes one field, as a list.",
+  yield: "Keeps the fields so far as a record. Without this step, that is done at the end.",
+  request: "Gets data straight from an address, without a page.",
+  response: "The later steps are done once for each answer that the page gets from the site.",
+  script: "Runs JavaScript on the page.",
+  use: "Does the steps in a file that several models share.",
+  field: "Where the value is on the page, and how it is read.",
+};
+
 export const PARTS = {
   model: "General",
   site: "Politeness towards the site",

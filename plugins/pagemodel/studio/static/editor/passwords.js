@@ -2,6 +2,10 @@
 import { at, call } from "../api.js";
 import { ask, h, labelled } from "../widgets.js";
 
+const WHERE_IT_GOES =
+  "Airflow keeps the password among its Variables, which those with the right to them can read. " +
+  "The model holds only this name, and the password is sent to this site alone.";
+
 const referenceTo = (name) => `\${secret.${name}}`;
 
 function nameFor(url) {
@@ -27,7 +31,7 @@ export function askForPassword(draft, url, enter) {
   const fields = [
     !enter && labelled("User name", h("input", { name: "user", autocomplete: "off" })),
     labelled("Password", password, "If one is stored under the name below, leave this empty to use it."),
-    labelled("Store it under the name", name, "The model holds only this name. The password goes to this site alone."),
+    labelled("Store it under the name", name, WHERE_IT_GOES),
     enter,
   ];
   const submit = async ({ password: value, name, ...rest }) => {

@@ -5,15 +5,17 @@ import { withoutSelectors } from "./sentences.js";
 
 const [PAGES_AT_A_TIME, MOST_PAGES] = [4, 500];
 const HOW_TO_BEGIN = "None yet. Choose Suggest, or click what you want on the page.";
-const SIGNS = { whole: "✓", open: "?", short: "!" };
+const SIGNS = { whole: "✓ ", short: "⚠ " };
 
-export class Results {
+export class Results extends EventTarget {
   element = h("section.results", { "aria-label": "Records" });
   variables = h("details.variables");
   records = [];
+  shortfall = null; // the verdict's words, if only a part of the list is read
 
   /** `readPages` asks for the records of that many pages, and `refit` follows a new pager. */
   constructor(draft, { readPages, refit }) {
+    super();
     this.draft = draft;
     this.readPages = readPages;
     this.refit = refit;
@@ -23,6 +25,8 @@ export class Results {
   show(state) {
     const { records = [], record_count = 0, variables = {} } = state;
     this.records = records;
+    this.shortfall = state.verdict?.standing === "short" ? state.verdict.text : null;
+    this.dispatchEvent(new Event("change"));
     const shown = records.length < record_count ? `, the first ${count(records.length)} shown` : "";
     const total = record_count > 0 && h("span.quiet", count(record_count, "record") + shown);
     const table = records.length > 0 && recordsTable(records);
@@ -43,23 +47,24 @@ export class Results {
     if (!has_other_pages || !record_count || pages >= MOST_PAGES) return null;
     const goesOn = has_pager && verdict?.standing === "open";
     return [
-      button("Try more pages", () => this.readPages(Math.min(pages + PAGES_AT_A_TIME, MOST_PAGES))),
-      goesOn && button("Read to the end", () => this.readPages(MOST_PAGES)),
+      button("Preview more pages", () => this.readPages(Math.min(pages + PAGES_AT_A_TIME, MOST_PAGES))),
+      goesOn && button("Preview all pages", () => this.readPages(MOST_PAGES)),
     ];
   }
 
   #verdict({ verdict }) {
     if (!verdict) return null;
     const { standing, text, remedy } = verdict;
+    const label = remedy?.paginate.scroll ? "Add a scrolling step" : "Add a step for all pages";
     return h(
       "div.row.verdict",
       { "data-standing": standing, role: "status" },
       h(
         "p",
-        h("span", { "aria-hidden": "true" }, `${SIGNS[standing]} `),
+        h("span", { "aria-hidden": "true" }, SIGNS[standing]),
         withoutSelectors(text, this.draft.state.data),
       ),
-      remedy && button("Read all pages", () => this.#addPager(remedy), { kind: "primary" }),
+      remedy && button(label, () => this.#addPager(remedy), { kind: "primary" }),
     );
   }
 

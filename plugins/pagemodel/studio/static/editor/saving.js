@@ -1,16 +1,27 @@
 // Saving and running the draft.
 import { at, call, get } from "../api.js";
 import { ask, h, labelled, toast } from "../widgets.js";
+import { listed } from "./controls.js";
 import { entriesOf } from "./delivery.js";
+import { fieldNamesOf } from "./fields.js";
 import { hasSchedule, scheduleForm } from "./schedule.js";
 
 const [NOT_FOUND, CONFLICT, READ_ONLY] = [404, 409, 423];
 
-/** A field that holds a different web address in each of the records so far, and is read last. */
+const LIKELY_KEYS = ["url", "id", "sku"];
+
+/** The fields that are read after the last list, and so are each record's own. */
+function innermostFields(steps) {
+  const start = steps.findLastIndex((step) => !step?.extract);
+  return steps.slice(Math.max(start, 0)).flatMap(fieldNamesOf);
+}
+
+/** A field that is named like a key, and has another value in each of the records so far. */
 function likelyKey({ data, fields }, records) {
-  const urls = new Set(records.map((record) => record.url));
-  const readLast = Array.isArray(data.steps) && data.steps.at(-1)?.extract?.url !== undefined;
-  return readLast && fields.includes("url") && urls.size === records.length && !urls.has(null) ? "url" : "";
+  const own = innermostFields(listed(data.steps)).filter((name) => fields.includes(name));
+  const tellsApart = (name) => new Set([null, ...records.map((record) => record[name] ?? null)]).size > records.length;
+  const isTried = (name) => name === "url" || records.length > 1;
+  return LIKELY_KEYS.find((name) => own.includes(name) && isTried(name) && tellsApart(name)) ?? "";
 }
 
 function refuseProblems({ problems, data }) {
@@ -89,9 +100,10 @@ async function saveAsNew(draft, { title, confirm, about, proposedName, proposedK
 }
 
 /** Resolves to whether the file now holds the draft. */
-export async function save(draft, records, confirm = "Save") {
+export async function save(draft, { records, shortfall }, confirm = "Save") {
   if (draft.saved) return !draft.isChanged || store(draft, draft.state, draft.name, draft.saved.revision);
-  return saveAsNew(draft, { title: "Save the model", confirm, proposedKey: likelyKey(draft.state, records) });
+  const about = shortfall && h("p.note", shortfall);
+  return saveAsNew(draft, { title: "Save the model", confirm, about, proposedKey: likelyKey(draft.state, records) });
 }
 
 export function saveCopy(draft) {
@@ -111,7 +123,7 @@ async function mayResume(draft) {
   return ask(`${draft.name} is paused`, text, { confirm: "Resume and run" });
 }
 
-export async function run(draft, records) {
-  if (!(await mayResume(draft)) || !(await save(draft, records, "Save and run"))) return;
+export async function run(draft, results) {
+  if (!(await mayResume(draft)) || !(await save(draft, results, "Save and run"))) return;
   location.assign((await call("POST", at`/api/models/${draft.name}/runs`, {})).page);
 }

@@ -70,7 +70,7 @@ export function zoneControl(given) {
   const zones = [...new Set([own, given ?? own, "UTC", ...Intl.supportedValuesOf("timeZone")])];
   const options = zones.map((zone) => [zone, zone === own ? `${zone} (yours)` : zone]);
   const list = choice("timezone", [["", "Not set: the schedule goes by UTC"], ...options], given);
-  const hint = "A zone that is set is the browser's too, so a site may show other dates and times.";
+  const hint = "The schedule goes by this zone. Sites are told it too, and some then show their times in it.";
   return { element: labelled("Time zone", list, hint), edit: ifChanged(["timezone"], () => list.value) };
 }
 
@@ -81,7 +81,7 @@ function keyControl({ data, fields }, proposed) {
   const list = choice("key", [...options], JSON.stringify(given));
   const edit = ifChanged(["key"], () => (list.value === "[]" ? "" : JSON.parse(list.value)));
   if (proposed && !given.length) list.value = JSON.stringify([proposed]);
-  const hint = "With a key, each record has a history. Of two with the same key, the first is kept.";
+  const hint = "Choose a field that no two records share, such as an id: then you see how each record changes between runs. If two do share it, only the first is kept.";
   return { element: labelled("Records are told apart by", list, hint), edit };
 }
 
@@ -107,5 +107,5 @@ export const hasSchedule = (data) => takenApart(data.schedule).preset !== "";
 
 export async function editSchedule(draft) {
   const { content, edits } = await scheduleForm(draft);
-  return askAndApply(draft, "Schedule and key", content, edits);
+  return askAndApply(draft, "Schedule", [content, h("p.quiet", "This counts once you save the model.")], edits);
 }

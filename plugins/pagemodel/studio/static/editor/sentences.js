@@ -52,9 +52,14 @@ function target(keys, facts) {
 const items = (keys, facts, otherwise) => bold(facts.thing ?? guessedThing(keys, otherwise));
 const onPage = (facts) => facts.count != null && `, ${count(facts.count)} on this page`;
 
+/** The words in a pager's selector are seldom those on the page. */
+function control(locator, facts) {
+  return bold(facts.thing ?? guessedThing({ ...keysOfLocator(locator), css: "" }, "the site's pager"));
+}
+
 function pager(keys, facts) {
   const limit = keys.max_pages && `, ${keys.max_pages} pages at most`;
-  if (keys.next) return ["Go through all pages, by ", target(keysOfLocator(keys.next), facts), limit];
+  if (keys.next) return ["Go through all pages, by ", control(keys.next, facts), limit];
   if (keys.more) return ["Load all items, by ", target(keysOfLocator(keys.more), facts), limit];
   if (keys.scroll) return [bold("Scroll"), " until no more items come", limit];
   return ["Go through all pages of ", address(keys.url ?? keys.request?.url), limit];

@@ -1,5 +1,6 @@
 // The list of steps. Clicking one previews the page as it is after that step.
 import { button, fill, focusKeeper, h, withCode } from "../widgets.js";
+import { isSame } from "./controls.js";
 import { nameOf, sequenceAt, waysOf } from "./draft.js";
 import { Fields, spelling, stepAt, tool } from "./fields.js";
 import { commandOf, editStep, keysOf, newStep } from "./forms.js";
@@ -108,7 +109,11 @@ export class Steps {
     const { draft, forms } = this;
     const [command, keys, position] = [commandOf(step, forms), keysOf(step, forms), path.at(-1)];
     const after = (n) => [...path.slice(0, -1), n + 1];
-    const edit = (change) => draft.change((data) => change(sequenceAt(data, path.slice(0, -1))));
+    const edit = (change) =>
+      draft.change((data) => {
+        if (!isSame(stepAt(data, path), step)) throw new Error("The steps have just changed. Try that again.");
+        return change(sequenceAt(data, path.slice(0, -1)));
+      });
     const move = (by) =>
       edit((sequence) => {
         sequence.splice(position + by, 0, ...sequence.splice(position, 1));

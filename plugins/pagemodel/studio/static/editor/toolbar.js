@@ -23,11 +23,11 @@ function settingsOf(state) {
   ];
 }
 
-function showSettings(draft, records) {
+function showSettings(draft, results) {
   const entries = settingsOf(draft.state).map(([title, line, edit]) =>
     button([h("strong", title), h("small", line)], () => {
       dialog.close();
-      return edit(draft, records);
+      return edit(draft, results);
     }),
   );
   const close = button("Close", () => dialog.close());
@@ -40,16 +40,24 @@ export function modelButtons(draft, results) {
   const settled = (action) => async () => {
     await draft.settled();
     if (!draft.state.data) throw new Error("Mend the mistake in the YAML first.");
-    await action(draft, results.records);
+    await action(draft, results);
   };
-  const copy = button("Save as…", settled(saveCopy), { hidden: !draft.saved });
-  draft.addEventListener("change", () => copy.toggleAttribute("hidden", !draft.saved));
+  const saver = button("Save", settled(save));
+  const copy = button("Save as…", settled(saveCopy));
+  const runner = button("Run now", settled(run));
+  const update = () => {
+    copy.hidden = !draft.saved;
+    saver.className = draft.isChanged ? "primary" : "plain";
+    runner.className = draft.isChanged ? "plain" : "primary";
+  };
+  draft.addEventListener("change", update);
+  update();
   return [
     button("Inputs…", settled(editInputs)),
     button("Schedule…", settled(editSchedule)),
     button("Settings…", settled(showSettings)),
-    button("Save", settled(save)),
+    saver,
     copy,
-    button("Run now", settled(run), { kind: "primary" }),
+    runner,
   ];
 }
