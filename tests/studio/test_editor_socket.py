@@ -364,3 +364,13 @@ def test_a_list_that_does_not_grow_is_scrolled_back_and_not_loaded_again(open_ed
     state = editor.show(f"steps: [{{goto: '{site.url}'}}, {{each: .row}}]")
     assert "scrolling brought no more" in state["verdict"]["text"]
     assert (editor.pick(0)["text"], [visit.path for visit in site.visits]) == ("Rows", ["/robots.txt", "/"])
+
+
+def test_a_selection_in_a_grid_is_said_to_be_of_the_rows_drawn(open_editor, serve):
+    rows = "".join(f"<p style='position: absolute; top: {40 * row}px'>Row {row}</p>" for row in range(5))
+    room = f"<main style='position: relative; height: 4000px'>{rows}</main>"
+    grid = f"<div style='height: 200px; overflow: auto'>{room}</div>"
+    editor = open_editor()
+    editor.show(f"steps:\n  - goto: {serve({'/': page(grid)}).url}")
+    [note] = editor.pick(1)["notes"]
+    assert "These 5 are what the page has drawn so far" in note["text"]

@@ -175,7 +175,8 @@ def test_a_tall_dialog_has_plain_help_and_apply_in_view(editor, browser):
     in_view = """
         const dialog = document.querySelector("dialog");
         dialog.style.maxHeight = "300px";
-        return dialog.querySelector("footer .primary").getBoundingClientRect().bottom < dialog.getBoundingClientRect().bottom;
+        const bottomOf = (element) => element.getBoundingClientRect().bottom;
+        return bottomOf(dialog.querySelector("footer .primary")) < bottomOf(dialog);
     """
     assert browser.driver.execute_script(in_view)
 

@@ -1,6 +1,6 @@
 // Asks before a link leads away from changes that are not saved. Airflow's frame allows no question by the browser.
 import { ask, button, h } from "../widgets.js";
-import { save } from "./saving.js";
+import { save, scheduleStarted } from "./saving.js";
 
 async function offerToSave(draft, results, leave) {
   const content = [
@@ -10,7 +10,7 @@ async function offerToSave(draft, results, leave) {
   ];
   const submit = async () => {
     if (!draft.state.data) throw new Error("Mend the mistake in the YAML first.");
-    if (await save(draft, results)) leave();
+    if (await save(draft, results)) await leave();
   };
   await ask("Your changes are not saved", content, { confirm: "Save and leave", submit });
 }
@@ -20,9 +20,12 @@ export function askBeforeLeaving(draft, results) {
     const link = event.target.closest("a[href]:not([download], [target])");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    const leave = () => location.assign(link.href);
+    const leave = async () => {
+      await scheduleStarted();
+      location.assign(link.href);
+    };
     await draft.settled();
     if (draft.isChanged) await offerToSave(draft, results, leave);
-    else leave();
+    else await leave();
   });
 }

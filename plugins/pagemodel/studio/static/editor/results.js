@@ -59,11 +59,7 @@ export class Results extends EventTarget {
     return h(
       "div.row.verdict",
       { "data-standing": standing, role: "status" },
-      h(
-        "p",
-        h("span", { "aria-hidden": "true" }, SIGNS[standing]),
-        withoutSelectors(text, this.draft.state.data),
-      ),
+      h("p", h("span", { "aria-hidden": "true" }, SIGNS[standing]), withoutSelectors(text, this.draft.state.data)),
       remedy && button(label, () => this.#addPager(remedy), { kind: "primary" }),
     );
   }

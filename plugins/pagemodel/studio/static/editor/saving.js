@@ -10,6 +10,13 @@ const [NOT_FOUND, CONFLICT, READ_ONLY] = [404, 409, 423];
 
 const LIKELY_KEYS = ["url", "id", "sku"];
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+let starting = null;
+
+/** Resolves once a new model's schedule has been started, which leaving the page would break off. */
+export const scheduleStarted = () => starting;
+
 /** The fields that are read after the last list, and so are each record's own. */
 function innermostFields(steps) {
   const start = steps.findLastIndex((step) => !step?.extract);
@@ -38,7 +45,7 @@ async function put(draft, version, name, revision) {
   history.replaceState(null, "", at`/editor?model=${name}`);
   toast(`Saved as ${file.file}.`);
   if (!hasSchedule(version.data)) return true;
-  if (!revision) startSchedule(name);
+  if (!revision) starting = startSchedule(name);
   else if (await isPaused(name)) toast(`${name} stays paused. Its schedule waits until you resume it on its page.`);
   return true;
 }
@@ -54,8 +61,8 @@ async function startSchedule(name, tries = 30) {
   try {
     await call("PUT", at`/api/models/${name}/paused`, { paused: false });
   } catch (error) {
-    if (error.status === NOT_FOUND && tries) setTimeout(() => startSchedule(name, tries - 1), 2000);
-    else toast(`The schedule is saved, but the model may be paused: ${error.message}`, "problem");
+    if (error.status === NOT_FOUND && tries) return pause(2000).then(() => startSchedule(name, tries - 1));
+    toast(`The schedule is saved, but the model may be paused: ${error.message}`, "problem");
   }
 }
 

@@ -81,7 +81,8 @@ function keyControl({ data, fields }, proposed) {
   const list = choice("key", [...options], JSON.stringify(given));
   const edit = ifChanged(["key"], () => (list.value === "[]" ? "" : JSON.parse(list.value)));
   if (proposed && !given.length) list.value = JSON.stringify([proposed]);
-  const hint = "Choose a field that no two records share, such as an id: then you see how each record changes between runs. If two do share it, only the first is kept.";
+  const hint =
+    "Choose a field that no two records share, such as an id: then you see how each record changes between runs. If two do share it, only the first is kept.";
   return { element: labelled("Records are told apart by", list, hint), edit };
 }
 
