@@ -79,7 +79,7 @@ def hugo(folder, rows):
         front_matter = {"title": row["name"], "city": row["city"], "weight": row["id"]}
         (source / f"content/{row['id']}.md").write_text(json.dumps(front_matter) + "\n")
     subprocess.run(["hugo", "--quiet", "--baseURL", f"http://{LOOPBACK}:{port}/"], cwd=source, check=True)
-    with _serving_files(folder, port, source / "public") as url:
+    with _serving_files(folder, free_port(), source / "public") as url:
         yield url
 
 
@@ -100,7 +100,6 @@ def pelican(folder, rows):
 @contextmanager
 def hexo(folder, rows):
     """Posts like Pelican's, in the theme that `hexo init` sets up."""
-    port = free_port()
     source = shutil.copytree(BACKENDS / "hexo", folder / "source")
     (source / "node_modules").symlink_to(NODE_MODULES)
     (source / "source/_posts").mkdir(parents=True)
@@ -108,7 +107,7 @@ def hexo(folder, rows):
         post = f"---\ntitle: {row['name']}\ndate: {_day_of(row)}\ncategories: {row['city']}\n---\n{row['price']}\n"
         (source / f"source/_posts/{row['id']}.md").write_text(post)
     subprocess.run([NODE_MODULES / "hexo/bin/hexo", "generate", "--silent"], cwd=source, check=True)
-    with _serving_files(folder, port, source / "public") as url:
+    with _serving_files(folder, free_port(), source / "public") as url:
         yield url
 
 

@@ -41,3 +41,13 @@ def test_the_link_that_a_table_brings_along_is_mentioned(serve):
         analyst.open({"goto": site.url}).click_text("20").take("table")
     assert analyst.state["records"][0]["url"] == f"{site.url}p/1"
     assert "The field url has the link" in analyst.remark
+
+
+def test_an_odd_value_that_is_shortened_shows_no_start_of_a_secret(serve):
+    prices = [f"${number}.50" for number in range(5)] + [f"{'x' * 32} {SECRET}"]
+    site = serve({"/": html("".join(f"<p class=card><b>{price}</b></p>" for price in prices))})
+    with analyst_at_work(password=SECRET) as analyst:
+        analyst.open({"goto": f"{site.url}#${{secret.key}}"}, {"each": ".card"}, {"extract": {"price": "b"}})
+        caution = analyst.cautions["steps.2.price"]
+    assert "Unlike the other values: “xxx" in caution
+    assert SECRET[:3] not in caution

@@ -209,7 +209,7 @@ class EditorSession:
                 await self._page.reveal(item)
             await self._refresh()
         if self._preview.shown:
-            state["cautions"] = cautions_on(self._preview.shown)
+            state["cautions"] = cautions_on(self._preview.shown, self._secrets)
         offers: list[dict[str, Any]] = []
         if document:
             offers = [_SUGGEST, *(offer.described() for offer in page_offers(document))]

@@ -80,7 +80,7 @@ export async function editChecks(draft, results) {
   const rows = [...fields].map((field) => fillRow(field, own, defaults));
   const cells = rows.map((row) => row.cells);
   const content = [
-    h("p.quiet", "A held run publishes nothing until you accept it."),
+    h("p.quiet", "A held run stores nothing until you accept it."),
     Object.keys(defaults).length > 0 &&
       h("p.quiet", "An empty box takes the folder's default, which is shown in grey."),
     controls.map(({ element }) => element),

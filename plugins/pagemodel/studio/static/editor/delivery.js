@@ -14,7 +14,7 @@ const SUFFIX = /[^.]*$/;
 // Each part's `kinds` are the keys that name a connection. `onlyFor` has the keys that go with one kind alone.
 const DELIVER = {
   key: "deliver",
-  title: "Send the records of each published run",
+  title: "Send the records that each run stores",
   kinds: { folder: "Folder", warehouse: "Warehouse" },
   onlyFor: { path: "folder", overwrite: "folder" },
   adding: "Add a destination",

@@ -42,7 +42,7 @@ export function scheduleControl(schedule, models) {
   const details = new Map([
     [labelled("On", day), ["weekly"]],
     [labelled("At", time), ["daily", "weekdays", "weekly"]],
-    [labelled("Whenever this has published", after), ["after"]],
+    [labelled("Whenever this has stored records", after), ["after"]],
     [labelled("Cron, or an interval such as 2h", own), ["other"]],
   ]);
   preset.onchange = () => {

@@ -15,7 +15,7 @@ function settingsOf(state) {
   const destinations = count(entriesOf(state, "deliver").length, "destination");
   const recipients = count(entriesOf(state, "notify").length, "recipient");
   return [
-    ["Checks", "What a run must meet to be published", editChecks],
+    ["Checks", "What a run must meet for its records to be stored", editChecks],
     ["Delivery and notifications", `${destinations}, ${recipients}`, editDelivery],
     ["Pop-ups to close", count(listed(state.data.dismiss).length, "pop-up"), editPopUps],
     ["Passwords and keys", "Replace one that has changed", editSecrets],
