@@ -54,3 +54,9 @@ def test_a_task_goes_on_with_its_own_run_until_the_model_changes(starter, histor
     edited = request_for(history.name, TEXT.replace("h1", "h2"))
     assert starter.resume_for_task(task, edited.model, None) is None
     assert history.sql("select status, request from pagemodel.runs where model = :model") == [("failed", None)]
+
+
+def test_the_ids_of_runs_within_one_second_are_in_the_order_of_their_starts():
+    starts = [STARTED + timedelta(milliseconds=milliseconds) for milliseconds in range(0, 1100, 50)]
+    ids = [planned(request_for("m", started=started))[1].run for started in starts]
+    assert ids == sorted(ids)
