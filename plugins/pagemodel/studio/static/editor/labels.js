@@ -104,7 +104,7 @@ export const TYPES = {
   json: "Data (JSON)",
 };
 
-// Each key's label, and a hint in place of the schema's. `form.key` is for a key that means something else there.
+// Each key's label, and a hint in place of the schema's. A name such as "press.key" is for a key that means something else there.
 const KEYS = {
   // Steps
   url: ["Address"],

@@ -1,6 +1,7 @@
 import { at, call, get } from "../api.js";
+import { clickOutsideFrame } from "../outer_links.js";
 import { button, count, empty, fill, h, table, value, withCode } from "../widgets.js";
-import { clickOutsideFrame, modelLink, numberedLines, region, trail } from "./parts.js";
+import { modelLink, numberedLines, region, trail } from "./parts.js";
 
 const VERDICTS = { sure: ["Sure", "success"], unsure: ["Unsure", "held"], none: ["No good candidate", "failed"] };
 const METHOD =

@@ -1,6 +1,6 @@
 // One model. Each of SECTIONS is a function of the model's overview and runs, and gives what to show.
 import { at, call, get } from "../api.js";
-import { address } from "../inspection/parts.js";
+import { address } from "../outer_links.js";
 import { airflowLink, ask, button, count, empty, h, table, time } from "../widgets.js";
 import { concern } from "./concerns.js";
 import { listsOf } from "./lists.js";

@@ -1,0 +1,22 @@
+// Links that lead out of the studio.
+import { h } from "./widgets.js";
+
+/** Airflow's frame may open no tab and save no file, but a link in Airflow may. */
+export function clickOutsideFrame(properties) {
+  Object.assign(window.parent.document.createElement("a"), properties).click();
+}
+
+export function outerLink(text, properties) {
+  const onclick = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    clickOutsideFrame(properties);
+  };
+  return h("a", { ...properties, onclick }, text);
+}
+
+export const isWebAddress = (text) => /^https?:\/\/\S+$/i.test(text);
+
+/** Crawled text, which is a link only if it is a web address. */
+export const address = (text) =>
+  isWebAddress(text) ? outerLink(text, { href: text, target: "_blank", rel: "noopener noreferrer" }) : text;
