@@ -248,6 +248,7 @@ def test_junit_holds_any_text_and_every_kind_of_result(pagemodel, recorded, serv
     assert "no fixture" in new.find("failure").get("message")
 
 
+@pytest.mark.long
 def test_models_that_share_a_login(pagemodel, webdriver, monkeypatch):
     portal = Portal()
     portal.write_models(Path("models"), 3)

@@ -90,6 +90,7 @@ def test_a_record_comes_by_range_from_the_crawl_of_its_time(server):
         raw_record(one)
 
 
+@pytest.mark.long
 def test_the_parquet_index_gives_many_domains_and_fetches_little(server):
     line = server.captures[NEW][0]
     server.captures[NEW] += [

@@ -28,6 +28,7 @@ def counts():
         return tuple(next(rows).values())
 
 
+@pytest.mark.long
 def test_the_commands_keep_the_rest_of_a_damaged_file(cli, tmp_path):
     write_warc(tmp_path / "a.warc.gz", range(3))
     cut = write_warc(tmp_path / "b.warc.gz", range(3, 6))

@@ -30,6 +30,7 @@ def commands(browser):
     return [one.get_property("textContent") for one in browser.all(".step strong")]
 
 
+@pytest.mark.long
 def test_steps_are_added_edited_moved_removed_undone_and_saved_with_care(studio, browser, serve, tmp_path):
     site, person, file = serve(SHOP), Person(browser, None), studio.host.folder / "lamps.yaml"
     studio.write("lamps", f"# ours\nsteps:\n  - goto: {site.url}  # home\n  - extract:\n      title: h1\n")

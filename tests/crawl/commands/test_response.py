@@ -41,7 +41,7 @@ def listed(size=2, at_a_time=2, instead=None, **beside):
     return html("<p></p><button>More</button>", LIST.replace("AT_A_TIME", str(at_a_time))), {"/api": answer}
 
 
-@pytest.fixture(params=["devtools", "bidi"])
+@pytest.fixture(params=["devtools", pytest.param("bidi", marks=pytest.mark.long)])
 def each_wire(request, webdriver):
     return WebDriver(webdriver.url, webdriver.capabilities | {"webSocketUrl": request.param == "bidi"})
 

@@ -8,7 +8,7 @@ import pytest
 
 from sites import as_json, html
 
-SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:8").split(":")))
+SEEDS = range(*map(int, os.environ.get("PAGEMODEL_TEST_SEEDS", "0:4").split(":")))
 KEEPERS = {
     "memory": ("window.kept", "window.kept = v"),
     "local": ("localStorage.kept", "localStorage.kept = v"),

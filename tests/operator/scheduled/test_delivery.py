@@ -1,11 +1,14 @@
 # ruff: noqa: F811
 import json
 
+import pytest
+
 from buckets import bucket, endpoint  # noqa: F401
 from scheduler import until
 from warehouses import select
 
 
+@pytest.mark.long
 def test_a_failed_delivery_fails_load_and_is_made_up_for_by_the_upkeep(airflow, serve, bucket, endpoint, tmp_path):
     site = serve({"/": "<h1>one</h1>"})
     lake = tmp_path / "lake"

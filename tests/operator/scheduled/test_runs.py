@@ -152,6 +152,7 @@ def test_conf_and_the_logical_date_reach_the_run(airflow, serve):
     assert [task["try_number"] for task in misspelt.tasks("plan")] == [1]
 
 
+@pytest.mark.long
 def test_two_models_share_one_budget(airflow, serve):
     site = serve({"/": links(f"/item/{n}" for n in range(16)), "/item/*": item})
     steps = f"engine: http\nsteps: [goto: {site.url}, follow: a, extract: {{name: h1}}]\n"
@@ -168,6 +169,7 @@ def test_two_models_share_one_budget(airflow, serve):
     assert min(later - earlier for earlier, later in zip(began, began[12:], strict=False)) > 12 / 4 * 0.8
 
 
+@pytest.mark.long
 def test_a_crawl_is_shared_level_by_level(airflow, serve):
     def page(visit):
         return f"<h1>{visit.number}</h1>" + links(f"/p/{visit.number * 3 + n}" for n in (1, 2, 3))
@@ -179,6 +181,7 @@ def test_a_crawl_is_shared_level_by_level(airflow, serve):
     assert sorted(record["n"] for record in airflow.records("tree")) == list(range(40))
 
 
+@pytest.mark.long
 def test_an_edit_does_not_reach_a_running_crawl(airflow, shop):
     airflow.add(edited=SHOP.format(url=shop.url, engine="http", timeout="400s"))
     is_edited = []
@@ -215,6 +218,7 @@ def interrupted(airflow, shop, model, interrupt):
     return run, message
 
 
+@pytest.mark.long
 def test_a_pause_ends_the_run_until_its_model_is_resumed(airflow, shop):
     def set_paused(run, paused=True):
         airflow.api.call("PATCH", f"/dags/{run.dag_id}?update_mask=is_paused", {"is_paused": paused})
@@ -258,6 +262,7 @@ def test_a_webhook_hears_of_changes_and_of_a_run_that_never_began(airflow, serve
     assert sorted(json.loads(visit.body)["events"] for visit in hook.visits) == [["changes"], ["failure"]]
 
 
+@pytest.mark.long
 def test_max_failed_leaves_a_red_task_in_a_green_run_and_a_limit_needs_one_stage(airflow, shop):
     shop.routes["/item/7"] = html("<h1>Gone</h1>", status=410)
     airflow.add(lenient=SHOP.format(url=shop.url, engine="http", timeout="30s") + "    checks: {max_failed: 1}\n")
@@ -267,6 +272,7 @@ def test_max_failed_leaves_a_red_task_in_a_green_run_and_a_limit_needs_one_stage
     assert {task["task_id"] for task in limited.tasks(state="skipped")} == {"replay_2", "replay_3"}
 
 
+@pytest.mark.long
 def test_an_archived_run_is_repaired_without_the_site(airflow, serve, cli):
     site = serve({"/": links(["/1", "/2"]), "/*": lambda visit: f"<h1>Shop</h1><h2>Item {visit.number}</h2>"})
     steps = f"steps: [goto: '{site.url}', follow: a, extract: {{url: {{get: url}}, name: h1}}]"

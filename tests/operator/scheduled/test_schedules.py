@@ -1,5 +1,7 @@
 """What Airflow does with the models folder unaided."""
 
+import pytest
+
 from repository import REPOSITORY
 from scheduler import until
 from sites import as_json
@@ -37,6 +39,7 @@ def test_a_broken_model_is_an_import_error_and_a_pool_follows_its_model(airflow)
     until(lambda: airflow.api.pools()["pagemodel.pool.example"] == 5 and not airflow.api.import_errors())
 
 
+@pytest.mark.long
 def test_a_planted_keyword_is_searched_by_the_next_scheduled_run(airflow, serve):
     def search(visit):
         turn = sum(earlier.query["q"] == "solar power" for earlier in site.asked("/search"))

@@ -60,6 +60,7 @@ def test_a_model_of_the_demo_shop_takes_twelve_clicks_at_most(airflow, person, t
     assert "key: [url]" in (airflow.stack.models / "clicked_shop.yaml").read_text()
 
 
+@pytest.mark.long
 def test_from_a_red_task_to_its_screenshot_and_on_to_a_green_run(airflow, person, serve):
     site = serve({"/": '<h1>Lamp</h1><p>Only <b class="cost">19.50</b></p>'})
     airflow.add(

@@ -38,6 +38,7 @@ def test_a_run_is_recorded_there_and_replayed_by_name_or_url(cli, bucket, site):
         assert (again.returncode, again.stdout) == (0, live.stdout), again.stderr
 
 
+@pytest.mark.long
 def test_a_process_that_stays_up_sees_what_others_load(cli, bucket, tmp_path, monkeypatch):
     for n in range(2):
         bucket.upload_file(write_warc(tmp_path / "a.warc.gz", range(3 * n, 3 * n + 3)), f"crawl/{n}.warc.gz")

@@ -23,6 +23,7 @@ def assert_valid(file):
     assert "digest pass" in checked.stdout and "fail" not in checked.stdout
 
 
+@pytest.mark.long
 def test_the_demo_crawl_is_rerun_with_the_site_stopped_and_a_field_added(cli, tmp_path, webdriver):
     model, driver = tmp_path / "shop.yaml", {"PAGEMODEL_WEBDRIVER_URL": webdriver.url}
     model.write_text(f"archive: true\n{(MODELS / 'demo_shop.yaml').read_text()}")
