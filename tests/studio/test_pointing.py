@@ -166,6 +166,18 @@ def test_a_part_of_a_cell_is_tried_on_the_data_rows_alone(point_at):
     assert not analyst.cautions
 
 
+def test_a_value_beside_its_item_is_a_field_of_that_item(point_at):
+    terms = each("<dt>{name}</dt><dd>{price}</dd>", range(3))
+    analyst = point_at(f"<dl>{terms}</dl>", steps=[{"each": "dt"}]).click("dd").take_first("extract")
+    assert column(analyst, "price") == [3.5, 4.5, 5.5]
+
+
+def test_a_button_in_a_tables_last_row_loads_more(point_at):
+    more = "<tr><td colspan=3><button>Load more</button></td></tr>"
+    analyst = point_at(f"<table>{HEAD}{each(ROW, range(3))}{more}</table>").click("td").take_first("table")
+    assert analyst.click("button").offers[0].action == "more"
+
+
 def test_a_tables_row_is_left_out_by_a_condition(point_at):
     rows = each(ROW, [0, 1]) + each(ROW.replace("{zebra}", "paid"), [2]) + each(ROW, [3])
     table = f"<table>{HEAD}{rows}</table>"

@@ -19,12 +19,12 @@ from pagemodel.page.tables import read_table
 from pagemodel.selectors.frames import entrance, root_of
 from pagemodel.selectors.looks import kind
 from pagemodel.selectors.matches import elements
-from pagemodel.selectors.tree import element_before, spread
+from pagemodel.selectors.tree import element_before, ids, spread, upwards
 from pagemodel.studio.editor._edits import with_keys
 from pagemodel.studio.editor._preview import Shown
 from pagemodel.studio.editor._selection import Picked
 from pagemodel.studio.editor._way import Leg
-from pagemodel.suggest.clicks import Selection, alike, alone, items_of, links_of, written
+from pagemodel.suggest.clicks import Selection, alike, alone, exactly, items_of, links_of, written
 from pagemodel.suggest.fields import VAGUE_TAGS
 from pagemodel.suggest.lasting import lasting
 
@@ -85,8 +85,17 @@ class Pointed:
         return None
 
     @cached_property
+    def _is_beside_its_item(self) -> bool:
+        if self.item is None:
+            return False
+        node = entrance(self.item.document.root, self.element).node
+        return self.item.node.mem_id not in ids(upwards(node))
+
+    @cached_property
     def selection(self) -> Selection:
         """Within the item, what is selected on the page may be one thing, or a list of its own."""
+        if self._is_beside_its_item:
+            return exactly(self.document, [self.element])
         if self.item:
             return alike(self.item, [self.element])
         return self.picked.selection
@@ -141,6 +150,8 @@ class Pointed:
 
     @cached_property
     def links(self) -> Selection | None:
+        if self._is_beside_its_item:
+            return None
         return links_of(self.scope, self.selection)
 
     @property
