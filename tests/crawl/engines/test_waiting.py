@@ -238,3 +238,19 @@ def test_work_that_ended_beside_a_long_poll_is_not_taken_for_background(serve, c
           let n = 0; (function count() { q('h1').textContent = ++n; if (n < 5) setTimeout(count, 40) })() })"""
     routes = {"/*": html("<h1>Loading</h1>", script), "/api/*": as_json([], delay=0.15), "/hang": as_json([], delay=60)}
     assert crawl(DETAILS, serve({"/": links(["/1", "/2", "/3"]), **routes})).column("title") == ["5"] * 3
+
+
+def test_a_chain_that_goes_by_timers_and_frames_in_turn_is_awaited(serve, crawl):
+    script = """
+        let steps = 0, isDue = true;
+        (function paint() {
+          requestAnimationFrame(paint);
+          if (!isDue) return;
+          isDue = false;
+          if (++steps < 30) setTimeout(() => (isDue = true), 0);
+          else q('p').textContent = 'done';
+        })();
+    """
+    site = serve({"/": html("<p>working</p>", script)})
+    model = "steps: [{goto: '${input}'}, {extract: {state: p}}]"
+    assert crawl(model, site, engine="browser").column("state") == ["done"]

@@ -266,7 +266,10 @@
       if (yields && unanswered) return null;
       if (tools.needsFrames(scripts) || tools.scrolled) {
         tools.scrolled = false;
+        const framesBegan = now();
         if (!(await followFrames(until))) return null;
+        // A timer that fired meanwhile may have left work for the next frame.
+        if (fired.some(([signature, time]) => time >= framesBegan && !clocks.includes(signature))) return null;
         if (yields && unanswered) return null;
       }
       if (busy() || (acted && since < SHORT_MS && transitions().length)) {
