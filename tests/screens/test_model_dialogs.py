@@ -87,4 +87,4 @@ def test_saving(gallery, studio, open_model):
     gallery.dialog("run-paused", "Run now", showing="is paused")
     with setting(gallery, "other-settings", "All other settings"):
         Select(browser.find("[name=part]")).select_by_value("site")
-        gallery.look("other-settings", "concurrency")
+        gallery.look("other-settings", "Pages at a time")
