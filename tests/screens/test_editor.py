@@ -127,6 +127,17 @@ def test_a_login(gallery, studio, site):
     gallery.dialog("editor-login", "Log in")
 
 
+def test_a_login_whose_password_is_stored_already(gallery, studio, site):
+    browser = gallery.browser
+    edit(gallery, studio, f"# ${{secret.shop}}\nsteps: [{{goto: '{site.url}login'}}]")
+    browser.click("Log in")
+    browser.find("[name=password]").send_keys("another")
+    browser.find("dialog [name=name]").clear()
+    browser.find("dialog [name=name]").send_keys("shop")
+    browser.click("Continue", "dialog button")
+    gallery.look("editor-replace-password", "Replace the stored shop?")
+
+
 def test_a_page_with_an_api(gallery, studio, serve):
     url = serve(APIS["number"].routes(goods(6))).url
     steps = f"[{{goto: '{url}'}}, {{paginate: {{next: .next}}}}, {{each: .item}}, {{extract: {{code: .code}}}}]"

@@ -32,7 +32,7 @@ export default async function show(main, { dag, dagRun }) {
   const draw = (known) => {
     if (hasArrived(known)) return location.replace(at`/runs/${known.runs[0].id}`);
     const name = known.model ? h("a", { href: at`/models/${known.model}` }, known.model) : dag;
-    fill(main, h("div.heading.row", h("h1", name), badge(known.state)), content(known));
+    fill(main, h("div.heading.row", h("div.row.grow", h("h1", name), badge(known.state))), content(known));
   };
   const pause = (known) => (hasArrived(known) ? null : hasEnded(known) ? 5 : 0.7);
   await follow(() => get(at`/api/dags/${dag}/runs/${dagRun}`), draw, pause);
