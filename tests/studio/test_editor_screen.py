@@ -95,6 +95,7 @@ API_MODEL = """steps:
 """
 
 
+@pytest.mark.long
 def test_forms_change_one_value_and_retype_no_other(studio, browser, serve):
     site = serve({"/": as_json({"name": "Lamp"})})
     (studio.host.folder / "shared").mkdir()

@@ -78,6 +78,7 @@ def test_a_page_whose_scripts_ran_before_ours_is_given_time(serve, crawl, monkey
     assert crawl(model, site, engine="browser").column("at") == ["late"]
 
 
+@pytest.mark.long
 def test_tabs_dialogs_and_data(serve, crawl, driver):
     buttons = """<a class=go href=/item/1 target=_blank>1</a> <a class=go href=/item/2 onclick="alert(1); return !confirm('Stay?')">2</a>
         <button class=go onclick="window.open('/item/3')">3</button> <a class=go href=/data.json>4</a>"""

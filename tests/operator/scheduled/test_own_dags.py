@@ -81,6 +81,7 @@ def test_accepting_in_the_studio_turns_runs_green_and_repeats_nothing(airflow, s
         assert {(task["state"], task["try_number"]) for task in run.tasks()} == {("success", 1)}
 
 
+@pytest.mark.long
 def test_a_timeout_closes_the_browser_and_private_addresses_need_leave(airflow, serve):
     stuck, private = serve({"/": html("<h1>never</h1>", delay=600)}), serve({"/": "<h1>private</h1>"})
     airflow.write("stuck", f"engine: browser\ntimeout: 500s\nsteps: [goto: {stuck.url}, extract: {{title: h1}}]")

@@ -106,6 +106,7 @@ def test_a_broken_page_makes_a_red_run_that_clearing_mends(airflow, shop, cli):
     assert airflow.browsers() == []
 
 
+@pytest.mark.long
 def test_a_held_run_is_announced_once_it_is_accepted(airflow, serve, cli):
     site = serve({"/": '<li>a</li><a href="/a.txt">a</a>', "/a.txt": Reply("<b>text</b>", type="text/plain")})
     steps = f"steps: [goto: {site.url}, download: {{css: a, as: file}}]"
