@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 from apps.catalogue import PASSWORD
@@ -33,25 +34,14 @@ def django(folder, rows, expiry_page="never"):
         yield url
 
 
-@contextmanager
-def flask_admin(folder, rows):
+def _admin_site(backend, folder, rows):
     port = free_port()
-    with _serving(folder, port, [PYTHON, BACKENDS / "flask_shop.py", _database(folder, rows), port]) as url:
-        yield url
+    return _serving(folder, port, [PYTHON, BACKENDS / backend, _database(folder, rows), port])
 
 
-@contextmanager
-def sqladmin(folder, rows):
-    port = free_port()
-    with _serving(folder, port, [PYTHON, BACKENDS / "starlette_shop.py", _database(folder, rows), port]) as url:
-        yield url
-
-
-@contextmanager
-def starlette_admin(folder, rows):
-    port = free_port()
-    with _serving(folder, port, [PYTHON, BACKENDS / "starlette_admin_shop", _database(folder, rows), port]) as url:
-        yield url
+flask_admin = partial(_admin_site, "flask_shop.py")
+sqladmin = partial(_admin_site, "starlette_shop.py")
+starlette_admin = partial(_admin_site, "starlette_admin_shop")
 
 
 @contextmanager
