@@ -37,8 +37,15 @@ class LocalRun:
     def work(
         self, on_progress: Callable[[Progress], None] = lambda _: None, cancelled: threading.Event | None = None
     ) -> str | None:
-        """Crawl. Gives the reason, if the run was stopped early."""
-        return Work(self.run, self.surroundings, strategy=self.strategy, on_progress=on_progress).do(cancelled)
+        """Crawl, and complete the records. Gives the reason, if the run was stopped early."""
+        work = Work(self.run, self.surroundings, strategy=self.strategy, on_progress=on_progress)
+        try:
+            stopped = work.do(cancelled)
+        except KeyboardInterrupt:
+            self.run.complete_records()  # those found so far are still written
+            raise
+        self.run.complete_records()
+        return stopped
 
     def finish(self, stopped: str | None) -> Ending:
         if not self.run.is_saved:

@@ -50,10 +50,13 @@ class Run:
         stage_number = int(task.partition(".")[0])
         return assignment_of(self.database, self.plan, task, last_stage=alone or stage_number >= self.stages)
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """Those found so far, in page order."""
+    def complete_records(self) -> None:
+        """Add what only the whole run tells. It is due when the work ends, for whoever reads them before a publish."""
         with self.database.begin() as connection:
             complete_articles(connection, self.plan)
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Those found so far, in page order."""
         return run_records(self.database, self.plan)
 
     def has_records(self) -> bool:

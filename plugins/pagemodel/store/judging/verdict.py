@@ -9,7 +9,6 @@ from pagemodel.crawl.plan import Plan
 from pagemodel.store.judging.checks import check_records, fill_shares
 from pagemodel.store.judging.report import Report, read_report
 from pagemodel.store.kinds import RunStatus
-from pagemodel.store.ledger.articles import complete_articles
 
 Status = Literal["success", "failed", "held"]  # the values of `RunStatus` that a finished run can have
 
@@ -29,8 +28,7 @@ class Verdict:
 
 def judge_unsaved(engine: sa.Engine, plan: Plan, stopped: str | None = None) -> Verdict:
     """The verdict by the checks that need no history. It publishes nothing."""
-    with engine.begin() as connection:
-        complete_articles(connection, plan)
+    with engine.connect() as connection:
         report = read_report(connection, plan)
         fill = fill_shares(connection, plan)
     problems = faults_of(plan, report, stopped) + check_records(plan, report, fill, earlier_fill={})
