@@ -124,7 +124,7 @@ AIRFLOWS := $(COMPILE) --extra corpus --extra warehouse --group airflows
 NEWER := apprise duckdb fastwarc htmldate jsonpath-rfc9535 protego py3langid pyotp python-calamine selectolax
 OLDEST := --upgrade-package apache-airflow==3.1.0 --exclude-newer 2025-09-26 \
 	$(foreach name,$(NEWER),--exclude-newer-package $(name)=false) \
-	--exclude-newer-package apache-airflow-providers-smtp=2025-10-15
+	--exclude-newer-package apache-airflow-providers-smtp=2025-10-15 --exclude-newer-package selenium=2025-10-15
 NEWEST := --upgrade-package apache-airflow==3.4.0b2
 lock:
 	@test -x $(BIN)/uv || scripts/setup-python dev
