@@ -15,6 +15,7 @@ from apps.installed import PROXIES
 from certificates import Authority
 from cluster.programs import start
 from pagemodel.corpus.commoncrawl._service import byte_range
+from pagemodel.corpus.sources import source_at
 from pagemodel.doctor._webdriver import check_webdriver
 from pagemodel.doctor.installation import Installation
 from pagemodel.page import WebDriver
@@ -285,16 +286,18 @@ def test_a_password_of_the_environment_that_is_refused_is_not_shown(proxy, serve
 
 
 @kinds
-def test_webhooks_and_common_crawl_take_the_same_way(proxy, serve, company, monkeypatch, caplog, kind):
+def test_webhooks_common_crawl_and_corpora_take_the_same_way(proxy, serve, company, monkeypatch, caplog, kind):
     caplog.set_level("DEBUG")
-    routes = {"/hook": Reply(), "/file": Reply("abc", status=206)}
+    routes = {"/hook": Reply(), "/file": Reply("abc", status=206), "/a.warc": Reply("WARC")}
     way = proxy(kind, PASSWORD)
     monkeypatch.setenv("ALL_PROXY", with_password(way))
     for site in (serve(routes), company.secure(serve(routes))):
         Webhook(name="hook", url=f"{site.url}hook", secret="s")._send({})
         monkeypatch.setenv("PAGEMODEL_COMMONCRAWL_DATA_URL", site.url)
         assert byte_range("file", 0, 3) == b"abc"
-        assert [visit.peer for visit in site.visits] == [way.sends_from] * 2
+        with source_at(f"{site.url}a.warc").open() as stream:
+            assert stream.read() == b"WARC"
+        assert {(visit.path, visit.peer) for visit in site.visits} == {(path, way.sends_from) for path in routes}
         assert not any(visit.headers["Proxy-Authorization"] for visit in site.visits)
     assert PASSWORD not in caplog.text
 

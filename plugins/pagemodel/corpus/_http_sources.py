@@ -2,14 +2,27 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 
+import aiohttp
+
 from pagemodel.corpus.patience import asks_to_wait, pause_asked_for, retrying
+from pagemodel.model.proxy import Proxy
+from pagemodel.page.network.by_proxy import login_without_tunnel, proxy_arguments, socks_connector
+from pagemodel.page.network.certificates import authorities
+from pagemodel.page.network.routes import Routes
 
 Result = TypeVar("Result")
 
 _PATIENCE_SECONDS = 120
+_BROKEN_OFF = (
+    aiohttp.ClientPayloadError,
+    aiohttp.ServerDisconnectedError,
+    aiohttp.SocketTimeoutError,
+    ConnectionResetError,
+)
 
 
 class _Busy(OSError):
@@ -17,27 +30,27 @@ class _Busy(OSError):
 
 
 def http_options(url: str) -> dict[str, Any]:
-    import aiohttp
-
-    client = {
-        "timeout": aiohttp.ClientTimeout(sock_connect=_PATIENCE_SECONDS, sock_read=_PATIENCE_SECONDS),
-        "headers": {"User-Agent": f"pagemodel/{version('pagemodel')}"},
-        "raise_for_status": _refuse_all_but_content,
-    }
-    return {"block_size": 0, "client_kwargs": client, **_route_to(url)}
-
-
-def _route_to(url: str) -> dict[str, Any]:
-    from pagemodel.page.network.certificates import authorities
-    from pagemodel.page.network.routes import Routes
-
-    route: dict[str, Any] = {"ssl": authorities().context}
+    """Those of fsspec's file system for that URL."""
     proxy = Routes.of_environment().proxy_for(url)
-    if proxy and not proxy.is_socks:
-        has_tunnel = url.startswith("https:")  # without one, the proxy reads the request itself
-        route["proxy"] = str(proxy)
-        route["proxy_headers" if has_tunnel else "headers"] = proxy.login_headers
-    return route
+    return {
+        "block_size": 0,
+        "get_client": partial(_client, proxy),
+        "headers": login_without_tunnel(url, proxy),
+        "ssl": authorities().context,
+        **proxy_arguments(proxy),
+    }
+
+
+async def _client(proxy: Proxy | None, loop: asyncio.AbstractEventLoop) -> aiohttp.ClientSession:
+    connector = None
+    if proxy and proxy.is_socks:
+        connector = socks_connector(proxy, proxy.host)
+    return aiohttp.ClientSession(
+        connector=connector,
+        timeout=aiohttp.ClientTimeout(sock_connect=_PATIENCE_SECONDS, sock_read=_PATIENCE_SECONDS),
+        headers={"User-Agent": f"pagemodel/{version('pagemodel')}"},
+        raise_for_status=_refuse_all_but_content,
+    )
 
 
 async def _refuse_all_but_content(response: Any) -> None:
@@ -57,9 +70,6 @@ def patiently(attempt: Callable[[], Result]) -> Result:
 
 
 def _may_pass(error: BaseException | None) -> bool:
-    from aiohttp import ClientPayloadError, ServerDisconnectedError, SocketTimeoutError
-
     if error is None:
         return False
-    passing = (_Busy, ClientPayloadError, ServerDisconnectedError, SocketTimeoutError, ConnectionResetError)
-    return isinstance(error, passing) or _may_pass(error.__cause__)  # fsspec wraps them
+    return isinstance(error, (_Busy, *_BROKEN_OFF)) or _may_pass(error.__cause__)  # fsspec wraps them

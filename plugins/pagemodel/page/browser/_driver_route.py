@@ -6,6 +6,7 @@ Only one that speaks TLS on another machine goes by the environment's proxy. A p
 from typing import TYPE_CHECKING, Any
 
 from pagemodel.model.proxy import Proxy
+from pagemodel.page.network.by_proxy import proxy_arguments
 from pagemodel.page.network.certificates import authorities
 from pagemodel.page.network.routes import Routes, is_loopback
 
@@ -42,7 +43,4 @@ def socket_route(url: str) -> dict[str, Any]:
     """aiohttp's arguments for the event socket."""
     if not _is_secure(url):
         return {}
-    route: dict[str, Any] = {"ssl": authorities().context}
-    if proxy := proxy_to_driver(url):
-        route |= {"proxy": str(proxy), "proxy_headers": proxy.login_headers}
-    return route
+    return {"ssl": authorities().context, **proxy_arguments(proxy_to_driver(url))}

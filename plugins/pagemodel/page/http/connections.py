@@ -4,7 +4,7 @@ import inspect
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import aiohttp
 import aiohttp_socks
@@ -16,6 +16,7 @@ from pagemodel.page.http._heads import MAX_HEAD_BYTES, MendingRequest
 from pagemodel.page.http.codings import ACCEPT_ENCODING
 from pagemodel.page.http.message import Message
 from pagemodel.page.interface import ACCEPT_LANGUAGE, Gate
+from pagemodel.page.network.by_proxy import login_without_tunnel, proxy_arguments, socks_connector
 from pagemodel.page.network.certificates import authorities, public_context, unchecked_context
 from pagemodel.page.urls import address_of
 
@@ -36,19 +37,6 @@ class _Handshake(aiohttp.ClientRequest):
 
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
         raise _Connected
-
-
-class _Route(NamedTuple):
-    """An HTTP proxy as aiohttp is told of it. The login is kept out of the URL, which aiohttp shows in its errors."""
-
-    proxy: str | None = None
-    login: dict[str, str] | None = None
-
-    @classmethod
-    def by(cls, proxy: Proxy | None) -> "_Route":
-        if proxy is None or proxy.is_socks:
-            return cls()
-        return cls(str(proxy), proxy.login_headers)
 
 
 class Connections:
@@ -79,10 +67,7 @@ class Connections:
             return self._session
         address = await self._gate.proxies.locate(proxy)
         if (proxy, address) not in self._socks_sessions:
-            connector = aiohttp_socks.ProxyConnector(
-                address, proxy.port, username=proxy.user, password=proxy.password, rdns=True, limit=0
-            )
-            self._socks_sessions[proxy, address] = self._session_on(connector)
+            self._socks_sessions[proxy, address] = self._session_on(socks_connector(proxy, address))
         return self._socks_sessions[proxy, address]
 
     async def close(self) -> None:
@@ -95,20 +80,15 @@ class Connections:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Gives the answer, with its body unread. Raises one of `NETWORK_ERRORS`."""
         session = await self._session_for(proxy)
-        route = _Route.by(proxy)
-        headers = message.headers
-        if route.login and url.startswith("http:"):  # there is no tunnel, so the proxy reads the request itself
-            headers = {**headers, **route.login}
         async with session.request(
             message.method,
             URL(url, encoded=True),
-            headers=headers,
+            headers={**message.headers, **login_without_tunnel(url, proxy)},
             data=message.body,
             allow_redirects=False,
             timeout=timeout,
             ssl=self._context_for(url, proxy) or True,
-            proxy=route.proxy,
-            proxy_headers=route.login,
+            **proxy_arguments(proxy),
         ) as answer:
             yield answer
 
@@ -124,7 +104,6 @@ class Connections:
         connector = (await self._session_for(proxy)).connector
         context = public_context() if public_only else authorities().context
         timeout = aiohttp.ClientTimeout(seconds)
-        route = _Route.by(proxy)
         async with aiohttp.ClientSession(connector=connector, connector_owner=False, request_class=_Handshake) as own:
             with suppress(_Connected):
-                await own.head(origin, ssl=context, timeout=timeout, proxy=route.proxy, proxy_headers=route.login)
+                await own.head(origin, ssl=context, timeout=timeout, **proxy_arguments(proxy))
