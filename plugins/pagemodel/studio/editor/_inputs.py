@@ -80,7 +80,7 @@ def preview_sheet(content: Upload, reading: HowToRead) -> Inputs:
 def keep_sheet(content: Upload, reading: HowToRead, model: ModelInEditor, host: TheHost) -> KeptInputs:
     """Reads the body as its preview does. Unless it is a short list, it is stored under `inputs/` as a new file."""
     name = Path(reading.file).stem if reading.file else model or "pasted"
-    folder = Folder(host.models_folder(), host.why_read_only())
+    folder = Folder.of(host)
     return KeptInputs(input=kept_as_input(read_sheet(content, reading), name, folder))
 
 

@@ -60,7 +60,7 @@ def list_settings_forms() -> dict[str, Form]:
 @router.get("/api/forms/classifiers")
 def list_classifier_names(_: ModelInEditor, host: TheHost) -> list[str]:
     """The names that `classifier` can take."""
-    return Folder(host.models_folder()).classifiers()
+    return Folder.of(host).classifiers()
 
 
 @router.get("/api/connections")

@@ -109,7 +109,7 @@ async def propose_repair(
 
     def propose(job: Job) -> Repair:
         user.audit("repair_trial", model)
-        return _described(look_for_repair(job, host, user, Folder(host.models_folder()).load(model)))
+        return _described(look_for_repair(job, host, user, Folder.of(host).load(model)))
 
     return await run_job(request, database, REPAIR, propose)
 
@@ -117,7 +117,7 @@ async def propose_repair(
 @router.post("/api/models/{model}/repair/draft")
 def draft_repair(model: ModelToEdit, host: TheHost, chosen: Chosen) -> RepairedModel:
     """The model's text with these changes and no other, to save with `PUT /api/models/{model}`."""
-    current = Folder(host.models_folder()).load(model)
+    current = Folder.of(host).load(model)
     changes = {tuple(change.path): Selector(change.kind, change.selector) for change in chosen.changes}
     if not changes.keys() <= {slot.path for slot in slots_of(current) if not slot.shared_file}:
         raise HTTPException(409, "The model has no such locator. If it was edited meanwhile, look for a repair again.")

@@ -94,7 +94,7 @@ class Trained(BaseModel):
 
 @router.get("/api/classifiers")
 def list_classifiers(host: TheHost) -> ListedClassifiers:
-    folder = Folder(host.models_folder())
+    folder = Folder.of(host)
     users = _models_by_classifier(folder)
     listed = [_described(folder, name, users[name]) for name in folder.classifiers()]
     return ListedClassifiers(classifiers=listed, on_default=users[None])
@@ -111,7 +111,7 @@ async def train_classifier(
 @router.delete("/api/classifiers/{classifier}", dependencies=EDITING, status_code=204)
 def delete_classifier(classifier: Annotated[str, Path(pattern=CLASSIFIER_NAME)], host: TheHost, user: TheUser) -> None:
     """Answers 409 while a model uses it."""
-    folder = Folder(host.models_folder(), host.why_read_only())
+    folder = Folder.of(host)
     if classifier not in folder.classifiers():
         raise HTTPException(404, f"There is no classifier named {classifier}.")
     if models := _models_by_classifier(folder)[classifier]:
@@ -154,7 +154,7 @@ def _trained(job: Job, host: Host, user: User, asked: NewClassifier) -> Trained:
     from pagemodel.content.blocks.scorecard import scorecard_of
     from pagemodel.content.blocks.trainer import train
 
-    folder = Folder(host.models_folder(), host.why_read_only())
+    folder = Folder.of(host)
     file = folder.classifier_file(asked.name)
     if asked.name in folder.classifiers() and not asked.replace:
         raise HTTPException(409, f"There is a classifier named {asked.name} already. Choose another name.")

@@ -99,7 +99,7 @@ def page_screen(request: Request, page: PageId) -> Response:
 def list_pages(database: Database, host: TheHost, user: TheUser) -> ListedPages:
     return ListedPages(
         pages=[ListedPage(**row._mapping) for row in stored.list_pages(database)],
-        classifiers=Folder(host.models_folder()).classifiers(),
+        classifiers=Folder.of(host).classifiers(),
         may_edit=user.may("edit", None),
     )
 

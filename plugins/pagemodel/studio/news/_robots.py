@@ -100,7 +100,7 @@ def _surveyed(job: Job, host: Host, url: str) -> SuggestedRobot:
             f"No articles were found at {url}. Give the address of a page that lists stories, such as a section. "
             "For a list of other things, choose New model."
         )
-    return _described(robot, _free_name(url, Folder(host.models_folder())))
+    return _described(robot, _free_name(url, Folder.of(host)))
 
 
 def _free_name(url: str, folder: Folder) -> str:

@@ -52,7 +52,7 @@ class Edit(BaseModel):
 @router.get("/api/models/{model}")
 def read_model(model: ModelToView, host: TheHost) -> ModelFile:
     """The model's text, valid or not."""
-    folder = Folder(host.models_folder(), host.why_read_only())
+    folder = Folder.of(host)
     file = folder.file(model)
     return _described(folder, file, _read(folder, file))
 
@@ -101,7 +101,7 @@ def _alone_in_folder(host: Host, database: sa.Engine) -> Iterator[Folder]:
     """The lock is in Postgres, so that it holds between API servers too."""
     with database.begin() as connection:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended("pagemodel folder", 0))))
-        yield Folder(host.models_folder(), host.why_read_only())
+        yield Folder.of(host)
 
 
 def _check_new_sources(edited: Model, folder: Folder, sources: PermittedSources) -> None:

@@ -52,7 +52,7 @@ def model_screen(request: Request, model: ModelToView) -> Response:
 @router.get("/api/models")
 def list_models(host: TheHost, user: TheUser, database: Database) -> Models:
     """Those that the user may see, with the deleted ones that have a history."""
-    folder = Folder(host.models_folder())
+    folder = Folder.of(host)
     with database.connect() as connection:
         names = {*folder.files, *connection.scalars(sa.select(runs.c.model).distinct())}
         models = overviews(user.permitted("view", names), folder, host, user, connection)
@@ -63,7 +63,7 @@ def list_models(host: TheHost, user: TheUser, database: Database) -> Models:
 def model_overview(model: ModelToView, host: TheHost, user: TheUser, database: Database) -> ModelOverview:
     """One entry of the list of models."""
     with database.connect() as connection:
-        [overview] = overviews([model], Folder(host.models_folder()), host, user, connection)
+        [overview] = overviews([model], Folder.of(host), host, user, connection)
     if overview.state == "deleted" and overview.last_run is None:
         raise HTTPException(404, f"There is no model named {model}.")
     return overview

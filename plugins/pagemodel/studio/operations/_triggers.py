@@ -66,7 +66,7 @@ async def start_run(
 
 
 def _saved_at(host: Host, model: str) -> datetime:
-    folder = Folder(host.models_folder())
+    folder = Folder.of(host)
     folder.load(model)
     return datetime.fromtimestamp(min(folder.file(model).stat().st_ctime, time.time()), UTC)
 

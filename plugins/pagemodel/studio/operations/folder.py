@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 from fastapi import HTTPException
 
@@ -17,6 +18,7 @@ from pagemodel.model import Model, load_model
 from pagemodel.model.loader import model_files
 from pagemodel.model.neighbours import checked_among
 from pagemodel.model.shared_files import SharedFolder, version_of
+from pagemodel.studio.host import Host
 
 CLASSIFIER_NAME = r"^[\w-]{1,100}$"
 _READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY)  # busy: the file is a mount of its own
@@ -31,6 +33,10 @@ class Folder:
         self._why_read_only = why_read_only
         self.files = {file.stem: file for file in files}
         self.names = Counter(file.stem for file in files)
+
+    @classmethod
+    def of(cls, host: Host) -> Self:
+        return cls(host.models_folder(), host.why_read_only())
 
     def file(self, model: str) -> Path:
         if model not in self.files:
