@@ -9,6 +9,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from pagemodel.masking import shortened
 from pagemodel.model.templates import as_text
 
 MOST_DIGITS = 300
@@ -65,7 +66,7 @@ def to_json(value: Any) -> Any:
 
 
 def _shown(value: Any) -> str:
-    return f"“{as_text(to_json(value))[:60]}”"
+    return f"“{shortened(as_text(to_json(value)), 60)}”"
 
 
 def _is_number(value: Any) -> bool:

@@ -11,6 +11,7 @@ from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, JSONPathNode, J
 from jsonpath_rfc9535.function_extensions import ExpressionType, FilterFunction
 from jsonpath_rfc9535.segments import JSONPathSegment
 
+from pagemodel.masking import shortened
 from pagemodel.model.shape import MAX_REPEATS, unrolled_size
 from pagemodel.page.errors import Hopeless
 from pagemodel.page.time_limit import Allowance, OutOfTime
@@ -72,7 +73,7 @@ def _compiled_regex(pattern: str) -> Any:
     if not iregexp_check.check(pattern):
         return None
     if unrolled_size(pattern) > MAX_REPEATS:
-        raise Hopeless(f"the regex `{pattern[:100]}` repeats more than {MAX_REPEATS:,} times; use + or *")
+        raise Hopeless(f"the regex `{shortened(pattern, 100)}` repeats more than {MAX_REPEATS:,} times; use + or *")
     try:
         return regex.compile(_DOT_OR_LITERAL.sub(lambda token: r"[^\r\n]" if token[1] else token[0], pattern))
     except regex.error:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from pagemodel.masking import shortened
 from pagemodel.model.locators import Selector
 from pagemodel.page.document import Element, elements_after
 from pagemodel.page.nodes import children
@@ -112,7 +113,7 @@ class Finding(NamedTuple):
 
 def excerpt(text: str | None) -> str:
     """The start of a page's text, quoted for a finding."""
-    return f"“{(text or '')[:40]}”"
+    return f"“{shortened(text or '', 40)}”"
 
 
 def distinctive(contents: Sequence[frozenset[str]]) -> list[frozenset[str]]:

@@ -12,6 +12,7 @@ from pagemodel.crawl.commands._plain_links import is_held, link_to_hold
 from pagemodel.crawl.commands._uploads import files_named
 from pagemodel.crawl.commands.base import Action, Children, Command
 from pagemodel.crawl.engines.tab import Tab
+from pagemodel.masking import shortened
 from pagemodel.model import steps
 from pagemodel.model.keys import chord
 from pagemodel.model.locators import ITSELF
@@ -111,7 +112,7 @@ async def _files(step: steps.Fill, move: Move, tab: Tab) -> list[File]:
 
 
 def _not_taken(held: str, move: Move, tab: Tab) -> PageError:
-    shown = f"“{held[:80]}”" if held else "nothing"
+    shown = f"“{shortened(held, 80)}”" if held else "nothing"
     if held and tab.context.secrets.are_in(move.argument):
         shown = "another text"  # a field may have respelled the secret past recognition
     advice = "spell the value as the field wants it, or set `check: false` if the page is meant to change it"

@@ -15,6 +15,7 @@ from pagemodel.crawl.engines.logins import LoggedOut
 from pagemodel.crawl.lists.looks import Barrier, barrier_in
 from pagemodel.errors import UsageError
 from pagemodel.formats.readers import NumberText, Table, heading_key, read_delimited, read_workbook
+from pagemodel.masking import shortened
 from pagemodel.model import steps
 from pagemodel.model.locators import ITSELF
 from pagemodel.page.document import Document, Element, Value, clean
@@ -97,7 +98,7 @@ def _refuse_page_in_its_place(document: Document, step: steps.Table, cursor: Cur
         return
     problem = f"in place of the table came {barrier or f'a page of {document.kind.upper()}'}"
     if document.title:
-        problem += f" (“{document.title[:80]}”)"
+        problem += f" (“{shortened(document.title, 80)}”)"
     if barrier is Barrier.LOGIN and cursor.context.model.setup:
         raise LoggedOut(f"{problem}, and `setup` did not help")
     raise PageError(problem)
@@ -144,7 +145,7 @@ def _table_in(file: FileDocument, wanted: list[str], sheet: str | None, encoding
     if not text.strip():
         raise PageError("the file is empty, without even a header")
     if text.lstrip().startswith("<") and text.rstrip().endswith(">"):
-        raise PageError(f"in place of the table came markup (“{clean(text[:80])}”)")
+        raise PageError(f"in place of the table came markup (“{clean(shortened(text, 80))}”)")
     return read_delimited(text, name, wanted)
 
 

@@ -20,6 +20,7 @@ from pagemodel.crawl.fields.cleaning import Lacking
 from pagemodel.crawl.fields.conversion import ABSENT, Raw, is_numeric
 from pagemodel.crawl.fields.reader import attribute_of, warn
 from pagemodel.formats.readers import heading_key
+from pagemodel.masking import shortened
 from pagemodel.model import steps
 from pagemodel.model.fields import Column
 from pagemodel.model.locators import Selector
@@ -227,7 +228,7 @@ def _only_heading(found: list[str], wanted: str, column: Column, headings: Itera
         return found[0]
     if column.may_be_absent and not found:
         return ""
-    raise PageError(f"the table has no single column `{wanted}`; it has: {', '.join(headings)[:1000]}")
+    raise PageError(f"the table has no single column `{wanted}`; it has: {shortened(', '.join(headings), 1000)}")
 
 
 def _headings_like(wanted: str, grid: Grid) -> list[str]:

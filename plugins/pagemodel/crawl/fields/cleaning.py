@@ -93,7 +93,8 @@ def _present(value: Any, part: Any, spec: Typed, setting: Setting) -> Any:
         return value
     if spec.may_be_absent:
         return default_of(spec, setting.lookup, setting.timezone)
-    raise Lacking(f"no {spec.type or 'value'} in the part “{as_text(part)[:80]}”; add `optional: true` if that is fine")
+    shown = shortened(as_text(part), 80)
+    raise Lacking(f"no {spec.type or 'value'} in the part “{shown}”; add `optional: true` if that is fine")
 
 
 def _rewritten(raw: Raw, spec: Typed, setting: Setting) -> Raw:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
+from pagemodel.masking import shortened
 from pagemodel.model.browser import BrowserOptions, Size
 from pagemodel.model.proxy import Proxy
 from pagemodel.page.browser._driver_route import proxy_to_driver, route_selenium, socket_route
@@ -244,7 +245,7 @@ class Session:
         try:
             self._driver = Remote(self.webdriver.address, options=options, client_config=config)
         except WebDriverException as error:
-            reason = " ".join(_BOILERPLATE.split(hide_logins(error.msg or ""))[0].split())[:400]
+            reason = shortened(" ".join(_BOILERPLATE.split(hide_logins(error.msg or ""))[0].split()), 400)
             browser = self.webdriver.capabilities.get("browserName", "chrome")
             if "request timed out" in reason.lower() and self.webdriver.is_in_use(browser):
                 raise GridFull(f"the Grid at {self.webdriver.label} is full") from None
