@@ -51,6 +51,13 @@ def test_how_often_a_line_must_recur_to_be_dropped(line, place, holders, stories
     assert cleaned(texts, structure={"Ingredients"}) == (plain if is_dropped else texts)
 
 
+@pytest.mark.parametrize(("label", "is_dropped"), [("Lesen Sie auch:", True), ("Hirdetés", True), ("Share", False)])
+def test_a_usual_wording_is_a_label_however_it_is_marked_up(label, is_dropped):
+    plain = [own(number) for number in range(9)]
+    texts = [with_line(text, label, 1) for text in plain[:3]] + plain[3:]
+    assert cleaned(texts, structure={label}) == (plain if is_dropped else texts)
+
+
 def test_a_story_that_grows_under_new_headlines_keeps_its_start():
     versions = [[part for number in range(count) for part in own(number)] for count in (1, 2, 3, 5, 9)]
     assert cleaned([*versions, own(20)]) == [*versions, own(20)]

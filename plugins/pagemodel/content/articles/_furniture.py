@@ -43,7 +43,8 @@ def _wordings(listed: str) -> frozenset[tuple[str, ...]]:
 
 
 _POINTERS = _wordings(_POINTER)
-_LABELS = _POINTERS | _wordings(_ADVERT) | _wordings(_SHARING)
+_USUAL_LABELS = _POINTERS | _wordings(_ADVERT)
+_LABELS = _USUAL_LABELS | _wordings(_SHARING)
 _AFTER_LABEL = re.compile(r"[:：|>»›→–—]|\s-\s")
 _NAMED_AS_FURNITURE = re.compile(r"\b(?:ads?|advert\w*|adsbygoogle|share|sharing|sharedaddy|addtoany)\b")
 _DATA = ("td", "th", "dt", "dd", "pre")  # where "Share" or "Advertisement" is what the text is about
@@ -51,6 +52,16 @@ _CONTAINERS = ("div", "section", "article", "main", "td")
 _LONGEST_LABEL = 6  # words
 _LONGEST_ADVERT_LABEL = 3
 _MOST_BUTTONS = 20
+
+
+def is_a_usual_label(text: str) -> bool:
+    """Whether it is worded as an advert's label or as a pointer to another page."""
+    return tuple(words_of(text.lower())) in _USUAL_LABELS
+
+
+def is_a_pointer(segment: Segment) -> bool:
+    """Whether it says no more than "Read more" or "Related stories"."""
+    return tuple(segment.words) in _POINTERS
 
 
 def without_furniture(outline: Outline, body: list[int]) -> list[int]:
@@ -65,7 +76,7 @@ def without_furniture(outline: Outline, body: list[int]) -> list[int]:
 
 def without_surroundings(outline: Outline, body: list[int], title: str | None, url: str | None) -> list[int]:
     """Drops what a theme puts about a story: its title and address once more, and links to the next ones."""
-    end = _end_of_story(outline, body)
+    end = end_of_story(outline, body)
     title_words = words_of((title or "").lower())
     kept: list[int] = []
     for number in reversed(body):
@@ -78,7 +89,7 @@ def without_surroundings(outline: Outline, body: list[int], title: str | None, u
     return kept[::-1] or body
 
 
-def _end_of_story(outline: Outline, body: list[int]) -> int:
+def end_of_story(outline: Outline, body: list[int]) -> int:
     """The end of the smallest container that holds most of what is no link."""
     sizes = [0] * len(outline.boxes)
     for number in body:

@@ -11,6 +11,7 @@ from pagemodel.content.articles._furniture import without_furniture, without_sur
 from pagemodel.content.articles._sections import filing_of
 from pagemodel.content.articles._segments import Outline, Segment, joined, outline_of, words_of
 from pagemodel.content.articles._structure import structure_of
+from pagemodel.content.articles._teasers import without_teasers
 from pagemodel.content.articles._titles import author_of
 from pagemodel.content.articles.filing import Filing
 from pagemodel.page.document import Document, text_of
@@ -79,6 +80,8 @@ def read_with(document: Document, classifier: "Classifier | None") -> Article:
     url = address_of_story(document, title)
     language = _language(declared)
     datelines = _datelines(outline, headline, body)
+    if is_article:
+        body = without_teasers(outline, body, headline)
     body = without_furniture(outline, body)
     if is_a_story:
         body = without_surroundings(outline, body, title, url)

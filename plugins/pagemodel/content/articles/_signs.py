@@ -135,7 +135,8 @@ class Signs:
 
     @property
     def _is_mostly_links(self) -> bool:
-        teasers = _count(self._is_teaser & self._in_body)
+        """Related posts and the like do not count, or a brief with many of them would be no story."""
+        teasers = _count(self._is_teaser & self._in_body & ~self._page.is_in(_BESIDE))
         return teasers > 2 * _FEW and self.text_size < 0.2 * self._page.total(self._in_body)
 
     @property

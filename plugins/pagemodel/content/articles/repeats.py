@@ -8,14 +8,11 @@ from enum import StrEnum
 from itertools import takewhile
 from typing import NamedTuple
 
+from pagemodel.content.articles._furniture import is_a_usual_label
+
 _LONGEST_LABEL = 50
 _ENDS_A_CLAUSE = re.compile(r"(?<!\.\.)[.!?:;,。！？।؟][\"”’»)\]]*$")
 _QUOTED = re.compile(r"[\"“„«‘'「]")
-# However they are marked up.
-_USUAL_LABELS = re.compile(
-    r"(?i)\W*(advert(isement)?|sponsored|anzeige|werbung|publicit[éy]|publicidade?|pubblicità|reklama|реклама"
-    r"|read (more|also|next)|also read|continue reading)\W*"
-)
 
 
 class Form(StrEnum):
@@ -70,7 +67,7 @@ def story_in(title: str | None, text: str, structure: Collection[str] = ()) -> S
 
 def _form(paragraph: str, structure: Collection[str]) -> Form:
     is_short = len(paragraph) <= _LONGEST_LABEL
-    if is_short and _USUAL_LABELS.fullmatch(paragraph):
+    if is_short and is_a_usual_label(paragraph):  # however it is marked up
         return Form.LABEL
     if _QUOTED.match(paragraph) or all(line in structure for line in paragraph.split("\n")):
         return Form.STRUCTURE
