@@ -12,7 +12,7 @@ from pagemodel.masking._shortening import CUT
 
 _PIECE = 8  # characters of a secret in a row, from which on they are masked
 _SHORTEST_START = 4  # the same for its first characters, where an ellipsis follows them
-# Every piece covers a probe that starts at a multiple of the stride, so only those places are looked up.
+# Every piece covers a probe that starts a whole number of strides on, so only those places are looked up.
 _STRIDE = 4
 _PROBE = _PIECE - _STRIDE + 1
 _CUT = re.compile(CUT)
@@ -69,10 +69,15 @@ class Finder:
             return []
         return [
             Found(*reading.as_given(found.start, found.end), found.mask, found.extent)
-            for reading in readings_of(text)
+            for reading in readings_of(text, collapsing=self._has_spaces)
             for search in searches
             for found in search(reading.text)
         ]
+
+    @cached_property
+    def _has_spaces(self) -> bool:
+        """If not, collapsing a text's white space brings nothing to light."""
+        return any(" " in text for text in (*self._wholes, *self._forms))
 
     # Whole secrets
 
@@ -121,11 +126,24 @@ class Finder:
     def _probes(self) -> set[str]:
         return {probe for piece in self._pieces for probe in (piece[:_PROBE], *_stretches(piece[1:], _PROBE))}
 
-    def _pieces_in(self, text: str) -> Iterator[Found]:
+    @cached_property
+    def _in_their_letters(self) -> re.Pattern[str]:
+        """Stretches that could hold a piece. Most of a page is none, and a regex passes over it fastest."""
+        letters = "".join(set().union(*self._pieces))
+        return re.compile(f"[{re.escape(letters)}]{{{_PIECE},}}")
+
+    def _likely_starts_in(self, text: str) -> Iterator[int]:
+        if not self._pieces:
+            return
         probes = self._probes
-        hits = [place for place in range(0, len(text), _STRIDE) if text[place : place + _PROBE] in probes]
+        for stretch in self._in_their_letters.finditer(text):
+            for place in range(*stretch.span(), _STRIDE):
+                if text[place : place + _PROBE] in probes:
+                    yield from range(max(place - _STRIDE + 1, stretch.start()), place + 1)
+
+    def _pieces_in(self, text: str) -> Iterator[Found]:
         run = None
-        for start in (start for hit in hits for start in range(max(hit - _STRIDE + 1, 0), hit + 1)):
+        for start in self._likely_starts_in(text):
             end = start + _PIECE
             if (mask := self._pieces.get(text[start:end])) is None:
                 continue

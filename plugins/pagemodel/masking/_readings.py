@@ -80,7 +80,7 @@ class Reading:
         return inner
 
 
-def readings_of(text: str) -> Iterator[Reading]:
+def readings_of(text: str, *, collapsing: bool = True) -> Iterator[Reading]:
     """The text as it is, then with one more layer undone each time, and last with its white space collapsed."""
     reading = Reading(text)
     yield reading
@@ -90,6 +90,8 @@ def readings_of(text: str) -> Iterator[Reading]:
             break
         reading = inner
         yield reading
+    if not collapsing:
+        return
     collapsed = reading.without(_WHITE_SPACE)
     if collapsed.escapes:
         yield collapsed
