@@ -13,7 +13,7 @@ from gazette import story
 from pagemodel.page import WebDriver
 from pagemodel.stack.driver import local_capabilities, local_driver
 from pagemodel.store.database import connect
-from studios import LightHost, served_studio
+from studios import LightHost, opened_browser, served_studio
 
 PAPERS = {
     "wordpress-2021": partial(wordpress, theme="twentytwentyone"),
@@ -44,11 +44,21 @@ def studio(postgres, tmp_path_factory):
 
 
 def make_robot(studio, name, url):
-    """The model is saved as it was suggested, but for its rate."""
-    suggested = studio.admin.post("/api/robots", json={"url": url}, timeout=300)
-    assert suggested.is_success, suggested.text
-    text = suggested.json()["text"] + "site: {rate: 100/s}\n"
-    studio.admin.put(f"/api/models/{name}", json={"text": text}).raise_for_status()
+    """By the studio's screen, with nothing typed but the address and a name. Gives the model's file."""
+    with opened_browser(studio.host.driver, studio.url) as browser:
+        browser.open("/")
+        browser.click("New news robot")
+        browser.find(".address input").send_keys(url)
+        browser.click("Find its articles")
+        [outcome] = browser.until(lambda: browser.all(".robot, .problem"), seconds=300)
+        assert "Check that these are articles" in outcome.text
+        browser.find("[name=name]").clear()
+        browser.find("[name=name]").send_keys(name)
+        browser.click("Save and run")
+        browser.until(lambda: ("trigger", name, None, None) in studio.host.calls)
+    file = studio.host.folder / f"{name}.yaml"
+    file.write_text(file.read_text() + "site: {rate: 100/s}\n")
+    return file
 
 
 def as_written(story):
@@ -76,9 +86,9 @@ def test_a_robot_stores_each_story_once_with_its_section_and_no_furniture(name, 
             if stories:
                 paper.publish(stories)
             if not published:
-                make_robot(studio, name, paper.url)
+                robot = make_robot(studio, name, paper.url)
             published += stories
-            lines = command("run", studio.host.folder / f"{name}.yaml", "--save").splitlines()
+            lines = command("run", robot, "--save").splitlines()
             assert sorted(as_read(json.loads(line)) for line in lines) == sorted(map(as_written, stories))
 
     changes = history.sql("select change from pagemodel.changes where model = :model")
