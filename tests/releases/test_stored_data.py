@@ -1,6 +1,5 @@
 """A database, interrupted runs and an archive that a release has written open whole."""
 
-import gzip
 import json
 from contextlib import closing
 from pathlib import Path
@@ -9,7 +8,7 @@ import psycopg
 import pytest
 
 from databases import empty_url, postgres  # noqa: F401
-from furniture import INTERRUPTED_AT, RECORDS, open_site, start_run
+from furniture import INTERRUPTED_AT, RECORDS, open_site, restore, start_run
 
 pytestmark = pytest.mark.xdist_group("the port of the stored runs")
 
@@ -21,8 +20,8 @@ def release(request):
 
 @pytest.fixture
 def stored(release, empty_url):  # noqa: F811
+    restore(release / "database.sql.gz", empty_url)
     with psycopg.connect(empty_url) as connection:
-        connection.execute(gzip.decompress((release / "database.sql.gz").read_bytes()))
         # A run is resumed only within `limits.time`.
         connection.execute("update pagemodel.runs set started_at = now() where status = 'running'")
     return empty_url

@@ -14,6 +14,7 @@ from pagemodel.store.judging.report import Report
 from pagemodel.store.judging.verdict import Verdict
 from pagemodel.store.ledger import articles
 from pagemodel.store.ledger.runs import plan_of, read_run
+from sites import links
 
 BOX = "Get the stories that matter in your inbox every morning, with our free newsletter."
 
@@ -95,6 +96,21 @@ def test_after_an_upgrade_the_stored_records_show_the_furniture(paper, history):
     paper.run(range(4), follow="only_new: true", steps="article: {keep_repeats: true}")
     history.sql("delete from pagemodel.articles where model = :model")
     assert paper.run(range(5), follow="only_new: true").column("text") == paper.texts([4])
+
+
+@pytest.mark.parametrize(
+    ("folder", "marks"), [("news", [True, False]), ("news" * 50, [False, False])], ids=["own", "shared"]
+)
+def test_a_page_that_an_older_format_skipped_is_known_only_by_a_label_of_its_own(serve, crawl, history, folder, marks):
+    paths = [f"/{folder}/{number}/{folder}" for number in range(2)]
+    site = serve({"/": links(["/first", paths[0]]), "/first": page_of(story(9)), paths[0]: "<h1>Sport</h1>"})
+    model = "key: url\nsteps: [goto: '${input}', follow: a, article: ]"
+    crawl(model, site, engine="http", history=history)
+    history.sql("update pagemodel.runs set format_version = 3 where model = :model")
+    site.routes |= {"/": links(["/first", *paths])} | {path: page_of(story(n)) for n, path in enumerate(paths)}
+    crawl(model, site, engine="http", history=history)
+    added = history.sql("select upgrade from pagemodel.changes where model = :model and change = 'added' order by id")
+    assert [is_marked for (is_marked,) in added] == [False, *marks]
 
 
 def test_a_long_run_is_judged_in_batches(paper, monkeypatch):

@@ -1,9 +1,12 @@
 """A site and its models, from which each release's stored data was made. Neither may change: runs know their text."""
 
+import gzip
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+import psycopg
 
 from sites import Site, as_json, html, links
 
@@ -56,9 +59,14 @@ def open_site():
     return Site(ROUTES, port=PORT)
 
 
-def start_run(name, folder, database_url, *flags):
+def restore(dump, database_url):
+    with psycopg.connect(database_url) as connection:
+        connection.execute(gzip.decompress(dump.read_bytes()))
+
+
+def start_run(name, folder, database_url, *flags, models=MODELS):
     model = folder / f"{name}.yaml"
-    model.write_text(MODELS[name])
+    model.write_text(models[name])
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PAGEMODEL_")}
     environment |= {"PAGEMODEL_HOME": str(folder), "PAGEMODEL_DATABASE_URL": database_url, "PAGEMODEL_KEY": KEY}
     command = [Path(sys.executable).with_name("pagemodel"), "run", model.name, *flags]

@@ -183,4 +183,4 @@ def test_a_time_in_broken_data_or_by_the_pages_own_clock(head, published):
 def test_what_older_formats_read_otherwise_is_noted(crawl, serve):
     model = "steps: [{goto: '${input}'}, {extract: {title: h1}}, {article: }]"
     notes = crawl(model, serve({"/": page()}), engine="http").notes
-    assert {(note.text, note.data) for note in notes if note.kind == "reread"} == {("text", 3), ("published", 3)}
+    assert {(note.text, note.data) for note in notes if note.kind == "reread"} == {("text", 4), ("published", 4)}

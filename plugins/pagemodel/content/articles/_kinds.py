@@ -21,6 +21,11 @@ _NOTICE = re.compile(
 _SHORTEST_TEXT = 40  # characters
 
 
+def is_a_notice(title: str | None, text: str) -> bool:
+    """Whether it is an error, login or consent page, or next to empty."""
+    return bool(_NOTICE.fullmatch(title or "")) or len(text) < _SHORTEST_TEXT
+
+
 def holds_article(signs: Signs, title: str | None, log_odds: float) -> bool:
     """`log_odds`: those of an article against a listing, by the classifier. They decide what no rule does."""
     if title and _NOTICE.fullmatch(title):

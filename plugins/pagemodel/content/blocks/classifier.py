@@ -15,6 +15,7 @@ from pagemodel.content.blocks.features import COUNT, VERSION, Table
 from pagemodel.errors import UsageError
 
 DEFAULT = Path(__file__).with_name("default.npz")
+FORMER = DEFAULT.with_name("former.npz")  # the default of formats 1 and 2, to tell an upgrade's doing from news
 MOST_BYTES = 20_000_000  # unpacked
 # Features are rounded to eighths of a deviation, up to four, so that each fits a byte.
 _STEPS = 8

@@ -21,6 +21,11 @@ def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(errors="replace"), digest_size=8).hexdigest()
 
 
+def skip_digest(label: str, reason: str) -> str:
+    """What later runs know a skipped link by, on whichever page it stood. It is stored, so it never changes."""
+    return digest(label.rpartition(" › ")[2], str(reason))
+
+
 class Mark(NamedTuple):
     """What tells an item from the others in its list. Each text is a digest."""
 

@@ -29,11 +29,12 @@ Found = TypeVar("Found")
 
 
 class Skipped(Exception):
-    """Ends a branch without failing it. The run's report counts it under this reason."""
+    """Ends a branch without failing it. The run's report counts it under this reason. Only these notes are kept."""
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: str, notes: Sequence[Note] = ()) -> None:
         super().__init__(reason)
         self.reason = reason
+        self.notes = notes
 
 
 class NothingListed(Exception):

@@ -111,7 +111,7 @@ class Interpreter:
             if self._tab and self.unwalked:
                 await warn_of_endless_lists(self._tab, self.unwalked)
         except Skipped as skipped:
-            outcome = Outcome(Entry(branch, BranchState.SKIPPED, skipped.reason))
+            outcome = Outcome(Entry(branch, BranchState.SKIPPED, skipped.reason), notes=list(skipped.notes))
         except BranchFailed as failed:
             if self._tab:
                 await self._clean_up_after(failed, branch, self._tab)
@@ -242,6 +242,7 @@ class Interpreter:
             await self.advance(cursor)
         except Skipped as skipped:
             outcome.rewind(position)
+            outcome.notes += skipped.notes
             parent.skip(child, skipped.reason)
         except BranchFailed as failed:
             if parent.nested or failed.error.is_ours:

@@ -54,6 +54,10 @@ class NoteKind(StrEnum):
     # The field in the text, or with none every field, is read otherwise since the format version in the data, or 2.
     REREAD = "reread"
     UNCOVERED = "uncovered"  # items were reached that format version 1 passed over
+    UNSKIPPED = "unskipped"  # `article` kept a page; the text is its `skip_digest`, and the data its order and URL
+    LISTING = "listing"  # `article` took the page at this URL for a listing
+    UNDROPPED = "undropped"  # `blocks` kept one that the former classifier drops; the data is its branch's order
+    DROPPED = "dropped"  # the words of those that `blocks` dropped and the former classifier keeps
     WARNING = "warning"
     NEW = "new"  # a link or item that no earlier run has delivered
     RETRIED = "retried"  # a link that failed in an earlier run, and that this one tries again

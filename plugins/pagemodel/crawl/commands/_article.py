@@ -6,8 +6,8 @@ from pagemodel.content.articles import read_article
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.commands.base import Command
-from pagemodel.crawl.fields.upgrade import THIRD_FORMAT, note_reread
-from pagemodel.crawl.links.stories import deliver_once, note_reading
+from pagemodel.crawl.fields.upgrade import ARTICLES_SINCE, note_reread
+from pagemodel.crawl.links.stories import deliver_once, note_reading, note_unskipped, notes_on_skipping
 from pagemodel.model import steps
 from pagemodel.page.files import refuse_workbook
 
@@ -25,15 +25,16 @@ class Article(Command[steps.Article]):
             article = document.cache["article"] = await asyncio.to_thread(read_article, document)
         cursor.runner.note_values(step.line, {"article": article.is_article})
         if not article.is_article:
-            raise Skipped(SkipReason.NOT_AN_ARTICLE)
+            raise Skipped(SkipReason.NOT_AN_ARTICLE, notes_on_skipping(cursor, article, document))
         await deliver_once(cursor, article.url or document.url)
+        note_unskipped(cursor, article.url or document.url)
         branch = cursor.branch
         given = {name for name in branch.fields if branch.variables.get(name) is not None}
         values = {name: getattr(article, name) for name in step.sets_fields if name not in given}
         note_reading(cursor, article, document, wanted=values.keys() - step.fields, keeps_repeats=step.keep_repeats)
         for name in _REREAD:
             if name in values:
-                note_reread(name, cursor, since=THIRD_FORMAT)
+                note_reread(name, cursor, since=ARTICLES_SINCE)
         cursor.set(values, fields=True)
         cursor.note_read([article.title, article.text])
         cursor.runner.note_values(step.line, values)

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pagemodel.content.blocks.layout import Part, measure
 from pagemodel.crawl.branches.branch import Pick, Place, digest
 from pagemodel.crawl.branches.cursor import Cursor, NothingListed
 from pagemodel.crawl.branches.identity import label_of, listing
+from pagemodel.crawl.branches.outcome import Note, NoteKind
 from pagemodel.crawl.commands._items import not_met_yet
 from pagemodel.crawl.commands.base import Children, Command
-from pagemodel.crawl.fields.upgrade import THIRD_FORMAT, note_reread
+from pagemodel.crawl.fields.upgrade import BLOCKS_SINCE, note_reread
 from pagemodel.errors import UsageError
 from pagemodel.model import steps
 from pagemodel.model.locators import Selector
@@ -21,31 +22,41 @@ if TYPE_CHECKING:
     from pagemodel.content.blocks.clusters import Block
 
 
+class _Content(NamedTuple):
+    """A block that the classifier keeps."""
+
+    block: "Block"
+    part: Part
+    was_kept: bool  # by the classifier of the older formats
+
+
 class Blocks(Command[steps.Blocks]):
     """Splits the page into blocks, and makes a branch of each that a classifier takes for content."""
 
     async def run(self, step: steps.Blocks, cursor: Cursor) -> Children:
         found = await _required_content(step, cursor)
-        keys = [digest(block.title, block.text) for block, _ in found]
+        keys = [digest(block.title, block.text) for block, *_ in found]
         for name in ("title", "text"):
-            note_reread(name, cursor, since=THIRD_FORMAT)  # the older ones joined the cells of a layout
+            note_reread(name, cursor, since=BLOCKS_SINCE)  # the older ones joined the cells of a layout
         places = _Places(await cursor.document(), await cursor.scope(), cursor)
         ranks: Counter[str] = Counter()  # among equal blocks
         children = []
         for number, position in enumerate(await not_met_yet(cursor, [Value(key) for key in keys], keys)):
-            block, part = found[position]
+            block, part, was_kept = found[position]
             key = keys[position]
             label = label_of(Value(block.title or block.text.partition("\n")[0]))
             child = cursor.child((key, ranks[key]), number, label)
             ranks[key] += 1
             child.set({"title": block.title, "text": block.text}, fields=True)
+            if not (was_kept or cursor.nested):
+                cursor.outcome.notes.append(Note(NoteKind.UNDROPPED, "", child.order))
             if cursor.node.following is not None:
                 child.scope = places.of(part, label)
             children.append(child)
         return children
 
 
-async def _required_content(step: steps.Blocks, cursor: Cursor) -> list[tuple["Block", Part]]:
+async def _required_content(step: steps.Blocks, cursor: Cursor) -> list[_Content]:
     """None at all ends a list on a later page, and is a failure elsewhere unless the step is optional."""
     if cursor.list_page and cursor.list_page.later:
         if found := await _content(step, cursor):
@@ -58,9 +69,9 @@ async def _required_content(step: steps.Blocks, cursor: Cursor) -> list[tuple["B
     raise PageError("no block of the page looks like content; add `optional: true` if that is fine")
 
 
-async def _content(step: steps.Blocks, cursor: Cursor) -> list[tuple["Block", Part]]:
+async def _content(step: steps.Blocks, cursor: Cursor) -> list[_Content]:
     # numpy is loaded only by the models that need it.
-    from pagemodel.content.blocks.classifier import named_classifier
+    from pagemodel.content.blocks.classifier import FORMER, load_classifier, named_classifier
     from pagemodel.content.blocks.clusters import split
     from pagemodel.content.blocks.features import features_of
     from pagemodel.content.blocks.outline import Outline
@@ -78,11 +89,22 @@ async def _content(step: steps.Blocks, cursor: Cursor) -> list[tuple["Block", Pa
     layout = await measure(page, scope if isinstance(scope, Element) else None, cursor.timeout)
     outline = Outline(layout)
     blocks = split(outline)
-    return [
-        (block, layout.parts[block.part])
-        for block, kept in zip(blocks, classifier.keeps(features_of(outline, blocks)), strict=True)
-        if kept and layout.boxes[block.members[0]].inside
-    ]
+    features = features_of(outline, blocks)
+    kept = formerly_kept = classifier.keeps(features)
+    if cursor.context.has_history and not step.classifier:
+        formerly_kept = load_classifier(FORMER).keeps(features)
+    content = []
+    dropped = []
+    for block, is_kept, was_kept in zip(blocks, kept, formerly_kept, strict=True):
+        if not layout.boxes[block.members[0]].inside:
+            continue
+        if is_kept:
+            content.append(_Content(block, layout.parts[block.part], was_kept))
+        elif was_kept:
+            dropped.append(f"{block.title or ''} {block.text}")
+    if dropped:
+        cursor.outcome.notes.append(Note(NoteKind.DROPPED, cursor.context.secrets.redact_field(" ".join(dropped))))
+    return content
 
 
 class _Places:

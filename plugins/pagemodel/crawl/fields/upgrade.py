@@ -26,6 +26,9 @@ from pagemodel.values.times import names_the_hour_in_words
 EVERY_FIELD = ""
 SECOND_FORMAT = 2
 THIRD_FORMAT = 3
+# The formats since which `blocks` and `article` read as they do now.
+BLOCKS_SINCE = THIRD_FORMAT
+ARTICLES_SINCE = 4
 _TIME_OR_DATE = re.compile(r"\d[:h]\d\d|\d ?[ap]\.?m\b|\d[./-]\d\d?[./-]\d|\b\d\d?\b.{1,16}\b20\d\d\b", re.IGNORECASE)
 _ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][0-9A-F]|%26%23)+")
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from pagemodel.content.articles import Article, story_url
+from pagemodel.content.articles import Article, is_a_notice, story_url
 from pagemodel.content.articles.filing import Filing
 from pagemodel.content.articles.lists import filing_by_list
 from pagemodel.content.articles.repeats import digest_of, story_in
-from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.branch import digest, skip_digest
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.novelty import link_key, retried_key
 from pagemodel.crawl.branches.outcome import Note, NoteKind, SkipReason
@@ -78,6 +78,21 @@ def note_reading(
     )
     site = secrets.redact(address_of(document.url).origin)
     cursor.outcome.notes.append(Note(NoteKind.ARTICLE, site, reading))
+
+
+def note_unskipped(cursor: Cursor, url: str) -> None:
+    """If an older format skipped this page, its records are no news."""
+    if not cursor.nested:
+        skip = skip_digest(cursor.branch.label, SkipReason.NOT_AN_ARTICLE)
+        cursor.outcome.notes.append(Note(NoteKind.UNSKIPPED, skip, (cursor.branch.order, _as_stored(url, cursor))))
+
+
+def notes_on_skipping(cursor: Cursor, article: Article, document: Document) -> list[Note]:
+    """If an older format stored this page, its removal is no news, unless a notice has taken its place."""
+    if is_a_notice(article.title, article.text):
+        return []
+    urls = {article.url or document.url, document.url}
+    return [Note(NoteKind.LISTING, cursor.context.secrets.redact_field(url)) for url in sorted(urls)]
 
 
 def _as_stored(url: str, cursor: Cursor) -> str:

@@ -11,6 +11,7 @@ from pagemodel.crawl.plan import ARCHIVE
 from pagemodel.store.history._counterparts import EVERY_FIELD, Likeness, Rereading, counterparts
 from pagemodel.store.history._moves import move_records
 from pagemodel.store.history._secret_places import SecretPlaces
+from pagemodel.store.history._sifting import PREVIOUS_RUN, sifted_changes
 from pagemodel.store.history.incoming import Publication
 from pagemodel.store.incremental.equals import skips_seen
 from pagemodel.store.ledger.runs import FIRST_FORMAT, FORMAT_VERSION
@@ -58,22 +59,23 @@ _TAKE_NEW_KEYS = """
         AND NOT EXISTS (SELECT FROM pagemodel.records WHERE model = :model AND key = incoming.key)
         AND NOT EXISTS (SELECT FROM incoming other WHERE other.key = moved.new)
 """
-_MARK = f"""
+_MARK = """
     UPDATE pagemodel.changes SET upgrade = true, restated_by = coalesce(restated_by, run)
-    WHERE id > :after AND model = :model AND {{condition}}
-        AND run IN (SELECT id FROM pagemodel.runs WHERE reread IS NOT NULL OR format_version < {FORMAT_VERSION})
+    WHERE id > :after AND model = :model AND {condition}
 """
+_OF_A_REREADING = f"""
+    run IN (SELECT id FROM pagemodel.runs WHERE reread IS NOT NULL OR format_version < {FORMAT_VERSION})
+"""
+_KEEP_MARKS = """
+    CREATE TEMPORARY TABLE marked ON COMMIT DROP AS
+    SELECT key, run, change FROM pagemodel.changes WHERE model = :model AND upgrade AND change IN ('added', 'removed')
+"""
+_MARKED_BEFORE = "(key, run, change) IN (SELECT * FROM marked)"
 # Of the runs that found the record before this change and with it, the newer format reread its fields.
 _REREAD = f"""
     change = 'changed' AND (
         SELECT fields <@ reread.names OR '{EVERY_FIELD}' = ANY(reread.names)
-        FROM pagemodel.sightings
-        CROSS JOIN LATERAL (
-            SELECT run FROM pagemodel.run_inputs
-            WHERE model = :model AND input = sightings.input AND as_of >= since AND as_of < least(changes.as_of, until)
-            ORDER BY as_of DESC LIMIT 1
-        ) sighted
-        JOIN pagemodel.runs previous ON previous.id = sighted.run
+        FROM ({PREVIOUS_RUN}) previous
         JOIN pagemodel.runs this ON this.id = changes.run
         CROSS JOIN LATERAL (
             SELECT array_agg(name) AS names
@@ -82,8 +84,6 @@ _REREAD = f"""
             ) AS field (name, format)
             WHERE CAST(format AS integer) > least(previous.format_version, this.format_version)
         ) reread
-        WHERE sightings.model = :model AND sightings.key = changes.key
-        ORDER BY previous.as_of DESC LIMIT 1
     )
 """
 _UNCOVERED = """
@@ -116,6 +116,11 @@ class Upgrade:
 
         `finds_all`: a stored record that the run does not find is gone.
         """
+        self._follow_rereading(newest=newest, finds_all=finds_all)
+        if not newest:
+            self._publication.execute(_KEEP_MARKS)  # the notes that they rest on were other runs'
+
+    def _follow_rereading(self, *, newest: bool, finds_all: bool) -> None:
         publication = self._publication
         run = publication.run
         if run.format_version < FORMAT_VERSION and not newest:
@@ -163,10 +168,17 @@ class Upgrade:
         query = _STORED.format(format=older, which=which)
         return [rereading.likeness(key, data) for key, data in self._publication.stream(query)]
 
-    def mark_changes(self) -> None:
+    def mark_changes(self, *, newest: bool) -> None:
         """After the merge: mark the changes that only the upgrade made.
 
         A late run writes other runs' changes again, so all that this publish wrote are judged.
         """
         for condition in (_REREAD, _UNCOVERED):
-            self._publication.execute(_MARK.format(condition=condition), after=self._last_change)
+            self._mark(f"{condition} AND {_OF_A_REREADING}")
+        if not newest:
+            self._mark(_MARKED_BEFORE)
+        if sifted := sifted_changes(self._publication):
+            self._mark("id = ANY(CAST(:ids AS bigint[]))", ids=sorted(sifted))
+
+    def _mark(self, condition: str, **values: object) -> None:
+        self._publication.execute(_MARK.format(condition=condition), after=self._last_change, **values)

@@ -159,7 +159,7 @@ def publish(publication: Publication, report: Report, coverage: Coverage, *, is_
         upgrade.prepare(newest=newest, finds_all=removes and run.own_inputs)
     shrinking = _merge_and_check(publication, newest=newest, removes=removes)
     if upgrade:
-        upgrade.mark_changes()
+        upgrade.mark_changes(newest=newest)
     search_blocks.catch_up()
     remarks = key_change.remarks + move_watermarks(publication.connection, plan, run, coverage)
     return _outcome(publication, remarks, key_change.doubts + shrinking)

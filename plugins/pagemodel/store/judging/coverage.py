@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from pagemodel.crawl.branches.branch import digest
+from pagemodel.crawl.branches.branch import skip_digest
 from pagemodel.crawl.branches.outcome import BranchState, NoteKind, SkipReason
 from pagemodel.crawl.plan import Plan
 from pagemodel.store._bulk import copy_rows
@@ -142,8 +142,7 @@ def _read_skips(connection: sa.Connection, run: str) -> _Skips:
         # A link to another site never gave a record, but a page that now redirects there may have.
         was_opened = bool(branch.engine)
         if was_opened or branch.reason not in _FOREIGN_SKIPS:
-            link = branch.label.rpartition(" › ")[2]  # on whichever page it stood
-            skips.links.setdefault(branch.input, set()).add(digest(link, branch.reason))
+            skips.links.setdefault(branch.input, set()).add(skip_digest(branch.label, branch.reason))
     return skips
 
 

@@ -22,7 +22,7 @@ from pagemodel.store.tables import archive_parts, runs
 
 # The rules by which pages are read have a version, so that a better reading is not taken for a change on the site.
 FIRST_FORMAT = 1
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _NO_STAGE = -1  # has been assigned its branches yet
 _BRANCHES_AT_ONCE = 5000
