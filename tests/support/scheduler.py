@@ -85,11 +85,7 @@ class Airflow:
         self.wait_for_dags([f"pagemodel.{name}" for name in models], began)
 
     def wait_for_dags(self, dag_ids, since):
-        def parsed():
-            times = {dag["dag_id"]: dag["last_parsed_time"] for dag in self.api.dags()}
-            return all(times.get(dag_id) and datetime.fromisoformat(times[dag_id]) > since for dag_id in dag_ids)
-
-        until(parsed)
+        until(lambda: self.api.parsed(dag_ids, since=since) == set(dag_ids))
 
     def trigger(self, name, logical_date=None, prefix="pagemodel.", **conf):
         body = {"logical_date": logical_date, "conf": conf}

@@ -1,7 +1,9 @@
 """A small client of Airflow's REST API."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from http import HTTPStatus
 from itertools import count
 from typing import Any
 from urllib.parse import quote
@@ -47,6 +49,22 @@ class AirflowApi:
 
     def dags(self) -> list[Json]:
         return self._all("/dags", "dags")
+
+    def parsed(self, dag_ids: Collection[str], *, since: datetime) -> set[str]:
+        """Those of these DAGs that Airflow has parsed since then, and can run."""
+        times = {dag["dag_id"]: dag["last_parsed_time"] for dag in self.dags() if dag["dag_id"] in dag_ids}
+        fresh = [dag_id for dag_id, time in times.items() if time and datetime.fromisoformat(time) >= since]
+        return {dag_id for dag_id in fresh if self._is_serialized(dag_id)}
+
+    def _is_serialized(self, dag_id: str) -> bool:
+        """Airflow 3.1.0 lists a new DAG a moment before it has stored its tasks."""
+        try:
+            self.call("GET", f"/dags/{dag_id}/tasks")
+        except ApiError as error:
+            if error.status == HTTPStatus.NOT_FOUND:
+                return False
+            raise
+        return True
 
     def import_errors(self) -> list[Json]:
         return self._all("/importErrors", "import_errors")

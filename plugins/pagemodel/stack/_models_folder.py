@@ -21,8 +21,9 @@ def model_files(folder: Path) -> list[Path]:
 
 def are_parsed(api: AirflowApi, folder: Path, *, since: datetime) -> bool:
     """Whether every model has become a DAG or an import error since then."""
-    parsed = _dags_parsed(api, since=since)
-    missing = [file for file in model_files(folder) if f"pagemodel.{file.stem}" not in parsed]
+    dag_ids = {file: f"pagemodel.{file.stem}" for file in model_files(folder)}
+    parsed = api.parsed(set(dag_ids.values()), since=since)
+    missing = [file for file, dag_id in dag_ids.items() if dag_id not in parsed]
     for error in api.import_errors():
         raised = datetime.fromisoformat(error["timestamp"])
         if raised < since:
@@ -31,14 +32,6 @@ def are_parsed(api: AirflowApi, folder: Path, *, since: datetime) -> bool:
             return True  # the error is not about one model, and waiting brings no more DAGs
         missing = [file for file in missing if file.name not in error["stack_trace"]]
     return not missing
-
-
-def _dags_parsed(api: AirflowApi, *, since: datetime) -> set[str]:
-    return {
-        dag["dag_id"]
-        for dag in api.dags()
-        if dag["last_parsed_time"] and datetime.fromisoformat(dag["last_parsed_time"]) >= since
-    }
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from airflow.models.dag import DagModel
 from airflow.models.dagbag import DagPriorityParsingRequest
 from airflow.models.dagrun import DagRun
 from airflow.models.log import Log
+from airflow.models.serialized_dag import SerializedDagModel
 from airflow.utils.session import create_session
 
 from pagemodel.errors import UsageError
@@ -83,8 +84,10 @@ class AirflowUser:
         query = sa.select(
             DagModel.dag_id, DagModel.is_paused, DagModel.timetable_description, *times, asked.scalar_subquery()
         )
+        # Airflow 3.1.0 lists a new DAG a moment before it has stored its tasks, and cannot run it until then.
+        is_serialized = sa.exists().where(SerializedDagModel.dag_id == DagModel.dag_id)
         with create_session(scoped=False) as session:
-            dags = session.execute(query.where(_OF_A_MODEL, ~DagModel.is_stale)).all()
+            dags = session.execute(query.where(_OF_A_MODEL, ~DagModel.is_stale, is_serialized)).all()
         return {
             dag_id.removeprefix(PREFIX): Scheduled(
                 paused=paused,
