@@ -3,6 +3,7 @@
 import re
 
 from pagemodel.errors import UsageError
+from pagemodel.page.errors import BadStatus, PageError
 from pagemodel.page.urls import absolute, is_web
 
 _SCHEME = re.compile(r"\w+://")
@@ -19,3 +20,12 @@ def typed_address(typed: str) -> str:
     if "@" in url.split("/")[2]:
         raise UsageError("Leave the login out of the address, since others would see it.")
     return url.replace("${", "$%7B")
+
+
+def unopened(url: str, error: PageError) -> UsageError:
+    """What to tell the person whose address has failed."""
+    if isinstance(error, BadStatus) and error.dead:
+        return UsageError(
+            f"The site has no page at {url} (HTTP {error.status}). Check the address for a typing mistake."
+        )
+    return UsageError(f"{url} could not be opened: {error}")

@@ -1,5 +1,7 @@
 """Requests made without a browser: pages for the HTTP engine, downloads, and robots.txt."""
 
+import os
+import ssl
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from email.message import Message as MimeHeaders
@@ -26,6 +28,7 @@ from pagemodel.page.urls import absolute, address_of, is_web, site_of
 MAX_REDIRECTS = 20
 _LONGEST_NAME = 150
 _SLOWEST_TRANSFER = 60  # in timeouts: a response may trickle, but not for ever
+_SHORT_OF_THE_SITE = (aiohttp.ClientProxyConnectionError, aiohttp.ClientConnectorDNSError)
 _BEFORE_SENDING = (
     aiohttp.ClientConnectorError,
     aiohttp.ConnectionTimeoutError,
@@ -151,9 +154,22 @@ def network_problem(error: Exception, url: str, timeout: float) -> str:
         return f"the proxy opens no connection to the site: {error.status} {error.message}"
     if isinstance(error, TimeoutError | aiohttp_socks.ProxyTimeoutError):
         return f"the site did not answer within {timeout:g}s"
+    if isinstance(error, aiohttp.ClientConnectorError) and not isinstance(error, _SHORT_OF_THE_SITE):
+        return _why_no_connection(error)
     if isinstance(error, aiohttp.ClientResponseError):  # its text would show the whole URL
         return f"the request failed: {error.status} {error.message}"
     return f"the request failed: {error or type(error).__name__}"
+
+
+def _why_no_connection(error: aiohttp.ClientConnectorError) -> str:
+    """In place of aiohttp's text, which shows the Python objects that it has used."""
+    cause = error.os_error
+    # asyncio raises a bare `ConnectionResetError` for a peer that hangs up in the handshake.
+    if isinstance(cause, ssl.SSLError | ConnectionResetError):
+        reason = getattr(cause, "reason", None) or "it hung up"
+        return f"{error.host} makes no secure connection ({reason}); if it has no HTTPS, begin the address with http://"
+    reason = os.strerror(cause.errno) if cause.errno else cause
+    return f"{error.host} takes no connection on port {error.port} ({reason})"
 
 
 def _sign_in(error: Exception) -> Sign | None:

@@ -19,7 +19,7 @@ from pagemodel.model import parse_model
 from pagemodel.page.errors import PageError
 from pagemodel.page.urls import address_of
 from pagemodel.settings import settings
-from pagemodel.studio._addresses import typed_address
+from pagemodel.studio._addresses import typed_address, unopened
 from pagemodel.studio.editor.socket import editor_seat
 from pagemodel.studio.editor.stage import pointable_page, studio_session
 from pagemodel.studio.host import Host
@@ -53,7 +53,7 @@ def capture(host: Host, given: str, classifier_name: str | None) -> dict[str, An
         try:
             layout, picture = asyncio.run(_look_at(host, url))
         except PageError as error:
-            raise UsageError(f"The page could not be opened: {error}") from None
+            raise unopened(url, error) from None
     outline = Outline(layout)
     blocks = split(outline)
     if not blocks:

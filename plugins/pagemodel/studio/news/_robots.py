@@ -11,7 +11,7 @@ from pagemodel.errors import UsageError
 from pagemodel.page.errors import PageError
 from pagemodel.page.urls import address_of
 from pagemodel.studio._access import Database, TheHost
-from pagemodel.studio._addresses import typed_address
+from pagemodel.studio._addresses import typed_address, unopened
 from pagemodel.studio._rights import EDITING
 from pagemodel.studio._screens import screen
 from pagemodel.studio.editor.stage import studio_surroundings
@@ -94,7 +94,7 @@ def _surveyed(job: Job, host: Host, url: str) -> SuggestedRobot:
     try:
         robot = job.wait_for(suggest_robot(url, studio_surroundings(host), report))
     except PageError as error:
-        raise UsageError(f"{url} could not be opened: {error}") from None
+        raise unopened(url, error) from None
     if not robot.has_articles:
         raise UsageError(
             f"No articles were found at {url}. Give the address of a page that lists stories, such as a section. "
