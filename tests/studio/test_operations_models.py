@@ -1,6 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import sqlalchemy as sa
@@ -170,6 +170,31 @@ def test_a_run_waits_for_the_parse_of_the_saved_text(studio, monkeypatch):
     assert "DAG processor" in studio.admin.post("/api/models/a/runs").json()["detail"]
 
 
+def test_a_run_that_the_schedule_begins_can_stand_for_the_first(studio, monkeypatch):
+    monkeypatch.setattr(_triggers, "_POLL_SECONDS", 0.001)
+    save(studio, "a")
+    now = datetime.now(UTC)
+    hour = timedelta(hours=1)
+    admin = studio.host.users["admin"]
+    of_a_namesake = {"a": LatestDagRun("old", "success", now - hour)}
+    by_schedule = {"a": LatestDagRun("scheduled", "running", now)}
+
+    def started(next_run, *sightings, unless_begun=True):
+        left = list(sightings)
+        admin.scheduled = lambda: {"a": Scheduled(True, next_run, now)}
+        admin.latest_dag_runs = lambda _: left.pop(0) if left else {}
+        answer = studio.admin.post("/api/models/a/runs", json={"unless_begun": unless_begun})
+        return answer.json()["dag_run_id"].partition("__")[0]
+
+    assert started(now, {}, of_a_namesake, by_schedule) == "scheduled"
+    assert started(None, by_schedule) == "scheduled"
+    assert studio.host.calls[1:] == [("pause", "a", False)] * 2
+    assert started(now + hour, of_a_namesake, by_schedule) == "manual"
+    assert started(now, by_schedule, unless_begun=False) == "manual"
+    monkeypatch.setattr(_triggers, "_DUE_RUN_SECONDS", 0)
+    assert started(now) == "manual"
+
+
 def test_a_run_that_cannot_work_is_not_triggered(studio):
     studio.write("bad", "steps: 1")
     studio.write("a", TEXT)
@@ -177,7 +202,7 @@ def test_a_run_that_cannot_work_is_not_triggered(studio):
     studio.host.add_user("runner", {"view", "run"})
     assert studio.admin.post("/api/models/bad/runs").json()["detail"].startswith("bad.yaml:1")
     assert studio.admin.post("/api/models/none/runs").status_code == 404
-    for wish in ({"limit": 0}, {"input": []}, {"inputs": ["a"]}):
+    for wish in ({"limit": 0}, {"input": []}, {"inputs": ["a"]}, {"limit": 1, "unless_begun": True}):
         assert studio.admin.post("/api/models/a/runs", json=wish).status_code == 422
     assert studio.client("runner").post("/api/models/a/runs").status_code == 403
     assert studio.host.calls == []

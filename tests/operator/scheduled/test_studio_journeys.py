@@ -74,6 +74,7 @@ def test_a_news_robot_is_made_from_an_address_with_its_progress_in_view(airflow,
         browser.until(lambda: browser.all(".keeping"), 120)
         person.click("Save and run")
         browser.until(lambda: browser.all("[data-status=success]"), 300)
+    browser.sees("8 added")  # and not an empty run behind the schedule's first
     assert len(airflow.records("127_0_0_1")) == 8
 
 

@@ -2,13 +2,13 @@
 
 import time
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from urllib.parse import quote
 
 import anyio
 import sqlalchemy as sa
 from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.concurrency import run_in_threadpool
 
 from pagemodel.store.tables import runs
@@ -20,6 +20,7 @@ from pagemodel.studio.operations.folder import Folder
 
 NEW_DAG_SECONDS = 55.0  # less than proxies usually wait
 _NEW_TEXT_SECONDS = 15  # then the old DAG will do: tasks read the file, and `load` sees to stages that it lacks
+_DUE_RUN_SECONDS = 10  # then the scheduler is taken to be busy, and a run is triggered after all
 _POLL_SECONDS = 0.5
 _POLLS_A_REMINDER = 10  # Airflow drops a request that comes in the middle of a parse
 
@@ -33,6 +34,15 @@ class RunRequest(BaseModel):
 
     input: str | Annotated[list[str], Field(min_length=1)] | None = Field(None, description="In place of the model's")
     limit: int | None = Field(None, ge=1, lt=2**53, description="The most records to take")
+    unless_begun: bool = Field(
+        False, description="Whether a run that has begun since the model was saved, or is due, will do as well"
+    )
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.unless_begun and (self.input or self.limit):
+            raise ValueError("`unless_begun` goes with no `input` or `limit`, which the other run would not have")
+        return self
 
 
 class Started(BaseModel):
@@ -59,8 +69,15 @@ async def start_run(
 ) -> Started:
     """Waits until Airflow has read the model's present text, resumes its DAG if that is paused, and triggers it."""
     wish = wish or RunRequest()
-    dag = await _parsed(user, model, since=await run_in_threadpool(_saved_at, host, model))
-    dag_run_id = await run_in_threadpool(_trigger, user, model, dag, wish)
+    saved_at = await run_in_threadpool(_saved_at, host, model)
+    dag = await _parsed(user, model, since=saved_at)
+    if dag.paused:
+        await run_in_threadpool(_resume, user, model)
+    dag_run_id = None
+    if wish.unless_begun:
+        dag_run_id = await _begun_run(user, model, dag, since=saved_at)
+    if dag_run_id is None:
+        dag_run_id = await run_in_threadpool(_trigger, user, model, wish)
     page = f"{root_of(request)}/dags/{quote(host.dag_id(model))}/runs/{quote(dag_run_id, safe='')}"
     return Started(dag_run_id=dag_run_id, page=page)
 
@@ -94,11 +111,29 @@ async def _parsed(user: User, model: str, since: datetime) -> Scheduled:
         await anyio.sleep(_POLL_SECONDS)
 
 
-def _trigger(user: User, model: str, dag: Scheduled, wish: RunRequest) -> str:
-    if dag.paused:
-        if not user.may("edit", model):
-            raise HTTPException(403, f"The model {model} is paused, and you may not resume it.")
-        user.pause(model, paused=False)
+def _resume(user: User, model: str) -> None:
+    if not user.may("edit", model):
+        raise HTTPException(403, f"The model {model} is paused, and you may not resume it.")
+    user.pause(model, paused=False)
+
+
+async def _begun_run(user: User, model: str, dag: Scheduled, since: datetime) -> str | None:
+    """The id of a DAG run that has begun since that time, or that the schedule begins just now.
+
+    A new schedule may be due at once. A run that was triggered behind that one would find nothing new.
+    """
+    is_due = dag.next_run is not None and dag.next_run <= datetime.now(UTC)
+    deadline = time.monotonic() + _DUE_RUN_SECONDS
+    while True:
+        latest = (await run_in_threadpool(user.latest_dag_runs, [model])).get(model)
+        if latest and latest.since >= since:
+            return latest.id
+        if not is_due or time.monotonic() > deadline:
+            return None
+        await anyio.sleep(_POLL_SECONDS)
+
+
+def _trigger(user: User, model: str, wish: RunRequest) -> str:
     inputs = [wish.input] if isinstance(wish.input, str) else wish.input
     return user.trigger(model, inputs, wish.limit)
 

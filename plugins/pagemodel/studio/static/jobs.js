@@ -1,8 +1,16 @@
 // Waits for a long job of the server's, and shows how far it has come. The job ends when its request does.
 import { parsed, Refusal, refusalOf, send } from "./api.js";
-import { button, fill, h } from "./widgets.js";
+import { button, fill, h, toast } from "./widgets.js";
 
 const CUT_OFF = "The connection to Airflow was lost before this was done. Try again.";
+const LEFT = "pagemodel-left-job"; // in the tab's storage: the title of a job whose page was left
+
+/** Says so if the way to this screen has stopped a job. Airflow's frame may not ask before a page is left. */
+export function tellOfLeftJob() {
+  const title = sessionStorage.getItem(LEFT);
+  sessionStorage.removeItem(LEFT);
+  if (title) toast(`“${title}” was stopped, because its page was left or reloaded.`, "problem");
+}
 
 /** The server's events, each as its name and its data. They end early if the connection breaks. */
 async function* eventsOf(response) {
@@ -48,12 +56,14 @@ export async function runJob(place, url, body, title) {
   const heading = h("div.row", h("b.grow", { role: "status" }, title), button("Stop", stop));
   fill(place, h("div.card.job", heading, bar, step, h("small", "Leaving this page stops it.")));
   place.closest("dialog")?.addEventListener("close", stop);
+  sessionStorage.setItem(LEFT, title);
   try {
     return await resultOf(url, body, stopper.signal, showProgress);
   } catch (error) {
     if (stopper.signal.aborted) return null;
     throw error;
   } finally {
+    sessionStorage.removeItem(LEFT);
     fill(place);
   }
 }

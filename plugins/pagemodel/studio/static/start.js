@@ -1,4 +1,5 @@
 import { root } from "./api.js";
+import { tellOfLeftJob } from "./jobs.js";
 import { failedScreen } from "./widgets.js";
 
 // Under Airflow 3.1.0 the studio's cookie is a copy of Airflow's stored login, and must end with it.
@@ -15,6 +16,7 @@ const section = [...document.querySelectorAll("header nav a")].findLast((a) =>
   location.pathname.startsWith(a.pathname),
 );
 section?.setAttribute("aria-current", "page");
+tellOfLeftJob();
 try {
   const { default: show } = await import(`${root}/static/${script}.js`);
   await show(main, JSON.parse(given));

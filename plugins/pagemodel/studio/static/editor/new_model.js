@@ -8,8 +8,9 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 
 export function nameControl(value) {
   const pattern = "[\\w\\-]+(\\.[\\w\\-]+)*";
-  const input = h("input", { name: "name", value, required: true, pattern, maxlength: 200 });
-  return labelled("Name", input, "Letters, digits, _ and -");
+  const title = "Letters, digits, _ and -";
+  const input = h("input", { name: "name", value, required: true, pattern, title, maxlength: 200 });
+  return labelled("Name", input, title);
 }
 
 /** A new DAG may start paused, and then its schedule would mean nothing. It appears some seconds after its file. */

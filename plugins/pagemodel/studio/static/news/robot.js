@@ -1,5 +1,5 @@
 // Makes a news robot from an address: shows what was found there, and saves and runs it.
-import { at, call, get } from "../api.js";
+import { at, call, get, query } from "../api.js";
 import { nameControl, startSchedule } from "../editor/new_model.js";
 import { hasSchedule, scheduleControl, zoneControl } from "../editor/schedule.js";
 import { runJob } from "../jobs.js";
@@ -60,7 +60,7 @@ async function setGoing(place, name, data, runsNow) {
   const page = at`/models/${name}`;
   fill(place, h("h2", `Saved as ${name}`), loading("Waiting for Airflow to take it up…"));
   try {
-    if (runsNow) return await start({ name });
+    if (runsNow) return await start({ name }, { unless_begun: true });
     if (hasSchedule(data)) await startSchedule(name);
     location.assign(page);
   } catch (error) {
@@ -74,11 +74,20 @@ function downloadButton(name, text) {
   return button("Download the robot", () => clickOutsideFrame({ href, download: `${name}.yaml` }));
 }
 
+function archiveControl() {
+  const box = h("input", { type: "checkbox", name: "archive" });
+  const hint = "Needed to load its runs into a corpus. It cannot be made up later, since an article is read only once.";
+  const edit = (data) => {
+    if (box.checked) data.archive = true;
+  };
+  return { element: h("div", h("label.inline", box, "Archive what each run sees"), h("small", hint)), edit };
+}
+
 async function savingForm({ name: proposed, text }) {
   const [{ data }, { models }] = await Promise.all([call("POST", at`/api/drafts`, { text }), get(at`/api/models`)]);
   const others = models.filter(({ state }) => state !== "deleted").map(({ name }) => name);
   const name = nameControl(proposed);
-  const controls = [scheduleControl(data.schedule, others), zoneControl(data.timezone)];
+  const controls = [scheduleControl(data.schedule, others), zoneControl(data.timezone), archiveControl()];
   const complaint = h("p.complaint", { role: "alert" });
   const runner = h("button.primary", "Save and run");
   const save = async (runsNow) => {
@@ -116,8 +125,10 @@ async function savingForm({ name: proposed, text }) {
 export default function show(main) {
   const outcome = h("div");
   const address = h("input", { required: true, placeholder: "https://news.example/", inputmode: "url" });
+  address.value = new URLSearchParams(location.search).get("url") ?? "";
   const looker = h("button.primary", "Find its articles");
   const look = async () => {
+    history.replaceState(null, "", query({ url: address.value })); // so that a reload keeps it
     const robot = await runJob(outcome, at`/api/robots`, { url: address.value }, "Looking for articles…");
     if (robot) fill(outcome, h("div.robot", findings(robot), await savingForm(robot)));
   };
