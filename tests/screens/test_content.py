@@ -28,10 +28,12 @@ def test_articles(gallery, studio, database):
     studio.admin.post("/api/models/daily/subscriptions", json={"section": "sport", "keyword": "harbour bridge"})
     gallery.open("/models/{model}/articles", model="daily")
     gallery.browser.until(lambda: not gallery.browser.all(".loading"))
+    gallery.browser.find(".reading summary").click()
     gallery.look("articles-full", "Articles per day")
     gallery.dialog("articles-end-feed", "End…")
     with gallery.opened("articles-new-feed", "New feed"):
         gallery.look("articles-new-feed", "Keyword")
+        gallery.browser.find("[name=section]").send_keys("sprot")
         gallery.browser.click("Make its address")
         gallery.look("articles-feed-address", "it is not shown again")
     gallery.look_unanswered("articles-unanswered")

@@ -123,3 +123,22 @@ def test_the_screen_shows_articles_per_day_and_makes_a_feed(studio, database, br
     browser.click("New feed")
     browser.click("Make its address")
     assert len(said(studio.anonymous.get(browser.find("[readonly]").get_property("value")), "a:entry")) == 4
+    assert "empty so far" not in browser.find("dialog").text
+
+
+def test_the_newest_articles_are_read_on_the_screen_and_an_empty_feed_is_pointed_out(studio, database, browser):
+    history = History(database, "daily")
+    stories = [story(n, "2026", f"<b>Text</b> {n}\n\nIts end", days_ago=n * 3 % 7) for n in range(7)]
+    publish(history, [own | {"section": "Sport"} for own in stories])
+    publish(history, [story(7, "2026", days_ago=99) | {"section": "Arts"}, story(8, text="")])
+    browser.open("/models/daily/articles")
+    browser.click("Show more")
+    assert [title.text for title in browser.all(".reading b")] == [f"Story {n}" for n in (7, 0, 5, 3, 1, 6, 4, 2)]
+    browser.click("Story 3")
+    assert browser.find(".reading [open] p").text.split() == ["<b>Text</b>", "3", "Its", "end"]
+
+    browser.click("New feed")
+    section = browser.find("[name=section]")
+    assert [offer.get_property("value") for offer in browser.all("#sections option")] == ["Arts", "Sport"]
+    section.send_keys("Sports\n")
+    browser.sees("This feed is empty so far")

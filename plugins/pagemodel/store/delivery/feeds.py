@@ -28,10 +28,10 @@ _E = ElementMaker(namespace=_ATOM, nsmap={None: _ATOM})
 
 
 @dataclass
-class _Page:
+class FeedPage:
     """One page of a feed."""
 
-    entries: dict[str, Any] = field(default_factory=dict)  # by their records' keys
+    rows: dict[str, sa.Row[Any]] = field(default_factory=dict)  # of its records, by their keys
     updated: datetime = _EPOCH
     following: int | None = None  # the place at which the next page begins
 
@@ -47,7 +47,7 @@ def atom_feed(
 
     `before` is a place in the feed, as `page_url` is given one. Without `page_url` there are no links.
     """
-    page = _read_page(connection, model, interest, before)
+    page = read_page(connection, model, interest, before)
     title = " · ".join([model, *interest.topics])
     feed = _E.feed(
         _E.id(_feed_id(model, interest)),
@@ -59,19 +59,19 @@ def atom_feed(
         feed.append(_E.link(rel="self", href=page_url(before)))
         if page.following:
             feed.append(_E.link(rel="next", href=page_url(page.following)))
-    feed.extend(page.entries.values())
+    feed.extend(_entry(model, row) for row in page.rows.values())
     return bytes(etree.tostring(feed, xml_declaration=True, encoding="utf-8", pretty_print=True))
 
 
-def _read_page(connection: sa.Connection, model: str, interest: Interest, before: int | None) -> _Page:
-    page = _Page()
+def read_page(connection: sa.Connection, model: str, interest: Interest, before: int | None = None) -> FeedPage:
+    page = FeedPage()
     with closing(_additions(connection, model, before)) as rows:
         for scanned, (row, is_taken) in enumerate(_sorted_out(connection, model, interest, rows)):
-            if len(page.entries) == PAGE_SIZE or scanned == MOST_SCANNED:
+            if len(page.rows) == PAGE_SIZE or scanned == MOST_SCANNED:
                 page.following = row.id + 1
                 break
             if is_taken:
-                page.entries.setdefault(row.key, _entry(model, row))
+                page.rows.setdefault(row.key, row)
                 page.updated = max(page.updated, row.first_seen)
     return page
 

@@ -1,8 +1,14 @@
-// A news robot's articles per day, its keywords, and the feeds that follow it.
-import { at, call, get } from "../api.js";
+// A news robot's newest articles, their number per day, its keywords, and the feeds that follow it.
+import { at, call, get, query } from "../api.js";
 import { zone } from "../clock.js";
 import { modelLink, trail } from "../inspection/parts.js";
 import { ask, button, count, empty, fill, h, labelled, region, table, time } from "../widgets.js";
+import { readingList } from "./reading.js";
+
+const NOTHING_FITS =
+  "This feed is empty so far. If you expected articles in it, end it and check the spelling of its section and keyword.";
+
+const newest = (model, wish = {}) => get(at`/api/models/${model}/newest` + query(wish));
 
 // These days are of the studio's time zone already, so no other may shift them.
 const dayText = (day) =>
@@ -22,7 +28,7 @@ function bars(title, days, key, noun) {
 
 async function figures(model) {
   const days = await get(at`/api/models/${model}/days?zone=${zone}`);
-  if (!days.some((day) => day.articles)) return h("div.card", empty("No record of the last 30 days has a text."));
+  if (!days.some((day) => day.articles)) return h("div.card", empty("No article was published in the last 30 days."));
   return [
     bars("Articles per day", days, "articles", "article"),
     bars("Mean length in words", days, "mean_words", "word"),
@@ -41,16 +47,24 @@ async function keywords(model) {
 }
 
 async function subscribe(model, again) {
+  const { articles } = await newest(model);
+  const sections = [...new Set(articles.flatMap((article) => article.sections))].sort();
+  const offers = sections.map((name) => h("option", name));
   const fields = [
     labelled(
       "Section",
-      h("input", { name: "section" }),
-      "Its name on the site, such as Sport, or a folder in the addresses. Empty: all.",
+      h("input", { name: "section", list: "sections" }),
+      `Its name on the site, such as ${sections[0] ?? "Sport"}, or a folder in the addresses. Empty: all.`,
     ),
+    h("datalist", { id: "sections" }, offers),
     labelled("Keyword", h("input", { name: "keyword" }), "A word or phrase in the article. Empty: any."),
     h("label.inline", h("input", { type: "checkbox", name: "match_case" }), "Match its case: WHO is not who"),
   ];
-  const submit = (wish) => call("POST", at`/api/models/${model}/subscriptions`, wish);
+  const submit = async (wish) => {
+    const fitting = await newest(model, wish);
+    const { path } = await call("POST", at`/api/models/${model}/subscriptions`, wish);
+    return { path, isEmpty: fitting.articles.length === 0 };
+  };
   const made = await ask("New feed", fields, { confirm: "Make its address", submit });
   if (!made) return;
   const address = h("input", {
@@ -59,7 +73,8 @@ async function subscribe(model, again) {
     onfocus: () => address.select(),
   });
   const warning = "Copy it into your feed reader now: it is not shown again. Anyone who has it can read these records.";
-  await ask("The feed's address", labelled("Atom", address, warning), { confirm: "Done", cancellable: false });
+  const content = [labelled("Atom", address, warning), made.isEmpty && h("p.notice", NOTHING_FITS)];
+  await ask("The feed's address", content, { confirm: "Done", cancellable: false });
   await again();
 }
 
@@ -99,6 +114,8 @@ export default function show(main, { model, mayShare }) {
     main,
     trail(modelLink(model)),
     h("h1", "Articles and feeds"),
+    h("h2", "Newest articles"),
+    part(async () => readingList(model, await newest(model))),
     h("h2", "The last 30 days ", h("small", `in the time zone ${zone}`)),
     part(() => figures(model)),
     h("h2", "Keywords"),
