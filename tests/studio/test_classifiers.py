@@ -9,6 +9,7 @@ from pagemodel.content.blocks.classifier import DEFAULT, load_classifier
 from pagemodel.content.blocks.features import COUNT, VERSION
 from pagemodel.content.blocks.trainer import train
 from pagemodel.store.labels import add_page, set_labels, stored_examples
+from pagemodel.studio.labelling._classifiers import Figures, Tally
 from portals import portal, stories
 
 BLOCKS = 20  # on a page
@@ -88,6 +89,16 @@ def test_a_classifier_is_listed_with_its_models_and_kept_for_them(studio):
     assert studio.admin.get("/api/classifiers").json()["on_default"] == ["usual"]
     statuses = [studio.admin.delete(f"/api/classifiers/{name}").status_code for name in ("used", "cut", "cut")]
     assert (statuses, list(listed(studio))) == ([409, 204, 404], ["used"])
+
+
+@pytest.mark.parametrize(("kept_by_default", "advice"), [(8, "Label more sites"), (7, "the default's guesses unread")])
+def test_a_classifier_that_is_no_better_comes_with_advice(studio, browser, monkeypatch, kept_by_default, advice):
+    sizes = {"sites": 6, "blocks": 82, "test_sites": 1, "test_blocks": 14, "content": 7}
+    figures = Figures(**sizes, own=Tally(kept=8, rightly_kept=7), default=Tally(kept=kept_by_default, rightly_kept=7))
+    monkeypatch.setattr(Figures, "stored_in", lambda _: figures)
+    add_classifier(studio, "mine")
+    browser.open("/labelling")
+    assert advice in browser.find(".notice", "It did no better than the default: 1 mistake").text
 
 
 @pytest.mark.long

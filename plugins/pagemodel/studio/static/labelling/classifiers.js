@@ -6,7 +6,8 @@ import { ask, button, count, fill, h, labelled, problem, table, time, withCode }
 
 const FEWEST_SITES = 6;
 const FAIR_TEST = { sites: 3, content: 100 }; // below which the figures are called rough
-const HOW_TO_CHOOSE = "To give it to a model, edit that model's step “For each block of content”.";
+const HOW_TO_CHOOSE =
+  "To use it, edit a model, add the step “Go through the blocks of content” or change it, and choose it there.";
 
 const share = (part, whole) =>
   whole ? [h("b", `${Math.floor((100 * part) / whole)}%`), " ", h("small", `${count(part)} of ${count(whole)}`)] : "–";
@@ -15,7 +16,10 @@ function verdict({ own, default: usual, content }) {
   const mistakes = ({ kept, rightly_kept: right }) => kept - right + (content - right);
   const compared = `${count(mistakes(own), "mistake")}, where the default made ${count(mistakes(usual))}.`;
   if (mistakes(own) < mistakes(usual)) return notice("good", `It did better than the default: ${compared}`);
-  return notice("doubtful", `It did no better than the default: ${compared} Label more sites, or keep the default.`);
+  const advice = mistakes(usual)
+    ? "Label more sites, or keep the default."
+    : "If you accepted the default's guesses unread, correct them first. Otherwise keep the default.";
+  return notice("doubtful", `It did no better than the default: ${compared} ${advice}`);
 }
 
 function inWords(figures) {
@@ -53,13 +57,14 @@ function card({ name, saved_at: savedAt, figures, problem: fault, models }, acti
 }
 
 function askForName(taken) {
-  const input = h("input", { name: "name", required: true, pattern: "[\\w\\-]+", maxlength: 100 });
+  const title = "Letters, digits, _ and -";
+  const input = h("input", { name: "name", required: true, pattern: "[\\w\\-]+", title, maxlength: 100 });
   const about = h("p", "It learns from every label. Some sites are set aside first, to test it on.");
   const submit = ({ name }) => {
     if (taken.includes(name)) throw new Error(`There is a classifier named ${name} already. Choose another name.`);
     return name;
   };
-  const fields = [about, labelled("Name", input, "Letters, digits, _ and -")];
+  const fields = [about, labelled("Name", input, title)];
   return ask("Train a classifier", fields, { confirm: "Train", submit });
 }
 
