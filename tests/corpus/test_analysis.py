@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from corpora import clueweb_record, packed, record, response
 from pagemodel.corpus.analysis import ranks
 from pagemodel.corpus.analysis.backlinks import backlinks
+from pagemodel.corpus.analysis.pages import count_pages, pages_with
 from pagemodel.corpus.analysis.similar import similar
 from pagemodel.corpus.corpus import Corpus
 from pagemodel.corpus.loader import load_file
@@ -80,6 +81,23 @@ def test_similar_agrees_with_scikit_learn(corpus_of):
         assert list(similar(connection, urls[0], "page", 5, "ja")) == []
         with pytest.raises(UsageError, match=f"no page .*; it has {urls[0]}"):
             similar(connection, f"{urls[0]}x", "page", 5)
+
+
+def test_pages_are_found_by_a_phrase_and_listed_once(corpus_of):
+    pages = {
+        "https://a.example/": "<p>Die große&nbsp;<b>BRÜCKE</b></p><p>100% neu</p>",
+        "https://b.example/": "Brücken",
+    }
+    rendered = record("https://b.example/", "<meta charset=utf-8>Brücken".encode(), "resource", "text/html")
+    with corpus_of(pages, records=[rendered]) as connection:
+
+        def found(phrase):
+            return [row["url"] for row in pages_with(connection, phrase)]
+
+        assert found("") == found("brücke") == list(pages)
+        assert found(" Große  Brücke 100% ") == ["https://a.example/"]
+        assert found("%neu") == []
+        assert count_pages(connection) == 2
 
 
 def test_backlinks_to_a_page_and_to_a_domain(corpus_of):

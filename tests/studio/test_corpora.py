@@ -58,26 +58,30 @@ def test_sql_reads_the_corpus_and_nothing_else(studio, web, tmp_path, monkeypatc
 def test_each_question_on_the_screen(studio, web, browser):
     browser.open("/corpora")
     for question, typed, shown in (
-        ("ranks", "", "pagerank"),
+        ("pages", "", "20 rows"),
+        ("ranks", "", "Sites that link to it"),
         ("technologies", "", "Nothing was found"),
-        ("backlinks", "site1.example", "anchor"),
-        ("similar", page_url(3), "similarity"),
+        ("backlinks", "site1.example", "Link text"),
+        ("backlinks", " and more", "site1.example and more is no web address"),
+        ("similar", page_url(3), "Similarity"),
         ("sql", "from nowhere", "does not exist"),
     ):
-        Select(browser.find("#question")).select_by_visible_text(question)
+        Select(browser.find("#question")).select_by_value(question)
         if typed:
             browser.find("input").send_keys(typed)
         browser.click("Ask")
         browser.sees(shown)
+        assert "Try again" not in browser.find("main").text
         assert not re.search(r"\.0*[1-9]\d{4}", browser.find("main").text)
 
 
 def test_no_answer_stays_under_another_question(studio, web, browser, tmp_path, monkeypatch):
     load_file("other", *file_sources(str(tmp_path / "a.warc.gz")))
     browser.open("/corpora")
+    Select(browser.find("#question")).select_by_value("ranks")
     for control, option in (("#corpus", "web"), ("[name=by]", "domain")):
         browser.click("Ask")
-        browser.sees("pagerank")
+        browser.sees("PageRank")
         Select(browser.find(control)).select_by_visible_text(option)
         assert not browser.all("table")
 
@@ -86,16 +90,19 @@ def test_no_answer_stays_under_another_question(studio, web, browser, tmp_path, 
     monkeypatch.setattr(_routes, "_answer", lambda *_: changed.wait(60) and late)
     browser.driver.execute_script("performance.clearResourceTimings()")
     browser.click("Ask")
-    Select(browser.find("#question")).select_by_visible_text("backlinks")
+    Select(browser.find("#question")).select_by_value("backlinks")
     changed.set()
     browser.until(lambda: browser.driver.execute_script("return performance.getEntriesByType('resource').length"))
-    browser.sees("Who links to a page")
+    browser.sees("or from elsewhere to a site")
     assert not browser.all("table")
+
+    browser.driver.refresh()
+    assert browser.find("#corpus").get_property("value") == "web"
 
 
 def test_nested_values_are_shown_as_text(studio, web, browser):
     browser.open("/corpora")
-    Select(browser.find("#question")).select_by_visible_text("sql")
+    Select(browser.find("#question")).select_by_value("sql")
     browser.find("input").send_keys("select headers, ['a', 'b'], [], {'x': [1, 2], 'y': true} from pages limit 1\n")
     browser.find("table")
     shown = [cell.text for cell in browser.all("tbody td")]
@@ -116,7 +123,8 @@ def test_finished_runs_with_an_archive_are_listed_and_loaded(studio, shop, datab
     assert ([run["id"] for run in listed["runs"]], listed["may_load"]) == ([in_ledger.run, moved.run], False)
 
     for plan in (moved, in_ledger, in_ledger):
-        assert load(studio, plan.run).json() == {"pages": 3, "summary": "3 pages in 1 file", "troubles": []}
+        loaded = load(studio, plan.run).json()
+        assert loaded == {"pages": 3, "summary": "3 pages in 1 file", "troubles": [], "different_pages": 3}
     counted = studio.viewer.get("/api/corpora/shop/sql", params={"query": "select count(*) as pages from pages"})
     assert counted.json()["rows"] == [{"pages": 6}]
     assert studio.host.audited[0] == ("admin", "load_corpus", "shop")
@@ -124,6 +132,25 @@ def test_finished_runs_with_an_archive_are_listed_and_loaded(studio, shop, datab
     refused = [load(studio, run, "other") for run in (live.run, plain.run, "shop")] + [load(studio, moved.run, "a b")]
     assert [answer.status_code for answer in refused] == [409, 400, 404, 400]
     assert Corpus.names() == ["shop"]
+
+
+def test_the_earlier_runs_of_a_robot_are_loaded_with_a_run(studio, serve, home, database, browser):
+    site = serve({"/*": lambda visit: html(f"<h1>Story {visit.number}</h1>"), "/robots.txt": Reply(type="text/plain")})
+    model = "archive: true\nsteps: [{goto: '${input}'}, {extract: {name: h1}}]"
+    move_archive(database, studio.run("paper", model, f"{site.url}1"))
+    studio.run("other", model, f"{site.url}2")
+    studio.run("paper", model.replace("true", "false"), f"{site.url}3")
+    for number in (4, 5, 6):
+        studio.run("paper", model, f"{site.url}{number}")
+    browser.open("/corpora")
+    browser.click("Load a run…")
+    Select(browser.find("[name=run]")).select_by_index(1)
+    browser.click("earlier runs", "dialog label")
+    browser.click("Load", "dialog button")
+    browser.sees("3 pages in 3 files. Without copies and error pages, the corpus now has 3 pages.")
+    browser.click("Ask")
+    browser.find("table")
+    assert [link.text for link in browser.all("td a")] == [f"{site.url}{number}" for number in (5, 4, 1)]
 
 
 def test_a_load_tells_its_progress_and_leaves_nothing_when_stopped(studio, shop, database, tmp_path, monkeypatch):
@@ -156,6 +183,6 @@ def test_a_run_is_loaded_on_the_screen(studio, shop, browser):
     browser.click("Load a run…")
     browser.click("Load", "dialog button")
     browser.sees("Loaded into shop: 3 pages in 1 file")
-    Select(browser.find("#question")).select_by_visible_text("technologies")
+    Select(browser.find("#question")).select_by_value("technologies")
     browser.click("Ask")
     assert browser.find("tr", "PHP").text.split("\n")[:2] == ["PHP", "8.3.1"]

@@ -87,7 +87,12 @@ def crawl_sources(name: str, open_database: Callable[[], "sa.Engine"], stack: Ex
     files = stack.enter_context(archive_files(name, open_database))
     if not files:
         raise UsageError(f"{name}: no such file or folder, and no such run or model with `archive: true`")
-    return [Source(file, f"run:{Path(file).name}") for file in files]
+    return list(map(run_source, files))
+
+
+def run_source(file: str) -> Source:
+    """A local file of a run's archive."""
+    return Source(file, f"run:{Path(file).name}")
 
 
 def file_sources(text: str, *, confined: bool = False) -> list[Source]:

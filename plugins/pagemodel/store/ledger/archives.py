@@ -94,6 +94,17 @@ def archive_files(name_or_run: str, open_database: Callable[[], sa.Engine]) -> I
             yield _from_ledger(open_database(), name_or_run, Path(scratch))
 
 
+@contextmanager
+def run_files(engine: sa.Engine, model: str, run: str) -> Iterator[list[str] | None]:
+    """As `archive_files`, for a run whose model is known, so that no other run's folder is searched."""
+    system, folder = archives_folder()
+    with tempfile.TemporaryDirectory() as scratch:
+        if moved := sorted(system.glob(f"{folder}/{model}/{run}/*.warc.gz")):
+            yield [_local_copy(system.unstrip_protocol(file), Path(scratch)) for file in moved]
+        else:
+            yield _from_ledger(engine, run, Path(scratch))
+
+
 def _local_copy(url: str, scratch: Path) -> str:
     import fsspec
 

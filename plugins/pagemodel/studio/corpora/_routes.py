@@ -69,6 +69,13 @@ def corpora() -> list[str]:
     return Corpus.names()
 
 
+@router.get("/api/corpora/{corpus}/pages", dependencies=_WITH_EXTRA)
+def pages(corpus: str, phrase: Annotated[str, Query(max_length=10_000)] = "") -> Answer:
+    from pagemodel.corpus.analysis.pages import pages_with
+
+    return _answer(corpus, lambda connection: pages_with(connection, phrase))
+
+
 @router.get("/api/corpora/{corpus}/similar", dependencies=_WITH_EXTRA)
 def similar(corpus: str, url: Text, by: Literal["page", "domain"] = "page", language: str | None = None) -> Answer:
     from pagemodel.corpus.analysis.similar import similar

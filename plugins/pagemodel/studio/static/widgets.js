@@ -30,7 +30,7 @@ function explained(error) {
 }
 
 export const problem = (error, retry) =>
-  h("div.state.problem", { role: "alert" }, h("p", explained(error)), retry && button("Try again", retry));
+  h("div.state.problem", { role: "alert" }, h("p", withCode(explained(error))), retry && button("Try again", retry));
 
 export function failedScreen(main, error, retry) {
   fill(main, h("h1.failure", "This page cannot be shown"), problem(error, retry));

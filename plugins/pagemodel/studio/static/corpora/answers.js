@@ -3,6 +3,20 @@ import { address } from "../outer_links.js";
 import { count, empty, h, table, time, withCode } from "../widgets.js";
 
 const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+const HEADINGS = {
+  url: "Page",
+  target: "Links to",
+  anchor: "Link text",
+  nofollow: "Marked nofollow",
+  captured: "Read on",
+  pagerank: "PageRank",
+  harmonic: "Harmonic centrality",
+  linked_from: "Sites that link to it",
+  exact: "Centrality is exact",
+  confidence: "Confidence in %",
+  similarity: "Similarity, 0 to 1",
+};
+const heading = (field) => HEADINGS[field] ?? field[0].toUpperCase() + field.slice(1);
 const isPair = (given) => Object.keys(given).join() === "name,value";
 
 /** Lists, and the names and values of headers, as running text. */
@@ -34,10 +48,10 @@ function roundedCell(given, field) {
   return cell(isScore ? Number(given.toPrecision(4)) : given);
 }
 
-/** The values of a query of the user's own are `exact`. */
-export function answerTable({ rows, has_more, remarks }, { exact }) {
+/** The columns and values of a query of the user's own are `exact`. */
+export function answerTable({ rows, has_more, remarks }, { exact, ifNone = "Nothing was found." }) {
   const notes = remarks.map((remark) => h("p.quiet", withCode(remark)));
-  if (!rows.length) return [notes, h("div.card", empty("Nothing was found."))];
+  if (!rows.length) return [notes, h("div.card", empty(ifNone))];
   const size = count(rows.length, "row");
   const fields = Object.keys(rows[0]);
   const shown = exact ? cell : roundedCell;
@@ -45,6 +59,6 @@ export function answerTable({ rows, has_more, remarks }, { exact }) {
   return [
     notes,
     h("p.quiet", has_more ? `The first ${size}. The command line gives all.` : size),
-    table(fields, cells),
+    table(exact ? fields : fields.map(heading), cells),
   ];
 }

@@ -3,12 +3,13 @@ import { at } from "../api.js";
 import { clock } from "../clock.js";
 import { runJob } from "../jobs.js";
 import { notice } from "../operations/parts.js";
-import { ask, fill, h, labelled, problem } from "../widgets.js";
+import { ask, count, fill, h, labelled, problem } from "../widgets.js";
 
 const TITLE = "Load a run";
 const CLOCK = clock({ dateStyle: "medium", timeStyle: "short" });
 const NONE_ARCHIVED =
-  "No finished run has an archive. Turn on “Archive what each run sees” in a model's settings, and run it.";
+  "No finished run has an archive. Edit a model, tick “Archive what each run sees” under Settings, All other " +
+  "settings, and run it.";
 const NAME = {
   pattern: "[\\p{L}\\p{N}_][\\p{L}\\p{N}_.\\-]*",
   maxlength: 100,
@@ -36,20 +37,27 @@ export function askWhatToLoad({ runs, may_load }, corpora) {
     corpora.map((name) => h("option", name)),
   );
   const hint = "A new name makes a corpus. An existing one gains the run's pages.";
-  return ask(TITLE, [labelled("Run", run), labelled("Into the corpus", corpus, hint), known], { confirm: "Load" });
+  const earlier = h(
+    "div",
+    h("label.inline", h("input", { type: "checkbox", name: "with_earlier" }), "With its model's earlier runs"),
+    h("small", "A news robot's run has only the articles that were new to it."),
+  );
+  const fields = [labelled("Run", run), earlier, labelled("Into the corpus", corpus, hint), known];
+  return ask(TITLE, fields, { confirm: "Load" });
 }
 
-function outcome(corpus, { pages, summary, troubles }) {
+function outcome(corpus, { pages, summary, troubles, different_pages: different }) {
   const lost = troubles.map((trouble) => h("li", trouble));
   if (lost.length) return notice("bad", [h("strong", `Not all of the run is in ${corpus}: `), summary, h("ul", lost)]);
   if (!pages) return notice("doubtful", `The run's archive holds no HTML page, so ${corpus} has gained none.`);
-  return notice("good", [h("strong", `Loaded into ${corpus}: `), summary]);
+  const size = `Without copies and error pages, the corpus now has ${count(different, "page")}.`;
+  return notice("good", [h("strong", `Loaded into ${corpus}: `), `${summary}. `, size]);
 }
 
 /** Shows the progress in `place`, and then how it went. */
-export async function loadRun(place, { run, corpus }) {
+export async function loadRun(place, { corpus, ...runs }) {
   try {
-    const loaded = await runJob(place, at`/api/corpora/${corpus}/runs`, { run }, `Loading the run into ${corpus}…`);
+    const loaded = await runJob(place, at`/api/corpora/${corpus}/runs`, runs, `Loading the run into ${corpus}…`);
     fill(
       place,
       loaded ? outcome(corpus, loaded) : notice("doubtful", "Stopped. Load the run again to have all of it."),
