@@ -1,10 +1,11 @@
 """How aiohttp is told of a proxy. Its login is kept out of the proxy's URL, which aiohttp shows in its errors."""
 
-from typing import Any
-
-import aiohttp_socks
+from typing import TYPE_CHECKING, Any
 
 from pagemodel.model.proxy import Proxy
+
+if TYPE_CHECKING:
+    from aiohttp_socks import ProxyConnector
 
 
 def proxy_arguments(proxy: Proxy | None) -> dict[str, Any]:
@@ -21,8 +22,8 @@ def login_without_tunnel(url: str, proxy: Proxy | None) -> dict[str, str]:
     return proxy.login_headers
 
 
-def socks_connector(proxy: Proxy, address: str) -> aiohttp_socks.ProxyConnector:
+def socks_connector(proxy: Proxy, address: str) -> "ProxyConnector":
     """The proxy at that address resolves the sites' names."""
-    return aiohttp_socks.ProxyConnector(
-        address, proxy.port, username=proxy.user, password=proxy.password, rdns=True, limit=0
-    )
+    from aiohttp_socks import ProxyConnector  # too heavy for every parse of the DAGs
+
+    return ProxyConnector(address, proxy.port, username=proxy.user, password=proxy.password, rdns=True, limit=0)
