@@ -71,6 +71,11 @@ def test_a_news_robot_is_made_from_an_address_with_its_progress_in_view(airflow,
         person.click("New news robot")
         browser.find(".address input").send_keys(blog.url, Keys.ENTER)
         browser.find(".job", "Reading page")  # so none of Airflow's middleware holds the events back
+        if "/robots/new" in browser.driver.current_url:  # an older Airflow keeps no address of its frame
+            browser.driver.refresh()
+            browser.driver.switch_to.frame(browser.find("iframe"))
+            browser.sees("“Looking for articles…” was stopped")
+            person.click("Find its articles")  # at the address that was kept
         browser.until(lambda: browser.all(".keeping"), 120)
         person.click("Save and run")
         browser.until(lambda: browser.all("[data-status=success]"), 300)

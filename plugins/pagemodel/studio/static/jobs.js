@@ -3,13 +3,13 @@ import { parsed, Refusal, refusalOf, send } from "./api.js";
 import { button, fill, h, toast } from "./widgets.js";
 
 const CUT_OFF = "The connection to Airflow was lost before this was done. Try again.";
-const LEFT = "pagemodel-left-job"; // in the tab's storage: the title of a job whose page was left
+const LEFT = "pagemodel-left-job"; // in the tab's storage: the title of a job that has had no answer
 
 /** Says so if the way to this screen has stopped a job. Airflow's frame may not ask before a page is left. */
 export function tellOfLeftJob() {
   const title = sessionStorage.getItem(LEFT);
   sessionStorage.removeItem(LEFT);
-  if (title) toast(`“${title}” was stopped, because its page was left or reloaded.`, "problem");
+  if (title) toast(`“${title}” was stopped: its page was left or reloaded, or lost its connection.`, "problem");
 }
 
 /** The server's events, each as its name and its data. They end early if the connection breaks. */
@@ -57,13 +57,15 @@ export async function runJob(place, url, body, title) {
   fill(place, h("div.card.job", heading, bar, step, h("small", "Leaving this page stops it.")));
   place.closest("dialog")?.addEventListener("close", stop);
   sessionStorage.setItem(LEFT, title);
+  let isCutOff = false;
   try {
     return await resultOf(url, body, stopper.signal, showProgress);
   } catch (error) {
     if (stopper.signal.aborted) return null;
+    isCutOff = error.status === 0; // which a reload does before the page is gone
     throw error;
   } finally {
-    sessionStorage.removeItem(LEFT);
+    if (!isCutOff) sessionStorage.removeItem(LEFT);
     fill(place);
   }
 }

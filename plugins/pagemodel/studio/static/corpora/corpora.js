@@ -1,5 +1,6 @@
 // Asks a corpus one question at a time.
 import { at, get, query } from "../api.js";
+import { replaceAddress } from "../outer_links.js";
 import { button, empty, fill, h, labelled, problem, region } from "../widgets.js";
 import { answerTable } from "./answers.js";
 import { askWhatToLoad, loadRun } from "./loading.js";
@@ -70,7 +71,7 @@ async function answer(corpus, question, values) {
 }
 
 /** Puts the corpus into the screen's address, so that a reload does not ask another one. */
-const remember = (corpus) => history.replaceState(null, "", query({ corpus }));
+const remember = (corpus) => replaceAddress(query({ corpus }));
 
 function questionForm(names, chosen) {
   const corpus = h("select", { id: "corpus" }, options(names, chosen));

@@ -1,6 +1,6 @@
 // Saving and running the draft.
 import { at, call, get } from "../api.js";
-import { clickOutsideFrame } from "../outer_links.js";
+import { clickOutsideFrame, replaceAddress } from "../outer_links.js";
 import { ask, h, toast } from "../widgets.js";
 import { listed } from "./controls.js";
 import { entriesOf } from "./delivery.js";
@@ -42,7 +42,7 @@ async function put(draft, version, name, revision) {
   const file = await call("PUT", at`/api/models/${name}`, { text: version.text, revision, suffix: draft.suffix });
   if (!revision) await draft.adopt(version);
   draft.savedAs(file);
-  history.replaceState(null, "", at`/editor?model=${name}`);
+  replaceAddress(at`/editor?model=${name}`);
   toast(`Saved as ${file.file}.`);
   if (!hasSchedule(version.data)) return true;
   if (!revision) starting = startSchedule(name);

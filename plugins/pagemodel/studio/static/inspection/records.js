@@ -1,4 +1,5 @@
 import { at, get, query } from "../api.js";
+import { replaceAddress } from "../outer_links.js";
 import { button, count, empty, fill, h, region, table, time } from "../widgets.js";
 import { modelLink, trail } from "./parts.js";
 import { showRecord } from "./timeline.js";
@@ -16,7 +17,7 @@ export default function show(main, { model }) {
   const search = (trodden = []) => {
     clearTimeout(timer);
     const wanted = { q: words.value.trim() || null, removed: which.value || null };
-    history.replaceState(null, "", location.pathname + query(wanted));
+    replaceAddress(location.pathname + query(wanted));
     return showResults(() => page(model, wanted, trodden, search));
   };
   const oninput = () => {

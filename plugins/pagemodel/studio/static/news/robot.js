@@ -4,7 +4,7 @@ import { nameControl, startSchedule } from "../editor/new_model.js";
 import { hasSchedule, scheduleControl, zoneControl } from "../editor/schedule.js";
 import { runJob } from "../jobs.js";
 import { notice, start } from "../operations/parts.js";
-import { clickOutsideFrame } from "../outer_links.js";
+import { clickOutsideFrame, replaceAddress } from "../outer_links.js";
 import { button, count, fill, h, labelled, loading, problem, table } from "../widgets.js";
 
 const READ_ONLY = 423;
@@ -128,7 +128,7 @@ export default function show(main) {
   address.value = new URLSearchParams(location.search).get("url") ?? "";
   const looker = h("button.primary", "Find its articles");
   const look = async () => {
-    history.replaceState(null, "", query({ url: address.value })); // so that a reload keeps it
+    replaceAddress(query({ url: address.value })); // so that a reload keeps it
     const robot = await runJob(outcome, at`/api/robots`, { url: address.value }, "Looking for articles…");
     if (robot) fill(outcome, h("div.robot", findings(robot), await savingForm(robot)));
   };
