@@ -113,6 +113,19 @@ def test_a_page_that_an_older_format_skipped_is_known_only_by_a_label_of_its_own
     assert [is_marked for (is_marked,) in added] == [False, *marks]
 
 
+def _behind_two_lists():
+    pages = {f"/{number}": page_of(story(number)) for number in range(3)}
+    return pages | {"/": links(["/0", "/sport"]), "/sport": links(["/1", "/older"]), "/older": links(["/2"])}
+
+
+@pytest.mark.parametrize("engine", ["http", "auto"])
+def test_a_crawl_goes_on_through_the_pages_that_are_no_articles(serve, crawl, engine):
+    crawled = crawl(
+        "steps: [goto: '${input}', crawl: {depth: 3}, article: ]", serve(_behind_two_lists()), engine=engine
+    )
+    assert crawled.column("title") == [story(number).title for number in range(3)]
+
+
 def test_a_long_run_is_judged_in_batches(paper, monkeypatch):
     monkeypatch.setattr(articles, "_AT_ONCE", 6)
     assert paper.run(range(13, 26)).column("text") == paper.texts(range(13, 26))

@@ -111,7 +111,9 @@ class Interpreter:
             if self._tab and self.unwalked:
                 await warn_of_endless_lists(self._tab, self.unwalked)
         except Skipped as skipped:
-            outcome = Outcome(Entry(branch, BranchState.SKIPPED, skipped.reason), notes=list(skipped.notes))
+            entry = Entry(branch, BranchState.SKIPPED, skipped.reason)
+            # A `crawl` goes on through a page that a later step skips.
+            outcome = Outcome(entry, children=outcome.children, notes=list(skipped.notes))
         except BranchFailed as failed:
             if self._tab:
                 await self._clean_up_after(failed, branch, self._tab)
