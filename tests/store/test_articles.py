@@ -109,8 +109,7 @@ def test_a_page_that_an_older_format_skipped_is_known_only_by_a_label_of_its_own
     history.sql("update pagemodel.runs set format_version = 3 where model = :model")
     site.routes |= {"/": links(["/first", *paths])} | {path: page_of(story(n)) for n, path in enumerate(paths)}
     crawl(model, site, engine="http", history=history)
-    added = history.sql("select upgrade from pagemodel.changes where model = :model and change = 'added' order by id")
-    assert [is_marked for (is_marked,) in added] == [False, *marks]
+    assert [_added(history)[story(number).title] for number in range(2)] == marks
 
 
 def _behind_two_lists():
@@ -124,6 +123,33 @@ def test_a_crawl_goes_on_through_the_pages_that_are_no_articles(serve, crawl, en
         "steps: [goto: '${input}', crawl: {depth: 3}, article: ]", serve(_behind_two_lists()), engine=engine
     )
     assert crawled.column("title") == [story(number).title for number in range(3)]
+
+
+def test_the_articles_behind_a_page_that_an_older_format_skipped_are_no_news(serve, crawl, history):
+    site = serve(_behind_two_lists() | {"/": links(["/0", "/sport", "/dead"]), "/3": page_of(story(3))})
+    model = "key: url\nretries: 0\nsteps: [goto: '${input}', crawl: {depth: %d}, article: ]"
+    crawl(model % 1, site, engine="http", history=history)  # as far as the older formats came, and red for ever
+    history.sql("update pagemodel.runs set format_version = 3 where model = :model")
+    site.routes["/"] = links(["/3", "/0", "/sport", "/dead"])
+    crawl(model % 3, site, engine="http", history=history)
+    assert _added(history) == {story(number).title: number in (1, 2) for number in range(4)}
+
+
+def test_an_input_that_an_older_format_skipped_is_no_news(serve, crawl, history):
+    site = serve({"/0": page_of(story(0)), "/1": "<h1>Sport</h1>", "/2": page_of(story(2))})
+    model = "key: url\nsteps: [goto: '${input}', article: ]"
+    inputs = [f"{site.url}{number}" for number in range(3)]
+    crawl(model, *inputs[:2], engine="http", history=history)
+    history.sql("update pagemodel.runs set format_version = 3 where model = :model")
+    site.routes["/1"] = page_of(story(1))
+    crawl(model, *inputs, engine="http", history=history)
+    assert _added(history) == {story(number).title: number == 1 for number in range(3)}
+
+
+def _added(history):
+    """By title, whether it is marked as an upgrade's."""
+    query = "select after ->> 'title', upgrade from pagemodel.changes where model = :model and change = 'added'"
+    return dict(history.sql(query))
 
 
 def test_a_long_run_is_judged_in_batches(paper, monkeypatch):

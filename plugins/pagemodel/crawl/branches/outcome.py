@@ -54,7 +54,6 @@ class NoteKind(StrEnum):
     # The field in the text, or with none every field, is read otherwise since the format version in the data, or 2.
     REREAD = "reread"
     UNCOVERED = "uncovered"  # items were reached that format version 1 passed over
-    UNSKIPPED = "unskipped"  # `article` kept a page; the text is its `skip_digest`, and the data its order and URL
     LISTING = "listing"  # `article` took the page at this URL for a listing
     UNDROPPED = "undropped"  # `blocks` kept one that the former classifier drops; the data is its branch's order
     DROPPED = "dropped"  # the words of those that `blocks` dropped and the former classifier keeps

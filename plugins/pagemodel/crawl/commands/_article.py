@@ -7,7 +7,7 @@ from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.outcome import SkipReason
 from pagemodel.crawl.commands.base import Command
 from pagemodel.crawl.fields.upgrade import ARTICLES_SINCE, note_reread
-from pagemodel.crawl.links.stories import deliver_once, note_reading, note_unskipped, notes_on_skipping
+from pagemodel.crawl.links.stories import deliver_once, note_reading, notes_on_skipping
 from pagemodel.model import steps
 from pagemodel.page.files import refuse_workbook
 
@@ -27,7 +27,6 @@ class Article(Command[steps.Article]):
         if not article.is_article:
             raise Skipped(SkipReason.NOT_AN_ARTICLE, notes_on_skipping(cursor, article, document))
         await deliver_once(cursor, article.url or document.url)
-        note_unskipped(cursor, article.url or document.url)
         branch = cursor.branch
         given = {name for name in branch.fields if branch.variables.get(name) is not None}
         values = {name: getattr(article, name) for name in step.sets_fields if name not in given}

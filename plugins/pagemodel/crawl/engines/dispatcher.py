@@ -47,7 +47,6 @@ _INCIDENTAL_NOTES = (
     NoteKind.UNSTEADY,
     NoteKind.REREAD,
     NoteKind.UNCOVERED,
-    NoteKind.UNSKIPPED,
     NoteKind.LISTING,
     NoteKind.UNDROPPED,
     NoteKind.DROPPED,

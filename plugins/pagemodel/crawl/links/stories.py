@@ -6,7 +6,7 @@ from pagemodel.content.articles import Article, is_a_notice, story_url
 from pagemodel.content.articles.filing import Filing
 from pagemodel.content.articles.lists import filing_by_list
 from pagemodel.content.articles.repeats import digest_of, story_in
-from pagemodel.crawl.branches.branch import digest, skip_digest
+from pagemodel.crawl.branches.branch import digest
 from pagemodel.crawl.branches.cursor import Cursor, Skipped
 from pagemodel.crawl.branches.novelty import link_key, retried_key
 from pagemodel.crawl.branches.outcome import Note, NoteKind, SkipReason
@@ -78,13 +78,6 @@ def note_reading(
     )
     site = secrets.redact(address_of(document.url).origin)
     cursor.outcome.notes.append(Note(NoteKind.ARTICLE, site, reading))
-
-
-def note_unskipped(cursor: Cursor, url: str) -> None:
-    """If an older format skipped this page, its records are no news."""
-    if not cursor.nested:
-        skip = skip_digest(cursor.branch.label, SkipReason.NOT_AN_ARTICLE)
-        cursor.outcome.notes.append(Note(NoteKind.UNSKIPPED, skip, (cursor.branch.order, _as_stored(url, cursor))))
 
 
 def notes_on_skipping(cursor: Cursor, article: Article, document: Document) -> list[Note]:

@@ -1,14 +1,14 @@
 """Finds the records that came or went only because a newer format tells articles, or blocks of content, otherwise."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
-from pagemodel.crawl.branches.branch import order_bytes
-from pagemodel.crawl.branches.outcome import NoteKind
+from pagemodel.crawl.branches.branch import order_bytes, skip_digest
+from pagemodel.crawl.branches.outcome import NoteKind, SkipReason
 from pagemodel.crawl.fields.upgrade import ARTICLES_SINCE, BLOCKS_SINCE
 from pagemodel.model.steps import Article, Blocks
 from pagemodel.model.usage import all_steps
@@ -17,6 +17,7 @@ from pagemodel.store.history.published import Record
 from pagemodel.store.kinds import RunStatus
 
 _START = 3  # words, by which a block is looked up
+_WHOLE_ADDRESS = re.compile(r"(?:^| › )/[^›…]*$")  # at the end of a label
 _words_of = re.compile(r"\w+").findall
 
 # The last run that found the record before a row of `changes`.
@@ -31,15 +32,14 @@ PREVIOUS_RUN = """
     WHERE sightings.model = :model AND sightings.key = changes.key
     ORDER BY runs.as_of DESC LIMIT 1
 """
-# The run's inputs whose last green run without a `limit` was of an older format.
+# The run's inputs whose last run was of an older format. One with a `limit`, or left empty by an outage, is none.
 _UPGRADED = f"""
-    SELECT input, whole.skips AS skipped_then, this.skips AS skipped_now
-    FROM pagemodel.run_inputs this CROSS JOIN LATERAL (
+    SELECT input, latest.skips FROM pagemodel.run_inputs this CROSS JOIN LATERAL (
         SELECT format_version, skips FROM pagemodel.run_inputs earlier JOIN pagemodel.runs ON runs.id = earlier.run
         WHERE earlier.model = :model AND earlier.input = this.input AND earlier.as_of < :as_of
-            AND status = '{RunStatus.SUCCESS}' AND record_limit IS NULL
+            AND record_limit IS NULL AND (earlier.records > 0 OR status = '{RunStatus.SUCCESS}')
         ORDER BY earlier.as_of DESC LIMIT 1
-    ) whole
+    ) latest
     WHERE this.run = :run AND format_version < :since
 """
 _ADDED = f"""
@@ -52,14 +52,15 @@ _REMOVED = f"""
     SELECT id, before AS record FROM pagemodel.changes
     WHERE run = :run AND change = 'removed' AND (SELECT format_version FROM ({PREVIOUS_RUN}) previous) < :since
 """
-_NOTES = "SELECT input, text, data FROM pagemodel.notes WHERE run = :run AND kind = :kind"
+_BRANCHES = "SELECT id, parent, input, label, position FROM pagemodel.branches WHERE run = :run"
+_NOTES = "SELECT text, data FROM pagemodel.notes WHERE run = :run AND kind = :kind"
 _OUTDATED = """
     SELECT before FROM pagemodel.changes WHERE run = :run AND before IS NOT NULL
     UNION ALL SELECT data FROM pagemodel.records WHERE model = :model AND last_seen < :as_of
 """
 _NEW = "SELECT after FROM pagemodel.changes WHERE run = :run AND after IS NOT NULL"
 
-_Changes = Sequence[sa.Row[Any]]
+_Rows = Sequence[sa.Row[Any]]
 
 
 def sifted_changes(publication: Publication) -> set[int]:
@@ -74,19 +75,33 @@ def sifted_changes(publication: Publication) -> set[int]:
 
 
 def _articles_let_in(publication: Publication) -> Iterator[int]:
-    """Those from a page that an older format skipped. A label that several pages go by tells nothing."""
+    """Those from a page that an older format skipped, or from behind one, where its `crawl` did not go on."""
     if added := publication.execute(_ADDED, since=ARTICLES_SINCE).all():
-        unskipped = {
-            (name, skip)
-            for name, skipped_then, skipped_now in publication.stream(_UPGRADED, since=ARTICLES_SINCE)
-            for skip in set(skipped_then or ()).difference(skipped_now or ())
-        }
-        namesakes = defaultdict(list)
-        for name, skip, (order, url) in publication.stream(_NOTES, kind=NoteKind.UNSKIPPED):
-            if (name, skip) in unskipped:
-                namesakes[name, skip].append((url, order))
-        telling = (pages for pages in namesakes.values() if len({url for url, _ in pages}) == 1)
-        yield from _under(added, (order for pages in telling for _, order in pages))
+        upgraded = publication.stream(_UPGRADED, since=ARTICLES_SINCE)
+        skips = {(name, skip) for name, skips in upgraded for skip in skips or ()}
+        branches = publication.execute(_BRANCHES).all()
+        reached = _with_descendants(_skipped_among(branches, skips), branches)
+        yield from _under(added, {branch.position for branch in reached})
+
+
+def _skipped_among(branches: _Rows, skips: set[tuple[str, str]]) -> Iterator[sa.Row[Any]]:
+    """A skip names a branch by its label. One that several share tells nothing, unless it is a whole address."""
+    names = [(branch.input, skip_digest(branch.label, SkipReason.NOT_AN_ARTICLE)) for branch in branches]
+    namesakes = Counter(names)
+    for branch, name in zip(branches, names, strict=True):
+        if name in skips and (namesakes[name] == 1 or _WHOLE_ADDRESS.search(branch.label)):
+            yield branch
+
+
+def _with_descendants(ancestors: Iterable[sa.Row[Any]], branches: _Rows) -> Iterator[sa.Row[Any]]:
+    children = defaultdict(list)
+    for branch in branches:
+        children[branch.parent].append(branch)
+    waiting = list(ancestors)
+    while waiting:
+        branch = waiting.pop()
+        waiting += children.pop(branch.id, ())
+        yield branch
 
 
 def _articles_left_out(publication: Publication) -> Iterator[int]:
@@ -99,7 +114,8 @@ def _articles_left_out(publication: Publication) -> Iterator[int]:
 def _blocks_let_in(publication: Publication) -> Iterator[int]:
     """Those that the former classifier drops, and those that were part of a stored block."""
     if added := publication.execute(_ADDED, since=BLOCKS_SINCE).all():
-        yield from _under(added, (note.data for note in publication.stream(_NOTES, kind=NoteKind.UNDROPPED)))
+        undropped = publication.stream(_NOTES, kind=NoteKind.UNDROPPED)
+        yield from _under(added, {order_bytes(note.data) for note in undropped})
         yield from _within(added, (_wording(block) for (block,) in publication.stream(_OUTDATED)))
 
 
@@ -110,9 +126,8 @@ def _blocks_left_out(publication: Publication) -> Iterator[int]:
         yield from _within(removed, (_wording(block) for (block,) in publication.stream(_NEW)))
 
 
-def _under(added: _Changes, orders: Iterable[list[int]]) -> Iterator[int]:
+def _under(added: _Rows, positions: set[bytes]) -> Iterator[int]:
     """The additions that come from the branches at these places in page order."""
-    positions = {order_bytes(tuple(order)) for order in orders}
     for change in added:
         if any(change.position[:length] in positions for length in range(1, len(change.position) + 1)):
             yield change.id
@@ -122,7 +137,7 @@ def _wording(block: Record) -> str:
     return f"{block.get('title') or ''} {block.get('text') or ''}"
 
 
-def _within(changes: _Changes, texts: Iterable[str]) -> Iterator[int]:
+def _within(changes: _Rows, texts: Iterable[str]) -> Iterator[int]:
     """The changes whose blocks stand word for word in one of the texts."""
     by_start = defaultdict(list)
     for change in changes:
