@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import trafilatura
-from articles_training import drawn, fit_network, fit_signs, fit_trees, labels_of, weights_of
+from articles_training import as_brief, fit_network, fit_signs, labels_of, weights_of
 
 from pagemodel.cli._article_files import read_page
 from pagemodel.content.articles._body import choose, measure
@@ -28,11 +28,13 @@ from pagemodel.content.articles._reader import read_with
 from pagemodel.content.articles._segments import outline_of
 from pagemodel.content.articles._signs import Signs
 from pagemodel.content.articles._titles import title_of
+from pagemodel.page.parser import parse_response
 from pagemodel.page.urls import site_of
 
 WEIGHTS = {"wcxb": 1, "zyte": 2, "dates": 0}  # of segments: news counts double, and the last set has no texts
 LISTINGS = {"listing": 1, "collection": 1}  # the weights of pages, by kind or else by set
 ARTICLES = {"article": 1, "zyte": 1, "documentation": 0.5, "dates": 0.3, "forum": 0.2, "service": 0.05, "product": 0}
+BRIEFS = 0.3  # the weight of an article cut short, against that of the whole
 FOLDS = 5
 TIMED_EVERY = 5
 
@@ -49,6 +51,7 @@ class Example:
         self.rows = describe(self.page, declared)
         self.labels = labels_of(outline.segments, truth.get("text") or "")
         self.weights = weights_of(outline.segments, self.labels) * WEIGHTS[name] * self.labels.any()
+        self.brief = None
 
     def note_signs(self, chances):
         body = choose(self.page, chances)
@@ -71,13 +74,25 @@ def examples_of(data):
         for path, truth in pages_of(data, name):
             document = read_page(path)
             if (outline := outline_of(document)).segments:
-                yield Example(name, truth, outline, Declared(document))
+                example = Example(name, truth, outline, Declared(document))
+                if example.kind in ("article", "zyte"):
+                    example.brief = brief_of(name, truth, document)
+                yield example
+
+
+def brief_of(name, truth, document):
+    if not (markup := as_brief(document.markup, truth["text"] or "")):
+        return None
+    document = parse_response(document.url, "text/html; charset=utf-8", markup.encode())
+    brief = Example(name, truth, outline_of(document), Declared(document))
+    brief.weights *= BRIEFS
+    return brief
 
 
 def for_segments(examples):
-    parts = ((example.rows, example.labels, example.weights) for example in examples)
-    lesson = drawn(*map(np.concatenate, zip(*parts, strict=True)))
-    return Classifier(fit_trees(*lesson), fit_network(*lesson), sign_weights=None)
+    examples = [*examples, *(example.brief for example in examples if example.brief)]
+    parts = ((example.rows, example.labels, example.weights) for example in examples if example.weights.any())
+    return Classifier(fit_network(*map(np.concatenate, zip(*parts, strict=True))), sign_weights=None)
 
 
 def for_pages_too(classifier, examples):

@@ -3,20 +3,23 @@
 `articles.py` is the command.
 """
 
+import html
 from collections import defaultdict
 
 import numpy as np
+from selectolax.lexbor import LexborHTMLParser
 
 from pagemodel.content.articles._classifier import Network, squashed
 from pagemodel.content.articles._segments import shares_found_in, words_of
-from pagemodel.content.articles._trees import Trees
+from pagemodel.page.document import text_of
 
-DRAWN_ROWS = 40_000
+TEXT_BLOCKS = "p, li, h2, h3, h4, h5, h6, td, th, pre, blockquote, figcaption"
 NETWORKS = 4
-HIDDEN = 48
+HIDDEN = 96
 STEPS = 1200
 BATCH = 256
-DROPOUT = 0.35
+DROPOUT = 0.45
+BLENDING = 0.3
 RATE = 0.003
 DECAY = 0.3
 SIGN_PENALTY = 2
@@ -54,38 +57,34 @@ def weights_of(segments, labels):
     return weights / max(1, weights[~labels].sum() / 3)
 
 
-def drawn(rows, labels, weights):
-    """Most segments are menu items that weigh next to nothing. A few of them, made heavier, teach the same sooner."""
-    weights = weights / weights.sum() * DRAWN_ROWS
-    kept = np.random.default_rng(0).random(len(rows)) < weights
-    return rows[kept], labels[kept], np.maximum(weights[kept], 1)
+def as_brief(markup, text):
+    """The page with its text cut to a paragraph or two, or to a few words. None if it has few paragraphs anyway.
 
-
-def fit_trees(rows, labels, weights):
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    repeated = np.repeat(np.arange(len(rows)), np.round(weights).astype(int))
-    fitted = HistGradientBoostingClassifier(
-        max_iter=140,
-        learning_rate=0.1,
-        max_leaf_nodes=31,
-        min_samples_leaf=100,
-        max_features=0.1,
-        max_bins=31,
-        l2_regularization=10,
-        early_stopping=False,
-        random_state=0,
-    ).fit(rows[repeated], labels[repeated])
-    trees = as_arrays(fitted)
-    np.testing.assert_allclose(trees.chances(rows[:500]), fitted.predict_proba(rows[:500])[:, 1], atol=1e-4)
-    return trees
+    The benchmarks have next to no short news, beside which a comment or an author's note looks like the story.
+    """
+    tree = LexborHTMLParser(markup)
+    spelled = " ".join(words_of(text.lower()))
+    blocks = [(node, " ".join(words_of(text_of(node).lower()))) for node in tree.css(TEXT_BLOCKS)]
+    of_text = [(node, words) for node, words in blocks if words and words in spelled]
+    paragraphs = [number for number, (node, words) in enumerate(of_text) if node.tag == "p" and len(words) > 60]
+    if len(paragraphs) < 4:
+        return None
+    chance = np.random.default_rng(len(text))
+    last = chance.choice(paragraphs[:2], p=(0.7, 0.3))
+    for node, _ in reversed(of_text[last + 1 :]):
+        node.decompose()
+    if chance.random() < 0.5:
+        paragraph, _ = of_text[last]
+        words = text_of(paragraph).split()[: chance.integers(5, 15)]
+        paragraph.inner_html = html.escape(" ".join(words).rstrip(".,") + ".")
+    return tree.html
 
 
 def fit_network(rows, labels, weights):
     """Several small networks side by side are one wide one, whose score is the mean of theirs."""
     magnitudes = squashed(rows)
-    mean = magnitudes.mean(axis=0)
-    spread = np.maximum(magnitudes.std(axis=0), 0.2)
+    mean = np.float32(np.average(magnitudes, axis=0, weights=weights))
+    spread = np.float32(np.average((magnitudes - mean) ** 2, axis=0, weights=weights) ** 0.5).clip(min=0.2)
     standard = (magnitudes - mean) / spread
     networks = [fit_layers(standard, labels, weights, np.random.default_rng(seed)) for seed in range(NETWORKS)]
     hidden, hidden_bias, output, output_bias = map(np.hstack, zip(*networks, strict=True))
@@ -101,9 +100,10 @@ def fit_layers(rows, labels, weights, chance):
     squares = [np.zeros_like(layer) for layer in layers]
     masks = np.float32((chance.random((10 * BATCH, width)) > DROPOUT) / (1 - DROPOUT))
     for step, batch in enumerate(chance.choice(len(rows), (STEPS, BATCH), p=weights / weights.sum()), 1):
-        inputs = rows[batch] * masks[chance.integers(len(masks), size=BATCH)]
+        inputs, targets = blended(rows[batch], labels[batch], chance)
+        inputs *= masks[chance.integers(len(masks), size=BATCH)]
         active = np.maximum(inputs @ hidden + hidden_bias, 0)
-        errors = (1 / (1 + np.exp(-(active @ output + output_bias))) - labels[batch]) / BATCH
+        errors = (1 / (1 + np.exp(-(active @ output + output_bias))) - targets) / BATCH
         blame = np.outer(errors, output) * (active > 0)
         slopes = (inputs.T @ blame, blame.sum(axis=0), active.T @ errors, errors.sum())
         rate = RATE * (1 - step / STEPS) * min(1, step / 30)
@@ -112,6 +112,12 @@ def fit_layers(rows, labels, weights, chance):
             square += 0.01 * (slope * slope - square)
             layer -= rate * (momentum / (np.sqrt(square) + 1e-7) + DECAY * layer)
     return layers
+
+
+def blended(rows, labels, chance):
+    """Mixup: each example is blended with another, so the network is less sure between the pages that it knows."""
+    own = np.float32(chance.beta(BLENDING, BLENDING, len(rows)))
+    return own[:, None] * rows + (1 - own[:, None]) * rows[::-1], own * labels + (1 - own) * labels[::-1]
 
 
 def fit_signs(signs, typical_rows, is_article, weights):
@@ -125,14 +131,3 @@ def fit_signs(signs, typical_rows, is_article, weights):
     fitted.fit((columns - mean) * scale, is_article, sample_weight=weights)
     slopes = fitted.coef_[0] * scale
     return np.append(slopes, fitted.intercept_ - slopes @ mean)
-
-
-def as_arrays(fitted):
-    """scikit-learn has no public view of these trees, so `fit_trees` checks that the copy predicts the same."""
-    trees = [predictor.nodes for [predictor] in fitted._predictors]
-    sizes = [len(tree) for tree in trees]
-    roots, nodes = np.cumsum([0, *sizes[:-1]]), np.concatenate(trees)
-    leaf, own, root = nodes["is_leaf"] == 1, np.arange(len(nodes)), np.repeat(roots, sizes)
-    left, right = (np.where(leaf, own, nodes[side] + root).astype(np.int32) for side in ("left", "right"))
-    value = np.where(leaf, nodes["value"] + fitted._baseline_prediction.item() / len(trees), 0).astype(np.float32)
-    return Trees(roots, nodes["feature_idx"].astype(np.int16), nodes["num_threshold"], left, right, value)

@@ -3,6 +3,7 @@
 import pytest
 
 from pagemodel.content.articles import read_article
+from pagemodel.content.articles._roles import numbers_of, roles_of
 from pagemodel.page.parser import parse_response
 
 TITLE = "Council votes to rebuild the harbour bridge"
@@ -82,6 +83,39 @@ def test_a_pull_quote_is_read_once_and_a_refrain_every_time():
     assert lines_with(f"<p>{PARAGRAPHS[3]}</p>").count(PARAGRAPHS[3]) == 2
 
 
+def test_a_pull_quote_may_be_part_of_a_paragraph():
+    quote = "The steel deck had rusted through in places, and that repairs would not last."
+    assert lines_with(f'<div class="quote"><p>{quote}</p></div>') == PARAGRAPHS
+
+
+def test_a_quoted_passage_that_differs_by_a_word_stays():
+    draft = PARAGRAPHS[2].replace("two years", "three years")
+    assert draft in lines_with(f"<blockquote><p>{draft}</p></blockquote>")
+
+
+def test_a_hidden_copy_of_the_story_is_not_read_again():
+    copy = f'<div itemprop="articleBody" style="display:none">{" ".join(PARAGRAPHS)} Reporting by Ann Lee.</div>'
+    assert read(story(paragraphs() + copy)).text.split("\n\n") == PARAGRAPHS
+
+
+@pytest.mark.parametrize(
+    ("names", "role", "has_it"),
+    [
+        ("sidebar", "aside", True),
+        ("has-sidebar", "aside", False),
+        ("widget", "aside", True),
+        ("elementor-widget-container", "aside", False),
+        ("post tag-reviews", "review", False),
+        ("hidden", "hidden", True),
+        ("overflow-hidden", "hidden", False),
+        ("lg:hidden", "narrow", True),
+    ],
+)
+def test_a_class_gives_a_role_only_if_it_says_what_the_element_is(names, role, has_it):
+    [number] = numbers_of(role)
+    assert (number in roles_of("div", names)) == has_it
+
+
 def test_words_that_only_styles_set_apart_do_not_run_together():
     lines = lines_with(
         "<p><span>The vote was on Monday</span><span>Twelve were for it, <b>t</b><b>wo</b> against.</span></p>"
@@ -104,6 +138,11 @@ def test_a_brief_is_an_article_however_many_others_are_offered(others):
     assert BRIEF in article.text
 
 
+def test_a_brief_is_read_without_its_longer_comments():
+    comments = "".join(f'<li class="comment"><b>Ann</b><p>{text}</p></li>' for text in PARAGRAPHS[1:])
+    assert read(story(paragraphs(PARAGRAPHS[:1])) + f'<ol id="comments">{comments}</ol>').text == PARAGRAPHS[0]
+
+
 def test_a_brief_with_only_a_number_for_its_address_is_no_front_page():
     assert read(story(paragraphs([BRIEF])) + cards(9), url="https://port.example/?p=12").is_article
 
@@ -119,6 +158,11 @@ def whole_posts():
     return "".join(story(paragraphs(f"{n}. {p}" for p in PARAGRAPHS * 3), heading.format(n)) for n in range(3))
 
 
+def dated_links():
+    entry = '<p><a href="/blog/part-{0}">Diary, part {0}</a>, {0} March 2026<br>Ann Lee</p><p>{1}</p>'
+    return "".join(entry.format(number, text) for number, text in enumerate(PARAGRAPHS, 1))
+
+
 @pytest.mark.parametrize(
     ("main", "title", "path"),
     [
@@ -128,11 +172,19 @@ def whole_posts():
         (f"<h1>Oars</h1><button>Sort by</button>{cards(24, '€49.90')}{paragraphs()}", "Oars | Port Shop", "/oars"),
         (f"<h1>Sport</h1>{cards(12)}", "Sport | Port Times", "/sport/"),
         (f"<h1>Archives</h1>{DATE}{cards(12, DATE)}", "Archives | Port Times", "/archives/index.html"),
+        (f"<h1>The Port Blog</h1>{dated_links()}", "The Port Blog", "/blog/"),
     ],
-    ids=["front page", "second page", "blog", "shop with a long blurb", "section", "archive"],
+    ids=["front page", "second page", "blog", "shop with a long blurb", "section", "archive", "dated links"],
 )
 def test_a_listing_is_no_article_however_much_prose_it_has(main, title, path):
     assert not read(main, title, f"https://port.example{path}").is_article
+
+
+def test_a_category_with_a_count_is_no_article_though_it_has_a_time_of_publication():
+    head = '<meta property="article:published_time" content="2026-03-02T09:00:00Z">'
+    offers = "".join(f'<div><a href="/oar/{n}">Ash oar of {n} feet</a><p>€49.90</p></div>' for n in range(24))
+    main = f"<h1>Oars</h1>{paragraphs(PARAGRAPHS[:1])}<p>24 results</p>{offers}"
+    assert not read(main, "Oars | Port Shop", "https://port.example/category/oars", head=head).is_article
 
 
 CONSENT = '<div class="cookie-banner"><h1>We value your privacy</h1></div>'

@@ -1,6 +1,5 @@
 """Chooses the segments that make up a page's main text."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +10,18 @@ from pagemodel.content.articles._declared import Declared
 from pagemodel.content.articles._features import describe
 from pagemodel.content.articles._kinds import holds_article
 from pagemodel.content.articles._measures import Column, Page
+from pagemodel.content.articles._roles import numbers_of
 from pagemodel.content.articles._second_opinion import second_opinion
-from pagemodel.content.articles._segments import Outline
+from pagemodel.content.articles._segments import Outline, runs_of
 from pagemodel.content.articles._signs import Signs
 from pagemodel.content.articles._titles import title_of
 
 _SHORTEST_COPY = 8  # words; shorter lines recur in any text
+_LOOSEST_HIDDEN_COPY = 0.4  # the share of its runs of words that may be its own
+_HIDDEN = numbers_of("hidden")
+_STANDING_OF_HIDDEN = 0.1
+_FAINTEST_CHANCE = 0.05
+_SAY_OF_PLACE = 0.3  # against a segment's own chance: those in the same kind of place mostly go together
 
 
 class Body(NamedTuple):
@@ -49,7 +54,8 @@ def measure(outline: Outline, declared: Declared) -> Page:
 
 def choose(page: Page, chances: Column) -> list[int]:
     """The likeliest segments, as many as give the best expected F1. A doubtful page so still has its best text."""
-    chances = _without_copies(page, chances)
+    of_place = page.among_alike(chances, np.sqrt(page.size))
+    chances = _without_copies(page, (1 - _SAY_OF_PLACE) * chances + _SAY_OF_PLACE * of_place)
     order = np.argsort(-chances, kind="stable")
     sizes = page.words[order] + 0.01
     right = np.cumsum(sizes * chances[order])
@@ -60,18 +66,21 @@ def choose(page: Page, chances: Column) -> list[int]:
 def _without_copies(page: Page, chances: Column) -> Column:
     """A passage that stands in two kinds of place, as a pull quote does, counts only where more of the text is.
 
-    One that recurs in the same kind of place, as a refrain does, stays.
+    There it may be part of a longer one. A passage that recurs in the same kind of place, as a refrain does, stays.
+    What shows must match word for word, since one word may be the news. A hidden copy for machines need not.
     """
-    copies = defaultdict(list)
-    for number in np.flatnonzero(page.words >= _SHORTEST_COPY).tolist():
-        if page.segments[number].tag != "pre":
-            copies[page.segments[number].text].append(number)
     paths = page.paths[page.box]
-    text_at = np.bincount(paths, page.size * chances)
+    standing = chances * np.bincount(paths, page.size * chances)[paths]
+    is_hidden = page.is_in(_HIDDEN)
+    standing[is_hidden] *= _STANDING_OF_HIDDEN
+    is_code = np.array([segment.tag == "pre" for segment in page.segments])
+    may_be_copies = np.flatnonzero((page.words >= _SHORTEST_COPY) & (chances > _FAINTEST_CHANCE) & ~is_code)
+    place_of_run: dict[tuple[str, ...], int] = {}
     chances = chances.copy()
-    for numbers in copies.values():
-        if len(numbers) > 1:
-            places = paths[numbers]
-            own_place = places[np.argmax(text_at[places] * chances[numbers])]
-            chances[numbers] *= places == own_place
+    for number in sorted(may_be_copies, key=lambda number: -standing[number]):
+        path = int(paths[number])
+        places = [place_of_run.setdefault(run, path) for run in runs_of(page.segments[number].words)]
+        own_share = places.count(path) / len(places)
+        if own_share <= _LOOSEST_HIDDEN_COPY * is_hidden[number]:
+            chances[number] = 0
     return chances

@@ -7,10 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pagemodel.content.articles._measures import Column
-from pagemodel.content.articles._trees import Trees
 
 SHIPPED = Path(__file__).with_name("segments.npz")
-_SAY_OF_TREES = 0.4
 
 
 def squashed(rows: Column) -> Column:
@@ -45,27 +43,24 @@ class Network(NamedTuple):
 class Classifier(NamedTuple):
     """Judges segments, and whole pages."""
 
-    trees: Trees
     network: Network
     sign_weights: Column  # of a logistic regression on a page's signs and its typical row; the last is its intercept
 
     def chances(self, rows: Column) -> Column:
-        """That each segment is text. The trees and the network err on different pages."""
-        chances: Column = _SAY_OF_TREES * self.trees.chances(rows) + (1 - _SAY_OF_TREES) * self.network.chances(rows)
-        return chances
+        """That each segment is text."""
+        return self.network.chances(rows)
 
     def log_odds_of_article(self, signs: list[float], typical: Column) -> float:
         return float(self.sign_weights @ [*signs, *typical, 1])
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(path, sign_weights=self.sign_weights, **self.trees._asdict(), **self.network._asdict())
+        np.savez_compressed(path, sign_weights=self.sign_weights, **self.network._asdict())
 
 
 @cache
 def shipped_classifier() -> Classifier:
     with np.load(SHIPPED, allow_pickle=False) as arrays:
         return Classifier(
-            trees=Trees(*(arrays[name] for name in Trees._fields)),
             network=Network(*(arrays[name].astype(np.float32) for name in Network._fields)),
             sign_weights=arrays["sign_weights"],
         )

@@ -11,11 +11,14 @@ import numpy as np
 
 from pagemodel.content.articles._declared import Declared, types_of
 from pagemodel.content.articles._measures import Column, Page
+from pagemodel.content.articles._opening import opening_columns
 from pagemodel.content.articles._places import place_columns
 from pagemodel.content.articles._roles import numbers_of
 from pagemodel.content.articles._segments import Segment, shares_found_in, words_of
 
-_TAGS = (("p",), ("h1",), ("h2",), ("h3", "h4", "h5", "h6"), ("li", "dd", "dt"), ("td", "th"), ("div", "section"))
+_TAGS = [
+    tags.split() for tags in ("p", "h1", "h2", "h3 h4 h5 h6", "li dd dt", "td th", "div section", "pre", "blockquote")
+]
 _CUES = [
     frozenset(words.split())
     for words in (
@@ -27,6 +30,17 @@ _CUES = [
         "we our you your us",
     )
 ]
+# Of a poster, a shop, a sales pitch, a review, and the frame of a forum's post.
+_VOICES = [
+    frozenset(words.split())
+    for words in (
+        "i my me im ive thanks lol",
+        "cart shipping delivery returns order stock buy price sale off free add",
+        "contact call today get learn demo trial book request started",
+        "stars rating reviews review verified helpful",
+        "joined posts member quote wrote replies likes",
+    )
+]
 _DIGITS = re.compile(r"\d+")
 _FORUM_URL = re.compile(r"thread|topic|forum|question|board|discuss|/t/|community")
 _PRODUCT_PATH = re.compile(r"products?/|/p/|item|/itm/|/dp/")
@@ -36,7 +50,8 @@ _TELLING_ROLES = numbers_of("comments", "forum", "teaser", "product", "review", 
 
 def describe(page: Page, declared: Declared) -> Column:
     """A row for each segment."""
-    columns = [*_own(page, declared), *_on_topic(page), *_nearby(page), *place_columns(page), *_whole(page, declared)]
+    columns = [*_own(page, declared), *_voices(page), *_on_topic(page), *_nearby(page)]
+    columns += [*place_columns(page), *opening_columns(page), *_whole(page, declared)]
     rows = np.empty((len(page.size), len(columns)), np.float32)
     for number, column in enumerate(columns):
         rows[:, number] = column
@@ -83,11 +98,22 @@ def _wording(segment: Segment, topic: set[str], copies: int, copy: int) -> tuple
         len(_DIGITS.findall(text)) / count,
         sum(map(str.isupper, opening)) / (len(opening) + 1),
         text.endswith(("…", "...", "…]")),
-        text.endswith(":"),
+        *(text.endswith(mark) for mark in ":?!"),
+        text[:1].islower(),
+        text.startswith(('"', "“")),
+        len(words) / count,
         "©" in text or "|" in text or "@" in text,
         segment.after_break,
         *(len(words & cue) / count for cue in _CUES),
     )
+
+
+def _voices(page: Page) -> Iterator[Column]:
+    """Who speaks in a segment, and in all those in its kind of place."""
+    for voice in _VOICES:
+        heard = np.array([len(voice.intersection(segment.words)) for segment in page.segments])
+        strength = heard / np.sqrt(page.words + 1)
+        yield from (strength, 3 * page.among_alike(strength, page.size))
 
 
 def _on_topic(page: Page) -> Iterator[Column]:
@@ -114,6 +140,9 @@ def _nearby(page: Page) -> Iterator[Column]:
     yield from (page.part(share, 0, place) for share in (1.0, page.prose, page.own_prose, page.chosen))
     yield page.part(page.chosen, place + 1, len(place))
     yield page.amount(page.own_prose, place + 1, len(place))
+    paths = page.paths[page.box]
+    for step in (1, -1):
+        yield from (np.roll(page.is_heading, step), np.roll(paths, step) == paths)
     for start, end in ((-1, 0), (1, 2), (-4, 0), (1, 5), (-12, 13)):
         yield page.amount(1, place + start, place + end)
         yield from page.mix(place + start, place + end)

@@ -55,7 +55,8 @@ class Page:
         self.is_price = np.array([bool(_PRICE.search(segment.text[:100])) for segment in segments])
         self.is_date = np.array([len(segment.text) < 80 and bool(_DATE.search(segment.text)) for segment in segments])
         self.box = np.array([segment.box for segment in segments])
-        # For each element, the range of its segments.
+        # For each element, its parent and the range of its segments.
+        self.parents = np.array([box.parent for box in self.boxes])
         self.start, self.end = np.array([(box.start, max(box.start, box.end)) for box in self.boxes]).T
 
         title = set(words_of(" ".join(declared.titles[:1]).lower()))
@@ -94,6 +95,19 @@ class Page:
         holder = int(np.argmin(np.where(holds_most, self.end - self.start, len(self.size) + 1)))
         inside: Column = (self.start[holder] <= self.place) & (self.place < self.end[holder])
         return inside
+
+    def holders_with(self, other: int) -> Column:
+        """For each segment, the smallest element that holds both it and the other one."""
+        holders = np.zeros(len(self.size), int)
+        for number in np.flatnonzero((self.start <= other) & (other < self.end)):
+            holders[self.start[number] : self.end[number]] = number
+        return holders
+
+    def among_alike(self, values: Column, weights: Column) -> Column:
+        """The mean over the segments in the same kind of place."""
+        paths = self.paths[self.box]
+        means: Column = np.bincount(paths, weights * values)[paths] / np.bincount(paths, weights)[paths]
+        return means
 
     def _roles(self) -> tuple[Column, Column]:
         """For each role, 1 more than the part of the prose in an element of that role around the segment, or 0.

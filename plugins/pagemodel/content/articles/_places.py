@@ -31,9 +31,8 @@ def place_columns(page: Page) -> Iterator[Column]:
     yield from _with_headline(page)
     for share in (page.prose, page.own_prose, page.chosen):
         yield from (page.in_holder_of(share, most) for most in (0.55, 0.9))
-    parents = np.array([box.parent for box in page.boxes])
     yield from _alike(page, page.paths[page.box])
-    yield from _alike(page, page.paths[parents[page.box]])
+    yield from _alike(page, page.paths[page.parents[page.box]])
     yield from _in_cards(page)
     yield from _in_section(page)
 
@@ -78,9 +77,7 @@ def _widening(page: Page) -> tuple[Column, Column]:
 
 def _with_headline(page: Page) -> Iterator[Column]:
     """The smallest element that holds both the segment and the headline."""
-    holder = np.zeros(len(page.size), int)
-    for number in np.flatnonzero((page.start <= page.headline) & (page.headline < page.end)):
-        holder[page.start[number] : page.end[number]] = number
+    holder = page.holders_with(page.headline)
     yield from (page.part(share, page.start[holder], page.end[holder]) for share in (1.0, page.prose, page.own_prose))
 
 

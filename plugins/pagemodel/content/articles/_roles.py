@@ -7,12 +7,13 @@ ROLES = {
     "body": r"(article|post|entry|story|blog|news|main|page)\W?(body|content|text)|rich\W?text|prose|markdown|wysiwyg",
     "article": r"<article>",
     "main": r"<main>|\bmain\b",
-    "content": r"content|\btext\b|\bbody\b|description",
+    "content": r"content|\btext\b|\bbody\b",
     "story": r"article|\bpost\b|entry|story",
     "navigation": r"<nav>|\bnav|menu|breadcrumb|paginat|pager|toolbar",
     "header": r"<header>|header|masthead|banner|hero",
-    "footer": r"footer|copyright|legal|disclaim|disclos|contentinfo",
-    "aside": r"aside|sidebar|\brail\b|complementary|widget",
+    "footer": r"footer|copyright|contentinfo",
+    "legal": r"legal|disclaim|disclos",
+    "aside": r"aside|sidebar|\brail\b|complementary|^widgets?\b(?! (?:span|type))",
     "comments": r"comment|disqus|respond|discussion",
     "forum": r"repl(y|ies)|message|answer|thread|topic|forum",
     "related": r"related|recommend|popular|trending|\bmore\b|latest|recent|similar|outbrain|taboola|\bnext\b|\bprev",
@@ -23,14 +24,22 @@ ROLES = {
     "consent": r"cookie|consent|gdpr|onetrust|didomi|cybot|usercentrics",
     "dialog": r"dialog|modal|popup|lightbox|drawer|flyout",
     "overlay": r"overlay|dropdown|tooltip",
-    "hidden": r"hidden|sr only|screen reader|\bhide\b|d none",
-    "byline": r"author|byline|\bbio\b|\bmeta|\bdate|time\b|signature",
+    "hidden": r"^(?:\w{1,2} )?(?:hidden|hide)$|^d none$",
+    "spoken": r"sr only|screen ?reader|visually ?hidden|assistive|\ba11y|offscreen",
+    "narrow": r"mobile|(?:md|lg|xl):hidden|\bd (?:md|lg|xl) none|hid(?:den|e) (?:on |for )?(?:desktop|large|lg|md)$",
+    "wide": r"desktop|(?:sm|md|lg|xl):(?:block|flex|grid|inline)|\bd (?:sm|md|lg|xl) (?:block|flex)",
+    "byline": r"author|byline|\bbio\b|\bmeta|\bdate|time\b",
     "caption": r"caption|credit|<figure>|gallery|photo",
     "tags": r"\btags?\b|categor|filter|facet",
     "contents": r"\btoc\b|table\W?of\W?content",
     "lead": r"\blead\b|intro|summary|standfirst|subtitle|\bdek\b|subhead",
     "form": r"\bform\b|button|\bbtn|login|search",
-    "product": r"product|price|\bspec",
+    "product": r"product",
+    "price": r"pric(e|ing)",
+    "details": r"descri|\bspecs?\b|specification|feature|detail|overview",
+    "buying": r"\bcart|basket|checkout|shipping|delivery|payment|variant|swatch|\boptions?\b|wishlist",
+    "signature": r"signature|\bsig\b|user ?(info|name|details)|profile|avatar",
+    "title": r"title|headline|heading",
     "review": r"review|testimonial|rating",
     "questions": r"faq|accordion|<details>|\btab\b",
     "notes": r"reference|footnote|citation|source",
@@ -39,6 +48,8 @@ ROLES = {
     "code": r"<pre>|<code>",
 }
 _ROLES = [re.compile(pattern) for pattern in ROLES.values()]
+# Names that say what an element has or is filed under, not what it is: `has-sidebar`, `tag-reviews`.
+_STATE = re.compile(r"\b(?:has|with|without|no) .*|^(?:tag|category) (?!list|link|cloud|nav).+|\[.*")
 _NAME_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_]+")
 
 
@@ -60,5 +71,5 @@ def roles_of(tag: str, names: str) -> tuple[int, ...]:
 
 @lru_cache(maxsize=16384)
 def _roles_of_name(name: str) -> tuple[int, ...]:
-    spelled = spelled_out(name)
+    spelled = _STATE.sub("", spelled_out(name))
     return tuple(number for number, role in enumerate(_ROLES) if role.search(spelled))

@@ -1,6 +1,7 @@
 """Cuts a page's text at the edges of block elements, and remembers what each piece stands in."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -204,15 +205,19 @@ def _outline(document: Document, unread: frozenset[str]) -> Outline:
     return cutter.outline
 
 
+def runs_of(words: list[str]) -> Iterator[tuple[str, ...]]:
+    """Every four words in a row."""
+    return zip(words, words[1:], words[2:], words[3:], strict=False)
+
+
 def shares_found_in(text: str, segments: list[Segment]) -> list[float]:
     """How much of each segment is in the text, by runs of four words. A run may cross into the next segment."""
-    theirs = words_of(text.lower())
-    runs = set(zip(theirs, theirs[1:], theirs[2:], theirs[3:], strict=False))
+    runs = set(runs_of(words_of(text.lower())))
     if not runs:
         return [0.0] * len(segments)
     ours = [word for segment in segments for word in segment.words]
     found = bytearray(len(ours))
-    for start, run in enumerate(zip(ours, ours[1:], ours[2:], ours[3:], strict=False)):
+    for start, run in enumerate(runs_of(ours)):
         if run in runs:
             found[start : start + 4] = b"\1\1\1\1"
     shares = []

@@ -1,6 +1,7 @@
 """The signs by which an article is told from a listing."""
 
 import re
+from functools import cached_property
 from math import log1p
 
 import numpy as np
@@ -13,7 +14,7 @@ from pagemodel.content.articles._segments import words_of
 
 _INDEX_TYPE = re.compile(r"CollectionPage|SearchResultsPage|ProfilePage|ItemList|OfferCatalog")
 _INDEX_URL = re.compile(
-    r"/(?:(?:tags?|topics?|category|categories|section|authors?)/[^/]+|page/\d+|archives?|20\d\d/\d\d?|/[^/]+)"
+    r"/(?:(?:tags?|topics?|category|categories|section|authors?)/[^/]+|page/\d+|archives?|blog|news|posts|articles|20\d\d/\d\d?|/[^/]+)"
     r"(?:/|/index\.html?)?$",
     re.IGNORECASE,
 )
@@ -27,6 +28,7 @@ _FILTERS = re.compile(r"facet|filter")
 _SORTING = re.compile(r"\bsort")
 _PAGER = re.compile(r"paginat|pager|load.?more|page.numbers")
 _COUNT = re.compile(r"\d (?:results|products|items|jobs)\b|^(?:sort|filter)(?: by|s)?\b|^showing \d", re.IGNORECASE)
+_CART = re.compile(r"\b(?:cart|basket|bag)\b", re.IGNORECASE)
 _BYLINE = re.compile(r"(?:written )?by\b", re.IGNORECASE)
 _CHROME = numbers_of("navigation", "footer", "aside", "header", "comments", "consent", "dialog")
 _MENUS = numbers_of("navigation", "footer", "aside")
@@ -107,7 +109,8 @@ class Signs:
             return False
         if self._headline is None:
             return self._is_declared and not self._teaser_headings[self._span].any()
-        story = slice(self._headline, text[-1])
+        own_text = text[~page.is_in(_BESIDE)[text]]
+        story = slice(self._headline, own_text[-1] if own_text.size else text[-1])
         if self._is_declared:
             return not self._teaser_headings[story].any()
         is_dated = page.is_heading[self._headline] and self._is_date[self._near].any()
@@ -122,11 +125,24 @@ class Signs:
         if not self._is_at_an_index:
             return self._headline is None and not self._is_declared and posts >= 2
         is_broken_up = _count(self._is_teaser[self._span]) >= _FEW and self._longest_passage < _LONG_PASSAGE
-        return posts > 0 or is_broken_up
+        return posts > 0 or is_broken_up or self._is_a_row_of_dated_links
+
+    @property
+    def _is_a_row_of_dated_links(self) -> bool:
+        """As in "Ferry fares to rise, 2 March 2026", with no long text in between."""
+        page = self._page
+        is_entry = page.is_date & (page.styled[Target.ON_SITE] > 0.3) & self._in_body
+        return _count(is_entry) >= _FEW and np.bincount(np.cumsum(is_entry), self._text).max() < _LONG_PASSAGE
 
     @property
     def _is_at_an_index(self) -> bool:
-        return bool(_INDEX_URL.search(self._page.url)) and not self._is_declared
+        """Some sites give every page a time of publication. A count of results belies it."""
+        is_a_story = self._is_declared and (bool(self._declared.stories) or not self._has_a_count)
+        return bool(_INDEX_URL.search(self._page.url)) and not is_a_story
+
+    @cached_property
+    def _has_a_count(self) -> bool:
+        return any(_COUNT.search(segment.text) for segment in self._page.segments if len(segment.text) < 40)
 
     @property
     def is_a_story(self) -> bool:
@@ -141,12 +157,16 @@ class Signs:
 
     @property
     def lists_pages(self) -> bool:
-        """Whether it has several teasers or prices besides its menus, or several links or dates in its text."""
+        """Whether it has several teasers or prices besides its menus, or several links or dates in its text.
+
+        Of a list that scripts draw, only the pager or the count may be there.
+        """
         page = self._page
         in_no_menu = ~page.is_in(_MENUS)
         entries = ((page.linked > 0.7) | self._is_date) & self._in_body
         offers = (self._cards, self._is_teaser & in_no_menu, page.is_price & (page.size < _PRICE_TAG), entries)
-        return max(map(_count, offers)) >= _FEW
+        controls = self._controls()
+        return max(map(_count, offers)) >= _FEW or bool(controls["a pager"] or controls["a count"])
 
     @property
     def _teaser_headings(self) -> Column:
@@ -189,7 +209,8 @@ class Signs:
         return {
             "filters": (bool(_FILTERS.search(names)) + bool(_SORTING.search(names))) / 2,
             "a pager": bool(_PAGER.search(names)),
-            "a count": any(_COUNT.search(segment.text) for segment in page.segments if len(segment.text) < 40),
+            "a count": self._has_a_count,
+            "a cart": any(_CART.search(segment.text) for segment in page.segments if len(segment.text) < 30),
             "prices": log1p((page.is_price & (page.size < _PRICE_TAG)).sum()) / 2,
         }
 
