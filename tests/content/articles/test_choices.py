@@ -187,6 +187,24 @@ def test_a_category_with_a_count_is_no_article_though_it_has_a_time_of_publicati
     assert not read(main, "Oars | Port Shop", "https://port.example/category/oars", head=head).is_article
 
 
+@pytest.mark.parametrize(
+    ("title", "path", "is_article"),
+    [
+        ("Archive: 2026/3", "/archives/2026/03/", False),
+        ("2026", "/archives/2026/", False),
+        ("Tag: harbour", "/tags/harbour/", False),
+        ("Authors on Port Times", "/authors.html", False),
+        (TITLE, "/archives/2026", True),
+        ("Archive: how the council lost its own minutes", "/archives/812", True),
+        ("Archives", "/2026/03/archives-812/", True),
+    ],
+)
+def test_an_index_of_one_post_is_known_by_its_address_and_title_together(title, path, is_article):
+    head = '<meta property="article:published_time" content="2026-03-02T09:00:00Z">'
+    main = story(paragraphs(PARAGRAPHS[:1]), f"<h1>{title}</h1>")
+    assert read(main, title, f"https://port.example{path}", head=head).is_article == is_article
+
+
 CONSENT = '<div class="cookie-banner"><h1>We value your privacy</h1></div>'
 
 

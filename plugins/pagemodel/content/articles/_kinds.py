@@ -30,6 +30,8 @@ def holds_article(signs: Signs, title: str | None, log_odds: float) -> bool:
     """`log_odds`: those of an article against a listing, by the classifier. They decide what no rule does."""
     if title and _NOTICE.fullmatch(title):
         return False
+    if signs.is_named_an_index:
+        return False
     if signs.is_a_plain_post:
         return True
     if signs.is_a_row_of_posts or signs.text_size < _SHORTEST_TEXT:

@@ -18,6 +18,13 @@ _INDEX_URL = re.compile(
     r"(?:/|/index\.html?)?$",
     re.IGNORECASE,
 )
+# A story may have such an address or such a title, but hardly both.
+_INDEX_STEP = re.compile(r"/(?:archives?|tags?|category|categories|authors?)(?:[/.]|$)|/20\d\d(?:/\d\d?)?/?$")
+_INDEX_TITLE = re.compile(
+    r"(?:.* [-|–] )?(?:all )?(?:archives?|tags?|category|categories|authors?)(?: ?: ?\S+(?: \S+)?)?"
+    r"|(?:archives|tags|categories|authors) (?:for|on) \S+(?: \S+){0,3}|20\d\d(?:\W\d\d?)?",
+    re.IGNORECASE,
+)
 # Weaker signs than that: a story may stand under these.
 _INDEX_PATH = re.compile(
     r"/(?:tags?|topics?|[\w-]*categor\w+|sections?|authors?|collections?|browse|shop|search|c|cat|page)(?:/|$)"
@@ -51,6 +58,7 @@ class Signs:
     def __init__(self, page: Page, declared: Declared, body: list[int], title: str | None) -> None:
         self._page = page
         self._declared = declared
+        self.is_named_an_index = bool(_INDEX_STEP.search(page.path) and _INDEX_TITLE.fullmatch((title or "")[:200]))
         self._title = words_of((title or "").lower())
         self._in_body = np.isin(page.place, body)
         self._span = slice(max(0, body[0] - 4), body[-1] + 1)
