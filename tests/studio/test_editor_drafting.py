@@ -1,10 +1,13 @@
 """A model is drafted and corrected in a browser, by someone who reads no selector."""
 
+from datetime import UTC, datetime
+
 import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 from editing import Person
+from pagemodel.studio.host import LatestDagRun
 from row_pages import SHOP, card, listing, page
 from sites import moved
 
@@ -27,6 +30,15 @@ def edit(studio, person):
 
     yield opened
     person.browser.driver.execute_script("sessionStorage.clear()")  # or the next test gets the unsaved changes
+
+
+def open_unsaved(browser, text):
+    browser.open("/editor")
+    browser.driver.execute_script(
+        "sessionStorage.setItem('pagemodel draft ', JSON.stringify(arguments[0]))", {"text": text}
+    )
+    browser.driver.refresh()
+    browser.click("Go on with the unsaved model")
 
 
 def saved_text(studio, browser):
@@ -150,12 +162,7 @@ def test_a_new_model_is_saved_with_its_id_as_key_and_a_word_on_what_it_misses(br
     rows = "".join(f"<tr><td>{number}<td>{name}" for number, name in enumerate(ITEMS[:3], 1))
     site = serve({"/": page(f"<table><tr><th>Id<th>Name{rows}</table><p>Showing 1 to 3 of 320 entries</p>")})
     text = f"steps: [{{goto: '{site.url}'}}, {{table: {{css: table, columns: {{id: Id, name: Name}}}}}}]"
-    browser.open("/editor")
-    browser.driver.execute_script(
-        "sessionStorage.setItem('pagemodel draft ', JSON.stringify(arguments[0]))", {"text": text}
-    )
-    browser.driver.refresh()
-    browser.click("Go on with the unsaved model")
+    open_unsaved(browser, text)
     browser.click("Settings")  # before the preview has its records
     browser.click("Checks", "dialog button")
     browser.find("dialog td", "3 of 3")
@@ -164,3 +171,13 @@ def test_a_new_model_is_saved_with_its_id_as_key_and_a_word_on_what_it_misses(br
     browser.find("dialog .note", "Only a part of the list is read: 3 of 320 stated")
     assert Select(browser.find("[name=key]")).first_selected_option.text == "id"
     browser.driver.execute_script("sessionStorage.clear()")
+
+
+def test_a_new_model_that_its_schedule_starts_is_not_run_a_second_time(studio, browser, serve):
+    studio.host.users["admin"].latest_dag_runs = lambda _: {"shop": LatestDagRun("due", "running", datetime.now(UTC))}
+    open_unsaved(browser, f"schedule: 30m\nsteps: [{{goto: '{serve(SHOP).url}'}}, {{extract: {{title: title}}}}]")
+    browser.click("Run now")
+    browser.find("dialog [name=name]").send_keys("shop")
+    browser.click("Save and run")
+    browser.until(lambda: browser.driver.current_url.endswith("/runs/due"))
+    assert "trigger" not in [call[0] for call in studio.host.calls]

@@ -120,6 +120,7 @@ async function mayResume(draft) {
 }
 
 export async function run(draft, results) {
+  const wish = { unless_begun: !draft.saved }; // a new model's schedule may be due at once
   if (!(await mayResume(draft)) || !(await save(draft, results, "Save and run"))) return;
-  location.assign((await call("POST", at`/api/models/${draft.name}/runs`, {})).page);
+  location.assign((await call("POST", at`/api/models/${draft.name}/runs`, wish)).page);
 }
