@@ -64,6 +64,36 @@ def test_articles_are_told_from_other_pages(markup, expected):
 
 
 @pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("500 families forbidden to return home", True),
+        ("400 flights unavailable after storm", True),
+        ("404 error pages cost shops millions", True),
+        ("Search results are getting worse, study finds", True),
+        ("Before you continue that diet, ask a doctor", True),
+        ("404", False),
+        ("Error 404: Page not found", False),
+        ("404 - File or directory not found.", False),
+        ("500 Internal Server Error", False),
+        ("503 Service Temporarily Unavailable", False),
+        ("403 Forbidden: you may not see this", False),
+        ("Search results for “bridge”", False),
+        ("Search results: bridge", False),
+        ("Before you continue to Port Times", False),
+    ],
+)
+def test_a_headline_may_begin_as_a_notice_does(title, expected):
+    assert read(page(head=STAMP, title=title)).is_article is expected
+
+
+@pytest.mark.parametrize("title", ["Cookies", "Contact", "Access denied"])
+def test_a_story_may_be_named_like_a_notice_if_it_says_so(title):
+    story = json.dumps({"@type": "NewsArticle", "headline": title})
+    assert read(page(head=f'<script type="application/ld+json">{story}</script>', title=title)).is_article
+    assert not read(page(head=STAMP, title=title)).is_article
+
+
+@pytest.mark.parametrize(
     ("text", "language", "expected"),
     [
         ("2026-03-02T08:30:00.123Z", None, "2026-03-02T08:30:00+00:00"),

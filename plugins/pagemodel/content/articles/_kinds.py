@@ -7,14 +7,20 @@ import re
 
 from pagemodel.content.articles._signs import Signs
 
+# A headline may begin as a notice does: "400 flights unavailable after storm". So each is spelled out to its end.
+_STATUS = (
+    r"(?:error\W+)?[45]\d\d(?:\W+(?:(?:page|file|or|directory|internal|server|service|temporarily|access) )*"
+    r"(?:error|not found|forbidden|unavailable)(?: ?[-–|:.!].*)?)?"
+)
 _NOTICE = re.compile(
-    r"(?:oops\W+|sorry\W+)?(?:(?:error\W+)?[45]\d\d\b(?:\W+\w*\W*(?:error|not found|forbidden|unavailable).*)?|error"
+    rf"(?:oops\W+|sorry\W+)?(?:{_STATUS}|error"
     r"|(?:(?:the|this|that) )?(?:page|article|story|content)? ?(?:not|can.?t be|cannot be|could not be) found"
     r"|nothing found|access denied|just a moment|attention required|are you a (?:robot|human)|something went wrong"
     r"|(?:please )?(?:log|sign) ?(?:in|up)(?: to (?:continue|your account|read).*)?|register|subscribe(?: now)?"
-    r"|before you continue.*|we (?:value|care about) your privacy|your privacy(?: choices)?|we use cookies"
+    r"|before you continue(?: to .*)?|we (?:value|care about) your privacy|your privacy(?: choices)?|we use cookies"
     r"|cookies?(?: consent| settings| policy)?|privacy (?:policy|settings)|terms (?:of (?:use|service)|and conditions)"
-    r"|about us|contact(?: us)?|search results.*|seite nicht gefunden|page (?:introuvable|non trouvée)"
+    r"|about us|contact(?: us)?|search results(?: for\b.*| ?[-–|:(].*)?"
+    r"|seite nicht gefunden|page (?:introuvable|non trouvée)"
     r"|página no encontrada|stránka nenalezena|страница не найдена)\W*",
     re.IGNORECASE,
 )
@@ -28,7 +34,7 @@ def is_a_notice(title: str | None, text: str) -> bool:
 
 def holds_article(signs: Signs, title: str | None, log_odds: float) -> bool:
     """`log_odds`: those of an article against a listing, by the classifier. They decide what no rule does."""
-    if title and _NOTICE.fullmatch(title):
+    if title and _NOTICE.fullmatch(title) and not signs.has_a_declared_headline:
         return False
     if signs.is_named_an_index:
         return False

@@ -71,6 +71,7 @@ class Signs:
         self._near = slice(max(0, (self._headline or page.headline) - 4), (self._headline or page.headline) + 8)
         self._is_date = page.is_date | (page.styled["time"] > 0)
         headlines = {plain(story.get("headline")) for story in declared.stories}
+        self.has_a_declared_headline = title in headlines  # a recipe may be "Cookies", and a film "Contact"
         says_so = bool(headlines) or any(declared.meta("article:published_time"))
         self._is_declared = says_so and len(headlines) < _FEW  # a listing may declare each of its stories
 
