@@ -60,8 +60,9 @@ test-floors: setup-dev
 CLUSTER := $(CURDIR)/.cache/cluster
 test-cluster: setup-dev
 	@scripts/setup-cluster
+	PATH="$(CURDIR)/$(BIN):$$PATH:$(CLUSTER)/docker-compose/bin" pytest tests/stack/test_compose.py
 	$(CLUSTER)/venv/bin/pytest tests/cluster $(ARGS)
-	PATH="$(CURDIR)/$(BIN):$$PATH:$(CLUSTER)/gecko/bin" pytest tests/crawl/commands/test_actions.py tests/page -m "" -k firefox
+	PATH="$(CURDIR)/$(BIN):$$PATH:$(CLUSTER)/geckodriver/bin" pytest tests/crawl/commands/test_actions.py tests/page -m "" -k firefox
 
 # Crawls other people's grids, admin sites and blogs, each with the model that a new user would write first.
 test-apps: setup-dev

@@ -51,3 +51,8 @@ def test_the_models_are_mounted_as_in_compose(name, values):
     [mount] = values["extraVolumeMounts"]
     mode = ":ro" if mount.get("readOnly") else ""
     assert f"./models:{mount['mountPath']}{mode}" in COMPOSE[name]["volumes"]
+
+
+def test_no_log_volume_is_left_at_the_charts_100_gi():
+    assert VALUES["workers"]["celery"]["persistence"]["size"] == "5Gi"
+    assert not VALUES["triggerer"]["enabled"]
