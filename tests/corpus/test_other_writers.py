@@ -1,12 +1,14 @@
 """Archives with the faults that real ones have. A field that cannot be read costs that field, and not the page."""
 
 import io
+import os
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from corpora import clueweb_record, packed
+from corpora import clueweb_record, packed, response
 from pagemodel.corpus.reading import Tally, read_pages
 from pagemodel.page.archive.dates import warc_date
 from pagemodel.page.archive.files import WarcFiles
@@ -30,6 +32,29 @@ def test_clueweb_gives_the_pages_that_warcio_gives(pack):
     expected = {"captured": None, "status": 200, "title": "A", "text": "Hello"}
     assert all(page.as_record().items() >= expected.items() for page in pages)
     assert tally == Tally(pages=3, incomplete=3)
+
+
+def pages_by_warcio(path):
+    """Each payload, as warcio unpacks it, is put in a tidy record."""
+    with path.open("rb") as stream:
+        for record in ArchiveIterator(stream, arc2warc=True):
+            content_type = record.http_headers and record.http_headers.get_header("Content-Type", "")
+            if record.rec_type == "response" and "html" in (content_type or ""):
+                url = record.rec_headers["WARC-Target-URI"]
+                yield from read(response(url, record.content_stream().read(), content_type=content_type))[0]
+
+
+@pytest.mark.skipif("PAGEMODEL_TEST_RECORDINGS" not in os.environ, reason="needs real archives")
+def test_real_archives_give_the_pages_that_warcio_gives():
+    compared = 0
+    for path in Path(os.environ["PAGEMODEL_TEST_RECORDINGS"]).rglob("*"):
+        if path.name.endswith((".warc", ".warc.gz", ".arc", ".arc.gz")):
+            ours = [(page.url, page.text) for page in read(path.read_bytes())[0]]
+            theirs = [(page.url, page.text) for page in pages_by_warcio(path)]
+            assert [page for page in theirs if page not in ours] == [], path
+            compared += len(theirs)
+    print(f"{compared} pages")
+    assert compared
 
 
 def test_clueweb_keeps_what_is_before_a_cut():

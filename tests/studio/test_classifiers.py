@@ -9,6 +9,7 @@ from pagemodel.content.blocks.classifier import DEFAULT, load_classifier
 from pagemodel.content.blocks.features import COUNT, VERSION
 from pagemodel.content.blocks.trainer import train
 from pagemodel.store.labels import add_page, set_labels, stored_examples
+from pagemodel.studio.jobs import Job
 from pagemodel.studio.labelling._classifiers import Figures, Tally
 from portals import portal, stories
 
@@ -33,7 +34,9 @@ def listed(studio):
     return {one["name"]: one for one in studio.viewer.get("/api/classifiers").json()["classifiers"]}
 
 
-def test_the_figures_are_those_of_the_unseen_sites_and_stay_with_the_file(studio, database):
+def test_the_figures_are_those_of_the_unseen_sites_and_stay_with_the_file(studio, database, monkeypatch):
+    told = []
+    monkeypatch.setattr(Job, "report", lambda _, *progress: told.append(progress))
     label_sites(database, 8)
     label_sites(database, 1, version=VERSION - 1)
     trained = studio.admin.post("/api/classifiers", json={"name": "mine"}).json()
@@ -41,6 +44,9 @@ def test_the_figures_are_those_of_the_unseen_sites_and_stay_with_the_file(studio
     rounds = []
     test = train(stored_examples(database)[0], print, on_fit=lambda *step: rounds.append(step)).test
     assert rounds == [(done, len(rounds)) for done in range(len(rounds))]
+    assert told[1:-1] == [
+        (f"Learning and checking, round {done + 1} of {total}", done, total) for done, total in rounds
+    ]
     features = np.vstack([page.features for page in test])
     by_default = load_classifier().keeps(features)
     content = len(test) * BLOCKS // 2
