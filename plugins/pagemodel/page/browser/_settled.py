@@ -53,13 +53,16 @@ class _Wait:
                 raise self._not_loaded()
             activity = self._traffic.activity
             try:
-                frames, reports = await self._snapshots(left)
+                frames = await self._frames()
+                reports = await self._snapshots(frames, left)
+                # A frame that was made meanwhile has no snapshot, and would pass for empty.
+                has_all_frames = set(await self._frames()) <= set(frames)
             except Rejected as error:  # the document was replaced meanwhile
                 if left < -_OVERTIME_SECONDS:
                     raise PageError(f"the page keeps reloading: {error}") from None
                 await self._traffic.wait_for_change(0.02)
                 continue
-            if all(reports) and (late or self._traffic.is_quiet_since(activity)):
+            if all(reports) and (late or (has_all_frames and self._traffic.is_quiet_since(activity))):
                 return self._conclude(frames, reports, late=late)
             self._yields = self._traffic.activity != activity
 
@@ -81,9 +84,12 @@ class _Wait:
             return BrowserLost(f"the page hangs: it did not finish loading within {self._timeout:g}s", arrival.url)
         return Unavailable(f"the page did not load within {self._timeout:g}s", arrival.url if arrival else None)
 
-    async def _snapshots(self, left: float) -> tuple[list[str], list[Report]]:
-        """The frames, and the reports of the page and of each frame. One that is still busy gives an empty report."""
+    async def _frames(self) -> list[str]:
         wire = self._browser.wire
+        return await wire.frames() if wire.wants_frames else []
+
+    async def _snapshots(self, frames: list[str], left: float) -> list[Report]:
+        """The reports of the page and of each frame. One that is still busy gives an empty report."""
         options = {
             "wait": max(0, min(left, _SLICE_SECONDS)) * 1000,
             "since": (time.monotonic() - self._began) * 1000,
@@ -92,15 +98,12 @@ class _Wait:
             "scripts": sorted(self._traffic.scripts),
             "yields": self._yields,
             "acted": self._traffic.arrival is None,
-            "frames": wire.wants_frames,
+            "frames": self._browser.wire.wants_frames,
             "maxNodes": MAX_NODES,
             "have": self._have,
         }
-        frames = []
-        if wire.wants_frames:
-            frames = await wire.frames()
         calls = [self._browser.call("settle", options, frame=frame, wait=self._timeout) for frame in (None, *frames)]
-        return frames, await asyncio.gather(*calls)
+        return await asyncio.gather(*calls)
 
     def _conclude(self, frames: list[str], reports: list[Report], *, late: bool) -> Settled:
         _check(reports, self._timeout)
