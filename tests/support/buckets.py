@@ -6,6 +6,7 @@ import uuid
 import boto3
 import pytest
 from moto.server import ThreadedMotoServer
+from s3fs import S3FileSystem
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +31,7 @@ def bucket(endpoint, monkeypatch):
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
     }.items():
         monkeypatch.setenv(name, value)
+    S3FileSystem.clear_instance_cache()  # one from another module would ask that module's port
     made = boto3.resource("s3").create_bucket(Bucket=uuid.uuid4().hex)
     made.url = f"s3://{made.name}"
     return made
