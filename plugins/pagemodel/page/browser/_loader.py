@@ -243,7 +243,7 @@ class Loader(Page):
         elif arrival:  # the browser's own page for an error without a body
             report["url"] = report["base"] = arrival.url
         await self._note_cookies(browser)
-        if report["missed"]:
+        if settled.missed:
             raise NotReady("something else moved under the pointer")
         reports = {None: report} | {frame.id: frame.report for frame in settled.frames.values()}
         self._unroller.note_snapshot(reports)

@@ -21,6 +21,7 @@ class Settled(NamedTuple):
     page: Report
     frames: Frames
     unanswered: list[str]  # the requests that were given up on
+    missed: bool  # whether a click landed beside its element, and so did nothing
 
 
 async def settle(browser: Browser, habits: Habits, timeout: float, have: list[str] | None = None) -> Settled | None:
@@ -42,6 +43,7 @@ class _Wait:
         self._timeout = timeout
         self._began = time.monotonic()
         self._yields = True  # not after a look that no awaited request disturbed: the page's are background then
+        self._missed = False
 
     async def run(self) -> Settled | None:
         while True:
@@ -103,7 +105,10 @@ class _Wait:
             "have": self._have,
         }
         calls = [self._browser.call("settle", options, frame=frame, wait=self._timeout) for frame in (None, *frames)]
-        return await asyncio.gather(*calls)
+        reports = await asyncio.gather(*calls)
+        # A miss is told only once, perhaps in a report that is thrown away.
+        self._missed |= any(report["missed"] for report in reports if report)
+        return reports
 
     def _conclude(self, frames: list[str], reports: list[Report], *, late: bool) -> Settled:
         _check(reports, self._timeout)
@@ -118,7 +123,7 @@ class _Wait:
             unanswered.append("a socket's batches")
         page, *inner = reports
         by_path = {tuple(report["path"]): Frame(frame, report) for frame, report in zip(frames, inner, strict=True)}
-        return Settled(page=page, frames=by_path, unanswered=unanswered)
+        return Settled(page=page, frames=by_path, unanswered=unanswered, missed=self._missed)
 
 
 def _check(reports: list[Report], timeout: float) -> None:
